@@ -1,0 +1,5 @@
+"""`python -m slipcheck`."""
+
+from slipcheck.cli.main import main
+
+main()

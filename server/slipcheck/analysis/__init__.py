@@ -1,0 +1,1 @@
+"""Projects, scheduling, the cache and worker processes."""

@@ -1,0 +1,94 @@
+"""A worker process: it runs one job at a time, and dies rather than hang.
+
+Jobs and answers are pickled over the standard streams. Before each piece of guarded work the worker writes its key
+to a file that the parent reads only if the worker dies, so that the job can be run again without that piece.
+"""
+
+import faulthandler
+import importlib
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import IO
+
+from slipcheck import limits
+
+KEY_BYTES = 64
+UNGUARDED_FACTOR = 8
+
+
+def main() -> None:
+    jobs, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    silence = os.open(os.devnull, os.O_RDWR)
+    os.dup2(silence, 0)
+    os.dup2(silence, 1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.setrecursionlimit(3000)
+    _limit_memory()
+    with open(sys.argv[1], "r+b", buffering=0) as progress, suppress(EOFError, BrokenPipeError):  # noqa: PTH123
+        while True:
+            pickle.dump(_run(progress, *pickle.load(jobs)), answers)
+            answers.flush()
+
+
+def _run(
+    progress: IO[bytes], name: str, arguments: tuple[object, ...], seconds: float, stopped: dict[str, str]
+) -> object:
+    module, _, function = name.partition(":")
+    job = getattr(importlib.import_module(module), function)
+    _announce(progress, "", seconds * UNGUARDED_FACTOR)
+    try:
+        return True, job(*arguments, guard=partial(_guard, progress, seconds, stopped))
+    except Exception as error:
+        if os.environ.get("SLIPCHECK_DEBUG"):
+            import traceback
+
+            traceback.print_exc()
+        cause = (
+            "it needs more memory than the limit"
+            if isinstance(error, MemoryError)
+            else f"internal error: {error!r:.120}"
+        )
+        return False, cause
+    finally:
+        _set_timer(0)
+
+
+@contextmanager
+def _guard(progress: IO[bytes], seconds: float, stopped: dict[str, str], key: str) -> Iterator[str]:
+    _announce(progress, key, seconds)
+    yield stopped.get(key, "")
+    _announce(progress, "", seconds * UNGUARDED_FACTOR)
+
+
+def _announce(progress: IO[bytes], key: str, seconds: float) -> None:
+    progress.seek(0)
+    progress.write(key.encode().ljust(KEY_BYTES))
+    _set_timer(seconds)
+
+
+def _set_timer(seconds: float) -> None:
+    """Either timer ends the process even inside a long call into C. Processor time does not depend on the load."""
+    if hasattr(signal, "setitimer"):
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+    elif seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _limit_memory() -> None:
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        # The soft limit only, so that a program that we are asked to run can be given its own.
+        resource.setrlimit(resource.RLIMIT_DATA, (limits.WORKER_BYTES, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,33 @@
+"""The list of checks, and the order in which they are asked."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from slipcheck.checks import equality, inequality
+from slipcheck.checks.account import Account, Review
+from slipcheck.checks.step import Judgement, Step, given, inconclusive, try_reading
+from slipcheck.claims.facts import is_atom
+from slipcheck.limits import LimitError
+from slipcheck.syntax import vocabulary as words
+from slipcheck.syntax.pieces import UnreadableError
+
+# A claim's value is judged by the first of these that answers.
+VALUE_CHECKS: tuple[Callable[[Step], Judgement | None], ...] = (
+    inequality.check,
+    equality.check,
+)
+# These read a whole passage once its values are judged. They add checks to claims, or claims of their own.
+PASSAGE_CHECKS: tuple[Callable[[Account], Review], ...] = ()
+
+
+@lru_cache(maxsize=4096)
+def judge(step: Step) -> Judgement:
+    if step.link.sign in words.DEFINES and not step.must_hold:
+        return given("a definition")
+    try:
+        answers = (check(step) for check in VALUE_CHECKS)
+        return next((answer for answer in answers if answer), given("a definition"))
+    except (UnreadableError, LimitError) as error:
+        left = try_reading((step.link.left,), step.lexicon)
+        names = left is not None and is_atom(left[0]) and not step.is_later and not step.must_hold
+        return given("a definition, law or condition") if names and step.link.right.run else inconclusive(str(error))

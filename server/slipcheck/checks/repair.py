@@ -1,0 +1,235 @@
+"""The search for one small edit that makes a step true. It is the best sign of a slip, and the quick fix."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import combinations
+
+from slipcheck.checks import edits
+from slipcheck.checks.edits import Edit, Site
+from slipcheck.checks.step import Sides, Step, try_reading
+from slipcheck.checks.trials import Trial, attempt, branches
+from slipcheck.claims.links import read_formula
+from slipcheck.findings import Label, Span
+from slipcheck.limits import LimitError
+from slipcheck.numeric.backends import BALLS, precision
+from slipcheck.numeric.compare import BITS, differences, observe, points_at
+from slipcheck.numeric.errors import OutOfWorkError, UndecidedError, UndefinedError
+from slipcheck.numeric.evaluate import Budget, Point
+from slipcheck.numeric.lowering import Problem, lower
+from slipcheck.syntax import tree
+from slipcheck.syntax.tree import Kind, Node
+
+LARGEST_SIDE = 260
+LOWERING_WORK = 25
+CLOSE = 1e-11
+
+
+@dataclass(frozen=True)
+class Repair:
+    edit: Edit
+    side: int
+    sides: Sides  # after the edit
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Measures the gap that an edit leaves, at the point where the sides were seen to differ."""
+
+    step: Step
+    trial: Trial
+    problem: Problem
+    point: Point
+    sides: Sides
+    budget: Budget
+
+    def edited(self, side: int, edit: Edit) -> Sides:
+        changed = edits.applied(self.sides[side], edit.site.path, edit.new)
+        return (self.sides[0], changed) if side else (changed, self.sides[1])
+
+    def gap(self, sides: Sides) -> complex | None:
+        """A weighted sum of the differences, so that one number serves for arrays too."""
+        try:
+            lowered = tuple(self.problem.sides[at] if side is self.sides[at] else side for at, side in enumerate(sides))
+            point = self.point
+            # A side that lowering left as it was can be evaluated at once, reusing the values of its unchanged parts.
+            if any(side is not self.sides[at] and not self._is_plain(at, side) for at, side in enumerate(sides)):
+                self.budget.spend(LOWERING_WORK * sum(side.size for side in sides))
+                problem = lower(sides, self.trial.facts, self.trial.options)
+                if any(Kind.ORDER in side.kinds for side in sides):
+                    return complex(not all(seen.agrees for seen in observe(problem, point.sample, self.budget)))
+                lowered = problem.sides
+                if problem.unknown != self.problem.unknown or problem.model != point.model:
+                    point = points_at(problem, point.sample, self.budget)[0]
+            gaps = differences(point, point.finite(lowered[0]), point.finite(lowered[1]))
+            return sum(complex(gap) * math.sqrt(2 + at) / math.sqrt(2) for at, gap in enumerate(gaps))
+        except OutOfWorkError:
+            raise
+        except (UndecidedError, UndefinedError, LimitError, IndexError):
+            return None
+
+    def _is_plain(self, at: int, side: Node) -> bool:
+        own = self.sides[at]
+        return (
+            self.problem.sides[at] == own
+            and side.free <= own.free | self.problem.sides[1 - at].free & self.sides[1 - at].free
+            and side.kinds <= PLAIN_KINDS
+            and not self.trial.facts.equations
+        )
+
+    def value(self, node: Node) -> complex | None:
+        return self.gap((node, tree.ZERO)) if not self._is_plain(0, node) else self._direct(node)
+
+    def _direct(self, node: Node) -> complex | None:
+        try:
+            return complex(self.point.scalar(node))
+        except (UndecidedError, UndefinedError):
+            return None
+
+
+PLAIN_KINDS = frozenset(
+    {Kind.NUMBER, Kind.CONSTANT, Kind.SYMBOL, Kind.CALL, Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER}
+    | {Kind.FUNCTION, Kind.MATRIX, Kind.DOT, Kind.CROSS, Kind.SUM, Kind.PRODUCT, Kind.AT}
+)
+
+
+def find_repair(step: Step, trial: Trial, budget: Budget, both_sides: bool = True) -> Repair | None:
+    """Edits of the right side come first, since that is the one that the step wrote."""
+    sides = trial.reading.value[:2]
+    if trial.problem is None or trial.comparison is None or max(side.size for side in sides) > LARGEST_SIDE:
+        return None
+    point = replace(trial.comparison.witness.point, watching=False, known={}, budget=budget)
+    probe = Probe(step, trial, trial.problem, point, sides, budget)
+    try:
+        with precision(BALLS, BITS):
+            start = probe.gap(sides) if Kind.ORDER not in sides[0].kinds | sides[1].kinds else 1
+            for side in (1, 0) if both_sides and not step.continued else (1,):
+                for edit in _promising(probe, side, start) if start else ():
+                    repaired = probe.edited(side, edit)
+                    reading = trial.reading._replace(value=_branches(step, trial, repaired))
+                    if attempt(reading, trial.facts, budget, trial.options).agrees:
+                        return Repair(edit, side, repaired)
+    except (OutOfWorkError, OverflowError):
+        return None
+    return None
+
+
+def _branches(step: Step, trial: Trial, sides: Sides) -> Sides:
+    return branches(step, sides) if trial.facts.equations else sides
+
+
+def _promising(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
+    """The edits that close the gap at one point, the most usual kinds first."""
+    source, places = probe.step.formula.text, edits.sites(probe.sides[side])
+    names = [site.node for own in probe.sides for site in edits.sites(own) if _is_name(site.node)]
+    names = list(dict.fromkeys(names))[:12]
+
+    def closes(edit: Edit) -> bool:
+        gap = probe.gap(probe.edited(side, edit))
+        return gap is not None and abs(gap) <= CLOSE * abs(start)
+
+    def root(edit: Edit) -> complex | None:
+        """How many times this edit's change would close the gap, if the gap were linear in it."""
+        gap = probe.gap(probe.edited(side, edit))
+        return start / (start - gap) if gap is not None and abs(start - gap) > CLOSE * abs(start) else None
+
+    yield from filter(closes, (edit for site in places for edit in edits.signs(site, source)))
+    for site in places:
+        if site.node.kind == Kind.NUMBER and len(site.node.text) < 30:
+            value = Fraction(site.node.text.removesuffix("..."))
+            times = root(edits.with_number(site, value + 1, source))
+            solved = (
+                None if times is None else _simple(complex(value) + times, 10**6, 1000 if "." in site.node.text else 1)
+            )
+            if solved is not None and solved > 0:
+                yield edits.with_number(site, solved, source)
+    yield from filter(closes, (edit for site in places for edit in edits.digits(site, source)))
+    ratios = [(site, root(edits.scaled(site, tree.TWO, source))) for site in places if site.is_term]
+    for site, times in ratios:
+        yield from _factors(site, times, [(tree.ONE, 1)], source)
+        yield from filter(
+            closes, (edits.scaled(site, factor, source) for factor in (tree.TWO, tree.number(Fraction(1, 2))))
+        )
+    yield from filter(closes, (edit for site in places for edit in edits.structure(site, source)))
+    yield from filter(closes, (edit for site in places for edit in edits.symbols(site, names, source)))
+    parts = _parts(probe, names)
+    for site, times in ratios:
+        yield from _factors(
+            site, times, parts + [(tree.divide(tree.ONE, part), 1 / value) for part, value in parts], source
+        )
+    if places and not places[0].path:
+        for part, value in [(tree.ONE, 1 + 0j), *parts]:
+            if (count := _simple((start if side else -start) / value, 24, 12)) is not None and count:
+                term = tree.multiply(tree.number(abs(count)), part)
+                yield edits.extended(places[0], term if count > 0 else tree.negate(term), source)
+
+
+def _is_name(node: Node) -> bool:
+    return node.kind in (Kind.SYMBOL, Kind.CALL) or (
+        node.kind == Kind.DERIVATIVE and node.children[0].kind == Kind.SYMBOL
+    )
+
+
+def _factors(site: Site, times: complex | None, parts: list[tuple[Node, complex]], source: str) -> Iterator[Edit]:
+    for part, value in parts if times is not None else ():
+        count = _simple((1 + (times or 0)) / value, 24, 24)
+        if count and (part == tree.ONE or count in (1, -1, 2, Fraction(1, 2))) and (count > 0 or site.parent is None):
+            factor = tree.multiply(tree.number(abs(count)), part)
+            yield edits.scaled(site, factor if count > 0 else tree.negate(factor), source)
+
+
+def _parts(probe: Probe, names: list[Node]) -> list[tuple[Node, complex]]:
+    """What a step may have lost: a symbol, a product of two, or a small part of either side."""
+    pieces = [
+        site.node for side in probe.sides for site in edits.sites(side) if site.node.size <= 10 and site.node.free
+    ]
+    singles = list(dict.fromkeys([*names, *map(tree.unsigned, pieces), tree.PI]))[:24]
+    valued = [(part, value) for part in singles if (value := probe.value(part))]
+    plain = [(part, value) for part, value in valued if part.kind == Kind.SYMBOL][:6]
+    return valued + [(tree.multiply(a, b), x * y) for (a, x), (b, y) in combinations(plain, 2)]
+
+
+def _simple(value: complex, largest: int, denominator: int) -> Fraction | None:
+    """The small fraction that a number is, if any."""
+    if not abs(value) <= largest or abs(value.imag) > 1e-9:
+        return None
+    near = Fraction(value.real).limit_denominator(denominator)
+    return near if abs(near - value.real) <= 1e-9 * abs(value.real) and near.numerator <= largest else None
+
+
+def checked_fix(step: Step, trial: Trial, repair: Repair, budget: Budget) -> Label | None:
+    """The edit as a fix, if the edited source really reads as a step that holds."""
+    edit, text = repair.edit, step.formula.text
+    if not edit.end:
+        return None
+    fixed = text[: edit.start] + edit.text + text[edit.end :]
+    sign = step.link.start + (len(fixed) - len(text) if edit.end <= step.link.start else 0)
+    link = next((link for link in read_formula(step.formula._replace(text=fixed)).links if link.start == sign), None)
+    sides = link and try_reading((step.link.left if step.continued else link.left, link.right), step.lexicon)
+    if not sides:
+        return None
+    holds = (
+        sides == repair.sides
+        or attempt(
+            trial.reading._replace(value=_branches(step, trial, sides)), trial.facts, budget, trial.options
+        ).agrees
+    )
+    return Label(Span(edit.start, edit.end), edit.text) if holds else None
+
+
+def describe_repair(step: Step, repair: Repair) -> str:
+    """The edit in the author's notation, with enough around it to find it by."""
+    edit = repair.edit
+    node = edit.site.parent if not edit.text and edit.kind == "factor" and edit.site.parent else edit.site.node
+    if edit.kind == "number" and edit.site.parent and edit.site.parent.kind != Kind.ADD and edit.site.parent.size <= 8:
+        node = edit.site.parent if edit.site.parent.end else node
+    if edit.kind == "term":
+        change = edit.text.strip() or step.quote(edit.start, edit.end).lstrip("&\\ ")
+        return f"holds {'with' if edit.text else 'without'} the term `{change}`"
+    start, end = min(node.start, edit.start if edit.end else node.start), max(node.end, edit.end)
+    text = step.formula.text
+    new = " ".join((text[start : edit.start] + edit.text + text[edit.end : end]).split())
+    if end - start > 60 or not edit.end:
+        return f"holds with a different {edit.kind} in `{step.quote(start, start + 40)}…`"
+    return f"holds with `{new}` in place of `{step.quote(start, end)}`"

@@ -1,0 +1,171 @@
+"""The search for a reading, a model and a choice of facts under which an equation holds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from slipcheck.checks.step import Sides, Step, read_sides, try_reading
+from slipcheck.claims.facts import Fact, Facts, is_atom, reaching
+from slipcheck.limits import LimitError
+from slipcheck.numeric.compare import Agreement, Comparison, compare
+from slipcheck.numeric.domains import is_capital, symbols_of
+from slipcheck.numeric.errors import OutOfWorkError, ShapeError, UndecidedError
+from slipcheck.numeric.evaluate import Budget
+from slipcheck.numeric.lowering import PLAIN, Options, Problem, has_integration_constant, lower
+from slipcheck.syntax import tree
+from slipcheck.syntax.readings import Reading
+from slipcheck.syntax.tree import Kind, Node
+from slipcheck.syntax.vocabulary import INDEX_LETTERS
+
+VARYING = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.NABLA})
+PERIODIC = frozenset({"sin", "cos", "tan", "exp", "floor", "ceiling"})
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One attempt. It has a comparison, or else an error."""
+
+    reading: Reading[Sides]
+    facts: Facts
+    options: Options = PLAIN
+    problem: Problem | None = None
+    comparison: Comparison | None = None
+    error: str = ""
+    misshapen: bool = False
+
+    @property
+    def agrees(self) -> bool:
+        return self.comparison is not None and self.comparison.agreement == Agreement.AGREE
+
+    @property
+    def differs(self) -> bool:
+        return self.comparison is not None and self.comparison.agreement == Agreement.DIFFER
+
+    @property
+    def used(self) -> tuple[Fact, ...]:
+        return self.problem.used if self.problem else ()
+
+
+def attempt(
+    reading: Reading[Sides], facts: Facts, budget: Budget, options: Options = PLAIN, thorough: bool = False
+) -> Trial:
+    problem = None
+    try:
+        problem = lower(reading.value, facts, options)
+        return Trial(reading, facts, options, problem, compare(problem, budget, thorough))
+    except (UndecidedError, LimitError) as error:
+        return Trial(reading, facts, options, problem, None, str(error), isinstance(error, ShapeError))
+    except RecursionError:
+        return Trial(reading, facts, options, problem, None, "the expression is nested too deeply")
+
+
+def imposing(facts: Facts, *equations: Fact) -> Facts:
+    return replace(facts, equations=equations)
+
+
+def search(step: Step, budget: Budget) -> tuple[Trial | None, list[Trial]]:
+    """A trial that agrees under a supported reading, if there is one, and those that failed before it."""
+    failed: list[Trial] = []
+    for trial in _trials(step, budget, failed):
+        if trial.agrees:
+            return trial, failed
+        failed.append(trial)
+        if trial.error == str(OutOfWorkError()):
+            break
+    return None, failed
+
+
+def _trials(step: Step, budget: Budget, failed: list[Trial]) -> Iterator[Trial]:
+    first, plain = read_sides((step.link.left, step.link.right), step.lexicon), imposing(step.facts)
+    yield attempt(first, plain, budget)
+    if failed[0].error and failed[0].used and not failed[0].misshapen:
+        # A stale value, such as x = 0, can leave an identity undefined.
+        arrays = tuple(fact for fact in plain.definitions if Kind.MATRIX in fact.right.kinds)
+        yield attempt(first, replace(plain, definitions=arrays), budget)
+    supported = [reading for reading in step.readings() if reading.supported]
+    for reading in supported:
+        for options in model_options(step, reading.value):
+            if reading.value != first.value or options != PLAIN:
+                yield attempt(reading, plain, budget, options)
+    if step.must_hold:
+        return
+    for index, facts in enumerate(premise_choices(step)):
+        for reading in supported[: 4 if index == 0 else 1]:
+            yield attempt(reading._replace(value=branches(step, reading.value)), facts, budget)
+
+
+def model_options(step: Step, sides: Sides) -> Iterator[Options]:
+    yield PLAIN
+    periodic = [part for part in tree.find(Kind.FUNCTION, *sides) if part.text in PERIODIC]
+    if not (INDEX_LETTERS - step.facts.named("real")).isdisjoint(symbols_of(periodic)):
+        yield Options(whole_letters=True)
+    if any(not side.kinds.isdisjoint(VARYING) for side in sides):
+        yield Options(free_dependence=True)
+    if step.lexicon.variables and any(map(has_integration_constant, sides)):
+        present = symbols_of(sides)
+        usual = (*step.lexicon.variables, *sorted(present & {"x", "t", "u"}))
+        yield from (Options(constant_in=name) for name in list(dict.fromkeys(n for n in usual if n in present))[:2])
+
+
+def branches(step: Step, sides: Sides) -> Sides:
+    """The pairs of sides of which one must hold: both signs of `\\pm`, and the other links of an "or"."""
+    pairs = [
+        sides,
+        *(found for link in step.alternatives if (found := try_reading((link.left, link.right), step.lexicon))),
+    ]
+    flipped = [tuple(tree.rewrite(side, _flip) for side in pair) for pair in pairs if _has_choice(pair)]
+    return tuple(side for pair in (*pairs, *flipped) for side in pair)
+
+
+def _has_choice(sides: Sides) -> bool:
+    return any(Kind.PLUS_MINUS in side.kinds for side in sides)
+
+
+def _flip(node: Node) -> Node:
+    return tree.negate(node) if node.kind == Kind.PLUS_MINUS else node
+
+
+def premise_choices(step: Step) -> Iterator[Facts]:
+    """The sets of equations to try, likeliest first. An equation is never evidence for itself."""
+    facts, sides = step.facts, step.sides
+    names = _reach(facts, symbols_of(sides))
+
+    def usable(fact: Fact) -> bool:
+        own = _reach(facts, fact.free)
+        if fact.sign != "=" or {fact.left, fact.right} == set(sides) or own.isdisjoint(names):
+            return False
+        # That x happens to be 3 is no ground for a rewriting that keeps x on both sides.
+        return not (step.is_later and len(own) == 1 and own <= sides[0].free & sides[1].free)
+
+    recent = [fact for fact in facts.equations if usable(fact)]
+    simple = tuple(fact for fact in recent if is_atom(fact.left))
+    choices = [(step.previous,) if step.previous and usable(step.previous) else (), tuple(filter(usable, step.cited))]
+    choices += [(fact,) for fact in recent if len(_reach(facts, fact.free) - names) <= 2]
+    choices += [simple[:4], *combinations(recent[:3], 2), tuple(recent[:3])]
+    for chosen in dict.fromkeys(choices):
+        equations = tuple(fact for fact in chosen if fact not in facts.definitions)
+        if equations and _closes(facts, equations, names):
+            yield imposing(facts, *equations)
+    previous = step.previous
+    if previous and usable(previous) and reaching(facts.definitions, previous.free):
+        yield replace(facts, definitions=(), equations=(previous,))
+
+
+def _reach(facts: Facts, names: frozenset[str] | set[str]) -> frozenset[str]:
+    """The undefined names that some names stand for."""
+    used = reaching(facts.definitions, frozenset(names))
+    return frozenset(names).union(*(fact.right.free for fact in used)) - {fact.name for fact in used}
+
+
+def _closes(facts: Facts, equations: tuple[Fact, ...], names: frozenset[str]) -> bool:
+    """An equation says nothing about a claim if it has several symbols that appear nowhere else."""
+    reaches = [_reach(facts, fact.free) for fact in equations]
+    return all(len(own - names.union(*reaches[:at], *reaches[at + 1 :])) <= 2 for at, own in enumerate(reaches))
+
+
+def may_not_commute(step: Step, sides: Sides) -> bool:
+    """Whether the text speaks of matrices or operators, and a product here has two letters that might be such."""
+    if step.facts.topics.isdisjoint(("matrices", "operators")):
+        return False
+    products = tree.find(Kind.MULTIPLY, *sides) + tree.find(Kind.POWER, *sides)
+    return any(sum(is_capital(name) or r"\hat" in name for name in product.free) > 1 for product in products)

@@ -1,0 +1,1 @@
+"""Rows into chains and claims; directives and prose into candidate facts."""

@@ -1,0 +1,154 @@
+"""What prose says about the formula beside it. These are data tables, English first."""
+
+import re
+from enum import StrEnum
+from functools import lru_cache
+
+
+class Cue(StrEnum):
+    MISTAKE = "quoted mistake"
+    EXERCISE = "exercise"
+    APPROXIMATION = "approximation"
+    UPDATE = "update rule"
+    PREMISE = "premise"  # the words just before it introduce it: let, suppose, where
+    PASSING = "passing"  # it holds for a moment only: if, when, at
+    CONDITION = "condition"  # the sentence speaks of an equation to satisfy
+    UNIVERSAL = "universal"
+    REWRITING = "rewriting"
+    CONSEQUENCE = "consequence"
+    MANIPULATION = "manipulation"  # it names what was done to the line before
+    SOLVING = "solving"
+    SOLUTION = "solution"
+    SYSTEM = "system"
+
+
+def _any(*alternatives: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-zäöü\\])(?:{'|'.join(alternatives)})")
+
+
+# Read from the whole paragraph, the sentence after the formula, and the text that introduces its list.
+PARAGRAPH_CUES = {
+    Cue.MISTAKE: _any(
+        r"mistake|wrong|incorrect|erroneous|fallac|flaw|bogus|nonsens|absurd|contradict|impossib|paradox|false\b",
+        r"untrue|not (?:true|correct|valid|right|equal|an identity|hold)|n't (?:true|hold|equal)|invalid|typo|misprint",
+        r"tempt(?:ed|ing)|na[iï]ve|freshman|(?:find|spot|identify|locate|correct|common|an?y?) (?:the )?errors?\b",
+        r"student|no (?:real )?solution|inconsistent|counter-?example|never (?:true|write)|do not write|don't write",
+        r"is (?:it|this|their|the \w+) (?:true|correct)|falsch|fehler|widerspruch|faux|erreur|誤り|間違|矛盾",
+    ),
+}
+# Read from the sentence up to the formula, and from notes inside the formula.
+SENTENCE_CUES = {
+    Cue.EXERCISE: _any(
+        r"solve (?:each|the following|these)|for (?:which|what)|find (?:all|the values?)|determine (?:whether|if|all)",
+        r"decide|which of|fill in|check (?:whether|if)|whether|true or|lösen sie|bestimmen sie",
+    ),
+    Cue.APPROXIMATION: _any(
+        r"approx|(?:first|second|third|lowest|leading|linear|zeroth|next)[- ]order(?! (?:linear|diff|ode|eq|part))",
+        r"to order|neglect|negligib|ignor|drop|discard|omit|truncat|lineari[sz]|up to (?!the)|roughly|estimat(?:e|ing)\b",
+        r"small|large|in the .{0,30}limit|asymptotic|keeping|retain|absorb|näher|vernachlässig|klein|近似|無視",
+    ),
+    Cue.UPDATE: _any(r"update|iteration|assign|increment|overwrit|each step|pseudo-?code"),
+    Cue.CONDITION: _any(
+        r"equation|conditions?\b|constraint|requir|demand|subject to|such that|set(?:ting)? .{0,40}(?:zero|equal)",
+        r"equat(?:e|ing)|satisf|must|need|want|solv|roots? of|intersect|vanish|stationary|critical|impos|curve|line\b",
+        r"gleichung|bedingung|方程式|条件",
+    ),
+    Cue.UNIVERSAL: _any(r"for (?:all|every|any|each|arbitrary)|arbitrary|in any|identically|für alle|pour tout|任意"),
+    Cue.REWRITING: _any(
+        r"identit|expan[ds]|simplif|factori[sz]|factoring|rewrit|collect|multiply(?:ing)? out|multiplying,|opens? up",
+        r"evaluating|adding up|differentiating|integrating|completing the square|common denominator|decompos|cancel",
+        r"formula|the laws? of (?:exp|log)|(?:chain|product|quotient) rule|derivatives|binomial theorem|ausmultipl|展開",
+    ),
+    Cue.MANIPULATION: _any(
+        r"(?:divid|multiply|subtract|add|squar)(?:e|es|ing)?\b|rearrang|solving|solve for|substitut|insert|plug",
+        r"both sides|quadratic formula|simplif|in terms of|einsetz|umform|umstell|代入|両辺",
+    ),
+    Cue.SOLVING: _any(r"solv(?:e|ing)|step by step|lösen|解く"),
+    Cue.SOLUTION: _any(r"solutions?\b|solved|solves|lösung|の解|一般解"),
+    Cue.SYSTEM: _any(r"system|simultaneous|equations|連立"),
+}
+# Read from the last words before the formula.
+LEAD_CUES = {
+    Cue.PREMISE: re.compile(
+        r"(?<![a-z])(?:let(?:ting)?|defin\w+|denote|put(?:ting)?|set(?:ting)?|take|taking|choos\w+|suppos\w+|assum\w+"
+        r"|where|with|given|using|use|write|writing|substitut\w+|substitution|consider|recall|since|because"
+        r"|sei(?:en)?|mit|wobei|setzen|soit|où|avec)(?: (?:that|us|now|also|again|as|by))*[ ,:]*$|ここで|ただし"
+    ),
+    Cue.PASSING: re.compile(
+        r"(?<![a-z])(?:if|when(?:ever)?|at|for|unless|until|near|around|from|to|between|case|either|on|line|point"
+        r"|für|wenn|falls|bei|pour|si)(?: (?:all|any|every|each|some|small|large|real|integers?))*[ ,:(]*$"
+    ),
+    Cue.CONSEQUENCE: _any(
+        r"hence|thus|therefore|so\b|then\b|gives?\b|giving|yield|(?:get|obtain|find|have|arrive at)\b|becomes?|follows",
+        r"leads? to|reduces to|implies|results? in|or\b|i\.e|that is|also\b|damit|somit|daher|folgt|ergibt|donc|よって|より",
+    ),
+}
+
+# What a document is about. A topic holds from its first mention in a section to the section's end.
+TOPICS = {
+    "matrices": r"matri(?:x|ces|zen)|行列",
+    "operators": r"operators?\b|commut|observable|hamiltonian operator|演算子",
+    "vectors": r"vectors?\b|vektor|ベクトル",
+    "complex": r"complex|conjugat|imaginary|komplex|wave ?function|複素",
+    "phasor": r"phasor|impedance|admittance|transfer function|fourier|frequency response|imaginary unit",
+    "coordinates": r"spacetime|space-time|minkowski|four-v|4-v|metric tensor|coordinates \W*\(?x\^",
+    "summation convention": r"summation convention|einstein(?:'s)? (?:sum|conv|not)|(?:repeated|dummy) ind(?:ex|ices)",
+    "ode": r"differential equation|odes?\b|equations? of motion|initial value|differentialgl|微分方程式",
+    "pde": r"pdes?\b|partial differential|(?:heat|wave|diffusion|transport|laplace'?s?) equation|separating variables",
+    "poisson": r"poisson bracket",
+    "pauli": r"pauli",
+    "basis": r"orthonormal|qubit|computational basis",
+    "log base 2": r"log\w* .{0,30}base[- ~]*(?:2|two)\b|base[- ](?:2|two) log|binary logarithm",
+    "log base 10": r"log\w* .{0,30}base[- ~]*(?:10|ten)\b|base[- ](?:10|ten) log|common logarithm",
+    "log base e": r"natural logarithm",
+    "other algebra": (
+        r"modulo|modular arith|characteristic (?:\W*\d|two|§)|finite field|galois|boolean|quaternion|octonion|grassmann"
+        r"|tropical|clifford|non-?commutative|non-?abelian|permutation|semiring|cardinal(?:s| arith)|ordinal|p-adic"
+        r"|in (?:binary|base (?!e\b))|hexadecimal|floating[- ]point|xor\b|congruen|(?:free|symmetric|dihedral) group"
+        r"|[a-z]-forms?\b|one-forms?|differential forms?|anticommuting"
+    ),
+    **{name: name for name in ("bessel", "legendre", "hermite", "laguerre", "chebyshev", "lambert", "digamma")},
+    **{name: name for name in ("hypergeometric", "exponential integral", "beta function")},
+    "gamma function": r"incomplete gamma",
+    "elliptic": r"elliptic integral",
+}
+TOPIC_PATTERNS = {name: _any(pattern) for name, pattern in TOPICS.items()}
+# These hold for the rest of the document. Those in PASSING_TOPICS end with their example, item or subsection.
+LASTING_TOPICS = frozenset({"summation convention", "log base 2", "log base 10", "pauli", "phasor"})
+PASSING_TOPICS = frozenset({"other algebra"})
+RING = re.compile(r"\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?[\dpqnm]|/)|GF\}?\(")
+
+EXERCISE_ENVIRONMENT = re.compile(r"(?i).*(question|exercise|problem|quiz|task|aufgabe|homework).*|ex[co]?\*?")
+ANSWER_ENVIRONMENT = re.compile(r"(?i).*(solution|answer|hint|l(ö|oe)sung).*|sol\*?")
+LIST_ENVIRONMENT = re.compile(r"(?i)(enum|item|descr|compact|inpara|tasks|parts|subparts|choices).*")
+FRESH_ENVIRONMENT = re.compile(
+    r"(?i).*(example|theorem|lemma|proposition|corollary|proof|beispiel|satz|beweis).*|(thm|lem|prop|cor|eg|exa|pf)\*?"
+)
+
+
+@lru_cache(maxsize=16384)
+def find_cues(sentence: str, lead: str) -> frozenset[Cue]:
+    found = {cue for cue, pattern in SENTENCE_CUES.items() if pattern.search(sentence)}
+    return frozenset(found | {cue for cue, pattern in LEAD_CUES.items() if pattern.search(lead)})
+
+
+@lru_cache(maxsize=16384)
+def paragraph_cues(text: str) -> frozenset[Cue]:
+    return frozenset(cue for cue, pattern in PARAGRAPH_CUES.items() if pattern.search(text))
+
+
+@lru_cache(maxsize=16384)
+def plain(prose: str) -> str:
+    """Prose in lower case, without markup. A paragraph break becomes `¶`."""
+    text = re.sub(r"\\(?:label|index|cite\w*|includegraphics)(?:\[[^\]]*\])?\{[^{}]*\}|(?<=\])\([^()\s]*\)", "", prose)
+    text = re.sub(r"(?:\r\n?+|\n)[ \t]*(?:\r\n?+|\n)\s*", "¶", text.replace("¶", " ").replace("§", " "))
+    text = re.sub(r"\\(?:eq|c|C|auto)?ref\*?\{[^{}]*\}", "eq", text)
+    return re.sub(r"(?:\\[a-zA-Z]+\*?|\\.|[{}\[\]~*_\s])+", " ", text).lower()
+
+
+@lru_cache(maxsize=16384)
+def find_topics(prose: str, names: frozenset[str] = frozenset(TOPICS)) -> frozenset[str]:
+    if len(prose) < 3:
+        return frozenset()
+    text = plain(prose)
+    return frozenset(name for name in names if TOPIC_PATTERNS[name].search(text))

@@ -1,0 +1,98 @@
+"""What is known when a claim is made."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from slipcheck.syntax import tree
+from slipcheck.syntax.printer import latex
+from slipcheck.syntax.readings import Lexicon
+from slipcheck.syntax.tree import Kind, Node
+from slipcheck.syntax.vocabulary import INDEX_LETTERS
+
+ARRAY_KINDS = frozenset({"vector", "matrix", "operator"})
+NUMBER_KINDS = frozenset({"real", "complex", "integer"})
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A relation that the text takes to hold. In a definition, `left` is the thing defined."""
+
+    sign: str
+    left: Node
+    right: Node
+    firm: bool = True  # False if it is approximate, or may have lapsed: then it raises no alarm
+    age: int = field(default=0, compare=False)  # the number of the item that states it
+
+    def __str__(self) -> str:
+        return f"{latex(self.left)} {self.sign} {latex(self.right)}"
+
+    @property
+    def free(self) -> frozenset[str]:
+        return self.left.free | self.right.free
+
+    @property
+    def name(self) -> str:
+        """The name that a definition defines."""
+        return head_name(self.left)
+
+
+class Trait(NamedTuple):
+    """A kind or a property of a symbol, such as `integer`, `matrix` or `symmetric`."""
+
+    name: str
+    trait: str
+    detail: tuple[str, ...] = ()  # an array's dimensions, or a function's variables
+
+
+@dataclass(frozen=True)
+class Facts:
+    definitions: tuple[Fact, ...] = ()
+    equations: tuple[Fact, ...] = ()  # the latest first
+    conditions: tuple[Fact, ...] = ()
+    traits: frozenset[Trait] = frozenset()
+    topics: frozenset[str] = frozenset()
+
+    def named(self, *traits: str) -> frozenset[str]:
+        """The symbols that have any of these traits."""
+        return frozenset(known.name for known in self.traits if known.trait in traits)
+
+    def lexicon(self, variables: tuple[str, ...] = ()) -> Lexicon:
+        functions = frozenset((known.name, known.detail) for known in self.traits if known.trait == "function")
+        values = self.named("constant", "variable", *NUMBER_KINDS) - self.named("function")
+        return Lexicon(functions, values, self.named(*ARRAY_KINDS), variables, self.topics)
+
+
+def head_name(node: Node) -> str:
+    """The name that an equation with this left side would define, or nothing."""
+    if node.kind in (Kind.SYMBOL, Kind.OPAQUE, Kind.KET):
+        return node.text
+    if node.kind == Kind.CALL and not node.text:
+        head, *parameters = node.children
+        if all(part.kind == Kind.SYMBOL for part in parameters) and len(set(parameters)) == len(parameters):
+            return head.text
+    return ""
+
+
+def is_atom(node: Node) -> bool:
+    """Whether an expression only names a quantity, as `x`, `f(0)`, `\\dot x` and `dx` do."""
+    if node.kind in (Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.NABLA):
+        return is_atom(node.children[0])
+    return node.kind in (Kind.SYMBOL, Kind.OPAQUE, Kind.KET, Kind.CALL, Kind.TENSOR)
+
+
+def reaching(definitions: tuple[Fact, ...], names: frozenset[str]) -> tuple[Fact, ...]:
+    """The definitions that an expression with these names can use, directly or not."""
+    wanted, found = {*names, *map(tree.base_name, names)}, set[Fact]()
+    while fresh := [f for f in definitions if f not in found and (f.name in wanted or family_of(f) in wanted)]:
+        found.update(fresh)
+        wanted.update(name for fact in fresh for name in fact.right.free)
+    return tuple(fact for fact in definitions if fact in found)
+
+
+def family_of(definition: Fact) -> str:
+    """The `a` of `a_n = 1/n`, which defines `a` for every subscript; otherwise nothing."""
+    head = definition.left.children[0] if definition.left.kind == Kind.CALL else definition.left
+    indices = head.children if head.kind == Kind.SYMBOL else ()
+    if len(indices) != 1 or indices[0].text not in INDEX_LETTERS or indices[0].text not in definition.right.mentions:
+        return ""
+    return tree.base_name(head.text)

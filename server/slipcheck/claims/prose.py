@@ -1,0 +1,85 @@
+"""A passage's prose as one text, with a `§` for each formula, so that cues can be read sentence by sentence."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from slipcheck.claims import cues
+from slipcheck.claims.cues import Cue
+from slipcheck.claims.passages import REFERENCE
+from slipcheck.tex.items import Item, ItemKind
+
+SENTENCE_END = re.compile(r"(?<!\beq)(?<!\beqs)(?<!\beqn)(?<!i\.e)(?<!e\.g)(?<!\bfig)[.?!](?=[\s¶)])|[。．¶]")
+ENDS_WITH_STOP = re.compile(r"\.(?:\s|\\[,;!\\\]]|[$}]|\\(?:end|label|tag)\{[^{}]*\}|\\nonumber|%.*)*\Z")
+JOINING = re.compile(r"[ ,]*(?:and|und|et|or|as well as)?[ ,]*")
+LONGEST_CONTEXT = 600
+
+
+@dataclass(frozen=True)
+class Prose:
+    text: str
+    offsets: tuple[int, ...]  # where each item stands
+    sentence_ends: tuple[int, ...]
+    references: tuple[tuple[int, str], ...]
+
+    def sentence(self, item: int) -> tuple[int, int]:
+        """Where the sentence around an item starts and ends."""
+        index = bisect_right(self.sentence_ends, self.offsets[item])
+        return self.sentence_ends[index - 1], self.sentence_ends[min(index, len(self.sentence_ends) - 1)]
+
+    def lead(self, item: int) -> str:
+        """The words just before a formula. In `let § and §`, both have the same."""
+        parts = self.text[self.sentence(item)[0] : self.offsets[item]][-LONGEST_CONTEXT:].split("§")
+        while len(parts) > 1 and JOINING.fullmatch(parts[-1]):
+            parts.pop()
+        return parts[-1]
+
+    def introduction(self, item: int) -> str:
+        """The sentence up to a formula; or the one before, if the formula starts a sentence of its own."""
+        start, at = self.sentence(item)[0], self.offsets[item]
+        if not self.text[start:at].strip(" ¶"):
+            start = self.sentence_ends[
+                max(bisect_right(self.sentence_ends, len(self.text[:start].rstrip(" ¶.")) - 1) - 1, 0)
+            ]
+        return self.text[max(start, at - LONGEST_CONTEXT) : at]
+
+    def cues(self, item: int) -> frozenset[Cue]:
+        at, end = self.offsets[item], self.sentence(item)[1]
+        start = self.text.rfind("¶", 0, max(at - len(self.introduction(item)), 0)) + 1
+        following = self.sentence_ends[min(bisect_right(self.sentence_ends, end), len(self.sentence_ends) - 1)]
+        after = self.text[at : min(following, at + LONGEST_CONTEXT)].partition("¶")[0]
+        found = cues.find_cues(self.introduction(item), self.lead(item))
+        found |= cues.paragraph_cues(self.text[max(start, at - LONGEST_CONTEXT) : at] + after)
+        trailing = cues.find_cues(self.text[at : min(end, at + 120)], "") & {Cue.APPROXIMATION, Cue.UNIVERSAL}
+        return found | trailing | ({Cue.EXERCISE} if self.text[end - 1 : end] == "?" else set())
+
+    def cited(self, item: int) -> list[str]:
+        """The labels that the words before a formula refer to."""
+        at = self.offsets[item]
+        return [label for offset, label in self.references if at - len(self.introduction(item)) <= offset <= at]
+
+    def same_paragraph(self, one: int, other: int) -> bool:
+        return self.text.find("¶", self.offsets[one], self.offsets[other]) < 0
+
+
+def read_prose(items: tuple[Item, ...]) -> Prose:
+    parts, offsets, references, length = [], [], [], 0
+    for item in items:
+        words = cues.plain(item.prose)
+        length += len(words)
+        offsets.append(length)
+        if "ref" in item.prose:
+            references += [
+                (length, name.strip()) for names in REFERENCE.findall(item.prose) for name in names.split(",")
+            ]
+        mark = "§" if item.is_formula else "" if item.kind == ItemKind.DIRECTIVE or _is_layout(item) else "¶"
+        mark += ". " if item.is_formula and ENDS_WITH_STOP.search(item.text[-80:]) else ""
+        parts += [words, mark]
+        length += len(mark)
+    text = "".join(parts)
+    ends = (0, *(match.end() for match in SENTENCE_END.finditer(text)), len(text) + 1)
+    return Prose(text, tuple(offsets), ends, tuple(references))
+
+
+def _is_layout(boundary: Item) -> bool:
+    return boundary.text.partition(" ")[2] in ("subequations", "center", "small", "footnotesize", "widetext")

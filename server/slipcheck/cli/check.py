@@ -1,0 +1,52 @@
+"""`slipcheck check`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from slipcheck import limits
+from slipcheck.analysis import cache
+from slipcheck.analysis.engine import run_plan
+from slipcheck.analysis.project import plan_check
+from slipcheck.cli.main import UsageError
+from slipcheck.report.json_report import render_json
+from slipcheck.tex.project import Files
+from slipcheck.tex.source import UnreadableFileError, decode
+
+FORMATS = ("json",)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", default=["."], metavar="PATH", help="files or folders, or - for standard input"
+    )
+    parser.add_argument("--format", choices=FORMATS, default=FORMATS[0])
+    parser.add_argument("--all", action="store_true", help="list every claim, not only the refuted ones")
+    parser.add_argument("--deep", action="store_true", help="allow ten times the work for each claim")
+    parser.add_argument("--jobs", type=positive, metavar="N", help="worker processes (default: one for each core)")
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+    parser.add_argument("--allow-run", action="store_true", help="run the oracles that the settings name")
+    parser.add_argument("--stdin-filename", default="stdin.tex", metavar="NAME", help="the name of standard input")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"`{text}` is not a positive whole number")
+    return int(text)
+
+
+def run(options: argparse.Namespace) -> int:
+    piped = Path(options.stdin_filename).resolve()
+    buffers = {piped: _read_standard_input()} if "-" in options.paths else {}
+    paths = [piped if path == "-" else Path(path) for path in options.paths]
+    plan = plan_check(paths, Files(buffers, Path.cwd().resolve()), options.deep, options.allow_run)
+    report = run_plan(plan, options.jobs, None if options.no_cache else cache.default_folder())
+    sys.stdout.write(render_json(report))
+    return 0 if report.ok else 1
+
+
+def _read_standard_input() -> str:
+    try:
+        return decode(sys.stdin.buffer.read(limits.FILE_BYTES + 1))
+    except UnreadableFileError as error:
+        raise UsageError(f"cannot read standard input: {error}") from None

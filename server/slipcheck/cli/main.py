@@ -1,0 +1,54 @@
+"""The command line. Each command is a module with `add_arguments` and `run`, imported only when it is used."""
+
+import argparse
+import importlib
+import os
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+from slipcheck.version import __version__
+
+COMMANDS = {
+    "check": "check the equations in files or folders",
+}
+CANNOT_RUN = 2
+
+
+class UsageError(Exception):
+    """The command cannot run. The message names the cause."""
+
+
+def main(arguments: list[str] | None = None) -> NoReturn:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    parser = argparse.ArgumentParser(prog="slipcheck", description="A spell-checker for derivations.")
+    parser.add_argument("--version", action="version", version=f"slipcheck {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if arguments[:1] == [name]:
+            module = importlib.import_module(f"slipcheck.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    options = parser.parse_args(arguments)
+    with suppress(AttributeError):
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(_run(options))
+
+
+def _run(options: argparse.Namespace) -> int:
+    try:
+        status: int = options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CANNOT_RUN
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if os.environ.get("SLIPCHECK_DEBUG"):
+            raise
+        known = isinstance(error, UsageError | OSError)
+        print(f"slipcheck: {error if known else f'internal error: {error!r}'}", file=sys.stderr)
+        return CANNOT_RUN
+    return status

@@ -1,0 +1,52 @@
+"""What a worker sends back for a passage. Places are relative to the passage's items, so findings can be cached."""
+
+from typing import NamedTuple
+
+from slipcheck.results import Verdict
+
+OWN = -1
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    item: int = OWN  # the index in the passage, or OWN for the item that the finding is about
+
+
+class Label(NamedTuple):
+    span: Span
+    text: str
+
+
+class Outcome(NamedTuple):
+    """The result of one check on one claim."""
+
+    check: str
+    verdict: Verdict
+    message: str
+    method: str = ""
+    rule: str = ""
+    severity: str = "error"
+    reading: str = ""
+    notes: tuple[str, ...] = ()
+    labels: tuple[Label, ...] = ()
+    fix: Label | None = None  # the text to put in place of a span
+    focus: Span | None = None  # what to underline, if not the sign and its right side
+    directive: str = ""
+
+
+class Finding(NamedTuple):
+    """One claim. Its first outcome is the one that decides it."""
+
+    item: int
+    sign: int
+    span: Span
+    outcomes: tuple[Outcome, ...]
+    derivation: int  # the claims of one chain, or of equations that follow each other, share this
+    repeats: bool = False
+
+
+class Findings(NamedTuple):
+    claims: tuple[Finding, ...] = ()
+    problems: tuple[Label, ...] = ()
+    cacheable: bool = True  # False after a time-out, or if a data file or an outside program was used

@@ -1,0 +1,1 @@
+"""The protocol edge, and the only importer of pygls."""

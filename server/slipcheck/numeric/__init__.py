@@ -1,0 +1,1 @@
+"""Sampling, random models and evaluation."""

@@ -1,0 +1,274 @@
+"""Comparing two sides at seeded points. Balls that don't overlap are a counterexample; agreement is evidence."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import cycle, islice
+
+from slipcheck import limits
+from slipcheck.numeric import matrices
+from slipcheck.numeric.backends import BALLS, floats, precision
+from slipcheck.numeric.binders import infinite_sign, literal_sizes, new_point
+from slipcheck.numeric.errors import InfiniteError, ShapeError, UndecidedError, UndefinedError
+from slipcheck.numeric.evaluate import Budget, Point, as_operators, is_true
+from slipcheck.numeric.lowering import Problem
+from slipcheck.numeric.matrices import Matrix, Value
+from slipcheck.numeric.orders import within_order
+from slipcheck.numeric.sampling import SIGN, Sample
+from slipcheck.numeric.solving import solutions
+from slipcheck.syntax import tree
+from slipcheck.syntax.exact import exact_value
+from slipcheck.syntax.functions import FUNCTIONS
+from slipcheck.syntax.tree import Kind, Node
+
+BITS, CONFIRMING_BITS = 192, 1088
+# A ball must be this many binary digits smaller than the smallest term; less if its radius is only an estimate.
+MARGIN, ESTIMATED_MARGIN = 64, 30
+STYLES = ("unit", "fraction", "wide", "large", "unit", "equal")
+COSTLY = frozenset({Kind.INTEGRAL, Kind.LIMIT, Kind.ORDER})
+POINTS, COSTLY_POINTS, ATTEMPTS = 5, 3, 48
+
+
+class Agreement(StrEnum):
+    AGREE = "agree"
+    DIFFER = "differ"  # at every point tried
+    MIXED = "mixed"
+
+
+@dataclass(frozen=True)
+class Observation:
+    """Both sides at one point."""
+
+    agrees: bool
+    point: Point
+    left: Value = None
+    right: Value = None
+    real: tuple[bool, bool] = (True, True)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    agreement: Agreement
+    witness: Observation  # a point of disagreement, if there is one
+    skipped: bool = False  # some points were left out because a side has no real value there
+
+
+def compare(problem: Problem, budget: Budget, thorough: bool = False) -> Comparison:
+    """Without `thorough`, stop at the first disagreement. Raises UndecidedError.
+
+    The sides come in pairs. More than one pair is a disjunction: at each point some pair must agree.
+    """
+    seen: list[Observation] = []
+    unreal: list[Observation] = []
+    reason, failures = "no point satisfies the stated facts", 0
+    needed, extra = _plan(problem)
+    costly = is_costly(problem)
+    general = (Sample(seed, style) for seed, style in enumerate(islice(cycle(STYLES), ATTEMPTS if needed > 1 else 1)))
+    for index, sample in enumerate(_chain(general, extra, lambda: len(seen) >= needed)):
+        try:
+            found = observe(
+                problem, sample, budget, CONFIRMING_BITS if len(seen) == needed - 1 and not costly else BITS
+            )
+        except UndefinedError as error:
+            reason, failures = str(error), failures + 1
+            if failures >= (12 if costly else 24) and not seen:
+                break
+            continue
+        for observation in found:
+            # Where the text states the domain, a side that is not real on part of it is a disagreement.
+            counts = all(observation.real) or (any(observation.real) and _has_stated_domain(problem))
+            (seen if counts or needed == 1 else unreal).append(observation)
+        if not thorough and seen and not all(observation.agrees for observation in seen):
+            break
+        if index >= 16 and not seen and len(unreal) > 12:
+            break
+    enough = seen if seen else unreal
+    differing = [observation for observation in enough if not observation.agrees]
+    if not differing and len(enough) < min(needed, 3):
+        raise UndecidedError(reason)
+    if not differing and failures and _has_stated_domain(problem) and "converge" in reason:
+        raise UndecidedError(f"{reason} on part of the stated domain")
+    agreement = (
+        Agreement.AGREE if not differing else Agreement.DIFFER if len(differing) == len(enough) else Agreement.MIXED
+    )
+    return Comparison(agreement, (differing or enough)[0], bool(failures or (seen and unreal)))
+
+
+def _chain(general: Iterator[Sample], extra: list[Sample], done: Callable[[], bool]) -> Iterator[Sample]:
+    for sample in general:
+        if done():
+            break
+        yield sample
+    yield from extra
+
+
+def is_costly(problem: Problem) -> bool:
+    infinite = any(tree.INFINITY in tree.walk(side) for side in problem.sides if Kind.SUM in side.kinds)
+    hard = problem.unknown is not None and problem.unknown.difficulty > 2
+    return infinite or hard or any(not side.kinds.isdisjoint(COSTLY) for side in problem.sides)
+
+
+def free_names(problem: Problem) -> frozenset[str]:
+    solved = problem.unknown.residual.free if problem.unknown else frozenset()
+    return solved.union(*(side.free for side in problem.sides))
+
+
+def _plan(problem: Problem) -> tuple[int, list[Sample]]:
+    """How many general points are needed, and which others lie on both sides of every kink."""
+    names = free_names(problem)
+    if problem.unknown and problem.unknown.alone:
+        names -= problem.unknown.atom.free
+    if names <= {SIGN}:
+        return 1, [Sample(1, "unit")] * len(names)
+    domains = [problem.model.domain(name) for name in names]
+    costly = is_costly(problem)
+    extra = [Sample(100 + seed, "wide") for seed in range(2 * any(domain.signed for domain in domains))]
+    whole = sum(domain.integer for domain in domains)
+    extra += [
+        Sample(110 + seed, style) for seed, style in enumerate(("equal", "unit", "fraction", "wide") * bool(whole))
+    ]
+    if any(map(_is_kinked, tree.walk(*problem.sides))):
+        styles = ("wide", "large") if costly else ("wide", "large", "extreme", "fraction") * 4
+        extra += [Sample(200 + seed, style) for seed, style in enumerate(styles)]
+        centres = sorted({size for side in problem.sides for size in literal_sizes(side)}, reverse=True)[
+            : 6 * (not costly)
+        ]
+        extra += [Sample(300 + seed, "near", centre) for centre in centres for seed in range(4)]
+    return COSTLY_POINTS if costly else POINTS, extra
+
+
+def _is_kinked(node: Node) -> bool:
+    if node.kind == Kind.POWER:
+        exponent = exact_value(node.children[1])
+        return (
+            bool(node.children[0].free)
+            and node.children[0].kind != Kind.SYMBOL
+            and (exponent is None or exponent.denominator > 1)
+        )
+    if node.kind == Kind.FUNCTION and node.text in ("sqrt", "ln") and node.children[0].kind == Kind.SYMBOL:
+        return False
+    return node.kind == Kind.CASES or (node.kind == Kind.FUNCTION and FUNCTIONS[node.text].kinked and bool(node.free))
+
+
+def _has_stated_domain(problem: Problem) -> bool:
+    return any(is_stated(problem, name) for name in free_names(problem))
+
+
+def is_stated(problem: Problem, name: str) -> bool:
+    domain = problem.model.domain(name)
+    return not domain.properties.isdisjoint(("real", "complex")) or domain.low is not None or domain.high is not None
+
+
+def points_at(problem: Problem, sample: Sample, budget: Budget) -> list[Point]:
+    """The points of this sample that satisfy the facts: one for each solution of the equation, if there is one."""
+    first = new_point(BALLS, problem.model, sample, budget)
+    points = [first]
+    if problem.unknown:
+        atom = problem.unknown.atom
+        points = [replace(first, pinned={atom: value}, known={}) for value in solutions(first, problem.unknown)]
+    return [point for point in points if all(is_true(point, condition) for condition in problem.conditions)]
+
+
+def observe(problem: Problem, sample: Sample, budget: Budget, bits: int = BITS) -> list[Observation]:
+    """Raise the precision until the balls are tight enough to tell. Raises UndefinedError."""
+    if any(Kind.ORDER in side.kinds for side in problem.sides):
+        return [Observation(*within_order(problem, point)) for point in points_at(problem, sample, budget)]
+    while bits <= limits.PRECISION_BITS:
+        with precision(BALLS, bits):
+            found = [_observe_any(problem, point) for point in points_at(problem, sample, budget)]
+        wanted = max((needs for _, needs in found), default=0)
+        if not wanted:
+            return [observation for observation, _ in found]
+        budget.spend(bits * sum(side.size for side in problem.sides) // 64)
+        bits = max(wanted, 3 * bits)
+    raise UndefinedError("the sides agree to many digits, but the terms differ too much in size to be sure")
+
+
+def _observe_any(problem: Problem, point: Point) -> tuple[Observation, int]:
+    results = []
+    for left, right in zip(problem.sides[::2], problem.sides[1::2], strict=True):
+        results.append(_observe(point, left, right))
+        if results[-1][0].agrees:
+            return results[-1]
+    return results[0]
+
+
+def _side(point: Point, side: Node) -> tuple[Value, bool]:
+    point.left_reals = False
+    try:
+        if tree.unsigned(side) == tree.INFINITY:
+            raise InfiniteError(infinite_sign(side))
+        return point.finite(side), not point.left_reals
+    except InfiniteError as infinite:
+        # Only a limit or sum that is the whole side is known to make the side infinite.
+        if side.kind not in (Kind.LIMIT, Kind.SUM) and tree.unsigned(side) != tree.INFINITY:
+            raise
+        return infinite, True
+
+
+def _observe(point: Point, left: Node, right: Node) -> tuple[Observation, int]:
+    """An observation, and the precision that it needs if this one was too low."""
+    (one, one_real), (other, other_real) = _side(point, left), _side(point, right)
+    if isinstance(one, InfiniteError) or isinstance(other, InfiniteError):
+        stated = tree.INFINITY in (tree.unsigned(left), tree.unsigned(right))
+        if stated and isinstance(one, InfiniteError) and isinstance(other, InfiniteError) and one.sign == other.sign:
+            return Observation(True, point), 0
+        raise UndefinedError("a side is infinite, or does not converge")
+    gaps = differences(point, one, other)
+    observation = Observation(True, point, one, other, (one_real, other_real))
+    if any(BALLS.magnitude(gap) > BALLS.radius(gap) + 10 * point.estimated for gap in gaps if not gap.is_zero()):
+        return replace(observation, agrees=False), 0
+    point.note(one)
+    point.note(other)
+    radius = max(map(BALLS.radius, gaps))
+    if radius <= point.least - (ESTIMATED_MARGIN if point.estimated else MARGIN):
+        relative = radius == -math.inf or point.estimated or BALLS.bits >= point.greatest - point.least + MARGIN
+        if relative:
+            return observation, 0
+    if point.estimated:
+        raise UndefinedError("the numeric estimate is not accurate enough")
+    return observation, int(min(2 * (point.greatest - point.least) + 2 * MARGIN, 1e9))
+
+
+def differences(point: Point, one: Value, other: Value) -> tuple[Value, ...]:
+    """The left side minus the right, entry by entry. A plain zero fits any shape."""
+    if point.model.scalars_are_operators:
+        one, other = as_operators(point.backend, [one, other])
+    if type(one) is Matrix and type(other) is Matrix and one.is_vector and one.rows == other.columns != 1:
+        raise UndecidedError("one side is a row and the other a column")
+    if type(one) is not Matrix and type(other) is Matrix and point.backend.magnitude(one) == -math.inf:
+        one = other.map(lambda _: one)
+    try:
+        return matrices.entries(matrices.add(one, matrices.entrywise(other, lambda entry: -entry)))
+    except ShapeError:
+        raise ShapeError(f"one side is {matrices.describe(one)} and the other {matrices.describe(other)}") from None
+
+
+def confirm(problem: Problem, witness: Observation, budget: Budget) -> bool:
+    """Whether mpmath finds the same difference at the same point."""
+    backend, first = floats(), witness.point
+    with precision(backend, 2 * BITS):
+        point = new_point(backend, problem.model, first.sample, budget)
+        point.pinned = {atom: matrices.entrywise(value, _as_float) for atom, value in first.pinned.items()}
+        try:
+            if any(Kind.ORDER in side.kinds for side in problem.sides):
+                return not within_order(problem, point)[0]
+            ours = differences(point, point.finite(problem.sides[0]), point.finite(problem.sides[1]))
+        except (UndefinedError, UndecidedError):
+            return False
+        with precision(BALLS, 2 * BITS):
+            theirs = [_as_float(gap) for gap in differences(first, witness.left, witness.right)]
+        size = max(map(backend.magnitude, theirs))
+        return all(backend.magnitude(a - b) < size - 6 for a, b in zip(ours, theirs, strict=True))
+
+
+def _as_float(ball: Value) -> Value:
+    backend = floats()
+    real, imaginary = (part.mid().man_exp() for part in (ball.real, ball.imag))
+    value = backend.number(int(real[0])) * backend.number(2) ** int(real[1])
+    return (
+        value + backend.number(1j) * int(imaginary[0]) * backend.number(2) ** int(imaginary[1])
+        if imaginary[0]
+        else value
+    )

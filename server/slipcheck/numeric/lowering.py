@@ -1,0 +1,133 @@
+"""From sides and facts to a problem for the evaluator: no definitions, derivatives or special notation remain."""
+
+import re
+from dataclasses import dataclass, replace
+
+from slipcheck.claims.facts import Fact, Facts, reaching
+from slipcheck.numeric import domains
+from slipcheck.numeric.definitions import expand_all
+from slipcheck.numeric.dependence import differentiate, find_dependence, show_dependence
+from slipcheck.numeric.derivatives import Variation, apply_template, derivative
+from slipcheck.numeric.errors import UndecidedError
+from slipcheck.numeric.fields import explicit_size, write_out_nablas, write_out_vectors
+from slipcheck.numeric.quantum import write_out_states
+from slipcheck.numeric.sampling import SIGN, Domain, Model
+from slipcheck.numeric.solving import Unknown, eliminate
+from slipcheck.numeric.tensors import write_out_tensors
+from slipcheck.numeric.units import write_out_units
+from slipcheck.syntax import tree
+from slipcheck.syntax.functions import FUNCTIONS
+from slipcheck.syntax.tree import Kind, Node
+
+INTEGRATION_CONSTANT = re.compile(r"(?:\\tilde\{)?[CcKD]\}?'*(?:_\{\w\})?|\\mathrm\{const(?:ant)?\.?\}")
+
+
+@dataclass(frozen=True)
+class Options:
+    """Readings that are about the model rather than the notation."""
+
+    whole_letters: bool = False  # n, m, k and their like are integers
+    free_dependence: bool = False  # every symbol under a derivative varies
+    cautious: bool = False  # every symbol that might be a matrix or an operator is one
+    commuting: bool = False  # every square matrix is diagonal
+    constant_in: str = ""  # the sides need only agree up to a term that is constant in this variable
+
+
+PLAIN = Options()
+
+
+@dataclass(frozen=True)
+class Problem:
+    sides: tuple[Node, ...]
+    model: Model
+    conditions: tuple[Node, ...] = ()
+    unknown: Unknown | None = None  # an equation that is solved at each point
+    used: tuple[Fact, ...] = ()
+    notes: tuple[str, ...] = ()  # assumptions to show
+    guessed: bool = False  # the model rests on a guess, so a difference proves little
+
+
+def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Problem:
+    """Every equation in `facts` is imposed, so callers choose which to pass. Raises UndecidedError or LimitError."""
+    count = len(sides)
+    nodes = [*sides, *(side for fact in facts.equations for side in (fact.left, fact.right))]
+    nodes, used = expand_all(nodes, reaching(facts.definitions, frozenset(domains.symbols_of(nodes))))
+    names = domains.symbols_of(nodes) | {fact.name for fact in used}
+    conditions = _relevant(facts.conditions, names)
+    stated = len(nodes)
+    nodes += expand_all([side for fact in conditions for side in (fact.left, fact.right)], used)[0]
+    facts = replace(facts, conditions=conditions)
+
+    nodes = write_out_tensors(write_out_units(nodes), facts)
+    nodes = write_out_vectors(write_out_states(nodes, facts.topics), facts.topics)
+    nodes = [_simplify_notation(node) for node in nodes]
+    size = explicit_size(nodes) or 3
+    shapes, dimensions = domains.find_shapes(nodes, facts, size, options.cautious)
+    nodes = write_out_nablas(nodes, shapes, size)
+    found = domains.find_domains(nodes, facts, shapes, options.whole_letters)
+    found |= {name: Domain(integer=True, fixed=value) for name, value in dimensions.items()}
+    if options.commuting:
+        found |= {
+            name: replace(found[name], properties=frozenset({"diagonal"})) for name in shapes.keys() & found.keys()
+        }
+
+    arrays = frozenset(shapes)
+    signatures = {known.name: known.detail for known in facts.traits if known.trait == "function"}
+    dependence = find_dependence(nodes, signatures, facts.named("constant"), arrays, options.free_dependence)
+    nodes = [differentiate(node, dependence, arrays) for node in nodes]
+    notes = [f"taking {', '.join(f'`{n}`' for n in sorted(dependence.constants))} as constant"] * bool(
+        dependence.constants
+    )
+    variable = options.constant_in or _antiderivative_variable(nodes[:count])
+    if variable:
+        if not any(variable in node.free for node in nodes[:count]):
+            raise UndecidedError(f"neither side depends on `{variable}`")
+        nodes[:count] = [derivative(node, Variation(variable, dependence.depends, arrays)) for node in nodes[:count]]
+        notes.append(f"up to a constant, by differentiating by `{variable}`")
+    nodes = [_simplify_notation(show_dependence(node, dependence.depends)) for node in nodes]
+
+    has_unit = any(tree.IMAGINARY in tree.walk(node) for node in nodes[:count])
+    operators = not facts.topics.isdisjoint(("operators", "pauli")) or not facts.named("operator").isdisjoint(names)
+    model = Model(found, size, domains.find_counters(nodes), has_unit, operators)
+    tests = [
+        Node(Kind.RELATION, fact.sign, (nodes[stated + 2 * at], nodes[stated + 2 * at + 1]))
+        for at, fact in enumerate(conditions)
+    ]
+    residuals = [Node(Kind.ADD, "", (nodes[at], tree.negate(nodes[at + 1]))) for at in range(count, stated, 2)]
+    solved, unknown = eliminate([*nodes[:count], *tests], residuals, model)
+    guessed = dependence.guessed or any(not part.binds for part in tree.find(Kind.INTEGRAL, *solved[:count]))
+    used = (*used, *facts.equations, *conditions)
+    return Problem(tuple(solved[:count]), model, tuple(solved[count:]), unknown, used, tuple(notes), guessed)
+
+
+def _relevant(conditions: tuple[Fact, ...], names: set[str]) -> tuple[Fact, ...]:
+    near = names | {name for fact in conditions if not names.isdisjoint(fact.free) for name in fact.free}
+    return tuple(fact for fact in conditions if not near.isdisjoint(fact.free))
+
+
+def _simplify_notation(node: Node) -> Node:
+    if node.kinds.isdisjoint((Kind.FUNCTION, Kind.OPAQUE, Kind.PLUS_MINUS)):
+        return node
+    return tree.rewrite(node, _simplify_part)
+
+
+def _simplify_part(node: Node) -> Node:
+    if node.kind == Kind.FUNCTION and FUNCTIONS[node.text].formula:
+        return _simplify_notation(apply_template(FUNCTIONS[node.text].formula, node.children))
+    if node.kind == Kind.OPAQUE:
+        return Node(Kind.CALL, "", (tree.symbol(node.text), *node.children))
+    if node.kind == Kind.PLUS_MINUS:
+        signed = tree.multiply(tree.symbol(SIGN), node.children[0])
+        return signed if node.text == "+" else tree.negate(signed)
+    return node
+
+
+def _antiderivative_variable(sides: list[Node]) -> str:
+    """Antiderivatives are compared by differentiating both sides, which needs them all to have one variable."""
+    variables = {part.children[1].text for part in tree.find(Kind.INTEGRAL, *sides) if not part.binds}
+    return variables.pop() if len(variables) == 1 else ""
+
+
+def has_integration_constant(side: Node) -> bool:
+    terms = [tree.unsigned(term) for term in tree.terms_of(side)]
+    return len(terms) > 1 and any(t.kind == Kind.SYMBOL and INTEGRATION_CONSTANT.fullmatch(t.text) for t in terms)

@@ -1,0 +1,205 @@
+"""Seeded random models: a number for each symbol, a matrix for each array, a smooth function for each unknown one."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+from slipcheck.numeric import matrices
+from slipcheck.numeric.backends import Backend, Scalar
+from slipcheck.numeric.errors import UndefinedError
+from slipcheck.numeric.matrices import Matrix, Value
+from slipcheck.syntax.functions import FUNCTIONS
+from slipcheck.syntax.tree import base_name
+
+SIGN = "±"
+WAVES = 3
+# The sizes that each style of sample draws from, log-uniformly.
+SIZES = {"unit": (0.4, 2.5), "fraction": (0.06, 0.9), "wide": (0.1, 12.0), "large": (3.0, 40.0), "extreme": (1e-7, 1e7)}
+SMALL_NUMBERS = (2.0, 3.0, 1.0, 5.0, 4.0, 7.0, 6.0, 0.5)
+
+
+@dataclass(frozen=True)
+class Domain:
+    """With no bound and no `signed`, a symbol is taken to be positive."""
+
+    low: float | None = None
+    high: float | None = None
+    signed: bool = False
+    integer: bool = False
+    complex: bool = False
+    shape: tuple[int, int] | None = None
+    properties: frozenset[str] = frozenset()
+    fixed: int | None = None  # the size of an array's dimension
+
+
+POSITIVE = Domain()
+
+
+@dataclass(frozen=True)
+class Model:
+    domains: Mapping[str, Domain] = field(default_factory=dict)
+    size: int = 3  # of the identity matrix
+    counters: frozenset[str] = frozenset()  # symbols whose value also counts in a subscript
+    principal_roots: bool = False
+    scalars_are_operators: bool = False
+
+    def domain(self, name: str) -> Domain:
+        return self.domains.get(name) or self.domains.get(base_name(name)) or POSITIVE
+
+
+class Sample(NamedTuple):
+    """One point of a model. Besides those of SIZES, the styles are `near`, `signed`, `whole`, `equal` and `small`."""
+
+    seed: int
+    style: str
+    centre: float = 1.0
+    order: tuple[str, ...] = ()  # for `small`: which symbol gets which small number
+
+
+@lru_cache(maxsize=65536)
+def uniform(name: str, seed: int) -> float:
+    digest = blake2b(f"{seed}|{name}".encode("utf-8", "replace"), digest_size=6).digest()
+    return (int.from_bytes(digest) + 0.5) / 2**48
+
+
+def draw(backend: Backend, model: Model, sample: Sample, name: str, declared_as: str) -> Value:
+    domain = model.domain(declared_as)
+    if name == SIGN:
+        return backend.number(1 if sample.seed % 2 else -1)
+    if domain.shape:
+        return _array(backend, domain, lambda part: backend.number(4 * uniform(f"{name}{part}", sample.seed) - 2))
+    real = _real(domain, sample, name)
+    if domain.complex and not domain.integer:
+        return backend.number(complex(real, 4 * uniform(name + "|imaginary", sample.seed) - 2))
+    return backend.number(real)
+
+
+def _real(domain: Domain, sample: Sample, name: str) -> float:
+    if domain.fixed is not None:
+        return domain.fixed
+    chance, flip = uniform(name, sample.seed), uniform(name + "|sign", sample.seed) < 0.5
+    low, high, style = domain.low, domain.high, sample.style
+    if domain.integer or style == "whole":
+        if (whole := _whole(domain, sample, chance, flip)) is not None:
+            return whole
+    if style == "small" and name in sample.order:
+        size = SMALL_NUMBERS[(sample.order.index(name) + sample.seed // 2) % len(SMALL_NUMBERS)]
+        size = size / 10 if high is not None and high > 0 and size >= high else size
+        size = -size if (domain.signed and sample.seed % 2) or (high is not None and high <= 0) else size
+        if (low is None or size > low) and (high is None or size < high):
+            return size
+    smallest, largest = SIZES.get(style, SIZES["unit"])
+    size = smallest * (largest / smallest) ** chance
+    if style == "near":
+        size = sample.centre + (chance - 0.5) * min(2.0, sample.centre)
+        size = -size if flip and (domain.signed or (high is not None and size >= high)) else size
+        if (low is None or size > low) and (high is None or size < high):
+            return size
+        size = abs(size)
+    if low is not None and high is not None:
+        return low + (high - low) * (chance if style != "extreme" else 1 / (1 + size))
+    if low is not None or high is not None:
+        return low + size if low is not None else (high or 0) - size
+    # Even and odd seeds take opposite signs, so every signed symbol is seen on both sides of zero.
+    negative = (uniform(name + "|sign", sample.seed // 2) < 0.5) == bool(sample.seed % 2)
+    return -size if negative and (domain.signed or domain.complex or style == "signed") else size
+
+
+def _whole(domain: Domain, sample: Sample, chance: float, flip: bool) -> int | None:
+    spread = {"large": 14, "extreme": 40, "fraction": 3, "small": 3}.get(sample.style, 7)
+    step = (
+        sample.seed + int(2 * uniform("", sample.seed)) if sample.style == "equal" else int(chance * spread)
+    ) % spread
+    step += 1 if sample.style == "small" else 0
+    low = None if domain.low is None else math.ceil(domain.low)
+    high = None if domain.high is None else math.floor(domain.high)
+    if low is not None and high is not None:
+        value = low + step % (high - low + 1) if high >= low and (domain.integer or high - low > 1) else None
+    elif low is not None or high is not None:
+        value = low + step if low is not None else (high or 0) - step
+    elif sample.style == "near":
+        value = round(min(sample.centre, 200)) + step - 3
+    else:
+        value = -step if domain.signed and flip and sample.style != "small" else step + 1
+    if value is not None and not domain.properties.isdisjoint(("even", "odd")):
+        value += (value + ("odd" in domain.properties)) % 2
+    return value
+
+
+def _array(backend: Backend, domain: Domain, entry: Callable[[str], Scalar]) -> Value:
+    assert domain.shape is not None
+    rows, columns = domain.shape
+    has = domain.properties.__contains__
+    unit = backend.number(1j) if domain.complex and not (has("symmetric") or has("orthogonal")) else None
+    value = matrices.build(
+        rows, columns, lambda i, j: entry(f"|{i},{j}") + (unit * entry(f"|{i},{j}i") if unit is not None else 0)
+    )
+    if type(value) is not Matrix:
+        return value
+    flipped = matrices.adjoint(value)
+    if value.is_vector and has("unit"):
+        length = backend.call(FUNCTIONS["sqrt"], [matrices.dot(value.map(lambda x: x.conjugate()), value)])
+        return value.map(lambda x: x / length)
+    if rows != columns:
+        return value
+    skew, one = matrices.add(value, flipped.map(lambda x: -x)), matrices.identity(backend, rows)
+    if has("orthogonal") or has("unitary"):
+        # Cayley's transform gives only rotations, so every other sample is reflected.
+        turn = matrices.multiply(
+            matrices.add(one, skew.map(lambda x: -x)), matrices.inverse(backend, matrices.add(one, skew))
+        )
+        mirror = -1 if complex(entry("|mirror")).real < 0 and not has("rotation") else 1
+        return matrices.build(rows, rows, lambda i, j: turn.at(i, j) * (mirror if i == 0 else 1))
+    if has("idempotent"):
+        column = matrices.build(rows, 1, value.at)
+        row = matrices.adjoint(column)
+        return matrices.multiply(matrices.multiply(column, row), 1 / matrices.multiply(row, column))
+    if has("diagonal"):
+        return matrices.build(rows, rows, lambda i, j: value.at(i, j) * int(i == j))
+    if has("definite"):
+        return matrices.multiply(value, flipped)
+    if has("symmetric") or has("hermitian"):
+        return matrices.add(value, flipped)
+    return skew if has("antisymmetric") else value
+
+
+def smooth_function(
+    backend: Backend,
+    model: Model,
+    sample: Sample,
+    names: tuple[str, str],
+    orders: Sequence[int],
+    arguments: Sequence[Scalar],
+) -> Value:
+    """A derivative of a random function, which is a positive constant plus a few sine waves."""
+    name, domain = names[0], model.domain(names[1])
+
+    def component(part: str) -> Scalar:
+        key, seed = f"{name}{part}|", sample.seed
+        offset = 0.0 if domain.signed or domain.shape or sample.style == "signed" else 1.0
+        result = backend.number(0.0 if any(orders) else offset * (1.6 + uniform(key, seed)))
+        for wave in range(WAVES):
+            rates = [0.3 + 1.4 * uniform(f"{key}{wave}|{index}", seed) for index in range(len(arguments))]
+            phase = backend.number(6 * uniform(f"{key}{wave}", seed)) + backend.pi() * (sum(orders) % 4) / 2
+            height = backend.number(0.2 + 0.3 * uniform(f"{key}{wave}|height", seed))
+            for rate, argument, order in zip(rates, arguments, orders, strict=True):
+                phase += argument * rate
+                height *= backend.number(rate) ** order
+            if backend.magnitude(phase) > 200:
+                raise UndefinedError("an unknown function has no known limit")
+            result += height * backend.call(FUNCTIONS["sin"], [phase])
+        return result
+
+    if domain.shape:
+        return _array(backend, domain if not any(orders) else _linear_properties(domain), component)
+    return component("") + backend.number(1j) * component("|imaginary") if domain.complex else component("")
+
+
+def _linear_properties(domain: Domain) -> Domain:
+    """A derivative keeps a symmetry, but not a property such as unit length."""
+    if not domain.properties.isdisjoint(("unit", "orthogonal", "unitary", "idempotent", "definite")):
+        raise UndefinedError("the derivative of a constrained array is not modelled")
+    return domain

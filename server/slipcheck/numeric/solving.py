@@ -1,0 +1,208 @@
+"""Honouring equations: each is solved for one unknown, so that only points that satisfy it are sampled."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from flint import acb_poly
+
+from slipcheck.numeric import matrices
+from slipcheck.numeric.backends import BALLS, Scalar
+from slipcheck.numeric.errors import UndecidedError, UndefinedError
+from slipcheck.numeric.evaluate import Point
+from slipcheck.numeric.matrices import Matrix, Value
+from slipcheck.numeric.quadrature import sign_changes
+from slipcheck.numeric.sampling import SIGN, Model
+from slipcheck.syntax import tree
+from slipcheck.syntax.exact import exact_value
+from slipcheck.syntax.tree import Kind, Node
+
+LINEAR_KINDS = frozenset({Kind.ADD, Kind.NEGATE, Kind.ENTRY, Kind.MATRIX})
+PRODUCT_KINDS = frozenset({Kind.MULTIPLY, Kind.DOT, Kind.CROSS, Kind.COMMUTATOR})
+RATIONAL, TRANSCENDENTAL = 2, 3
+HIGHEST_DEGREE = 8
+GRID = [sign * 10 ** (step / 6) * 1.0123 for sign in (-1, 1) for step in range(-24, 25)]
+
+
+@dataclass(frozen=True)
+class Unknown:
+    atom: Node
+    residual: Node
+    difficulty: int  # 1 if linear, else RATIONAL or TRANSCENDENTAL
+    alone: bool  # the equation has no other symbol, so all its real roots count
+
+
+def eliminate(targets: list[Node], residuals: list[Node], model: Model) -> tuple[list[Node], Unknown | None]:
+    """Substitute away the unknowns in which equations are linear. One other equation may remain."""
+    wanted = {name for target in targets for name in target.free}
+    pending, hard = list(residuals), None
+    while pending:
+        options = [
+            (difficulty(residual, atom), atom.free <= wanted, -_order(atom), at, position, atom)
+            for at, residual in enumerate(pending)
+            for position, atom in enumerate(_atoms(residual, model))
+        ]
+        if not options:
+            raise UndecidedError("an equation has no unknown to solve for")
+        level, *_, at, _, atom = min(options, key=lambda option: option[:5])
+        residual = pending.pop(at)
+        if level > 1 or _has_arrays(residual, model) or not pending and len(residual.free - {SIGN}) == 1:
+            if pending:
+                raise UndecidedError("these equations cannot be solved together")
+            hard = Unknown(atom, residual, level, len(residual.free - {SIGN}) == 1)
+            break
+        rest, whole = (tree.replace(residual, atom, value) for value in (tree.ZERO, tree.ONE))
+        # An equation that forces a symbol to be zero is more often a slip than a fact, so such points have no value.
+        solution = tree.divide(rest, tree.subtract(rest, whole))
+        if len(residuals) == 1 and rest.free and _repeats(residual, atom):
+            solution = tree.divide(tree.multiply(solution, rest), rest)
+        targets, pending = ([tree.replace(node, atom, solution) for node in nodes] for nodes in (targets, pending))
+    return targets, hard
+
+
+def _repeats(residual: Node, atom: Node) -> bool:
+    return all(atom in tree.walk(side) for side in residual.children) and len(residual.free) > 1
+
+
+def _order(atom: Node) -> int:
+    """The highest derivative is the natural unknown of a differential equation."""
+    return sum(map(int, atom.text.split(","))) if atom.kind == Kind.CALL and atom.text else 0
+
+
+def _has_arrays(node: Node, model: Model) -> bool:
+    explicit = Kind.MATRIX in node.kinds or tree.IDENTITY in tree.walk(node)
+    return explicit or any(model.domain(name).shape for name in node.free)
+
+
+def _atoms(node: Node, model: Model) -> list[Node]:
+    """The unknowns that can take any value. An integer cannot, nor can what also stands under a sum or an integral."""
+    found: dict[Node, None] = {}
+    bound = {part.children[1].text for part in tree.walk(node) if part.binds}
+    inside = {name for part in tree.walk(node) if part.binds for name in part.children[0].free}
+    pending = [node]
+    while pending:
+        part = pending.pop()
+        if part.kind in (Kind.SYMBOL, Kind.CALL, Kind.KET) or (part.kind == Kind.INTEGRAL and not part.binds):
+            name = part.children[0].text if part.kind == Kind.CALL else part.text
+            domain = model.domain(name)
+            free = not domain.integer and name != SIGN and (part.kind == Kind.SYMBOL or name not in inside)
+            if (
+                free
+                and bound.isdisjoint(part.mentions)
+                and not (domain.shape and domain.properties - {"matrix", "vector"})
+            ):
+                found[part] = None
+        else:
+            pending += reversed(part.children)
+    arrays = [atom for atom in found if _has_arrays(atom.children[0] if atom.kind == Kind.CALL else atom, model)]
+    return arrays or list(found)
+
+
+def difficulty(node: Node, atom: Node) -> int:
+    """0 if the expression is free of the atom, 1 if linear in it, else RATIONAL or TRANSCENDENTAL."""
+    if node == atom:
+        return 1
+    if not atom.free <= node.free or node.kind == Kind.SYMBOL:
+        return 0
+    levels = [difficulty(child, atom) for child in node.children[node.kind == Kind.CALL :]]
+    worst = max(levels, default=0)
+    if not worst or node.kind in LINEAR_KINDS or (node.kind == Kind.FUNCTION and node.text in ("transpose", "trace")):
+        return worst
+    if node.kind in PRODUCT_KINDS:
+        return worst if sum(map(bool, levels)) == 1 else max(worst, RATIONAL)
+    if node.kind == Kind.DIVIDE:
+        return max(worst, RATIONAL) if levels[1] else worst
+    exponent = exact_value(node.children[1]) if node.kind == Kind.POWER else None
+    if exponent is not None and exponent.denominator == 1 and abs(exponent) <= HIGHEST_DEGREE:
+        return max(worst, RATIONAL)
+    return TRANSCENDENTAL
+
+
+def solutions(point: Point, unknown: Unknown) -> list[Value]:
+    """The values of the unknown that satisfy its equation at this point."""
+
+    def residual(value: Value) -> Value:
+        return replace(point, pinned={unknown.atom: value}, known={}, watching=False).finite(unknown.residual)
+
+    if unknown.difficulty == 1:
+        return [_linear(point, unknown, residual)]
+    if _has_arrays(unknown.residual, point.model):
+        raise UndecidedError("a nonlinear equation between arrays is not solved")
+    if unknown.difficulty == RATIONAL:
+        roots = _polynomial_roots(_as_fraction(point, unknown.residual, unknown.atom)[0])
+    else:
+        roots = sign_changes(point.backend, residual, [point.backend.number(x) for x in sorted([0.0, *GRID])])
+    valid = []
+    for root in roots:
+        try:
+            residual(root)
+            valid.append(root)
+        except UndefinedError:
+            continue
+    real = [BALLS.number(0) + root.real for root in valid if BALLS.is_real(root)]
+    if unknown.alone and (point.model.principal_roots or not real):
+        return valid
+    domain = point.model.domain(unknown.atom.text)
+    positive = [root for root in real if root.real > 0]
+    every_sign = unknown.alone or domain.signed or domain.low is not None or domain.high is not None
+    return real if every_sign else positive or [root for root in real if root.real < 0]
+
+
+def _linear(point: Point, unknown: Unknown, residual: Callable[[Value], Value]) -> Value:
+    """Find the linear map by applying it to each unit array."""
+    backend, like = point.backend, point.finite(unknown.atom)
+    point.known.clear()
+    rows, columns = (like.rows, like.columns) if type(like) is Matrix else (1, 1)
+    size = rows * columns
+    units = [
+        matrices.build(rows, columns, lambda i, j, at=at: backend.number(int(i * columns + j == at)))
+        for at in range(-1, size)
+    ]  # type: ignore[misc]
+    rest, *images = (matrices.entries(residual(unit)) for unit in units)
+    if len(rest) != size or any(len(image) != size for image in images):
+        raise UndecidedError("an equation between arrays does not determine its unknown")
+    slopes = matrices.build(size, size, lambda i, j: images[j][i] - rest[i])
+    solved = matrices.multiply(matrices.inverse(backend, slopes), matrices.build(size, 1, lambda i, j: -rest[i]))
+    if not unknown.alone and _repeats(unknown.residual, unknown.atom):
+        if all(backend.magnitude(entry) == -math.inf for entry in matrices.entries(solved)):
+            raise UndefinedError("the equation holds only for zero")
+    return matrices.build(rows, columns, lambda i, j: matrices.entries(solved)[i * columns + j])
+
+
+def _as_fraction(point: Point, node: Node, atom: Node) -> tuple[acb_poly, acb_poly]:
+    one = acb_poly([1])
+    if not difficulty(node, atom):
+        return acb_poly([point.scalar(node)]), one
+    if node == atom:
+        return acb_poly([0, 1]), one
+    if node.kind == Kind.POWER:
+        exponent = int(exact_value(node.children[1]) or 0)
+        top, bottom = _as_fraction(point, node.children[0], atom)[:: 1 if exponent > 0 else -1]
+        return top ** abs(exponent), bottom ** abs(exponent)
+    (top, bottom), *others = (_as_fraction(point, child, atom) for child in node.children)
+    for above, below in others:
+        if node.kind == Kind.ADD:
+            top, bottom = top * below + above * bottom, bottom * below
+        else:
+            top, bottom = (top * below, bottom * above) if node.kind == Kind.DIVIDE else (top * above, bottom * below)
+    if top.degree() > 3 * HIGHEST_DEGREE:
+        raise UndecidedError("an equation's degree is too high")
+    return (-top if node.kind == Kind.NEGATE else top), bottom
+
+
+def _polynomial_roots(polynomial: acb_poly) -> list[Scalar]:
+    coefficients, roots = list(polynomial.coeffs()), []
+    while coefficients and BALLS.magnitude(coefficients[-1]) == -math.inf:
+        coefficients.pop()
+    while len(coefficients) > 1 and BALLS.magnitude(coefficients[0]) == -math.inf:
+        coefficients, roots = coefficients[1:], [BALLS.number(0)]
+    if len(coefficients) == 3:
+        c, b, a = coefficients
+        root = (b * b - 4 * a * c).sqrt()
+        return [*roots, (-b + root) / (2 * a), (-b - root) / (2 * a)]
+    if len(coefficients) < 3:
+        return [*roots, *(-coefficients[0] / slope for slope in coefficients[1:])]
+    try:
+        return [*roots, *acb_poly(coefficients).roots(tol=2.0 ** -min(BALLS.bits - 60, 900), maxprec=2 * BALLS.bits)]
+    except ValueError as error:
+        raise UndecidedError("an equation has roots that cannot be told apart") from error

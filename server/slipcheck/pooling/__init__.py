@@ -1,0 +1,1 @@
+"""Group testing over an abstract verifier. Knows no LaTeX."""

@@ -1,0 +1,96 @@
+"""The typed report behind the JSON. Lines and columns count from 1, columns in code points."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+
+class Verdict(StrEnum):
+    VERIFIED = "verified"
+    REFUTED = "refuted"
+    INCONCLUSIVE = "inconclusive"
+    GIVEN = "given"
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Position:
+    line: int
+    column: int
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    """`end` is just past the last character."""
+
+    start: Position
+    end: Position
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    name: str
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    range: Range
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Related:
+    """Another place that bears on a claim: a side with its value, the line before, or a fact."""
+
+    path: Path
+    range: Range
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    line: int
+    column: int
+    verdict: Verdict
+    range: Range
+    message: str
+    checks: tuple[Check, ...] = ()
+    rule: str | None = None
+    method: str | None = None
+    fix: Fix | None = None
+    severity: str | None = None  # `error` or `warning` if refuted
+    repeats: bool = False  # the same slip is already reported at another claim
+    reading: str = ""
+    notes: tuple[str, ...] = ()
+    related: tuple[Related, ...] = ()
+    directive: str | None = None  # one that would decide an inconclusive claim
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    line: int
+    column: int
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class FileReport:
+    path: Path
+    claims: tuple[Claim, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    files: tuple[FileReport, ...]
+
+    @property
+    def summary(self) -> dict[str, int]:
+        counts = Counter(claim.verdict for file in self.files for claim in file.claims)
+        return {verdict.value: counts[verdict] for verdict in Verdict}
+
+    @property
+    def ok(self) -> bool:
+        """Nothing is refuted and no file has a problem. That is not proof: see `summary`."""
+        return not self.summary["refuted"] and not any(file.problems for file in self.files)

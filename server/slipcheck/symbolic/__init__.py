@@ -1,0 +1,1 @@
+"""The bridge to SymPy. Import it lazily, and only in a worker."""

@@ -1,0 +1,1 @@
+"""The grammar, the expression tree, alternative readings and the table of functions."""

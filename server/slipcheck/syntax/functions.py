@@ -1,0 +1,172 @@
+"""The known functions: one row each, with its names, its implementations and its domain."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Function:
+    """`derivative` and `formula` are LaTeX. The last argument is `x`, and those before it are `n`, `m` and `k`.
+
+    A row has either a `formula` in terms of other rows, or a name in python-flint and one in mpmath. A row with
+    neither is evaluated by the evaluator itself, because it also acts on matrices or has no ball version.
+    """
+
+    name: str
+    forms: str = ""  # other names in print
+    flint: str = ""
+    mpmath: str = ""
+    sympy: str = ""
+    derivative: str = ""
+    formula: str = ""
+    arity: int = 1  # 0 for any number
+    kinked: bool = False  # it has a corner, jump or branch point, so both sides of that must be sampled
+    integers: bool = False  # its arguments are integers unless stated otherwise
+    inverse: str = ""  # what a superscript -1 means
+
+
+def _usual(name: str, derivative: str = "", forms: str = "", kinked: bool = False, inverse: str = "") -> Function:
+    return Function(name, forms, name, name, name, derivative, kinked=kinked, inverse=inverse)
+
+
+def _op(name: str, arguments: str = "x") -> str:
+    return rf"\operatorname{{{name}}}({arguments})"
+
+
+def _neighbours(name: str, sign: str) -> str:
+    return rf"\frac12 ({_op(name, 'n-1,x')} {sign} {_op(name, 'n+1,x')})"
+
+
+ROWS = (
+    _usual("exp", r"\exp(x)"),
+    Function("ln", "Log Ln", "log", "log", "log", "1/x", kinked=True),
+    Function("logarithm", formula=r"\frac{\ln x}{\ln n}", arity=2),
+    Function("lg", formula=r"\frac{\ln x}{\ln 10}"),
+    _usual("sqrt", r"\frac{1}{2\sqrt{x}}", kinked=True),
+    _usual("sin", r"\cos x", "sen", inverse="asin"),
+    _usual("cos", r"-\sin x", inverse="acos"),
+    _usual("tan", r"\sec^2 x", "tg", inverse="atan"),
+    _usual("cot", r"-\csc^2 x", "ctg cotg cotan", inverse="acot"),
+    _usual("sec", r"\sec x\tan x", inverse="asec"),
+    _usual("csc", r"-\csc x\cot x", "cosec", inverse="acsc"),
+    _usual("sinh", r"\cosh x", "sh", inverse="asinh"),
+    _usual("cosh", r"\sinh x", "ch", inverse="acosh"),
+    _usual("tanh", r"\frac{1}{\cosh^2 x}", inverse="atanh"),
+    _usual("coth", r"-\frac{1}{\sinh^2 x}"),
+    Function("sech", formula=r"\frac{1}{\cosh x}"),
+    Function("csch", "cosech", formula=r"\frac{1}{\sinh x}"),
+    _usual("asin", r"\frac{1}{\sqrt{1-x^2}}", "arcsin", kinked=True),
+    _usual("acos", r"-\frac{1}{\sqrt{1-x^2}}", "arccos", kinked=True),
+    _usual("atan", r"\frac{1}{1+x^2}", "arctan arctg", kinked=True),
+    Function("acot", "arccot", formula=r"\frac\pi2 - \arctan x"),
+    Function("asec", "arcsec", formula=r"\arccos\frac1x"),
+    Function("acsc", "arccsc", formula=r"\arcsin\frac1x"),
+    _usual("asinh", r"\frac{1}{\sqrt{1+x^2}}", "arcsinh arsinh"),
+    _usual("acosh", r"\frac{1}{\sqrt{x^2-1}}", "arccosh arcosh", kinked=True),
+    _usual("atanh", r"\frac{1}{1-x^2}", "arctanh artanh", kinked=True),
+    Function("abs", sympy="Abs", derivative=r"\frac{x}{|x|}", kinked=True),
+    Function("sign", "sgn", "sgn", "sign", "sign", "0", kinked=True),
+    Function("floor", sympy="floor", derivative="0", kinked=True),
+    Function("ceiling", sympy="ceiling", derivative="0", kinked=True),
+    Function("max", sympy="Max", arity=0, kinked=True),
+    Function("min", sympy="Min", arity=0, kinked=True),
+    Function("gcd", sympy="gcd", arity=0, integers=True),
+    Function("lcm", sympy="lcm", arity=0, integers=True),
+    Function("conjugate", sympy="conjugate"),
+    Function("re", r"Re \mathfrakR", sympy="re"),
+    Function("im", r"Im \mathfrakI", sympy="im"),
+    Function("arg", "Arg", "arg", "arg", "arg", kinked=True),
+    Function("factorial", sympy="factorial", integers=True),
+    Function("doublefactorial", sympy="factorial2", integers=True),
+    Function("binomial", sympy="binomial", arity=2, integers=True),
+    Function("det"),
+    Function("trace", "tr Tr Sp"),
+    Function("transpose"),
+    Function("adjoint"),
+    Function("norm"),
+    Function("diag", arity=0),
+    _usual("gamma", _op("gamma") + _op("digamma")),
+    Function("beta", formula=r"\frac{\Gamma(n)\Gamma(x)}{\Gamma(n+x)}", arity=2),
+    _usual("digamma", _op("polygamma", "1,x")),
+    Function("polygamma", "", "polygamma", "psi", "polygamma", _op("polygamma", "n+1,x"), arity=2),
+    Function("uppergamma", "", "gamma_upper", "gammainc", "uppergamma", r"-x^{n-1}\exp(-x)", arity=2),
+    _usual("zeta"),
+    _usual("erf", r"\frac{2}{\sqrt\pi}\exp(-x^2)", "Erf"),
+    _usual("erfc", r"-\frac{2}{\sqrt\pi}\exp(-x^2)", "Erfc"),
+    _usual("erfi", r"\frac{2}{\sqrt\pi}\exp(x^2)"),
+    Function("Ei", "", "ei", "ei", "Ei", r"\frac{\exp(x)}{x}"),
+    Function("expint", "", "expint", "expint", "expint", "-" + _op("expint", "n-1,x"), arity=2),
+    Function("Si", "", "si", "si", "Si", r"\frac{\sin x}{x}"),
+    Function("Ci", "", "ci", "ci", "Ci", r"\frac{\cos x}{x}"),
+    _usual("li", r"\frac{1}{\ln x}"),
+    Function("besselj", "", "bessel_j", "besselj", "besselj", _neighbours("besselj", "-"), arity=2),
+    Function("bessely", "", "bessel_y", "bessely", "bessely", _neighbours("bessely", "-"), arity=2),
+    Function("besseli", "", "bessel_i", "besseli", "besseli", _neighbours("besseli", "+"), arity=2),
+    Function("besselk", "", "bessel_k", "besselk", "besselk", "-" + _neighbours("besselk", "+"), arity=2),
+    Function("sphericalj", formula=r"\sqrt{\frac{\pi}{2x}}" + _op("besselj", r"n+\frac12,x"), arity=2),
+    Function("Ai", "", "airy_ai", "airyai", "airyai", _op("airyaiprime")),
+    Function("Bi", "", "airy_bi", "airybi", "airybi", _op("airybiprime")),
+    Function("airyaiprime", sympy="airyaiprime", derivative="x" + _op("Ai")),
+    Function("airybiprime", sympy="airybiprime", derivative="x" + _op("Bi")),
+    Function(
+        "legendre",
+        flint="legendre_p",
+        mpmath="legendre",
+        sympy="legendre",
+        derivative=rf"\frac{{n}}{{x^2-1}}(x{_op('legendre', 'n,x')} - {_op('legendre', 'n-1,x')})",
+        arity=2,
+    ),
+    Function("hermite", "", "hermite_h", "hermite", "hermite", "2n" + _op("hermite", "n-1,x"), arity=2),
+    Function("laguerre", formula=_op("kummer", "-n,1,x"), arity=2),
+    Function("chebyshevt", "", "chebyshev_t", "chebyt", "chebyshevt", "n" + _op("chebyshevu", "n-1,x"), arity=2),
+    Function(
+        "chebyshevu",
+        flint="chebyshev_u",
+        mpmath="chebyu",
+        sympy="chebyshevu",
+        derivative=rf"\frac{{(n+1){_op('chebyshevt', 'n+1,x')} - x{_op('chebyshevu', 'n,x')}}}{{x^2-1}}",
+        arity=2,
+    ),
+    Function("lambertw", "", "lambertw", "lambertw", "LambertW", rf"\frac{{1}}{{x + \exp({_op('lambertw')})}}"),
+    Function("polylog", "Li", "polylog", "polylog", "polylog", rf"\frac{{{_op('polylog', 'n-1,x')}}}{{x}}", arity=2),
+    Function(
+        "ellipk",
+        flint="elliptic_k",
+        mpmath="ellipk",
+        sympy="elliptic_k",
+        derivative=rf"\frac{{{_op('ellipe')} - (1-x){_op('ellipk')}}}{{2x\cdot(1-x)}}",
+    ),
+    Function("ellipe", "", "elliptic_e", "ellipe", "elliptic_e", rf"\frac{{{_op('ellipe')} - {_op('ellipk')}}}{{2x}}"),
+    Function("kummer", "", "hypgeom_1f1", "hyp1f1", "", r"\frac{n}{m}" + _op("kummer", "n+1,m+1,x"), arity=3),
+    Function("gauss", "", "hypgeom_2f1", "hyp2f1", "", r"\frac{nm}{k}" + _op("gauss", "n+1,m+1,k+1,x"), arity=4),
+)
+FUNCTIONS = {row.name: row for row in ROWS}
+BY_FORM = {form: row for row in ROWS for form in (row.name, *row.forms.split())}
+PARAMETERS = ("n", "m", "k")
+TRIGONOMETRIC = frozenset({"sin", "cos", "tan", "cot", "sec", "csc"})
+
+# A letter is a special function only where the prose names its topic; an empty topic needs no support.
+# The key is the letter and its number of arguments, a subscript counting as the first.
+LETTER_FUNCTIONS = {
+    (r"\Gamma", 1): ("", "gamma"),
+    (r"\Gamma", 2): ("gamma function", "uppergamma"),
+    (r"\zeta", 1): ("", "zeta"),
+    ("B", 2): ("beta function", "beta"),
+    (r"\psi", 1): ("digamma", "digamma"),
+    ("J", 2): ("bessel", "besselj"),
+    ("Y", 2): ("bessel", "bessely"),
+    ("I", 2): ("bessel", "besseli"),
+    ("K", 2): ("bessel", "besselk"),
+    ("j", 2): ("bessel", "sphericalj"),
+    ("P", 2): ("legendre", "legendre"),
+    ("H", 2): ("hermite", "hermite"),
+    ("L", 2): ("laguerre", "laguerre"),
+    ("T", 2): ("chebyshev", "chebyshevt"),
+    ("U", 2): ("chebyshev", "chebyshevu"),
+    ("W", 1): ("lambert", "lambertw"),
+    ("E", 2): ("exponential integral", "expint"),
+    ("K", 1): ("elliptic", "ellipk"),
+    ("E", 1): ("elliptic", "ellipe"),
+    ("F", 3): ("hypergeometric", "kummer"),
+    ("M", 3): ("hypergeometric", "kummer"),
+    ("F", 4): ("hypergeometric", "gauss"),
+}

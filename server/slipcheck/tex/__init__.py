@@ -1,0 +1,1 @@
+"""Files, roots, tokens and macros: formulas and prose with source spans. Knows no mathematics."""

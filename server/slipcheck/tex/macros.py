@@ -1,0 +1,184 @@
+"""Macro definitions, read from source text. A definition that cannot be read costs only its own name."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+
+class Parameter(NamedTuple):
+    """How one argument is taken, in the letters of xparse; `l` is literal text and `u` runs until its text."""
+
+    kind: str
+    delimiters: str = ""
+    default: str | None = None
+
+
+class Macro(NamedTuple):
+    name: str
+    parameters: tuple[Parameter, ...]
+    body: str
+    outside: bool = False  # defined outside the project, so reports must not show what it expands to
+
+
+class Definition(NamedTuple):
+    macros: tuple[Macro, ...]
+    end: int
+
+
+Macros = Mapping[str, Macro]
+
+COMMAND = re.compile(r"\\[a-zA-Z@]+|\\.", re.DOTALL)
+BLANKS = re.compile(r"(?:\s|%[^\r\n]*)*")
+NESTED = re.compile(r"\\.|%[^\r\n]*|[{}\]]", re.DOTALL)
+XPARSE = re.compile(r"[\s+!]*(?:([mosg])|([OG])\{([^{}]*)\}|t(.)|([rd])(..)|[RD](..)\{([^{}]*)\})\s*")
+UNKNOWN_BODY = r"\unknown@"
+PRIMITIVE = r"\primitive@"
+
+
+def read_group(text: str, at: int, brackets: str = "{}") -> tuple[str, int] | None:
+    """The contents of the group that starts at `at`, after any blanks, and the offset that follows it."""
+    start = skip_blanks(text, at)
+    if not text.startswith(brackets[0], start):
+        return None
+    depth = 0
+    for match in NESTED.finditer(text, start + 1):
+        if depth == 0 and match[0] == brackets[1]:
+            return text[start + 1 : match.start()], match.end()
+        depth += (match[0] == "{") - (match[0] == "}")
+        if depth < 0:
+            break
+    return None
+
+
+def skip_blanks(text: str, at: int) -> int:
+    blanks = BLANKS.match(text, at)
+    return blanks.end() if blanks else at
+
+
+def read_definition(command: str, text: str, at: int, known: Macros) -> Definition | None:
+    """Read the definition that `command` starts; `at` is just after that command."""
+    starless = at + text.startswith("*", at)
+    named = _read_argument(text, starless)
+    if named is None:
+        return None
+    name, at = named[0].strip(), named[1]
+    definition = DEFINERS[command](name, text, at, known)
+    if definition is None:
+        return Definition((Macro(name, (), UNKNOWN_BODY),), at)
+    if command.lower().startswith(r"\provide") and name in known:
+        return Definition((), definition.end)
+    return definition
+
+
+def _read_argument(text: str, at: int) -> tuple[str, int] | None:
+    if group := read_group(text, at):
+        return group
+    start = skip_blanks(text, at)
+    if command := COMMAND.match(text, start):
+        return command[0], command.end()
+    return (text[start], start + 1) if text[start : start + 1].isalnum() else None
+
+
+def _read_arguments(text: str, at: int, count: int) -> tuple[list[str], int] | None:
+    arguments = []
+    for _ in range(count):
+        if (argument := _read_argument(text, at)) is None:
+            return None
+        arguments.append(argument[0])
+        at = argument[1]
+    return arguments, at
+
+
+def _latex_parameters(text: str, at: int) -> tuple[tuple[Parameter, ...], int]:
+    count = read_group(text, at, "[]")
+    if count is None or not re.fullmatch(r"\s*[0-9]\s*", count[0]):
+        return (), at
+    parameters = [Parameter("m")] * int(count[0])
+    if default := read_group(text, count[1], "[]"):
+        return (Parameter("d", "[]", default[0]), *parameters[1:]), default[1]
+    return tuple(parameters), count[1]
+
+
+def _xparse_parameters(specification: str) -> tuple[Parameter, ...] | None:
+    parameters, at = [], 0
+    while at < len(specification.rstrip()):
+        match = XPARSE.match(specification, at)
+        if match is None:
+            return None
+        kind, at = match[1] or match[2] or "", match.end()
+        if kind == "m":
+            parameters.append(Parameter("m"))
+        elif kind == "s" or match[4]:
+            parameters.append(Parameter("t", match[4] or "*"))
+        else:
+            delimiters = {"o": "[]", "g": "{}"}.get(kind.lower()) or match[6] or match[7]
+            parameters.append(Parameter("d", delimiters, match[3] if match[2] else match[8]))
+    return tuple(parameters)
+
+
+def _newcommand(name: str, text: str, at: int, known: Macros) -> Definition | None:
+    parameters, at = _latex_parameters(text, at)
+    body = _read_argument(text, at)
+    return body and Definition((Macro(name, parameters, body[0]),), body[1])
+
+
+def _newenvironment(name: str, text: str, at: int, known: Macros) -> Definition | None:
+    parameters, at = _latex_parameters(text, at)
+    if (found := _read_arguments(text, at, 2)) is None:
+        return None
+    (begin, end), at = found
+    return Definition((Macro(rf"\begin{{{name}}}", parameters, begin), Macro(rf"\end{{{name}}}", (), end)), at)
+
+
+def _document_command(name: str, text: str, at: int, known: Macros) -> Definition | None:
+    if (found := _read_arguments(text, at, 2)) is None:
+        return None
+    (specification, body), at = found
+    parameters = _xparse_parameters(specification)
+    return Definition((Macro(name, parameters or (), UNKNOWN_BODY if parameters is None else body),), at)
+
+
+def _def(name: str, text: str, at: int, known: Macros) -> Definition | None:
+    brace = text.find("{", at, at + 200)
+    body = read_group(text, brace) if brace >= 0 else None
+    if body is None:
+        return None
+    prefix, *delimiters = (part.strip() for part in re.split(r"#[1-9]", text[at:brace]))
+    parameters = [Parameter("l", prefix)] if prefix else []
+    parameters += [Parameter("u", until) if until else Parameter("m") for until in delimiters]
+    return Definition((Macro(name, tuple(parameters), body[0]),), body[1])
+
+
+def _let(name: str, text: str, at: int, known: Macros) -> Definition | None:
+    at = skip_blanks(text, at)
+    target = _read_argument(text, at + text.startswith("=", at))
+    if target is None:
+        return None
+    # The copy keeps today's meaning even if the target is redefined later.
+    copy = known.get(target[0]) or Macro(name, (), f"{PRIMITIVE} {target[0]}")
+    return Definition((copy._replace(name=name),), target[1])
+
+
+def _operator(name: str, text: str, at: int, known: Macros) -> Definition | None:
+    body = _read_argument(text, at)
+    return body and Definition((Macro(name, (), rf"\operatorname{{{body[0]}}}"),), body[1])
+
+
+def _paired_delimiter(name: str, text: str, at: int, known: Macros) -> Definition | None:
+    if (found := _read_arguments(text, at, 2)) is None:
+        return None
+    (left, right), at = found
+    parameters = (Parameter("t", "*"), Parameter("d", "[]"), Parameter("m"))
+    return Definition((Macro(name, parameters, rf"\left{left} #3\right{right}"),), at)
+
+
+DEFINERS: dict[str, Callable[[str, str, int, Macros], Definition | None]] = {
+    **dict.fromkeys((r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"), _newcommand),
+    **dict.fromkeys((r"\newrobustcmd", r"\renewrobustcmd", r"\DeclareSIUnit"), _newcommand),
+    **dict.fromkeys((r"\newenvironment", r"\renewenvironment"), _newenvironment),
+    **{rf"\{verb}DocumentCommand": _document_command for verb in ("New", "Renew", "Provide", "Declare")},
+    **dict.fromkeys((r"\def", r"\gdef", r"\edef", r"\xdef"), _def),
+    r"\let": _let,
+    r"\DeclareMathOperator": _operator,
+    r"\DeclarePairedDelimiter": _paired_delimiter,
+}
