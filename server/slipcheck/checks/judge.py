@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from slipcheck.checks import equality, inequality
+from slipcheck.checks import dimensions, equality, expectations, indices, inequality, operators, oracle, solutions
 from slipcheck.checks.account import Account, Review
 from slipcheck.checks.step import Judgement, Step, given, inconclusive, try_reading
 from slipcheck.claims.facts import is_atom
@@ -14,10 +14,17 @@ from slipcheck.syntax.pieces import UnreadableError
 # A claim's value is judged by the first of these that answers.
 VALUE_CHECKS: tuple[Callable[[Step], Judgement | None], ...] = (
     inequality.check,
+    solutions.check,
+    operators.check,
     equality.check,
 )
 # These read a whole passage once its values are judged. They add checks to claims, or claims of their own.
-PASSAGE_CHECKS: tuple[Callable[[Account], Review], ...] = ()
+PASSAGE_CHECKS: tuple[Callable[[Account], Review], ...] = (
+    dimensions.review,
+    indices.review,
+    expectations.review,
+    oracle.review,
+)
 
 
 @lru_cache(maxsize=4096)

@@ -11,6 +11,13 @@ from slipcheck.version import __version__
 
 COMMANDS = {
     "check": "check the equations in files or folders",
+    "localize": "find the faulty steps of one derivation by pooled queries",
+    "pool": "measure pooling designs and outside verifiers",
+    "oracle": "print the blind problem that an oracle would be sent",
+    "replay": "recompute the verdicts in a certificate",
+    "explain": "describe a rule",
+    "server": "run the language server",
+    "mcp": "serve the checks as Model Context Protocol tools",
 }
 CANNOT_RUN = 2
 

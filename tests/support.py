@@ -1,0 +1,38 @@
+"""What the tests share. `check` runs in this process, which is many times quicker than starting a worker."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from slipcheck.analysis.engine import build_report
+from slipcheck.analysis.passage import check_passage
+from slipcheck.analysis.project import plan_check
+from slipcheck.tex.project import Files
+
+REPOSITORY = Path(__file__).parents[1]
+NOWHERE = Path("/slipcheck-tests")
+
+
+def check_files(paths, buffers=None, **options):
+    plan = plan_check([Path(path) for path in paths], Files(buffers or {}), **options)
+    return build_report(plan, [(task, check_passage(task.placed.passage, task.options)) for task in plan.tasks])
+
+
+def check(text, name="case.tex", **options):
+    """The report for one file."""
+    return check_files([NOWHERE / name], {NOWHERE / name: text}, **options).files[0]
+
+
+def verdicts(text, name="case.tex"):
+    return [claim.verdict for claim in check(text, name).claims]
+
+
+def run_command(*arguments, cwd=None, **options):
+    command = [sys.executable, "-P", "-m", "slipcheck", *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", timeout=300, check=False, **options)
+
+
+def apply_fix(text, fix):
+    lines = text.splitlines(keepends=True)
+    start, end = (sum(map(len, lines[: at.line - 1])) + at.column - 1 for at in (fix.range.start, fix.range.end))
+    return text[:start] + fix.text + text[end:]

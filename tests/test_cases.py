@@ -1,0 +1,58 @@
+"""Runs the marked, model-labelled cases in `cases/`. See docs/development.md for the markers."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from support import apply_fix, check
+
+MARKER = re.compile(r"\s*%=> *(\w+)( *\(known gap\))?\s*$")
+WANTED = {
+    "verified": lambda seen: seen["verified"] and not seen["inconclusive"],
+    "refuted": lambda seen: seen["refuted"],
+    "consistent": lambda seen: seen["consistent"],
+    "problem": lambda seen: seen["problem"],
+}
+
+
+def read_cases():
+    for path in sorted(Path(__file__).with_name("cases").glob("*.tex")):
+        for block in path.read_text("utf-8").split("%%% ")[1:]:
+            name, *lines = block.split("\n")
+            yield pytest.param(lines, id=f"{path.stem}/{name.strip()}")
+
+
+def seen_on(report, line):
+    claims = [claim for claim in report.claims if claim.line == line]
+    seen = {name: any(claim.verdict == name for claim in claims) for name in ("verified", "refuted", "inconclusive")}
+    checks = [own for claim in claims for own in claim.checks]
+    seen["consistent"] = any(own.name != "value" and own.verdict == "verified" for own in checks)
+    seen["problem"] = any(problem.line == line for problem in report.problems)
+    return seen
+
+
+def fault(mark, known_gap, seen):
+    if (seen["refuted"] and mark not in ("refuted", "unverified")) or (seen["problem"] and mark != "problem"):
+        return "false alarm"
+    if seen["verified"] and not seen["refuted"] and mark in ("refuted", "unverified"):
+        return "false pass"
+    met = WANTED.get(mark, lambda seen: True)(seen)
+    if known_gap:
+        return "no longer a gap" if met else ""
+    return "" if met else f"not {mark}"
+
+
+@pytest.mark.parametrize("lines", read_cases())
+def test_case(lines):
+    text = "\n".join(MARKER.sub("", line) for line in lines)
+    report, faults = check(text), []
+    for number, line in enumerate(lines, 1):
+        marker = MARKER.search(line)
+        if found := fault(marker[1] if marker else "quiet", marker and marker[2], seen_on(report, number)):
+            faults.append((found, line, [claim.message for claim in report.claims if claim.line == number]))
+    assert not faults
+    for claim in report.claims:
+        if claim.fix:
+            fixed = check(apply_fix(text, claim.fix)).claims
+            assert fixed[report.claims.index(claim)].verdict == "verified", claim.fix
