@@ -1,0 +1,90 @@
+"""What an `expect` directive speaks of: the next formula's last right-hand side, and what is known there."""
+
+from dataclasses import dataclass, replace
+
+from slipcheck import limits
+from slipcheck.checks.account import Account, Judged
+from slipcheck.checks.step import read_sides, try_reading
+from slipcheck.claims.directives import DirectiveError
+from slipcheck.claims.facts import Fact, Facts
+from slipcheck.claims.links import Side
+from slipcheck.findings import Finding, Outcome, Span
+from slipcheck.numeric.evaluate import Budget
+from slipcheck.syntax import vocabulary as words
+from slipcheck.syntax.readings import Lexicon
+from slipcheck.syntax.tree import Node
+
+EQUATIONS = words.EQUALS | words.DEFINES | words.APPROXIMATES
+
+
+@dataclass(frozen=True)
+class Subject:
+    item: int  # the formula
+    side: Side
+    head: Node | None  # the first side of its chain, such as `V(x)`, if there is one that can be read
+    lexicon: Lexicon
+    facts: Facts  # without the equation that the side stands in
+
+    @property
+    def node(self) -> Node:
+        """The likeliest reading. Raises UnreadableError."""
+        return read_sides((self.side,), self.lexicon).value[0]
+
+    @property
+    def span(self) -> Span:
+        return Span(self.side.start, self.side.end, self.item)
+
+
+def expectations_in(account: Account) -> list[tuple[int, str]]:
+    """The item of each `expect` that this passage reports and that has a formula after it, with its text."""
+    return [
+        (item, text)
+        for item, name, text in account.directives
+        if name == "expect" and item in account.facts_before and item >= account.passage.lead_in
+    ]
+
+
+def subject_of(account: Account, directive: int) -> Subject:
+    """A condition or a "where" clause beside the formula is not its subject. Raises DirectiveError."""
+    item = min(at for at in account.formulas if at > directive)
+    facts, equations = account.facts_before[directive], equations_in(account, item)
+    if equations:
+        last = equations[-1].step
+        first = next(own.step for own in equations if own.step.link.chain == last.link.chain)
+        head = try_reading((first.link.left,), first.lexicon)
+        # The first link's facts hold the formula's earlier rows and its "where" clauses, but not its own chain.
+        return Subject(item, last.link.right, head[0] if head else None, last.lexicon, _merged(facts, first.facts))
+    formula = account.formulas[item]
+    sides = formula.loose or [link.right for link in formula.links if link.sign in EQUATIONS]
+    if not sides:
+        raise DirectiveError(formula.refusal or "the formula after `expect` has no right-hand side")
+    return Subject(item, sides[-1], None, facts.lexicon(), facts)
+
+
+def equations_in(account: Account, item: int) -> list[Judged]:
+    """The equals signs of a formula, apart from those in its notes."""
+    own = [judged for judged in account.judged if judged.item == item and judged.step.link.sign in EQUATIONS]
+    return [judged for judged in own if judged.step.link.joint != "note"] or own
+
+
+def _merged(before: Facts, within: Facts) -> Facts:
+    def both(old: tuple[Fact, ...], new: tuple[Fact, ...]) -> tuple[Fact, ...]:
+        return (*new, *(fact for fact in old if fact not in new))
+
+    definitions = {fact.name: fact for fact in (*before.definitions, *within.definitions)}
+    return replace(
+        within,
+        definitions=tuple(definitions.values()),
+        equations=both(before.equations, within.equations),
+        conditions=both(before.conditions, within.conditions),
+        traits=before.traits | within.traits,
+    )
+
+
+def budget_for(account: Account) -> Budget:
+    return Budget(limits.CLAIM_WORK * (limits.DEEP_FACTOR if account.options.deep else 1))
+
+
+def claim_at(account: Account, directive: int, outcome: Outcome) -> Finding:
+    """A directive as a claim of its own. It belongs to no derivation, so it gets a number that none has."""
+    return Finding(directive, 0, Span(0, len(account.passage.items[directive].text)), (outcome,), -1 - directive)
