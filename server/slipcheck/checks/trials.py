@@ -9,7 +9,7 @@ from slipcheck.claims.facts import Fact, Facts, is_atom, reaching
 from slipcheck.limits import LimitError
 from slipcheck.numeric.compare import Agreement, Comparison, compare
 from slipcheck.numeric.domains import is_capital, symbols_of
-from slipcheck.numeric.errors import OutOfWorkError, ShapeError, UndecidedError
+from slipcheck.numeric.errors import ShapeError, UndecidedError
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.lowering import PLAIN, Options, Problem, has_integration_constant, lower
 from slipcheck.syntax import tree
@@ -18,6 +18,8 @@ from slipcheck.syntax.tree import Kind, Node
 from slipcheck.syntax.vocabulary import INDEX_LETTERS
 
 VARYING = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.NABLA})
+# The likeliest choice of premises gets this fraction of the budget, and each other choice a smaller one.
+LIKELY_SHARE, UNLIKELY_SHARE = 16, 100
 PERIODIC = frozenset({"sin", "cos", "tan", "exp", "floor", "ceiling"})
 
 
@@ -70,7 +72,7 @@ def search(step: Step, budget: Budget) -> tuple[Trial | None, list[Trial]]:
         if trial.agrees:
             return trial, failed
         failed.append(trial)
-        if trial.error == str(OutOfWorkError()):
+        if budget.work <= 0:
             break
     return None, failed
 
@@ -90,8 +92,10 @@ def _trials(step: Step, budget: Budget, failed: list[Trial]) -> Iterator[Trial]:
     if step.must_hold:
         return
     for index, facts in enumerate(premise_choices(step)):
-        for reading in supported[: 4 if index == 0 else 1]:
-            yield attempt(reading._replace(value=branches(step, reading.value)), facts, budget)
+        for reading in supported[: 3 if index == 0 else 1]:
+            with budget.capped(step.budget().work // (LIKELY_SHARE if index == 0 else UNLIKELY_SHARE)) as share:
+                trial = attempt(reading._replace(value=branches(step, reading.value)), facts, share)
+            yield trial
 
 
 def model_options(step: Step, sides: Sides) -> Iterator[Options]:

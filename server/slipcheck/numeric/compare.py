@@ -72,9 +72,11 @@ def compare(problem: Problem, budget: Budget, thorough: bool = False) -> Compari
             )
         except UndefinedError as error:
             reason, failures = str(error), failures + 1
-            if failures >= (12 if costly else 24) and not seen:
+            if failures >= (6 if costly or problem.unknown else 18) and not seen:
                 break
             continue
+        if problem.unknown and not found and not seen and index >= 8:
+            break
         for observation in found:
             # Where the text states the domain, a side that is not real on part of it is a disagreement.
             counts = all(observation.real) or (any(observation.real) and _has_stated_domain(problem))

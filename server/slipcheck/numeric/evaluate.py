@@ -37,6 +37,15 @@ class Budget:
         if self.work < 0:
             raise OutOfWorkError
 
+    @contextmanager
+    def capped(self, work: int) -> Iterator["Budget"]:
+        """A share of what is left, for one attempt among many."""
+        share = Budget(start := min(work, self.work))
+        try:
+            yield share
+        finally:
+            self.work -= start - share.work
+
 
 Rule = Callable[["Point", Node], Value]
 

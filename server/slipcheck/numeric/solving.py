@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from flint import acb_poly
 
@@ -21,7 +22,10 @@ LINEAR_KINDS = frozenset({Kind.ADD, Kind.NEGATE, Kind.ENTRY, Kind.MATRIX})
 PRODUCT_KINDS = frozenset({Kind.MULTIPLY, Kind.DOT, Kind.CROSS, Kind.COMMUTATOR})
 RATIONAL, TRANSCENDENTAL = 2, 3
 HIGHEST_DEGREE = 8
-GRID = [sign * 10 ** (step / 6) * 1.0123 for sign in (-1, 1) for step in range(-24, 25)]
+# Roots of a transcendental equation are sought between these points. One with parameters is solved again at each
+# sample, so its grid is coarser.
+FINE_GRID = sorted([0.0, *(sign * 10 ** (step / 8) * 1.0123 for sign in (-1, 1) for step in range(-32, 41))])
+COARSE_GRID = sorted(sign * 10 ** (step / 2) * 1.0123 for sign in (-1, 1) for step in range(-4, 5))
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ def eliminate(targets: list[Node], residuals: list[Node], model: Model) -> tuple
         level, *_, at, _, atom = min(options, key=lambda option: option[:5])
         residual = pending.pop(at)
         if level > 1 or _has_arrays(residual, model) or not pending and len(residual.free - {SIGN}) == 1:
-            if pending:
+            if pending or (level == TRANSCENDENTAL and not residual.kinds.isdisjoint(tree.BINDERS)):
                 raise UndecidedError("these equations cannot be solved together")
             hard = Unknown(atom, residual, level, len(residual.free - {SIGN}) == 1)
             break
@@ -98,6 +102,7 @@ def _atoms(node: Node, model: Model) -> list[Node]:
     return arrays or list(found)
 
 
+@lru_cache(maxsize=8192)
 def difficulty(node: Node, atom: Node) -> int:
     """0 if the expression is free of the atom, 1 if linear in it, else RATIONAL or TRANSCENDENTAL."""
     if node == atom:
@@ -120,9 +125,11 @@ def difficulty(node: Node, atom: Node) -> int:
 
 def solutions(point: Point, unknown: Unknown) -> list[Value]:
     """The values of the unknown that satisfy its equation at this point."""
+    trying = replace(point, pinned={}, watching=False)
 
     def residual(value: Value) -> Value:
-        return replace(point, pinned={unknown.atom: value}, known={}, watching=False).finite(unknown.residual)
+        trying.pinned[unknown.atom], trying.known = value, {}
+        return trying.finite(unknown.residual)
 
     if unknown.difficulty == 1:
         return [_linear(point, unknown, residual)]
@@ -131,7 +138,9 @@ def solutions(point: Point, unknown: Unknown) -> list[Value]:
     if unknown.difficulty == RATIONAL:
         roots = _polynomial_roots(_as_fraction(point, unknown.residual, unknown.atom)[0])
     else:
-        roots = sign_changes(point.backend, residual, [point.backend.number(x) for x in sorted([0.0, *GRID])])
+        roots = sign_changes(
+            point.backend, residual, list(map(BALLS.number, FINE_GRID if unknown.alone else COARSE_GRID))
+        )
     valid = []
     for root in roots:
         try:
