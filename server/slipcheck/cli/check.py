@@ -7,20 +7,42 @@ from pathlib import Path
 from slipcheck import limits
 from slipcheck.analysis import cache
 from slipcheck.analysis.engine import run_plan
-from slipcheck.analysis.project import plan_check
+from slipcheck.analysis.project import Plan, plan_check
 from slipcheck.cli.main import UsageError
-from slipcheck.report.json_report import render_json
+from slipcheck.report.colour import paint_for
+from slipcheck.report.progress import progress_bar
+from slipcheck.results import Report
 from slipcheck.tex.project import Files
 from slipcheck.tex.source import UnreadableFileError, decode
 
-FORMATS = ("json",)
+
+# Each format is imported only when it is asked for, to keep start-up short.
+def _full(report: Report, plan: Plan, options: argparse.Namespace) -> str:
+    from slipcheck.report.terminal import render_full
+
+    return render_full(report, plan.sources, options.all, paint_for(sys.stdout))
+
+
+def _concise(report: Report, plan: Plan, options: argparse.Namespace) -> str:
+    from slipcheck.report.terminal import render_concise
+
+    return render_concise(report, options.all, paint_for(sys.stdout))
+
+
+def _json(report: Report, plan: Plan, options: argparse.Namespace) -> str:
+    from slipcheck.report.json_report import render_json
+
+    return render_json(report)
+
+
+FORMATS = {"full": _full, "concise": _concise, "json": _json}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "paths", nargs="*", default=["."], metavar="PATH", help="files or folders, or - for standard input"
     )
-    parser.add_argument("--format", choices=FORMATS, default=FORMATS[0])
+    parser.add_argument("--format", choices=FORMATS, default="full", help="how to write the report (default: full)")
     parser.add_argument("--all", action="store_true", help="list every claim, not only the refuted ones")
     parser.add_argument("--deep", action="store_true", help="allow ten times the work for each claim")
     parser.add_argument("--jobs", type=positive, metavar="N", help="worker processes (default: one for each core)")
@@ -40,8 +62,9 @@ def run(options: argparse.Namespace) -> int:
     buffers = {piped: _read_standard_input()} if "-" in options.paths else {}
     paths = [piped if path == "-" else Path(path) for path in options.paths]
     plan = plan_check(paths, Files(buffers, Path.cwd().resolve()), options.deep, options.allow_run)
-    report = run_plan(plan, options.jobs, None if options.no_cache else cache.default_folder())
-    sys.stdout.write(render_json(report))
+    with progress_bar(sys.stderr) as progress:
+        report = run_plan(plan, options.jobs, None if options.no_cache else cache.default_folder(), progress)
+    sys.stdout.write(FORMATS[options.format](report, plan, options))
     return 0 if report.ok else 1
 
 

@@ -1,0 +1,105 @@
+"""What the formats share: which claims to show, their labels, the remedy and the summary."""
+
+import unicodedata
+from collections.abc import Mapping
+from pathlib import Path
+
+from slipcheck.results import Claim, FileReport, Position, Problem, Range, Report, Verdict
+from slipcheck.tex.source import Source
+
+Sources = Mapping[Path, Source | None]
+# Controls, the marks that reorder text, surrogates, and line and paragraph separators.
+UNPRINTABLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+CONTROL_PICTURES = 0x2400
+LONGEST_SUGGESTION = 80
+
+
+def slips(file: FileReport) -> list[Claim]:
+    """The refuted claims, one for each slip."""
+    refuted = [claim for claim in file.claims if claim.verdict == Verdict.REFUTED]
+    # The first is always kept: the claim that it repeats may be in a file that was not asked for.
+    return refuted[:1] + [claim for claim in refuted[1:] if not claim.repeats]
+
+
+def entries(file: FileReport, everything: bool) -> list[Claim | Problem]:
+    """What to show of a file, in the order of its text."""
+    chosen: list[Claim | Problem] = [*file.problems, *(file.claims if everything else slips(file))]
+    return sorted(chosen, key=lambda entry: (entry.line, entry.column))
+
+
+def level(entry: Claim | Problem) -> str:
+    """`error`, `warning`, or else the verdict."""
+    if isinstance(entry, Problem):
+        return "error"
+    return (entry.severity or "error") if entry.verdict == Verdict.REFUTED else entry.verdict.value
+
+
+def label(entry: Claim | Problem) -> str:
+    """Such as `error[false-step]` or `verified[exact]`."""
+    if isinstance(entry, Problem):
+        return level(entry)
+    detail = {Verdict.REFUTED: entry.rule, Verdict.VERIFIED: entry.method}.get(entry.verdict)
+    return f"{level(entry)}[{detail}]" if detail else level(entry)
+
+
+def remedy(claim: Claim, source: Source | None) -> str:
+    """The repair or the directive to suggest, or nothing."""
+    if claim.directive:
+        comment = "<!-- slipcheck: {} -->" if source and source.is_markdown else "% slipcheck: {}"
+        return f"`{comment.format(claim.directive)}` may decide it"
+    if claim.fix is None or source is None:
+        return ""
+    fix = claim.fix
+    places = [related.range for related in claim.related if related.path == source.path]
+    side = next((span for span in (*places, claim.range) if contains(span, fix.range)), fix.range)
+    before, after = quote(source, Range(side.start, fix.range.start)), quote(source, Range(fix.range.end, side.end))
+    repaired = one_line(before + fix.text + after)
+    if 0 < len(repaired) <= LONGEST_SUGGESTION:
+        return f"did you mean `{repaired}`?"
+    old, new = one_line(quote(source, fix.range)), one_line(fix.text)
+    edit = f"replace `{old}` with `{new}`" if old and new else f"remove `{old}`" if old else f"insert `{new}`"
+    return f"{edit} at line {fix.range.start.line}, column {fix.range.start.column}"
+
+
+def contains(outer: Range, inner: Range) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
+
+def quote(source: Source, span: Range) -> str:
+    return source.text[offset(source, span.start) : offset(source, span.end)]
+
+
+def offset(source: Source, position: Position) -> int:
+    return source.offset(position.line, position.column)
+
+
+def summary_line(report: Report) -> str:
+    """It counts every verdict, so that silence is not taken for proof."""
+    counts, files = report.summary, count(len(report.files), "file")
+    distinct = sum(len(slips(file)) for file in report.files)
+    problems = sum(len(file.problems) for file in report.files)
+    refuted = f"{counts['refuted']} refuted" + f" ({count(distinct, 'slip')})" * (distinct != counts["refuted"])
+    others = [f"{counts[verdict]} {verdict}" for verdict in ("verified", "inconclusive", "given")]
+    text = ", ".join([refuted, *others]) if any(counts.values()) else "nothing to check: no claims"
+    return f"{text} in {files}" + f"; {count(problems, 'problem')}" * bool(problems)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def printable(text: str) -> str:
+    """The same number of characters, none of which can move the cursor, start a line or reorder the text."""
+    return text if text.isprintable() else "".join(map(_picture, text))
+
+
+def _picture(character: str) -> str:
+    if character in "\t\r\n":
+        return " "
+    if character < " ":
+        return chr(CONTROL_PICTURES + ord(character))
+    return "\N{REPLACEMENT CHARACTER}" if unicodedata.category(character) in UNPRINTABLE else character
