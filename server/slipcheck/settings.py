@@ -26,6 +26,8 @@ class Program(NamedTuple):
     model: str = ""
     key_variable: str = ""
     timeout: float = 0.0
+    false_alarm: float = 0.1
+    miss: float = 0.3
 
 
 class Options(NamedTuple):
@@ -67,6 +69,7 @@ TABLES: Rule = (
     lambda value: isinstance(value, dict) and all(isinstance(v, dict) for v in value.values()),
 )
 SECONDS: Rule = ("a positive number of seconds", lambda value: type(value) in (int, float) and 0 < value < 1e6)
+RATE: Rule = ("a rate from 0 to below 0.5", lambda value: type(value) in (int, float) and 0 <= value < 0.5)
 KEYS = {
     "root": TEXT,
     "exclude": STRINGS,
@@ -77,7 +80,15 @@ KEYS = {
 }
 PROGRAM_KEYS: dict[str, dict[str, Rule]] = {
     "oracles": {"command": STRINGS, "conventions": ("anything", lambda value: True), "timeout": SECONDS},
-    "verifiers": {"command": STRINGS, "url": TEXT, "model": TEXT, "key_variable": TEXT, "timeout": SECONDS},
+    "verifiers": {
+        "command": STRINGS,
+        "url": TEXT,
+        "model": TEXT,
+        "key_variable": TEXT,
+        "timeout": SECONDS,
+        "false_alarm": RATE,
+        "miss": RATE,
+    },
 }
 
 

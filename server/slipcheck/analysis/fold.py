@@ -1,6 +1,7 @@
 """Judging a passage in document order. Which equations are facts is known only after judging them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from slipcheck.analysis.scope import RETRACTED_KEPT, Scope, signatures
@@ -26,6 +27,8 @@ from slipcheck.syntax.readings import Lexicon
 from slipcheck.syntax.tree import Kind
 from slipcheck.tex.items import Item, ItemKind
 
+# Localization takes some steps on trust, so that it can ask about them in pools.
+Presume = Callable[[str, Step], Judgement | None]
 TRAILING_CLAUSE = re.compile(r"\b(?:where|with|for|if|when|provided|wobei|mit|für|où|avec|pour)\b|ただし|ここで")
 CONSTANT_LETTERS = {tree.EULER: "e", tree.IMAGINARY: "i"}
 EQUATIONS = words.EQUALS | words.DEFINES | words.APPROXIMATES | {words.DEMANDED}
@@ -45,6 +48,7 @@ class Fold:
     account: Account
     declared: dict[int, list[Trait]]
     scope: Scope
+    presume: Presume
     standing: Scope = field(default_factory=Scope)  # from directives
     lists: list[Scope] = field(default_factory=list)  # the scope at the start of each open list
     outer: Scope | None = None  # the kinds that held before the open example
@@ -56,12 +60,14 @@ class Fold:
     must_hold: bool = False
 
 
-def fold_passage(passage: Passage, options: Options, guard: Guard) -> Account:
+def fold_passage(
+    passage: Passage, options: Options, guard: Guard, presume: Presume = lambda key, step: None
+) -> Account:
     items = passage.items
     formulas = {index: read_formula(item._replace(prose="")) for index, item in enumerate(items) if item.is_formula}
     account = Account(passage, options, guard, read_prose(items), formulas)
     inline = {index: formula for index, formula in formulas.items() if items[index].kind == ItemKind.INLINE}
-    fold = Fold(account, declared_in_prose(account.prose, inline), Scope(topics=passage.topics))
+    fold = Fold(account, declared_in_prose(account.prose, inline), Scope(topics=passage.topics), presume)
     for index, item in enumerate(items):
         fold.scope.topics |= cues.find_topics(item.prose)
         if index < passage.cited:
@@ -316,8 +322,8 @@ def _claim(
     if marks:
         judgement = given("marked as given") if "given" in marks else inconclusive("marked to be ignored")
     else:
-        with account.guard(f"{index}:{at}") as refusal:
-            judgement = inconclusive(refusal) if refusal else judge(step)
+        with account.guard(key := f"{index}:{at}") as refusal:
+            judgement = inconclusive(refusal) if refusal else fold.presume(key, step) or judge(step)
     if sides and sides[0] in CONSTANT_LETTERS and not step.is_later and judgement.outcome.verdict != Verdict.VERIFIED:
         sides, judgement = (
             (tree.symbol(link.left.run[0].text), sides[1]),

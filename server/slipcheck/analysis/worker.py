@@ -13,6 +13,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import IO
 
 from slipcheck import limits
@@ -29,10 +30,29 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.setrecursionlimit(3000)
     _limit_memory()
-    with open(sys.argv[1], "r+b", buffering=0) as progress, suppress(EOFError, BrokenPipeError):  # noqa: PTH123
+    with Path(sys.argv[1]).open("r+b", buffering=0) as progress, suppress(EOFError, BrokenPipeError):
         while True:
-            pickle.dump(_run(progress, *pickle.load(jobs)), answers)
+            job = pickle.load(jobs)
+            with _dying_with_parent(jobs):
+                answer = _run(progress, *job)
+            pickle.dump(answer, answers)
             answers.flush()
+    with suppress(OSError):
+        Path(sys.argv[1]).unlink()
+
+
+@contextmanager
+def _dying_with_parent(jobs: IO[bytes]) -> Iterator[None]:
+    """While a job runs, only the end of input can arrive. Linux then sends SIGIO, which is fatal even inside C."""
+    if sys.platform != "linux":
+        yield
+        return
+    import fcntl
+
+    fcntl.fcntl(jobs, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(jobs, fcntl.F_SETFL, os.O_ASYNC)
+    yield
+    fcntl.fcntl(jobs, fcntl.F_SETFL, 0)
 
 
 def _run(

@@ -20,6 +20,12 @@ class Cue(StrEnum):
     SOLVING = "solving"
     SOLUTION = "solution"
     SYSTEM = "system"
+    GUESS = "guess"
+    HOMOGENEOUS = "homogeneous"
+    CONSERVED = "conserved"
+    SOLVES = "solves"
+    AHEAD = "ahead"  # the equation that it solves comes after it
+    UNIT_FOLLOWS = "unit follows"  # the words after it may be a unit that rescales it
 
 
 def _any(*alternatives: str) -> re.Pattern[str]:
@@ -65,6 +71,12 @@ SENTENCE_CUES = {
     ),
     Cue.SOLVING: _any(r"solv(?:e|ing)|step by step|lösen|解く"),
     Cue.SOLUTION: _any(r"solutions?\b|solved|solves|lösung|の解|一般解"),
+    Cue.GUESS: _any(
+        r"tr(?:y|ies|ied|ial)\b|guess|ansatz|(?:look|search)\w* for|seek|of the form|suppos|assum|propos|candidate",
+        r"versuch|仮定",
+    ),
+    Cue.HOMOGENEOUS: _any(r"homogene|complementary|transient|unforced|同次|斉次"),
+    Cue.CONSERVED: _any(r"first integral|conserved|(?:constant|integral)s? of (?:the )?motion|erhaltungsgr|保存量"),
     Cue.SYSTEM: _any(r"system|simultaneous|equations|連立"),
 }
 # Read from the last words before the formula.
@@ -78,25 +90,39 @@ LEAD_CUES = {
         r"(?<![a-z])(?:if|when(?:ever)?|at|for|unless|until|near|around|from|to|between|case|either|on|line|point"
         r"|für|wenn|falls|bei|pour|si)(?: (?:all|any|every|each|some|small|large|real|integers?))*[ ,:(]*$"
     ),
+    Cue.SOLVES: re.compile(r"(?:is an? (?:\w+ )?solution (?:of|to)|solves|satisfies)(?: the(?: [\w-]+){0,3})?[ ,:]*$"),
     Cue.CONSEQUENCE: _any(
         r"hence|thus|therefore|so\b|then\b|gives?\b|giving|yield|(?:get|obtain|find|have|arrive at)\b|becomes?|follows",
         r"leads? to|reduces to|implies|results? in|or\b|i\.e|that is|also\b|damit|somit|daher|folgt|ergibt|donc|よって|より",
+    ),
+}
+# Matched at the start of the words after the formula.
+TRAILING_CUES = {
+    Cue.AHEAD: re.compile(r"[^§]*\b(?:of|to|solves?|satisf\w+|for|into|in)\b[^§,]*§|.*\bnot?\b"),
+    Cue.SOLUTION: re.compile(r" ?(?:is|are) [\w -]{0,30}solutions?\b"),
+    Cue.UNIT_FOLLOWS: re.compile(
+        r" ?(?:%|(?:per ?cent|degrees?|thousand|[mb]illion|cents?|pence|(?:kilo|milli|micro|mega|centi|nano)\w+"
+        r"|[kmµμnpgc](?:m|g|s|f|h|v|a|w|j|l|hz|pa|ev|n)|hours?|minutes?|bytes?)\b)"
     ),
 }
 
 # What a document is about. A topic holds from its first mention in a section to the section's end.
 TOPICS = {
     "matrices": r"matri(?:x|ces|zen)|行列",
-    "operators": r"operators?\b|commut|observable|hamiltonian operator|演算子",
+    "operators": r"operators?\b|(?:anti-?)?commut|observable|hamiltonian operator|演算子",
     "vectors": r"vectors?\b|vektor|ベクトル",
     "complex": r"complex|conjugat|imaginary|komplex|wave ?function|複素",
     "phasor": r"phasor|impedance|admittance|transfer function|fourier|frequency response|imaginary unit",
     "coordinates": r"spacetime|space-time|minkowski|four-v|4-v|metric tensor|coordinates \W*\(?x\^",
-    "summation convention": r"summation convention|einstein(?:'s)? (?:sum|conv|not)|(?:repeated|dummy) ind(?:ex|ices)",
+    "summation convention": r"summation convention|einstein(?:'s)? (?:sum|conv|not)|(?:repeated|dummy) ind(?:ex|ices)"
+    r"|(?:index|suffix|tensor) notation|summenkonvention|縮約",
     "ode": r"differential equation|odes?\b|equations? of motion|initial value|differentialgl|微分方程式",
     "pde": r"pdes?\b|partial differential|(?:heat|wave|diffusion|transport|laplace'?s?) equation|separating variables",
     "poisson": r"poisson bracket",
-    "pauli": r"pauli",
+    "pauli": r"pauli(?!(?:.s)?[- ]?(?:excl|princ|prinz|block|villars|verbot|para|press))",
+    "dimension 2": r"(?:two|2)[- ]dimension|from 1 to 2",
+    "dimension 3": r"(?:three|3)[- ]dimension|from 1 to 3|dreidimension",
+    "dimension 4": r"(?:four|4)[- ](?:spacetime )?dimension|from 0 to 3",
     "basis": r"orthonormal|qubit|computational basis",
     "log base 2": r"log\w* .{0,30}base[- ~]*(?:2|two)\b|base[- ](?:2|two) log|binary logarithm",
     "log base 10": r"log\w* .{0,30}base[- ~]*(?:10|ten)\b|base[- ](?:10|ten) log|common logarithm",

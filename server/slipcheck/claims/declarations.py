@@ -41,7 +41,7 @@ FILLERS = (
 )
 _WORD = "|".join(WORDS)
 _LIST = r"§(?:(?:, ?| and |, and | und )§)*"
-_PHRASE = rf"(?:(?:{_WORD}|{FILLERS}),? )*(?:{_WORD})(?: fields?)?(?![a-zäöü-])"
+_PHRASE = rf"(?:(?:{_WORD}|{FILLERS}),? )*(?:{_WORD})(?: fields?| tensors?)?(?![a-zäöü-])"
 BEFORE = re.compile(rf"(?<![a-z-])(?P<words>{_PHRASE}) (?P<symbols>{_LIST})")
 AFTER = re.compile(rf"(?P<symbols>{_LIST}),? (?:be|is|are|denotes?|sei|ist|sind|an?) (?P<words>{_PHRASE})")
 # Words for which `e`, `i` and `\pi` keep their mathematical meaning.
@@ -76,6 +76,8 @@ def _subject(run: Run) -> Node | None:
     if len(run) == 1 and run[0].kind == "letter" and not run[0].scripts:
         return tree.symbol(run[0].text)
     node = read_quietly(run)
+    if node and node.kind == Kind.TENSOR and len(node.children) > 1:
+        return tree.symbol(node.text)
     return node if node and node.kind in (Kind.SYMBOL, Kind.CALL) else None
 
 

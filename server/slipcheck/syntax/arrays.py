@@ -66,7 +66,11 @@ def _contents(reader: Reader, piece: Piece) -> Node:
         return reader.expression(parts[0])
     entries = tuple(reader.expression(part) for part in parts)
     if len(entries) == 2 and piece.text in (SQUARE, CURLY) and any(entry.free for entry in entries):
-        if piece.text == CURLY and "operators" not in reader.lexicon.topics or "poisson" in reader.lexicon.topics:
+        if (
+            piece.text == CURLY
+            and reader.lexicon.topics.isdisjoint(("operators", "pauli"))
+            or "poisson" in reader.lexicon.topics
+        ):
             return opaque((piece.without(),))
         return Node(Kind.COMMUTATOR, "-" if piece.text == SQUARE else "+", entries)
     if piece.text not in (ROUND, SQUARE, ANGLE):

@@ -100,7 +100,8 @@ def _close(pairing: Pairing, closer: Lexeme) -> None:
 def _close_ket(pairing: Pairing, closer: Lexeme) -> bool:
     bra, top, output = pairing.last_bra, pairing.top, pairing.output
     pairing.last_bra = None
-    if top and top.type in BARS and top.text == "|":
+    # In |<a|b>| the open bar is that of the absolute value, not of the ket.
+    if top and top.type in BARS and top.text == "|" and (bra is None or pairing.open[-1] >= bra):
         ket = pairing.open[-1]
         shares_bars = bra is not None and top.type == "BAR" and (len(pairing.open) < 2 or pairing.open[-2] < bra)
         pairing.close(closer)

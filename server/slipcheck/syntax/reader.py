@@ -217,7 +217,7 @@ def _primary(reader: Reader, cursor: Cursor) -> Node:
     if piece and piece.text in calculus.D_MARKS and (slashed := calculus.read_slashed_derivative(reader, cursor)):
         return slashed
     piece = cursor.take()
-    if piece.scripts and (tensor := read_tensor(reader, piece, cursor)):
+    if tensor := read_tensor(reader, piece, cursor):
         return tensor
     read = (PREFIXES.get(piece.text) if piece.kind == "sign" else None) or PRIMARIES.get(piece.kind)
     if read is None:

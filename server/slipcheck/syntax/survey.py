@@ -20,11 +20,13 @@ class Survey:
     lone_d: bool = False
     signs: set[str] = field(default_factory=set)
     has_arrays: bool = False
+    sides: tuple[Run, ...] = ()
+    indices: frozenset[str] | None = None  # the letters that are tensor indices, once the reader has asked
 
 
 def survey(sides: Iterable[Run]) -> Survey:
-    found = Survey()
-    for side in sides:
+    found = Survey(sides=tuple(sides))
+    for side in found.sides:
         for run in descend(side):
             for index, piece in enumerate(run):
                 following = run[index + 1] if index + 1 < len(run) else None
