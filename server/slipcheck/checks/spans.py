@@ -1,0 +1,137 @@
+"""One question about many steps: a span from one line to a later one, or a randomly weighted sum of residuals.
+
+Both only say where to look. Neither verifies a step, and neither refutes one.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import cycle, islice
+from typing import NamedTuple
+
+from slipcheck import limits
+from slipcheck.checks.account import Guard
+from slipcheck.checks.step import Sides
+from slipcheck.checks.trials import attempt
+from slipcheck.claims.facts import Facts
+from slipcheck.limits import LimitError
+from slipcheck.numeric import compare
+from slipcheck.numeric.backends import BALLS, Scalar, precision
+from slipcheck.numeric.errors import UndecidedError, UndefinedError
+from slipcheck.numeric.evaluate import Budget, Point
+from slipcheck.numeric.lowering import Problem, lower
+from slipcheck.numeric.sampling import Sample, uniform
+from slipcheck.syntax.readings import Reading
+
+DEEP_WORK = limits.CLAIM_WORK * limits.DEEP_FACTOR
+
+
+class Equation(NamedTuple):
+    """Two sides that should agree wherever the facts hold. For a consequence, the facts impose the line before."""
+
+    sides: Sides
+    facts: Facts
+
+
+@dataclass
+class Term:
+    """One step's part in the sums."""
+
+    problem: Problem
+    budget: Budget
+    general: Iterator[Sample]
+    needed: int  # how many general points are still to come
+    extra: list[Sample]  # the points on both sides of each kink
+
+
+def span_differs(first: Equation, last: Equation) -> bool | None:
+    """Whether the line after the last step disagrees with the line before the first. None if numbers cannot tell."""
+    sides = last.sides if first.facts.equations else (first.sides[0], last.sides[1])
+    definitions = {fact.name: fact for fact in (*last.facts.definitions, *first.facts.definitions)}
+    facts = replace(
+        first.facts,
+        definitions=tuple(definitions.values()),
+        conditions=tuple(dict.fromkeys((*first.facts.conditions, *last.facts.conditions))),
+        traits=first.facts.traits | last.facts.traits,
+    )
+    trial = attempt(Reading(sides, True, ()), facts, Budget(DEEP_WORK))
+    return None if trial.comparison is None else not trial.agrees
+
+
+def sum_differs(equations: Mapping[int, Equation], guard: Guard) -> tuple[bool, tuple[int, ...]]:
+    """Whether the weighted sum is not zero at some point, and the steps that had to be left out of it."""
+    terms: dict[int, Term] = {}
+    left_out: list[int] = []
+    sums = 0
+    while pending := [
+        number
+        for number in equations
+        if number not in left_out and (number not in terms or terms[number].needed or terms[number].extra)
+    ]:
+        # As for a single step, one of the points is taken at a much higher precision.
+        sums += 1
+        bits = compare.CONFIRMING_BITS if sums == compare.POINTS else compare.BITS
+        residuals: list[Scalar] = []
+        for number in pending:
+            with guard(f"term {number}") as refusal:
+                found = None if refusal else _advance(terms, number, equations[number], bits)
+            if found is None:
+                left_out.append(number)
+            residuals += found or ()
+        with precision(BALLS, compare.BITS):
+            weighted = (residual * (1 + uniform(f"weight {at}", sums)) for at, residual in enumerate(residuals))
+            if not sum(weighted, BALLS.number(0)).contains(0):
+                return True, tuple(left_out)
+    return False, tuple(left_out)
+
+
+_lowered = lru_cache(maxsize=1024)(lower)
+
+
+def _advance(terms: dict[int, Term], number: int, equation: Equation, bits: int) -> list[Scalar] | None:
+    """A step's scaled residuals at its next point, or None if it cannot be evaluated at enough points."""
+    try:
+        if number not in terms:
+            problem = _lowered(*equation)
+            styles = islice(cycle(compare.STYLES), compare.ATTEMPTS // 2)
+            general = (Sample(seed, style) for seed, style in enumerate(styles))
+            terms[number] = Term(problem, Budget(DEEP_WORK), general, *compare._plan(problem))
+        term = terms[number]
+        if not term.needed:
+            return _residuals(term, term.extra.pop(), bits)
+        term.needed -= 1
+        return next((found for sample in term.general if (found := _residuals(term, sample, bits))), None)
+    except (UndecidedError, LimitError, RecursionError):
+        return None
+
+
+def _residuals(term: Term, sample: Sample, bits: int) -> list[Scalar]:
+    """Each in units of its step's smallest term, and all about as tight, so that no step can hide another's gap."""
+    problem = term.problem
+    while bits <= limits.PRECISION_BITS:
+        with precision(BALLS, bits):
+            try:
+                found = [(point, _gaps(point, problem)) for point in compare.points_at(problem, sample, term.budget)]
+            except UndefinedError:
+                return []
+            if any(point.estimated for point, _ in found):
+                raise UndecidedError("an estimate's error would hide the gaps of other steps")
+            scaled = [gap / BALLS.number(2) ** int(point.least) for point, gaps in found for gap in gaps]
+        spread = max((point.greatest - point.least for point, _ in found), default=0)
+        if bits >= spread + compare.MARGIN and all(BALLS.radius(gap) <= -compare.MARGIN for gap in scaled):
+            return scaled
+        term.budget.spend(bits * sum(side.size for side in problem.sides) // 64)
+        bits = max(3 * bits, int(min(2 * (spread + compare.MARGIN), 1e9)))
+    return []
+
+
+def _gaps(point: Point, problem: Problem) -> tuple[Scalar, ...]:
+    """Nothing where a side is not real, unless the text puts that point in the domain."""
+    point.left_reals = False
+    left, right = (point.finite(side) for side in problem.sides)
+    names = compare.free_names(problem)
+    if point.left_reals and names and not any(compare.is_stated(problem, name) for name in names):
+        return ()
+    point.note(left)
+    point.note(right)
+    return compare.differences(point, left, right)

@@ -1,0 +1,59 @@
+"""`slipcheck localize`."""
+
+import argparse
+import json
+import re
+import sys
+from pathlib import Path
+
+from slipcheck.analysis.localize import LocalizeError, localization_data, localize
+from slipcheck.analysis.project import plan_check
+from slipcheck.analysis.workers import JobError, Pool
+from slipcheck.cli.check import positive
+from slipcheck.cli.main import UsageError
+from slipcheck.report.localization import render_localization
+from slipcheck.tex.project import Files
+
+PLACE = re.compile(r"(.+?):([0-9]{1,9})(?:-([0-9]{1,9})|:[0-9]+)?")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("place", metavar="FILE:LINE", help="any line of the derivation, or FILE:FIRST-LAST for several")
+    parser.add_argument("--verifier", metavar="NAME", help="ask this outside verifier about the steps left undecided")
+    parser.add_argument("--budget", type=positive, metavar="N", help="the most queries to make")
+    parser.add_argument("--allow-run", action="store_true", help="let the verifier run, or use the network")
+    parser.add_argument("--format", choices=("full", "json"), default="full")
+
+
+def run(options: argparse.Namespace) -> int:
+    path, first, last = _read_place(options.place)
+    plan = plan_check([path], Files({}, Path.cwd().resolve()))
+    try:
+        with Pool(1) as pool, pool.borrow() as worker:
+            result = localize(
+                plan,
+                worker,
+                path,
+                first,
+                last,
+                budget=options.budget,
+                verifier=options.verifier,
+                allow_run=options.allow_run,
+            )
+    except (LocalizeError, JobError) as error:
+        raise UsageError(f"{path}: {error}") from None
+    is_json = options.format == "json"
+    sys.stdout.write(json.dumps(localization_data(result)) + "\n" if is_json else render_localization(result))
+    return 1 if result.faulty else 0
+
+
+def _read_place(text: str) -> tuple[Path, int, int]:
+    found = PLACE.fullmatch(text)
+    if found is None:
+        raise UsageError(f"`{text}` is not FILE:LINE or FILE:FIRST-LAST")
+    path, first, last = Path(found[1]), int(found[2]), int(found[3] or found[2])
+    if not 1 <= first <= last:
+        raise UsageError(f"`{text}` names no line: they count from 1, and the first cannot follow the last")
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder, not a file")
+    return path, first, last
