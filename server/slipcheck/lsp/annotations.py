@@ -1,0 +1,48 @@
+"""What is drawn into the text: a mark after each step, and a count above each derivation."""
+
+from collections.abc import Iterable, Iterator
+
+from lsprotocol import types
+
+from slipcheck.lsp.positions import Page
+from slipcheck.lsp.projects import Spot
+from slipcheck.results import Verdict
+
+LOCALIZE = "slipcheck.localize"
+MARKS = {Verdict.VERIFIED: "✓", Verdict.INCONCLUSIVE: "?"}
+
+
+def inlay_hints(spots: Iterable[Spot], page: Page, start: int, end: int) -> Iterator[types.InlayHint]:
+    for spot in spots:
+        at = spot.place.start + spot.finding.span.end
+        if spot.verdict in MARKS and start <= at <= end:
+            tooltip = f"{spot.verdict}: {spot.finding.outcomes[0].message}"
+            yield types.InlayHint(
+                position=page.position(at), label=MARKS[spot.verdict], tooltip=tooltip, padding_left=True
+            )
+
+
+def code_lenses(spots: Iterable[Spot], page: Page) -> Iterator[types.CodeLens]:
+    for derivation in derivations(spots):
+        steps = [spot for spot in derivation if spot.verdict != Verdict.GIVEN]
+        # One step has its own mark, and a line above a sentence would break the paragraph.
+        if len(steps) > 1 and any(spot.place.item.kind == "display" for spot in steps):
+            verified = sum(spot.verdict == Verdict.VERIFIED for spot in steps)
+            title = f"{verified} of {len(steps)} steps verified · Localize"
+            start = derivation[0].place.start
+            yield types.CodeLens(
+                range=page.between(start, start), command=localize_command(title, page, steps[0].line, steps[0].line)
+            )
+
+
+def derivations(spots: Iterable[Spot]) -> list[list[Spot]]:
+    groups: dict[object, list[Spot]] = {}
+    for spot in spots:
+        if spot.place.item.is_formula:
+            groups.setdefault((spot.unit.result, spot.finding.derivation), []).append(spot)
+    return list(groups.values())
+
+
+def localize_command(title: str, page: Page, first: int, last: int) -> types.Command:
+    """Lines count from 1."""
+    return types.Command(title=title, command=LOCALIZE, arguments=[page.uri, first, last])

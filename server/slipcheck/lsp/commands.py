@@ -1,0 +1,109 @@
+"""The commands behind the code actions. A result is dropped if the text changed while it was being worked out."""
+
+import asyncio
+import re
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
+
+from slipcheck.analysis.localize import Localization, LocalizeError, localization_data
+from slipcheck.analysis.localize import localize as localize_steps
+from slipcheck.analysis.workers import JobError, Worker
+from slipcheck.lsp.editor import Editor, Localizing
+
+LINES_NAMED = 8
+SIDE_START = re.compile(r"(?:[=&$]|\\[\[(\\]|\\approx|\\begin\{[^{}]*\}|\\label\{[^{}]*\})\s*\Z")
+SIDE_END = re.compile(r"[\s.,;]*(?:[=&$]|\\[\])\\]|\\(?:end|label|tag|nonumber|approx)\b|\Z)")
+
+
+async def localize(editor: Editor, uri: str, first: int, last: int) -> dict[str, Any] | None:
+    """Lines count from 1. Gives the data of `localize --format json`, or null if the search did not finish."""
+    if (view := await editor.view(uri)) is None:
+        editor.warn("this file is not being checked")
+        return None
+    project, page = view
+    if editor.localizing:
+        editor.localizing.worker.cancel()
+    editor.localizing = running = Localizing(Worker(), project)
+    try:
+        result = await _search(editor, running, page.source.path, first, last)
+    except (LocalizeError, JobError) as error:
+        if not running.worker.cancelled:
+            editor.warn(str(error) if isinstance(error, LocalizeError) else f"the search was stopped: {error}")
+        return None
+    finally:
+        is_wanted = not running.worker.cancelled
+        # Cancelling the request does not stop the thread that serves it; ending its worker does.
+        running.worker.cancel()
+        editor.localizing = None if editor.localizing is running else editor.localizing
+    if not is_wanted:
+        return None
+    editor.localized[result.path] = result
+    editor.publish_diagnostics()
+    lines = ", ".join(str(entry.line) for entry in result.faulty[:LINES_NAMED])
+    editor.tell(result.summary + f"; see line{'s' * (len(result.faulty) > 1)} {lines}" * bool(lines))
+    return localization_data(result)
+
+
+async def _search(editor: Editor, running: Localizing, path: Path, first: int, last: int) -> Localization:
+    loop, plan, worker = asyncio.get_running_loop(), running.project.plan, running.worker
+    allow_run = editor.session.allow_run
+    verifier = editor.preferences.verifier if allow_run else None
+    async with editor.working("Localizing", worker.cancel) as report:
+
+        def advance(queries: int) -> None:
+            loop.call_soon_threadsafe(report, f"query {queries}")
+
+        def search() -> Localization:
+            try:
+                return localize_steps(
+                    plan, worker, path, first, last, verifier=verifier or None, allow_run=allow_run, progress=advance
+                )
+            finally:
+                worker.stop()
+
+        return await loop.run_in_executor(editor.session.threads, search)
+
+
+def drop_localization(editor: Editor, changed: Path) -> None:
+    """Forget what was found, or is being looked for, in any document that reads a file."""
+    if (running := editor.localizing) and changed in running.project.sources and not running.worker.cancelled:
+        running.worker.cancel()
+        editor.tell("the search was stopped because the text changed")
+    for path in list(editor.localized):
+        if (project := editor.session.project_of(path)) is None or changed in project.sources:
+            del editor.localized[path]
+
+
+async def expand_series(editor: Editor, uri: str, selection: types.Range) -> str | None:
+    if (view := await editor.view(uri)) is None:
+        return None
+    project, page = view
+    path, text = page.source.path, page.source.text
+    buffer, start, end = editor.session.buffers[path], page.offset(selection.start), page.offset(selection.end)
+    start, end = end - len(text[start:end].lstrip()), start + len(text[start:end].rstrip())
+    series = ""
+    if formula := project.formula_at(path, start):
+        unit, index, place = formula
+        try:
+            async with editor.working("Expanding as a series"):
+                series = await editor.questions.series(unit.task, index, start - place.start, end - place.start)
+        except JobError as error:
+            editor.warn(f"no series was found: {error}")
+            return None
+    if editor.session.buffers.get(path) is not buffer:
+        return None
+    if not series:
+        editor.tell("no series about zero was found for the selection")
+        return None
+    # A whole side gains a step. Part of a side is replaced, since a new `=` would change what the line says.
+    is_side = SIDE_START.search(text, max(start - 200, 0), start) and SIDE_END.match(text, end)
+    edit = types.TextEdit(
+        range=page.between(end if is_side else start, end),
+        new_text=f" = {series}" if is_side else rf"\left({series}\right)",
+    )
+    await editor.workspace_apply_edit_async(
+        types.ApplyWorkspaceEditParams(edit=types.WorkspaceEdit(changes={uri: [edit]}), label="Expand as a series")
+    )
+    return series

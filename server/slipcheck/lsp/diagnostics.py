@@ -1,0 +1,87 @@
+"""Findings as diagnostics: one for each slip, and one for each problem in a file."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from lsprotocol import types
+
+from slipcheck.analysis.engine import build_report
+from slipcheck.analysis.localize import Localization
+from slipcheck.findings import Finding
+from slipcheck.lsp.positions import Page
+from slipcheck.lsp.projects import Project
+from slipcheck.results import Claim, Problem, Verdict
+
+SOURCE = "slipcheck"
+PROBLEM = "problem"  # the code of a bad directive, an unreadable file or a limit exceeded
+SUSPECTED = "suspected"  # by an outside verifier
+Pages = Callable[[Project, Path], Page]
+
+
+def project_diagnostics(
+    project: Project, localized: Mapping[Path, Localization], pages: Pages, levels: Mapping[str, str]
+) -> Iterator[tuple[Path, list[types.Diagnostic]]]:
+    # Only refuted claims are placed, which keeps the cost of a keystroke low in a long document.
+    shown = [
+        (task, result.findings._replace(claims=tuple(filter(is_slip, result.findings.claims))))
+        for task, result in project.units
+    ]
+    for file in build_report(project.plan, shown).files:
+        claims = [*file.claims, *further_claims(localized.get(file.path), file.claims)]
+        found = [problem_diagnostic(problem, pages(project, file.path), levels) for problem in file.problems]
+        found += [claim_diagnostic(claim, project, file.path, pages, levels) for claim in claims]
+        yield file.path, [diagnostic for diagnostic in found if diagnostic]
+
+
+def further_claims(result: Localization | None, shown: Iterable[Claim]) -> Iterator[Claim]:
+    """What a localization found beyond the live checks."""
+    signs = {(claim.line, claim.column) for claim in shown}
+    for entry in result.faulty if result else ():
+        if entry.claim and (entry.claim.line, entry.claim.column) not in signs:
+            yield replace(entry.claim, message=entry.message)
+    for entry in result.suspected if result else ():
+        column = entry.range.start.column
+        yield Claim(
+            entry.line, column, Verdict.INCONCLUSIVE, entry.range, entry.message, rule=SUSPECTED, severity="information"
+        )
+
+
+def is_slip(finding: Finding) -> bool:
+    return finding.outcomes[0].verdict == Verdict.REFUTED and not finding.repeats
+
+
+def claim_diagnostic(
+    claim: Claim, project: Project, path: Path, pages: Pages, levels: Mapping[str, str]
+) -> types.Diagnostic | None:
+    severity = severity_of(claim.rule or "", claim.severity or "error", levels)
+    related = [
+        types.DiagnosticRelatedInformation(
+            location=types.Location(uri=(page := pages(project, other.path)).uri, range=page.range(other.range)),
+            message=other.message,
+        )
+        for other in claim.related
+    ]
+    if severity is None:
+        return None
+    return types.Diagnostic(
+        range=pages(project, path).range(claim.range),
+        message=claim.message,
+        severity=severity,
+        code=claim.rule,
+        source=SOURCE,
+        related_information=related or None,
+    )
+
+
+def problem_diagnostic(problem: Problem, page: Page, levels: Mapping[str, str]) -> types.Diagnostic | None:
+    severity = severity_of(PROBLEM, "warning", levels)
+    span = page.between(page.source.offset(problem.line, problem.column), page.line_end(problem.line))
+    if severity is None:
+        return None
+    return types.Diagnostic(range=span, message=problem.message, severity=severity, code=PROBLEM, source=SOURCE)
+
+
+def severity_of(code: str, default: str, levels: Mapping[str, str]) -> types.DiagnosticSeverity | None:
+    level = levels.get(code, default)
+    return None if level == "off" else types.DiagnosticSeverity[level.capitalize()]

@@ -1,0 +1,208 @@
+"""The connection to one editor: its settings, its names for files, and what it was last told."""
+
+import asyncio
+import itertools
+import re
+from collections import Counter
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from operator import attrgetter
+from pathlib import Path
+from typing import NamedTuple
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from slipcheck.analysis.localize import Localization
+from slipcheck.analysis.workers import Worker
+from slipcheck.lsp.diagnostics import project_diagnostics
+from slipcheck.lsp.positions import Page
+from slipcheck.lsp.preferences import Preferences
+from slipcheck.lsp.projects import Project
+from slipcheck.lsp.questions import Questions
+from slipcheck.lsp.session import Session, real_path
+from slipcheck.results import Verdict
+from slipcheck.tex.source import Source, UnreadableFileError, read_text
+from slipcheck.version import __version__
+
+STATUS = "slipcheck/status"
+# Results that come within this time of each other are sent together, and a shorter check shows no progress.
+GATHER_SECONDS = 0.25
+QUIET_SECONDS = 1.0
+
+
+class Localizing(NamedTuple):
+    worker: Worker
+    project: Project
+
+
+class Editor(LanguageServer):
+    def __init__(self) -> None:
+        # With incremental updates pygls would edit the wrong line after a form feed.
+        super().__init__("slipcheck", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
+        self.session = Session(self.updated, self.warn)
+        self.questions = Questions(self.session.threads)
+        self.preferences = Preferences()
+        self.paths: dict[str, Path] = {}  # of the open files, by URI
+        self.localizing: Localizing | None = None
+        self.localized: dict[Path, Localization] = {}  # until the next edit
+        self.wants_status = False
+        self._published: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
+        self._timer: asyncio.TimerHandle | None = None
+        self._reporter: asyncio.Task[None] | None = None
+        self._tokens = itertools.count(1)
+
+    def can(self, capability: str) -> bool:
+        with suppress(AttributeError):
+            return bool(attrgetter(capability)(self.client_capabilities))
+        return False
+
+    def warn(self, message: str) -> None:
+        self.tell(message, types.MessageType.Warning)
+
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        # VS Code makes links of `[text](target)` in a message, and messages quote the document.
+        self.window_show_message(
+            types.ShowMessageParams(type=kind, message=f"slipcheck: {message}".replace("](", "] ("))
+        )
+
+    def path_for(self, document: types.TextDocumentItem) -> Path:
+        """A buffer that is no file gets a name that no file has, with the suffix of its language."""
+        if name := to_fs_path(document.uri) if document.uri.startswith("file:") else None:
+            return real_path(name)
+        suffix = ".md" if document.language_id == "markdown" else ".tex"
+        return real_path("/slipcheck-unsaved") / re.sub(r"\W", "-", document.uri)[-100:] / f"text{suffix}"
+
+    def page(self, project: Project, path: Path) -> Page:
+        buffer, encoding = self.session.buffers.get(path), self.workspace.position_encoding or "utf-16"
+        source = project.sources.get(path) or _read_quietly(path)
+        return Page(
+            buffer.uri if buffer else path.as_uri(),
+            source,
+            types.PositionEncodingKind(encoding).value,
+            bool(buffer and buffer.text.startswith("\ufeff")),
+        )
+
+    async def view(self, uri: str, seconds: float = 0) -> tuple[Project, Page] | None:
+        """An open file as it is now, after waiting up to `seconds` for its verdicts."""
+        path = self.paths.get(uri)
+        project = path and await self.session.checked(path, seconds)
+        return (project, self.page(project, path)) if project and path else None
+
+    def updated(self) -> None:
+        """Final results go out at once. Partial ones wait a moment for the rest."""
+        if not self.session.is_current or self.session.is_held:
+            return
+        if self.session.is_settled:
+            self.publish()
+            self.questions.warm_up(self.session.projects)
+            return
+        self._timer = self._timer or asyncio.get_running_loop().call_later(GATHER_SECONDS, self.publish)
+        self.publish_diagnostics(only_new=True)
+        if self._reporter is None or self._reporter.done():
+            self._reporter = asyncio.create_task(self._report_progress())
+
+    def publish(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = None
+        if not self.session.is_current or self.session.is_held:
+            return
+        self.publish_diagnostics()
+        if self.wants_status:
+            for path, buffer in self.session.buffers.items():
+                self.protocol.notify(STATUS, {"uri": buffer.uri, **self._status(path)})
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self.can("workspace.inlay_hint.refresh_support"):
+            self.workspace_inlay_hint_refresh(None)
+        if self.can("workspace.code_lens.refresh_support"):
+            self.workspace_code_lens_refresh(None)
+
+    def publish_diagnostics(self, *, only_new: bool = False) -> None:
+        """Each list replaces the last, so a file that is no longer checked gets an empty one."""
+        if not self.session.is_current:
+            return
+        session, lists = self.session, dict[Path, tuple[list[types.Diagnostic], bool]]()
+        for project in session.projects:
+            for path, found in project_diagnostics(project, self.localized, self.page, self.preferences.severity):
+                lists.setdefault(path, (found, project.is_settled))
+        shown = set()
+        for path in [*lists, *session.buffers.keys() - lists.keys()]:
+            (found, is_final), buffer = lists.get(path, ([], True)), session.buffers.get(path)
+            uri, version = (buffer.uri, buffer.version) if buffer else (path.as_uri(), None)
+            shown.add(uri)
+            last_version, last = self._published.get(uri, (None, []))
+            is_news = len(found) > len(last) if only_new and not is_final else found != last
+            if is_news or (is_final and version != last_version):
+                self._send(uri, version, found)
+        for uri in self._published.keys() - shown:
+            self._send(uri, None, [])
+            del self._published[uri]
+
+    def _send(self, uri: str, version: int | None, found: list[types.Diagnostic]) -> None:
+        self._published[uri] = (version, found)
+        self.text_document_publish_diagnostics(
+            types.PublishDiagnosticsParams(uri=uri, version=version, diagnostics=found)
+        )
+
+    def _status(self, path: Path) -> dict[str, object]:
+        project = self.session.project_of(path)
+        spots = project.spots(path) if project else ()
+        counts = Counter(spot.verdict for spot in spots if not spot.finding.repeats)
+        return {
+            "version": self.session.buffers[path].version,
+            "checking": bool(project and not project.is_settled),
+            **{verdict.value: counts[verdict] for verdict in Verdict},
+        }
+
+    async def _report_progress(self) -> None:
+        await asyncio.sleep(QUIET_SECONDS)
+        if self.session.is_settled or self.session.is_held:
+            return
+        async with self.working("Checking equations") as report:
+            while not self.session.is_settled and not self.session.is_held:
+                stages = [unit.result.stage for project in self.session.projects for unit in project.units]
+                report(f"{stages.count('final')} of {len(stages)} passages")
+                await asyncio.sleep(GATHER_SECONDS)
+
+    @asynccontextmanager
+    async def working(
+        self, title: str, cancel: Callable[[], None] | None = None
+    ) -> AsyncIterator[Callable[[str], None]]:
+        """Shows progress, if the editor can. Yields a function that reports a message."""
+        bar, token = self.work_done_progress, f"slipcheck-{next(self._tokens)}"
+        if self.can("window.work_done_progress"):
+            with suppress(JsonRpcException):
+                await bar.create_async(token)
+        if token not in bar.tokens:
+            yield lambda message: None
+            return
+
+        def report(message: str) -> None:
+            if token in bar.tokens:
+                bar.report(token, types.WorkDoneProgressReport(message=message))
+
+        bar.begin(token, types.WorkDoneProgressBegin(title=title, cancellable=cancel is not None))
+        bar.tokens[token].add_done_callback(lambda _: cancel and cancel())
+        try:
+            yield report
+        finally:
+            bar.end(token, types.WorkDoneProgressEnd())
+
+    def stop_workers(self) -> None:
+        self.session.scheduler.close()
+        for worker in (self.questions.worker, self.localizing and self.localizing.worker):
+            if worker:
+                worker.cancel()
+                worker.stop()
+
+
+def _read_quietly(path: Path) -> Source:
+    try:
+        return Source(path, read_text(path))
+    except UnreadableFileError:
+        return Source(path, "")

@@ -1,0 +1,187 @@
+"""The protocol's handlers. They are thin: nothing is evaluated, and nothing blocks, on the event loop."""
+
+import asyncio
+import os
+import signal
+from typing import Any, BinaryIO
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from slipcheck.lsp import actions, annotations, commands, hover
+from slipcheck.lsp.editor import Editor
+from slipcheck.lsp.preferences import read_preferences
+from slipcheck.lsp.session import Buffer, real_path
+
+WATCHED = "**/{*.tex,*.ltx,*.sty,*.cls,*.def,*.csv,slipcheck.toml}"
+# How long a request waits for verdicts that are on their way. A hover waits longer only once they are all in.
+PATIENCE_SECONDS = 0.25
+CLOSED_FORM_SECONDS = 2.0
+
+
+def serve(requests: BinaryIO, replies: BinaryIO) -> int:
+    editor = Editor()
+    for method, (handler, options) in FEATURES.items():
+        editor.feature(method, options)(handler)
+    editor.command(annotations.LOCALIZE)(commands.localize)
+    editor.command(actions.SERIES)(commands.expand_series)
+
+    def terminate(number: int, frame: object) -> None:
+        # The thread that reads requests cannot be interrupted, so an ordinary exit would wait for it.
+        editor.stop_workers()
+        os._exit(128 + number)
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, terminate)
+    try:
+        editor.start_io(requests, replies)
+    finally:
+        editor.stop_workers()
+    return 0 if editor.protocol._shutdown else 1
+
+
+def initialize(editor: Editor, params: types.InitializeParams) -> None:
+    options = params.initialization_options if isinstance(params.initialization_options, dict) else {}
+    # Only read here: later settings may come from a file in the project.
+    editor.session.allow_run = options.get("allowRun") is True
+    experimental = params.capabilities.experimental
+    editor.wants_status = isinstance(experimental, dict) and experimental.get("slipcheckStatus") is True
+    _configure(editor, options)
+    folders_changed(editor, None)
+
+
+def initialized(editor: Editor, params: types.InitializedParams) -> None:
+    if editor.can("workspace.did_change_watched_files.dynamic_registration"):
+        options = types.DidChangeWatchedFilesRegistrationOptions(
+            watchers=[types.FileSystemWatcher(glob_pattern=WATCHED)]
+        )
+        watch = types.Registration(
+            id="slipcheck-files", method=types.WORKSPACE_DID_CHANGE_WATCHED_FILES, register_options=options
+        )
+        editor.client_register_capability(types.RegistrationParams(registrations=[watch]))
+
+
+def folders_changed(editor: Editor, params: object) -> None:
+    uris = [*editor.workspace.folders] or [editor.workspace.root_uri]
+    editor.session.folders = [real_path(name) for uri in uris if uri and (name := to_fs_path(uri))]
+    editor.session.reload()
+
+
+def settings_changed(editor: Editor, params: types.DidChangeConfigurationParams) -> None:
+    if isinstance(params.settings, dict) and isinstance(own := params.settings.get("slipcheck"), dict):
+        _configure(editor, own)
+        editor.session.reload()
+
+
+def _configure(editor: Editor, table: dict[str, Any]) -> None:
+    editor.preferences, problems = read_preferences(table)
+    for problem in problems:
+        editor.warn(problem)
+
+
+def opened(editor: Editor, params: types.DidOpenTextDocumentParams) -> None:
+    document = params.text_document
+    path = editor.paths[document.uri] = editor.path_for(document)
+    editor.session.open(path, Buffer(document.uri, document.text, document.version))
+
+
+def changed(editor: Editor, params: types.DidChangeTextDocumentParams) -> None:
+    uri, version = params.text_document.uri, params.text_document.version
+    if (path := editor.paths.get(uri)) and params.content_changes:
+        commands.drop_localization(editor, path)
+        buffer = Buffer(uri, params.content_changes[-1].text, version)
+        editor.session.edit(path, buffer, hold=editor.preferences.check_on == "save")
+
+
+def saved(editor: Editor, params: types.DidSaveTextDocumentParams) -> None:
+    editor.session.reload(forget=True)
+
+
+def closed(editor: Editor, params: types.DidCloseTextDocumentParams) -> None:
+    if path := editor.paths.pop(params.text_document.uri, None):
+        commands.drop_localization(editor, path)
+        editor.session.close(path)
+
+
+def files_changed(editor: Editor, params: types.DidChangeWatchedFilesParams) -> None:
+    events = {real_path(name): event.type for event in params.changes if (name := to_fs_path(event.uri))}
+    events = {path: kind for path, kind in events.items() if path not in editor.session.buffers}
+    if any(
+        kind != types.FileChangeType.Changed or path.suffix == ".csv" or editor.session.depends_on(path)
+        for path, kind in events.items()
+    ):
+        for path in events:
+            commands.drop_localization(editor, path)
+        editor.session.reload(forget=any(path.suffix == ".csv" for path in events))
+
+
+async def hovered(editor: Editor, params: types.HoverParams) -> types.Hover | None:
+    if (view := await editor.view(params.text_document.uri)) is None:
+        return None
+    project, page = view
+    path, offset = page.source.path, page.offset(params.position)
+    formula = project.formula_at(path, offset)
+    spot = hover.spot_at(project.spots(path, offset, offset), offset)
+    sections: hover.Sections = ()
+    footnote = ""
+    if formula:
+        unit, index, place = formula
+        answer = editor.questions.describe(unit, index, offset - place.start)
+        await asyncio.wait([answer], timeout=CLOSED_FORM_SECONDS if editor.session.is_settled else PATIENCE_SECONDS)
+        sections = answer.result() if answer.done() else ()
+        spot = spot or hover.spot_at(project.spots(path, offset, offset), offset)
+        if spot is None and unit.result.stage != "final":
+            footnote = "It is checked when you save." if editor.session.is_held else "It is still being checked."
+        elif not answer.done():
+            footnote = "Closed forms are still being worked out; hover again."
+    text = hover.hover_text(spot, sections, footnote)
+    return types.Hover(contents=types.MarkupContent(kind=types.MarkupKind.Markdown, value=text)) if text else None
+
+
+async def inlay_hints(editor: Editor, params: types.InlayHintParams) -> list[types.InlayHint]:
+    if not editor.preferences.inlay_hints or not (
+        view := await editor.view(params.text_document.uri, PATIENCE_SECONDS)
+    ):
+        return []
+    project, page = view
+    start, end = page.offset(params.range.start), page.offset(params.range.end)
+    return list(annotations.inlay_hints(project.spots(page.source.path, start, end), page, start, end))
+
+
+async def code_lenses(editor: Editor, params: types.CodeLensParams) -> list[types.CodeLens]:
+    if not editor.preferences.code_lens or not (view := await editor.view(params.text_document.uri, PATIENCE_SECONDS)):
+        return []
+    project, page = view
+    return list(annotations.code_lenses(project.spots(page.source.path), page))
+
+
+async def code_actions(editor: Editor, params: types.CodeActionParams) -> list[types.CodeAction]:
+    if (view := await editor.view(params.text_document.uri, PATIENCE_SECONDS)) is None:
+        return []
+    project, page = view
+    start, end = sorted((page.offset(params.range.start), page.offset(params.range.end)))
+    kinds = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
+    return [
+        action
+        for action in actions.code_actions(
+            project, page, editor.page, editor.localized.get(page.source.path), start, end
+        )
+        if not kinds or f"{getattr(action.kind, 'value', '')}.".startswith(kinds)
+    ]
+
+
+FEATURES: dict[str, tuple[Any, object]] = {
+    types.INITIALIZE: (initialize, None),
+    types.INITIALIZED: (initialized, None),
+    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: (folders_changed, None),
+    types.WORKSPACE_DID_CHANGE_CONFIGURATION: (settings_changed, None),
+    types.WORKSPACE_DID_CHANGE_WATCHED_FILES: (files_changed, None),
+    types.TEXT_DOCUMENT_DID_OPEN: (opened, None),
+    types.TEXT_DOCUMENT_DID_CHANGE: (changed, None),
+    types.TEXT_DOCUMENT_DID_SAVE: (saved, None),
+    types.TEXT_DOCUMENT_DID_CLOSE: (closed, None),
+    types.TEXT_DOCUMENT_HOVER: (hovered, None),
+    types.TEXT_DOCUMENT_INLAY_HINT: (inlay_hints, None),
+    types.TEXT_DOCUMENT_CODE_LENS: (code_lenses, None),
+    types.TEXT_DOCUMENT_CODE_ACTION: (code_actions, types.CodeActionOptions(code_action_kinds=actions.KINDS)),
+}

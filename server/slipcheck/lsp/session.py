@@ -1,0 +1,152 @@
+"""The editor's buffers, and the loop that keeps their plans and results up to date. It knows no protocol."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from slipcheck.analysis import cache
+from slipcheck.lsp.projects import Project, Unit, attach_results, plan_projects
+from slipcheck.lsp.scheduler import Scheduler
+
+DEBOUNCE_SECONDS = 0.03
+THREADS = 8
+
+
+@dataclass(frozen=True)
+class Buffer:
+    uri: str
+    text: str
+    version: int
+
+
+class Session:
+    def __init__(self, updated: Callable[[], None], failed: Callable[[str], None]) -> None:
+        self.updated, self.failed = updated, failed
+        self.buffers: dict[Path, Buffer] = {}
+        self.folders: list[Path] = []
+        self.allow_run = False
+        self.projects: list[Project] = []
+        self.threads = ThreadPoolExecutor(THREADS)
+        self.scheduler = Scheduler(self.threads, self._finished)
+        self.is_held = False  # there are edits, and checks wait for a save
+        self.is_typing = False
+        self._dirty: set[Path] = set()
+        self._focus = (Path(), 0)
+        self._timer: asyncio.TimerHandle | None = None
+        self._planner: asyncio.Task[None] | None = None
+
+    @property
+    def is_current(self) -> bool:
+        """The plans are those of the buffers as they are now."""
+        return not self._dirty and self._planner is None
+
+    @property
+    def is_settled(self) -> bool:
+        return all(project.is_settled for project in self.projects)
+
+    def depends_on(self, path: Path) -> bool:
+        return any(path in project.sources or path in project.plan.read for project in self.projects)
+
+    def open(self, path: Path, buffer: Buffer) -> None:
+        self.buffers[path], self._focus = buffer, (path, 0)
+        self.reload()
+
+    def edit(self, path: Path, buffer: Buffer, hold: bool) -> None:
+        self._focus = (path, _first_difference(self.buffers[path].text, buffer.text))
+        self.buffers[path], self.is_held, self.is_typing = buffer, hold, True
+        self._dirty.add(path)
+        if self._timer:
+            self._timer.cancel()
+        if not hold:
+            self._timer = asyncio.get_running_loop().call_later(DEBOUNCE_SECONDS, self._start_planner)
+
+    def close(self, path: Path) -> None:
+        if self.buffers.pop(path, None):
+            self._dirty.add(path)
+            self.reload()
+
+    def reload(self, *, forget: bool = False) -> None:
+        """Read every file again. `forget` also drops what rests on data files, programs or the clock."""
+        if forget:
+            for project in self.projects:
+                for _, result in project.units:
+                    if result.stage == "final" and not result.findings.cacheable:
+                        result.stage = "previewed"
+        self.is_held = self.is_typing = False
+        self._dirty.update(self.buffers)
+        self._start_planner()
+
+    def project_of(self, path: Path) -> Project | None:
+        return next((project for project in self.projects if project.plan.sources.get(path)), None)
+
+    async def planned(self, path: Path) -> Project | None:
+        """The project of a file as it is now, although its passages may still be waiting."""
+        while not self.is_current:
+            self._start_planner()
+            assert self._planner
+            await asyncio.shield(self._planner)
+        return self.project_of(path)
+
+    async def checked(self, path: Path, seconds: float) -> Project | None:
+        """The same, after waiting a little for its results."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while (project := await self.planned(path)) and not project.is_settled and not self.is_held:
+                    project.changed.clear()
+                    await project.changed.wait()
+        return await self.planned(path)
+
+    def _start_planner(self) -> None:
+        if self._planner is None and self._dirty:
+            self._planner = asyncio.create_task(self._replan())
+
+    async def _replan(self) -> None:
+        try:
+            while self._dirty:
+                dirty, self._dirty = self._dirty, set()
+                await self._replace([project for project in self.projects if not dirty.isdisjoint(project.sources)])
+        finally:
+            self._planner = None
+        self.updated()
+
+    async def _replace(self, stale: list[Project]) -> None:
+        kept = [project for project in self.projects if project not in stale]
+        groups = [tuple(path for path in project.members if path in self.buffers) for project in stale]
+        groups += [(path,) for path in self.buffers if not any(path in project.members for project in self.projects)]
+        texts = {path: buffer.text for path, buffer in self.buffers.items()}
+        try:
+            fresh = await asyncio.get_running_loop().run_in_executor(
+                self.threads, plan_projects, groups, texts, self.folders, self.allow_run
+            )
+        except Exception as error:
+            # Old verdicts must not be shown for text that could not be read.
+            fresh = []
+            self.failed(f"the open files could not be read: {error!r}")
+        attach_results(fresh, stale)
+        self.projects = fresh + kept
+        for project in stale:
+            project.changed.set()
+        units = [unit for project in self.projects for unit in project.units if unit.result.stage != "final"]
+        units.sort(key=lambda unit: unit.distance(*self._focus))
+        self.scheduler.want([] if self.is_held else units, None if self.is_typing else cache.default_folder())
+
+    def _finished(self, unit: Unit) -> None:
+        for project in self.projects:
+            project.changed.set()
+        self.updated()
+
+
+def real_path(name: str) -> Path:
+    return Path(os.path.realpath(name))
+
+
+def _first_difference(before: str, after: str) -> int:
+    low, high = 0, min(len(before), len(after))
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if before[low:middle] == after[low:middle] else (low, middle - 1)
+    return low
