@@ -59,8 +59,6 @@ class Scope:
 
     def learn(self, fact: Fact, derived: bool = False) -> None:
         """Keep an equation as a definition if it can be one, and otherwise as a constraint."""
-        if not head_name(fact.left) and fact.right.kind == Kind.SYMBOL and fact.right.text not in self.definitions:
-            fact = replace(fact, left=fact.right, right=fact.left)
         name = fact.name
         others = tuple(known for key, known in self.definitions.items() if key != name)
         reached = fact.right.free.union(*(known.right.free for known in reaching(others, fact.right.free)))
@@ -116,7 +114,9 @@ class Scope:
         merged = self.traits | standing.traits
         return frozenset(trait for name, own in merged.items() if core_letter(name) in letters for trait in own)
 
-    def facts_for(self, names: frozenset[str], item: int, prose: Prose, standing: "Scope") -> Facts:
+    def facts_for(
+        self, names: frozenset[str], item: int, prose: Prose, standing: "Scope", introducing: bool = False
+    ) -> Facts:
         """Only the facts that can reach these names, so that an edit elsewhere leaves the claim's cache key alone."""
         definitions = tuple((self.definitions | standing.definitions).values())
         near = names.union(*(fact.free for fact in reaching(definitions, names)))
@@ -135,8 +135,10 @@ class Scope:
         def aged(fact: Fact, is_condition: bool = False) -> Fact:
             if not fact.firm or not prose.offsets or any(fact is own for own in standing.everything):
                 return fact
-            brief = is_condition or any(fact is own for own in self.passing)
-            lapsed = prose.offsets[fact.age] < start if brief else item - fact.age > FIRM_FOR
+            # "Let" and "choose" start anew, and a number is more often given again than a formula is.
+            brief = is_condition or introducing or any(fact is own for own in self.passing)
+            is_value = not fact.right.free and fact.right.kinds.isdisjoint((Kind.MATRIX, Kind.UNIT))
+            lapsed = prose.offsets[fact.age] < start if brief else item - fact.age > FIRM_FOR // (3 if is_value else 1)
             return replace(fact, firm=False) if lapsed else fact
 
         return Facts(

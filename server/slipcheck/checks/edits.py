@@ -152,7 +152,7 @@ def structure(site: Site, source: str) -> Iterator[Edit]:
         yield _whole("exponent", site, tree.function("sqrt", node), rf"\sqrt{{{text}}}", source)
     for name in CONFUSED.get(node.text, ()) if node.kind == Kind.FUNCTION else ():
         yield _whole("function", site, tree.function(name, *node.children), text.replace(node.text, name, 1), source)
-    if parent is not None and parent.kind == Kind.MULTIPLY and not parent.text:
+    if parent is not None and parent.kind == Kind.MULTIPLY and not parent.text and node.size <= 4:
         yield Edit("factor", site, tree.ONE, node.start, node.end, "")
     if parent is not None and parent.kind == Kind.ADD and site.path[-1] > 0:
         yield Edit("term", site, tree.ZERO, parent.children[site.path[-1] - 1].end, node.end, "")
@@ -171,7 +171,7 @@ def symbols(site: Site, others: list[Node], source: str) -> Iterator[Edit]:
         node.kind == Kind.DERIVATIVE and node.children[0].kind == Kind.SYMBOL
     )
     for other in others if named or node.kind == Kind.NUMBER else ():
-        if other != node and (other.kind == Kind.CALL) == (node.kind == Kind.CALL):
+        if other != node and other.kind == (node.kind if named else Kind.SYMBOL):
             text = source[other.start : other.end] or latex(other)
             spaced = (
                 " " * (text[0].isalpha() and source[node.start - 1].isalpha()),

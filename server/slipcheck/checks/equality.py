@@ -1,29 +1,28 @@
 """The value check for `=` and `\\approx`: verify if some supported reading holds, refute only if all fail."""
 
 from dataclasses import replace
+from functools import partial
 
 from slipcheck.checks import explain, rounding, weighing
+from slipcheck.checks.excuses import other_explanation
 from slipcheck.checks.repair import Repair, checked_fix, describe_repair, find_repair
+from slipcheck.checks.roles import Role, role_of
 from slipcheck.checks.step import Judgement, Step, given, inconclusive
-from slipcheck.checks.trials import Trial, attempt, imposing, may_not_commute, search
+from slipcheck.checks.trials import Trial, attempt, branches, imposing, may_not_commute, might_be_array, search
 from slipcheck.checks.undecided import settle_undecided
-from slipcheck.checks.weighing import Case, Role
+from slipcheck.checks.weighing import Case
+from slipcheck.claims.cues import Cue
 from slipcheck.claims.facts import Fact, head_name
 from slipcheck.findings import Outcome
-from slipcheck.numeric.compare import confirm, free_names, is_stated, observe
-from slipcheck.numeric.errors import UndecidedError, UndefinedError
+from slipcheck.numeric.domains import symbols_of
 from slipcheck.numeric.evaluate import Budget
-from slipcheck.numeric.lowering import Options
-from slipcheck.numeric.sampling import Sample
 from slipcheck.results import Verdict
 from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.exact import exact_value
+from slipcheck.syntax.tree import Kind
 
 FAR = 0.1
-OTHER_DOMAINS = [
-    Sample(500 + seed, style) for seed, style in enumerate(("signed", "signed", "whole", "whole", "whole"))
-]
 PREMISE = "a definition, law or condition"
 
 
@@ -84,28 +83,32 @@ def _short(fact: Fact) -> str:
 def _doubt(step: Step, trial: Trial, budget: Budget) -> Judgement | None:
     """Why agreement is not enough, if it is not."""
     sides, facts = trial.reading.value, trial.facts
-    if "other algebra" in facts.topics and not step.must_hold and any(side.free for side in sides):
-        if any(len(product.free) > 1 for product in tree.find(tree.Kind.MULTIPLY, *sides)):
-            return inconclusive("the text speaks of an algebra with other rules")
+    products = tree.find(Kind.MULTIPLY, *sides)
+    if "other algebra" in facts.topics and not step.must_hold and any(len(product.free) > 1 for product in products):
+        return inconclusive("the text speaks of an algebra with other rules")
     if trial.agrees and may_not_commute(step, sides):
         careful = attempt(trial.reading, facts, budget, replace(trial.options, cautious=True))
         if careful.comparison and not careful.agrees:
-            names = ", ".join(sorted(name for side in sides for name in side.free if name[0].isupper())[:6]) or "x"
+            names = ", ".join(sorted(filter(might_be_array, symbols_of(sides))))
             return inconclusive("it holds for numbers, but these symbols may not commute", f"assume {names} variable")
-    kept = [fact for fact in trial.used if not fact.right.free and fact.name in sides[0].free & sides[1].free]
-    if step.is_later and trial.agrees and kept and sides[0].free == sides[1].free:
-        general = replace(facts, definitions=tuple(fact for fact in facts.definitions if fact not in kept))
-        trivial = any(not fact.firm or fact.right in (tree.ZERO, tree.ONE) for fact in kept)
-        if trivial and attempt(trial.reading, general, budget, trial.options).differs:
-            return inconclusive(f"it holds only for `{kept[0]}`")
-    for at in range(0, len(sides), 2) if len(sides) > 2 else ():
-        # Each root that is listed must be one.
-        for premise in facts.equations[:1] if len(facts.equations) == 1 else ():
-            reverse = trial.reading._replace(value=(premise.left, premise.right))
-            back = attempt(reverse, imposing(facts, Fact("=", *sides[at : at + 2])), budget)
-            if back.comparison and not back.agrees:
-                return inconclusive("one of the listed solutions does not satisfy the equation")
+    values = [fact for fact in trial.used if not fact.right.free and fact.name in sides[0].free & sides[1].free]
+    if step.is_later and any(not fact.firm or fact.right in (tree.ZERO, tree.ONE) for fact in values):
+        general = replace(facts, definitions=tuple(fact for fact in facts.definitions if fact not in values))
+        if sides[0].free == sides[1].free and attempt(trial.reading, general, budget, trial.options).differs:
+            return inconclusive(f"it holds only for `{values[0]}`")
+    if len(sides) > 2 and len(facts.equations) == 1 and not _all_are_solutions(step, trial, budget):
+        return inconclusive("one of the listed solutions does not satisfy the equation")
     return None
+
+
+def _all_are_solutions(step: Step, trial: Trial, budget: Budget) -> bool:
+    sides, premise = trial.reading.value, trial.facts.equations[0]
+    reverse = trial.reading._replace(value=branches(replace(step, alternatives=()), (premise.left, premise.right)))
+    backwards = (
+        attempt(reverse, imposing(trial.facts, Fact("=", *sides[at : at + 2])), budget)
+        for at in range(0, len(sides), 2)
+    )
+    return all(back.agrees or back.comparison is None for back in backwards)
 
 
 def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Judgement:
@@ -113,53 +116,63 @@ def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Judgement
     if plain.comparison is None:
         return settle_undecided(step, plain)
     misses = [(trial, rounding.measure_miss(trial, trial.reading.value, approximate, budget)) for trial in failed[:6]]
+    # A new value for a symbol is a new definition, even if it is close to the old one.
+    assigns = bool(head_name(step.sides[0])) and not step.is_later and not approximate
     for trial, miss in misses:
-        if (
-            miss
-            and rounding.is_rounded(miss, approximate)
-            and not (head_name(step.sides[0]) and not step.is_later and not trial.facts.equations and not approximate)
-        ):
+        if miss and rounding.is_rounded(miss, approximate) and (not assigns or _derives(trial)):
             return _verify(step, trial, budget, "it holds to the digits printed")
-    role = weighing.role_of(step, plain)
+    role = role_of(step, plain)
     if role == Role.PREMISE:
         return given(PREMISE)
     trial = plain if role != Role.CONSEQUENCE else _premised(step, failed)
-    if trial is None or trial.comparison is None:
-        return (
-            given(PREMISE) if head_name(step.sides[0]) else inconclusive("we could not derive it from the lines before")
-        )
-    case = Case(step, role, trial)
-    miss = next((miss for own, miss in misses if own is trial), None)
+    if trial is None:
+        return given(PREMISE) if assigns else inconclusive("we could not derive it from the lines before")
+    case, miss = Case(step, role, trial), next((miss for own, miss in misses if own is trial), None)
     if approximate and not (case.is_closed and miss and miss.relative > FAR and _is_definite(case)):
-        return inconclusive(
-            "an approximation"
-            + (f", off by {miss.relative:.1%}" if miss and case.is_closed and miss.relative < 10 else "")
-        )
+        close = miss and case.is_closed and miss.relative < 1
+        return inconclusive(f"an approximation, off by {miss.relative:.1%}" if miss and close else "an approximation")
     excuse = next((found for _, own in misses if own and (found := rounding.rounding_excuse(own))), "")
     if reason := excuse or weighing.silence(step) or weighing.objection(case):
         return _unproven(case, reason)
-    repair = find_repair(step, trial, budget, both_sides=not head_name(step.sides[0]))
-    if repair and not weighing.convinces(case, repair):
-        repair = None
-    if repair is None and weighing.needs_repair(case):
-        return _unproven(case, "the sides differ, but no small slip explains it, so a fact may be missing")
-    if reason := _other_explanation(case, failed, budget):
-        return _unproven(case, reason)
-    return _refute(case, repair, budget)
+    case, repair = _repaired(case, failed, budget)
+    reason = ("" if repair else weighing.doubt(case)) or other_explanation(case, repair, failed)
+    return _unproven(case, reason) if reason else _refute(case, repair)
+
+
+def _derives(trial: Trial) -> bool:
+    return bool(trial.facts.equations) or any(fact.right.free for fact in trial.used)
+
+
+def _repaired(case: Case, failed: list[Trial], budget: Budget) -> tuple[Case, Repair | None]:
+    """A convincing repair, under the likeliest reading or one of the next few."""
+    others = [
+        trial for trial in failed if trial.differs and trial.facts == case.trial.facts and trial is not case.trial
+    ]
+    for trial in (case.trial, *others[:2]):
+        own = replace(case, trial=trial)
+        with budget.capped(budget.work // 2) as share:
+            repair = find_repair(case.step, trial, share, partial(weighing.convinces, own))
+        if repair:
+            return own, repair
+    return case, None
 
 
 def _is_definite(case: Case) -> bool:
-    """Zero and a bare power of ten are only orders of magnitude."""
-    printed = rounding.printed_number(case.sides[1])
-    return (
-        printed is not None and bool(exact_value(printed)) or printed is None and case.sides[1].kind == tree.Kind.DIVIDE
-    )
+    """Zero and a bare power of ten are only orders of magnitude, and `y(1) \\approx 2.9` may be some method's estimate."""
+    left, right = case.sides
+    if Kind.CALL in left.kinds or Cue.APPROXIMATION in case.step.cues and case.trial.used:
+        return False
+    printed = rounding.printed_number(right)
+    return bool(exact_value(printed)) if printed else right.kind == Kind.DIVIDE
 
 
 def _premised(step: Step, failed: list[Trial]) -> Trial | None:
     """The trial with the equations that the step claims to follow from."""
-    wanted = step.cited or ((step.previous,) if step.previous else ())
-    return next((trial for trial in failed if trial.comparison and set(wanted) <= set(trial.used)), None)
+    wanted = {*step.cited} or {step.previous}
+    compared = [trial for trial in failed if trial.comparison]
+    name = head_name(step.sides[0])
+    redone = (trial for trial in compared[:1] if any(fact.name == name for fact in trial.used if name))
+    return next((trial for trial in compared if wanted <= {*trial.used}), None) or next(redone, None)
 
 
 def _unproven(case: Case, reason: str) -> Judgement:
@@ -168,64 +181,7 @@ def _unproven(case: Case, reason: str) -> Judgement:
     return inconclusive(reason, "expect identity" if case.role != Role.CONSEQUENCE else "")
 
 
-def _other_explanation(case: Case, failed: list[Trial], budget: Budget) -> str:
-    """A reading, domain or earlier slip under which the step holds after all, or nothing."""
-    step, trial = case.step, case.trial
-    assert trial.problem is not None and trial.comparison is not None
-    everywhere = attempt(trial.reading, trial.facts, budget, trial.options, thorough=True)
-    if not everywhere.differs and not (everywhere.comparison and weighing.partial_failure_counts(case)):
-        return everywhere.error or "it holds for some values and fails for others"
-    if any(other.comparison and not other.differs and other.facts.equations for other in failed):
-        return "it holds for some solutions of an earlier equation"
-    unstated = [name for name in free_names(trial.problem) if not is_stated(trial.problem, name)]
-    if unstated and not step.must_hold and not case.is_closed:
-        if domain := _other_domain(trial, budget):
-            return f"it holds for {domain} values"
-    others = [attempt(reading, trial.facts, budget) for reading in step.readings() if not reading.supported]
-    others += [attempt(trial.reading, imposing(step.facts, fact), budget) for fact in step.retracted]
-    if any(not fact.firm for fact in trial.facts.conditions):
-        others.append(attempt(trial.reading, replace(trial.facts, conditions=()), budget))
-    if trial.used and not trial.facts.equations and not step.must_hold:
-        others.append(
-            attempt(trial.reading, replace(trial.facts, definitions=()), budget) if not _has_arrays(trial) else trial
-        )
-    if (
-        _has_arrays(trial)
-        and not step.must_hold
-        and step.facts.named("matrix", "operator").isdisjoint(free_names(trial.problem))
-    ):
-        others.append(attempt(trial.reading, trial.facts, budget, Options(commuting=True)))
-    for other in others:
-        miss = other.comparison and rounding.measure_miss(other, other.reading.value, False, budget)
-        if other.agrees or (miss and (rounding.is_rounded(miss, False) or rounding.rounding_excuse(miss))):
-            return "it holds under another reading, or follows from a line that is already flagged"
-    if budget.work <= 0:
-        return "the budget for this step ran out; try --deep"
-    return (
-        ""
-        if confirm(trial.problem, trial.comparison.witness, step.budget())
-        else "a second evaluation did not confirm the difference"
-    )
-
-
-def _has_arrays(trial: Trial) -> bool:
-    assert trial.problem is not None
-    explicit = any(tree.Kind.MATRIX in side.kinds for side in trial.problem.sides)
-    return explicit or any(domain.shape for domain in trial.problem.model.domains.values())
-
-
-def _other_domain(trial: Trial, budget: Budget) -> str:
-    assert trial.problem is not None
-    agreeing: dict[str, list[bool]] = {"signed": [], "whole": []}
-    for sample in OTHER_DOMAINS:
-        try:
-            agreeing[sample.style] += [seen.agrees for seen in observe(trial.problem, sample, budget)]
-        except (UndefinedError, UndecidedError):
-            continue
-    return "whole" if agreeing["whole"] and all(agreeing["whole"]) else "negative" if any(agreeing["signed"]) else ""
-
-
-def _refute(case: Case, repair: Repair | None, budget: Budget) -> Judgement:
+def _refute(case: Case, repair: Repair | None) -> Judgement:
     step, trial = case.step, case.trial
     labels, values = explain.counterexample(step, trial, step.budget())
     follows = case.role == Role.CONSEQUENCE
@@ -240,6 +196,6 @@ def _refute(case: Case, repair: Repair | None, budget: Budget) -> Judgement:
         reading=explain.reading_text(step, case.sides),
         notes=explain.assumptions(trial),
         labels=labels,
-        fix=checked_fix(step, trial, repair, budget) if repair else None,
+        fix=checked_fix(step, trial, repair, step.budget()) if repair else None,
     )
     return Judgement(outcome, trial.used)

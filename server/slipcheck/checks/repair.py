@@ -1,7 +1,7 @@
 """The search for one small edit that makes a step true. It is the best sign of a slip, and the quick fix."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations
@@ -9,7 +9,8 @@ from itertools import combinations
 from slipcheck.checks import edits
 from slipcheck.checks.edits import Edit, Site
 from slipcheck.checks.step import Sides, Step, try_reading
-from slipcheck.checks.trials import Trial, attempt, branches
+from slipcheck.checks.trials import Trial, attempt, branches, imposing
+from slipcheck.claims.facts import head_name
 from slipcheck.claims.links import read_formula
 from slipcheck.findings import Label, Span
 from slipcheck.limits import LimitError
@@ -24,6 +25,10 @@ from slipcheck.syntax.tree import Kind, Node
 LARGEST_SIDE = 260
 LOWERING_WORK = 25
 CLOSE = 1e-11
+PLAIN_KINDS = frozenset(
+    {Kind.NUMBER, Kind.CONSTANT, Kind.SYMBOL, Kind.CALL, Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER}
+    | {Kind.FUNCTION, Kind.MATRIX, Kind.DOT, Kind.CROSS, Kind.SUM, Kind.PRODUCT, Kind.AT}
+)
 
 
 @dataclass(frozen=True)
@@ -51,51 +56,49 @@ class Probe:
     def gap(self, sides: Sides) -> complex | None:
         """A weighted sum of the differences, so that one number serves for arrays too."""
         try:
-            lowered = tuple(self.problem.sides[at] if side is self.sides[at] else side for at, side in enumerate(sides))
-            point = self.point
-            # A side that lowering left as it was can be evaluated at once, reusing the values of its unchanged parts.
-            if any(side is not self.sides[at] and not self._is_plain(at, side) for at, side in enumerate(sides)):
-                self.budget.spend(LOWERING_WORK * sum(side.size for side in sides))
-                problem = lower(sides, self.trial.facts, self.trial.options)
-                if any(Kind.ORDER in side.kinds for side in sides):
-                    return complex(not all(seen.agrees for seen in observe(problem, point.sample, self.budget)))
-                lowered = problem.sides
-                if problem.unknown != self.problem.unknown or problem.model != point.model:
-                    point = points_at(problem, point.sample, self.budget)[0]
-            gaps = differences(point, point.finite(lowered[0]), point.finite(lowered[1]))
-            return sum(complex(gap) * math.sqrt(2 + at) / math.sqrt(2) for at, gap in enumerate(gaps))
+            point, lowered = self._lowered(sides)
+            if any(Kind.ORDER in side.kinds for side in sides):
+                problem = replace(self.problem, sides=lowered)
+                return complex(not all(seen.agrees for seen in observe(problem, point.sample, self.budget)))
+            pairs = zip(lowered[::2], lowered[1::2], strict=True)
+            gaps = (differences(point, point.finite(left), point.finite(right)) for left, right in pairs)
+            return min((sum(complex(gap) * math.sqrt(1 + at) for at, gap in enumerate(own)) for own in gaps), key=abs)
         except OutOfWorkError:
             raise
         except (UndecidedError, UndefinedError, LimitError, IndexError):
             return None
 
+    def _lowered(self, sides: Sides) -> tuple[Point, Sides]:
+        # A side that lowering left as it was can be evaluated at once, reusing the values of its unchanged parts.
+        kept = [side is own for side, own in zip(sides, self.sides, strict=True)]
+        if all(kept[at] or self._is_plain(at, side) for at, side in enumerate(sides)):
+            return self.point, self.problem.sides if all(kept) else tuple(
+                self.problem.sides[at] if kept[at] else sides[at] for at in (0, 1)
+            )
+        self.budget.spend(LOWERING_WORK * sum(side.size for side in sides))
+        problem = lower(_branches(self.step, self.trial, sides), self.trial.facts, self.trial.options)
+        same = problem.unknown == self.problem.unknown and problem.model == self.point.model
+        return self.point if same else points_at(problem, self.point.sample, self.budget)[0], problem.sides
+
     def _is_plain(self, at: int, side: Node) -> bool:
-        own = self.sides[at]
+        untouched = self.problem.sides[at] == self.sides[at] and not self.trial.facts.equations
         return (
-            self.problem.sides[at] == own
-            and side.free <= own.free | self.problem.sides[1 - at].free & self.sides[1 - at].free
+            untouched
             and side.kinds <= PLAIN_KINDS
-            and not self.trial.facts.equations
+            and side.free <= self.sides[at].free | self.problem.sides[1 - at].free
         )
 
     def value(self, node: Node) -> complex | None:
-        return self.gap((node, tree.ZERO)) if not self._is_plain(0, node) else self._direct(node)
-
-    def _direct(self, node: Node) -> complex | None:
+        if not self._is_plain(1, node):
+            return self.gap((node, tree.ZERO)) if not self.problem.notes else None
         try:
             return complex(self.point.scalar(node))
         except (UndecidedError, UndefinedError):
             return None
 
 
-PLAIN_KINDS = frozenset(
-    {Kind.NUMBER, Kind.CONSTANT, Kind.SYMBOL, Kind.CALL, Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER}
-    | {Kind.FUNCTION, Kind.MATRIX, Kind.DOT, Kind.CROSS, Kind.SUM, Kind.PRODUCT, Kind.AT}
-)
-
-
-def find_repair(step: Step, trial: Trial, budget: Budget, both_sides: bool = True) -> Repair | None:
-    """Edits of the right side come first, since that is the one that the step wrote."""
+def find_repair(step: Step, trial: Trial, budget: Budget, accept: Callable[[Repair], bool] = bool) -> Repair | None:
+    """The first acceptable one. Edits of the right side come first, since that is the one that the step wrote."""
     sides = trial.reading.value[:2]
     if trial.problem is None or trial.comparison is None or max(side.size for side in sides) > LARGEST_SIDE:
         return None
@@ -104,15 +107,22 @@ def find_repair(step: Step, trial: Trial, budget: Budget, both_sides: bool = Tru
     try:
         with precision(BALLS, BITS):
             start = probe.gap(sides) if Kind.ORDER not in sides[0].kinds | sides[1].kinds else 1
-            for side in (1, 0) if both_sides and not step.continued else (1,):
+            for side in (1,) if step.continued or head_name(sides[0]) else (1, 0):
                 for edit in _promising(probe, side, start) if start else ():
-                    repaired = probe.edited(side, edit)
-                    reading = trial.reading._replace(value=_branches(step, trial, repaired))
-                    if attempt(reading, trial.facts, budget, trial.options).agrees:
-                        return Repair(edit, side, repaired)
+                    repair = Repair(edit, side, probe.edited(side, edit))
+                    if accept(repair) and _holds(step, trial, repair.sides, budget):
+                        return repair
     except (OutOfWorkError, OverflowError):
         return None
     return None
+
+
+def _holds(step: Step, trial: Trial, sides: Sides, budget: Budget) -> bool:
+    reading = trial.reading._replace(value=_branches(step, trial, sides))
+    if not attempt(reading, trial.facts, budget, trial.options).agrees:
+        return False
+    # A consequence that was edited into a triviality follows from anything.
+    return not trial.facts.equations or not attempt(reading, imposing(trial.facts), budget, trial.options).agrees
 
 
 def _branches(step: Step, trial: Trial, sides: Sides) -> Sides:
@@ -123,6 +133,7 @@ def _promising(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
     """The edits that close the gap at one point, the most usual kinds first."""
     source, places = probe.step.formula.text, edits.sites(probe.sides[side])
     names = [site.node for own in probe.sides for site in edits.sites(own) if _is_name(site.node)]
+    names += [part.spanning(0, 0) for fact in probe.trial.used for part in tree.find(Kind.SYMBOL, fact.right)]
     names = list(dict.fromkeys(names))[:12]
 
     def closes(edit: Edit) -> bool:
@@ -174,7 +185,9 @@ def _is_name(node: Node) -> bool:
 def _factors(site: Site, times: complex | None, parts: list[tuple[Node, complex]], source: str) -> Iterator[Edit]:
     for part, value in parts if times is not None else ():
         count = _simple((1 + (times or 0)) / value, 24, 24)
-        if count and (part == tree.ONE or count in (1, -1, 2, Fraction(1, 2))) and (count > 0 or site.parent is None):
+        cancels = part.kind == Kind.DIVIDE and part.children[1] == tree.unsigned(site.node)
+        usual = part == tree.ONE or (count in (1, -1) and not cancels)
+        if count and usual and (count > 0 or site.parent is None):
             factor = tree.multiply(tree.number(abs(count)), part)
             yield edits.scaled(site, factor if count > 0 else tree.negate(factor), source)
 
@@ -182,7 +195,10 @@ def _factors(site: Site, times: complex | None, parts: list[tuple[Node, complex]
 def _parts(probe: Probe, names: list[Node]) -> list[tuple[Node, complex]]:
     """What a step may have lost: a symbol, a product of two, or a small part of either side."""
     pieces = [
-        site.node for side in probe.sides for site in edits.sites(side) if site.node.size <= 10 and site.node.free
+        site.node
+        for side in probe.sides
+        for site in edits.sites(side)
+        if site.path and site.node.size <= 8 and site.node.free
     ]
     singles = list(dict.fromkeys([*names, *map(tree.unsigned, pieces), tree.PI]))[:24]
     valued = [(part, value) for part in singles if (value := probe.value(part))]
@@ -209,12 +225,7 @@ def checked_fix(step: Step, trial: Trial, repair: Repair, budget: Budget) -> Lab
     sides = link and try_reading((step.link.left if step.continued else link.left, link.right), step.lexicon)
     if not sides:
         return None
-    holds = (
-        sides == repair.sides
-        or attempt(
-            trial.reading._replace(value=_branches(step, trial, sides)), trial.facts, budget, trial.options
-        ).agrees
-    )
+    holds = sides == repair.sides or _holds(step, trial, sides, budget)
     return Label(Span(edit.start, edit.end), edit.text) if holds else None
 
 

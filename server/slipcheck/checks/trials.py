@@ -105,6 +105,8 @@ def model_options(step: Step, sides: Sides) -> Iterator[Options]:
         yield Options(whole_letters=True)
     if any(not side.kinds.isdisjoint(VARYING) for side in sides):
         yield Options(free_dependence=True)
+    if Kind.SUM in sides[0].kinds | sides[1].kinds and any(name.startswith(r"\bar") for name in symbols_of(sides)):
+        yield Options(means=True)
     if step.lexicon.variables and any(map(has_integration_constant, sides)):
         present = symbols_of(sides)
         usual = (*step.lexicon.variables, *sorted(present & {"x", "t", "u"}))
@@ -172,4 +174,8 @@ def may_not_commute(step: Step, sides: Sides) -> bool:
     if step.facts.topics.isdisjoint(("matrices", "operators")):
         return False
     products = tree.find(Kind.MULTIPLY, *sides) + tree.find(Kind.POWER, *sides)
-    return any(sum(is_capital(name) or r"\hat" in name for name in product.free) > 1 for product in products)
+    return any(sum(map(might_be_array, product.free)) > 1 for product in products)
+
+
+def might_be_array(name: str) -> bool:
+    return is_capital(name) or r"\hat" in name

@@ -1,42 +1,32 @@
-"""The one place that decides whether an equation that fails is a slip. Everything here errs towards silence."""
+"""The one place that decides whether an equation that fails is a slip. Everything here errs towards silence.
+
+A failure is a slip if nothing silences it, there is no objection, and either it is plain by itself or a convincing
+small edit makes it true.
+"""
 
 from dataclasses import dataclass
-from enum import Enum, auto
 
 from slipcheck.checks.repair import Repair
+from slipcheck.checks.roles import ARROWS, UNKNOWNS, Role, is_presented_as_consequence
 from slipcheck.checks.step import Sides, Step
 from slipcheck.checks.trials import Trial
 from slipcheck.claims.cues import Cue
-from slipcheck.claims.facts import head_name, is_atom
+from slipcheck.claims.facts import head_name
 from slipcheck.numeric.compare import free_names, is_stated
 from slipcheck.numeric.domains import symbols_of
+from slipcheck.numeric.lowering import Problem
 from slipcheck.numeric.sampling import SIGN
 from slipcheck.syntax import tree
 from slipcheck.syntax.tree import Kind, Node
-from slipcheck.syntax.vocabulary import DEMANDED
 
-OPERATORS = frozenset(
-    {Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.PRODUCT, Kind.LIMIT, Kind.AT, Kind.NABLA, Kind.ORDER}
-)
-UNKNOWNS = frozenset({Kind.CALL, Kind.OPAQUE, Kind.KET})
+__all__ = ["is_presented_as_consequence"]
+
 # Physicists set these to 1 without warning.
 SILENT_CONSTANTS = frozenset({"c", r"\hbar", "G", "k_{B}", r"\epsilon_{0}", r"\varepsilon_{0}", r"\mu_{0}"})
-QUIET_CUES = {
-    Cue.MISTAKE: "the text may be quoting a mistake",
-    Cue.EXERCISE: "it is part of an exercise",
-    Cue.UPDATE: "it may be an update rule",
-}
-
-
-class Role(Enum):
-    """How the text presents an equation."""
-
-    PREMISE = auto()  # a definition, a law or a condition
-    STATEMENT = auto()  # the first link of a chain, with nothing to say that it must always hold
-    REWRITING = auto()  # a later link, or an announced simplification
-    COMPUTATION = auto()  # it works out an explicit derivative, integral, sum or defined function
-    CONSEQUENCE = auto()  # it follows from the line before, or from cited ones
-    IDENTITY = auto()  # it is said to hold for all values
+QUIET_CUES = {Cue.MISTAKE: "the text may be quoting a mistake", Cue.EXERCISE: "it is part of an exercise"}
+# No unstated fact looks like one of these edits.
+TELLING_EDITS = frozenset({"sign", "number", "fraction", "function", "bound", "order"})
+SMALLEST_IDENTITY = 16
 
 
 @dataclass(frozen=True)
@@ -52,13 +42,36 @@ class Case:
         return self.trial.reading.value[:2]
 
     @property
-    def lowered(self) -> Sides:
+    def problem(self) -> Problem:
         assert self.trial.problem is not None
-        return self.trial.problem.sides[:2]
+        return self.trial.problem
 
     @property
     def is_closed(self) -> bool:
-        return self.trial.problem is not None and free_names(self.trial.problem) <= {SIGN}
+        return not visible(free_names(self.problem))
+
+    @property
+    def has_arrays(self) -> bool:
+        return any(Kind.MATRIX in side.kinds for side in self.problem.sides) or self.has_symbolic_arrays
+
+    @property
+    def has_symbolic_arrays(self) -> bool:
+        return any(self.problem.model.domain(name).shape for name in free_names(self.problem))
+
+    @property
+    def new(self) -> frozenset[str]:
+        """The symbols that the right side brings in."""
+        known = {name for fact in self.trial.used for name in fact.free} | self.sides[0].mentions
+        return visible(self.problem.sides[1].free - self.problem.sides[0].free - known)
+
+    @property
+    def lost(self) -> frozenset[str]:
+        return visible(self.problem.sides[0].free - self.problem.sides[1].free)
+
+
+def visible(names: frozenset[str]) -> frozenset[str]:
+    """Without the symbols that lowering made up."""
+    return frozenset(name for name in names if name != SIGN and "~" not in name)
 
 
 def silence(step: Step) -> str:
@@ -72,151 +85,144 @@ def silence(step: Step) -> str:
     return next((reason for cue, reason in QUIET_CUES.items() if cue in step.cues), "")
 
 
-def role_of(step: Step, plain: Trial) -> Role:
-    (left, right), cues, link = plain.reading.value[:2], step.cues, step.link
-    lowered = plain.problem.sides if plain.problem else (left, right)
-    if step.must_hold:
-        return Role.IDENTITY
-    if link.sign == DEMANDED or _sets_to_constant(step, lowered):
-        return Role.PREMISE
-    if step.is_later:
-        return (
-            Role.PREMISE
-            if is_atom(lowered[0]) and left.free or is_atom(lowered[1]) and right.free and not right.free <= left.free
-            else Role.REWRITING
-        )
-    introduced = not cues.isdisjoint((Cue.PREMISE, Cue.PASSING)) or link.joint in ("note", "system")
-    if is_presented_as_consequence(step) and (link.joint in ("implies", "iff") or not _computes(plain)):
-        return Role.CONSEQUENCE
-    if head_name(left):
-        redone = plain.used and not introduced and (link.joint == "row" or step.cited or Cue.MANIPULATION in cues)
-        return Role.REWRITING if redone and left.text in {fact.left.text for fact in plain.used} else Role.PREMISE
-    if _computes(plain):
-        return Role.COMPUTATION
-    if is_atom(left) or is_atom(right) and not right.free <= left.free:
-        return Role.PREMISE
-    if Cue.UNIVERSAL in cues and Cue.CONDITION not in cues:
-        return Role.IDENTITY
-    if introduced or Cue.CONDITION in cues or (step.following and step.following.joint in ("implies", "iff")):
-        return Role.PREMISE
-    chained = step.following is not None and step.following.chain == link.chain
-    return Role.REWRITING if Cue.REWRITING in cues or (chained and left.size > 6) else Role.STATEMENT
-
-
-def _sets_to_constant(step: Step, lowered: Sides) -> bool:
-    """`... = 0` is how a condition is imposed, unless the left side only evaluates something."""
-    left, right = step.sides
-    follows = not step.is_later and is_presented_as_consequence(step)
-    evaluates = left.kind == Kind.AT or (Cue.UNIVERSAL in step.cues and Cue.CONDITION not in step.cues)
-    return right == tree.ZERO and bool(lowered[0].free) and not follows and not evaluates
-
-
-def _computes(plain: Trial) -> bool:
-    left, right = plain.reading.value[:2]
-    if plain.problem is None or head_name(left):
-        return False
-    explicit = plain.problem.sides[0].kinds.isdisjoint(UNKNOWNS)
-    worked = not left.kinds.isdisjoint(OPERATORS | {Kind.MATRIX}) or Kind.ORDER in right.kinds
-    defined = any(fact.name in left.free for fact in plain.used if fact in plain.facts.definitions)
-    return (worked and explicit) or (defined and (explicit or is_atom(left))) or not free_names(plain.problem)
-
-
-def is_presented_as_consequence(step: Step) -> bool:
-    link, cues = step.link, step.cues
-    if step.is_later or not (step.previous or step.cited) or link.joint in ("system", "note", "beside"):
-        return False
-    if link.joint in ("implies", "iff", "or"):
-        return True
-    if link.joint == "row":
-        return step.in_derivation or bool(link.note.strip()) or (Cue.SOLVING in cues and Cue.SYSTEM not in cues)
-    return Cue.MANIPULATION in cues and cues.isdisjoint((Cue.PREMISE, Cue.PASSING, Cue.SYSTEM))
-
-
 def objection(case: Case) -> str:
-    """Why the failure may be an unstated fact or a convention rather than a slip, or nothing."""
-    step, problem = case.step, case.trial.problem
-    assert problem is not None
-    if case.role == Role.IDENTITY and step.must_hold:
+    """Why the failure is no slip, whatever a repair might show; or nothing."""
+    step = case.step
+    if step.must_hold:
         return ""
     if Cue.APPROXIMATION in step.cues and not case.is_closed and Kind.ORDER not in case.sides[1].kinds:
         return "the text announces an approximation"
-    if problem.guessed:
-        return "the text does not say which symbols vary"
+    if Cue.UNIT_FOLLOWS in step.cues and not case.sides[1].free and not step.following:
+        return "the unit after it may rescale it"
     if any(not fact.firm for fact in case.trial.used if fact not in step.facts.conditions):
         return "it fails only with an earlier fact that may no longer hold"
     if all(tree.unsigned(side).kind == Kind.NUMBER and "." not in side.text for side in case.sides):
         return "it may be a contradiction that the text is after"
     if case.role == Role.CONSEQUENCE:
-        known = {name for fact in case.trial.used for name in fact.free}
-        new = symbols_of(case.sides) - known
+        new = symbols_of(case.sides) - {
+            name for fact in case.trial.used for name in fact.left.mentions | fact.right.mentions
+        }
         return f"{_names(new)} did not appear in the lines before" if new else ""
-    left, right = (side.free - {SIGN} for side in case.lowered)
-    new = right - left - {name for fact in case.trial.used for name in fact.free} - case.sides[0].mentions
-    if new and not (case.sides[0].kind == Kind.INTEGRAL and len(new) == 1 and not case.sides[0].binds):
-        return f"it may rest on an unstated fact about {_names(new)}"
-    lost = left - right
-    if lost & SILENT_CONSTANTS:
-        return f"it may be in units where {_names(lost & SILENT_CONSTANTS)} is 1"
-    if len(lost) > 1 or (lost and not right and case.role != Role.COMPUTATION):
-        return f"it may use values of {_names(lost)} that we don't know"
-    return ""
+    return f"it may rest on an unstated fact about {_names(case.new)}" if len(case.new) > 1 else ""
+
+
+def doubt(case: Case) -> str:
+    """Why the failure needs a repair to show that it is a slip; nothing if it is plain by itself."""
+    step, role = case.step, case.role
+    if step.must_hold:
+        return ""
+    if role == Role.CONSEQUENCE:
+        solved = case.problem.unknown is not None and case.problem.unknown.alone and len(case.trial.used) == 1
+        return "" if solved and step.link.joint in ARROWS else "we could not derive it from the lines before"
+    if case.problem.guessed:
+        return "the text does not say which symbols vary"
+    if case.new:
+        return f"it may rest on an unstated fact about {_names(case.new)}"
+    if case.lost & SILENT_CONSTANTS or (case.lost and (role != Role.COMPUTATION or len(case.lost) > 1)):
+        return f"it may use values of {_names(case.lost)} that we don't know"
+    return "" if _is_plain(case) else "the sides differ, but no small slip explains it, so a fact may be missing"
+
+
+def _is_plain(case: Case) -> bool:
+    step, definitions = case.step, [fact for fact in case.trial.used if fact in case.trial.facts.definitions]
+    if case.is_closed:
+        return not (definitions and head_name(case.sides[0]))
+    unknown = any(not side.kinds.isdisjoint(UNKNOWNS) for side in case.problem.sides)
+    if unknown or any(part.text in ("pattern", "dots", "#") for part in tree.walk(*case.sides)):
+        return False
+    if case.role == Role.COMPUTATION:
+        conditional = not step.cues.isdisjoint((Cue.CONDITION, Cue.PREMISE, Cue.PASSING)) and not step.is_later
+        functions_only = all(fact.left.kind == Kind.CALL for fact in definitions)
+        return functions_only and not conditional and not case.has_symbolic_arrays
+    announced = Cue.REWRITING in step.cues and Cue.CONDITION not in step.cues and not step.is_later
+    return case.role == Role.IDENTITY or (case.role == Role.REWRITING and announced and not step.previous)
 
 
 def _names(names: frozenset[str] | set[str]) -> str:
     return ", ".join(f"`{name}`" for name in sorted(names)[:4])
 
 
-def needs_repair(case: Case) -> bool:
-    """Whether only a small edit that makes it true would show it to be a slip."""
-    if case.step.must_hold:
-        return False
-    unknown = any(not side.kinds.isdisjoint(UNKNOWNS) for side in case.lowered)
-    pattern = any(part.text in ("pattern", "dots") for part in tree.walk(*case.sides))
-    if case.role == Role.CONSEQUENCE:
-        assert case.trial.problem is not None
-        unknown_alone = case.trial.problem.unknown is not None and case.trial.problem.unknown.alone
-        return not (unknown_alone and case.step.link.joint in ("implies", "iff") and len(case.trial.used) == 1)
-    if case.is_closed:
-        return bool(case.trial.used) and bool(head_name(case.sides[0]))
-    same = case.lowered[0].free == case.lowered[1].free or case.role == Role.COMPUTATION
-    if unknown or pattern or not same:
-        return True
-    if case.role == Role.COMPUTATION:
-        return bool(case.trial.used) or not case.step.cues.isdisjoint((Cue.CONDITION, Cue.PREMISE, Cue.PASSING))
-    return case.role != Role.IDENTITY and not (case.role == Role.REWRITING and _is_announced(case.step))
-
-
-def _is_announced(step: Step) -> bool:
-    return Cue.REWRITING in step.cues and step.cues.isdisjoint((Cue.CONDITION, Cue.MANIPULATION)) and not step.is_later
-
-
 def convinces(case: Case, repair: Repair) -> bool:
-    """An edit that merely makes two different equations the same shows nothing."""
+    """Whether an edit that makes the step true shows it to be a slip."""
     left, right = repair.sides
     if case.role == Role.CONSEQUENCE:
         copied = any({left, right} == {fact.left, fact.right} for fact in case.trial.used)
-        return not copied or case.step.link.joint in ("implies", "iff")
+        return not _alike(left, right) and (not copied or case.step.link.joint in ARROWS) and _is_telling(case, repair)
+    # An edit that merely makes two different equations the same shows nothing.
     if any(fact.left == left and _alike(fact.right, right) for fact in case.trial.used):
         return False
-    if case.role == Role.STATEMENT:
-        return not _alike(left, right) and left.size + right.size >= 16
-    return case.step.is_later or not _alike(left, right) or case.role == Role.IDENTITY
+    if _alike(left, right) and not (case.role == Role.IDENTITY or (case.step.is_later and left.size > 4)):
+        return False
+    if case.role == Role.STATEMENT and left.size + right.size < SMALLEST_IDENTITY:
+        return False
+    return _is_telling(case, repair)
+
+
+def _is_telling(case: Case, repair: Repair) -> bool:
+    """Changing a symbol, or dropping one, is also what an unstated fact does."""
+    edit = repair.edit
+    if is_numerical(repair):
+        return True
+    before, after = (visible(frozenset(symbols_of(sides))) for sides in (case.sides, repair.sides))
+    touched = edit.site.node.free ^ edit.new.free if edit.kind != "exponent" else frozenset()
+    if touched & SILENT_CONSTANTS or (case.has_symbolic_arrays and case.role != Role.IDENTITY and not _flips(repair)):
+        return False
+    if not case.sides[1].free and case.role not in (Role.COMPUTATION, Role.CONSEQUENCE):
+        return False
+    vanished = before - after
+    if edit.kind == "symbol":
+        return (
+            not vanished or {name.lower() for name in vanished} <= {name.lower() for name in after} or _is_stray(case)
+        )
+    if edit.kind == "term":
+        return not vanished and not case.lost & touched
+    called = {call.children[0].text for call in tree.find(Kind.CALL, *case.problem.sides)}
+    return not vanished and called.isdisjoint(touched & case.lost)
+
+
+def is_numerical(repair: Repair) -> bool:
+    edit = repair.edit
+    return edit.kind in TELLING_EDITS or (
+        edit.kind in ("factor", "term") and edit.site.node.free == edit.new.free and not _adds_symbols(repair)
+    )
+
+
+def _adds_symbols(repair: Repair) -> bool:
+    edit = repair.edit
+    count = sum(
+        len(tree.find(kind, edit.new)) - len(tree.find(kind, edit.site.node)) for kind in (Kind.SYMBOL, Kind.OPAQUE)
+    )
+    return count != 0
+
+
+def _flips(repair: Repair) -> bool:
+    return repair.edit.new.kind == Kind.FUNCTION and repair.edit.new.text == "transpose"
+
+
+def _is_stray(case: Case) -> bool:
+    """The antiderivative of an explicit function can only be in its own variable."""
+    return case.role == Role.COMPUTATION and case.sides[0].kind == Kind.INTEGRAL and not case.trial.used
 
 
 def _alike(one: Node, other: Node) -> bool:
-    """Equal but for order, and for factors of 1 that an edit left behind."""
+    """Equal but for order, and for the ones and zeros that an edit left behind."""
 
     def leaves(node: Node) -> list[tuple[str, str]]:
-        return sorted(
-            (part.kind, part.text) for part in tree.walk(node) if part.text and part not in (tree.ONE, tree.ZERO)
-        )
+        parts = (part for part in tree.walk(node) if part.text and part not in (tree.ONE, tree.ZERO))
+        return sorted((part.kind, part.text) for part in parts)
 
     return leaves(one) == leaves(other)
 
 
-def partial_failure_counts(case: Case) -> bool:
-    """Whether a failure on part of the domain counts: only if the text states the domain and claims all of it."""
-    assert case.trial.problem is not None
-    stated = all(is_stated(case.trial.problem, name) for name in free_names(case.trial.problem))
-    firm = all(fact.firm for fact in case.trial.used)
-    return case.step.must_hold or (stated and firm and case.role == Role.IDENTITY)
+def partial_failure_counts(case: Case, repair: Repair | None) -> bool:
+    """Whether a failure on only part of the domain is a slip."""
+    names = free_names(case.problem)
+    stated = all(is_stated(case.problem, name) for name in names) and all(fact.firm for fact in case.trial.used)
+    # With whole numbers a wrong formula is often right by accident, as n^2 = n is at 1.
+    whole = any(case.problem.model.domain(name).integer for name in names) and not case.problem.unknown
+    accidental = whole and repair is not None and is_numerical(repair) and not _has_kinks(case)
+    return case.step.must_hold or (stated and case.role == Role.IDENTITY) or accidental
+
+
+def _has_kinks(case: Case) -> bool:
+    return any(part.text in ("abs", "floor", "ceiling", "max", "min") for part in tree.walk(*case.problem.sides))

@@ -50,8 +50,8 @@ SENTENCE_CUES = {
     ),
     Cue.APPROXIMATION: _any(
         r"approx|(?:first|second|third|lowest|leading|linear|zeroth|next)[- ]order(?! (?:linear|diff|ode|eq|part))",
-        r"to order|neglect|negligib|ignor|drop|discard|omit|truncat|lineari[sz]|up to (?!the)|roughly|estimat(?:e|ing)\b",
-        r"small|large|in the .{0,30}limit|asymptotic|keeping|retain|absorb|näher|vernachlässig|klein|近似|無視",
+        r"to order|neglect|negligib|ignor|dropp|drop (?:the|all|terms|high)|discard|omit|truncat|lineari[sz]|up to (?!the)|roughly|estimat(?:e|ing)\b",
+        r"small(?!er|est)|(?:for|at|is|are|very|of) large|in the .{0,30}limit|asymptotic|keeping|retain|absorb|näher|vernachlässig|klein|近似|無視",
     ),
     Cue.UPDATE: _any(r"update|iteration|assign|increment|overwrit|each step|pseudo-?code"),
     Cue.CONDITION: _any(
@@ -118,6 +118,8 @@ TOPICS = {
     r"|(?:index|suffix|tensor) notation|summenkonvention|縮約",
     "ode": r"differential equation|odes?\b|equations? of motion|initial value|differentialgl|微分方程式",
     "pde": r"pdes?\b|partial differential|(?:heat|wave|diffusion|transport|laplace'?s?) equation|separating variables",
+    "inner product": r"inner product|skalarprodukt|内積",
+    "laplace": r"laplace transform",
     "poisson": r"poisson bracket",
     "pauli": r"pauli(?!(?:.s)?[- ]?(?:excl|princ|prinz|block|villars|verbot|para|press))",
     "dimension 2": r"(?:two|2)[- ]dimension|from 1 to 2",
@@ -130,7 +132,7 @@ TOPICS = {
     "other algebra": (
         r"modulo|modular arith|characteristic (?:\W*\d|two|§)|finite field|galois|boolean|quaternion|octonion|grassmann"
         r"|tropical|clifford|non-?commutative|non-?abelian|permutation|semiring|cardinal(?:s| arith)|ordinal|p-adic"
-        r"|in (?:binary|base (?!e\b))|hexadecimal|floating[- ]point|xor\b|congruen|(?:free|symmetric|dihedral) group"
+        r"|in binary|hexadecimal|floating[- ]point|xor\b|congruen|(?:free|symmetric|dihedral) group"
         r"|[a-z]-forms?\b|one-forms?|differential forms?|anticommuting"
     ),
     **{name: name for name in ("bessel", "legendre", "hermite", "laguerre", "chebyshev", "lambert", "digamma")},
@@ -140,7 +142,7 @@ TOPICS = {
 }
 TOPIC_PATTERNS = {name: _any(pattern) for name, pattern in TOPICS.items()}
 # These hold for the rest of the document. Those in PASSING_TOPICS end with their example, item or subsection.
-LASTING_TOPICS = frozenset({"summation convention", "log base 2", "log base 10", "pauli", "phasor"})
+LASTING_TOPICS = frozenset({"summation convention", "log base 2", "log base 10", "pauli", "phasor", "laplace"})
 PASSING_TOPICS = frozenset({"other algebra"})
 RING = re.compile(r"\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?[\dpqnm]|/)|GF\}?\(")
 

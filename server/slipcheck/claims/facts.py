@@ -77,7 +77,9 @@ def is_atom(node: Node) -> bool:
     """Whether an expression only names a quantity, as `x`, `f(0)`, `\\dot x` and `dx` do."""
     if node.kind in (Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.NABLA):
         return is_atom(node.children[0])
-    return node.kind in (Kind.SYMBOL, Kind.OPAQUE, Kind.KET, Kind.CALL, Kind.TENSOR)
+    if node.kind == Kind.CALL:
+        return not any(Kind.CALL in argument.kinds for argument in node.children[1:])
+    return node.kind in (Kind.SYMBOL, Kind.OPAQUE, Kind.KET, Kind.TENSOR)
 
 
 def reaching(definitions: tuple[Fact, ...], names: frozenset[str]) -> tuple[Fact, ...]:

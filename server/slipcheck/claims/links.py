@@ -156,11 +156,19 @@ def _walk(layout: Layout, units: list[list[Lexeme]]) -> None:
             layout.label = first.text
         elif first.type == "SIGN" and first.text in ALL_RELATIONS:
             _relation(layout, first)
-        elif not _separate(layout, first, units[index + 1][0] if index + 1 < len(units) else None):
+        elif not _separate(layout, first, _following(units, index)):
             if layout.gap or layout.current is None:
                 _resume(layout, units, index)
             assert layout.current is not None
             layout.current.members[-1].lexemes += unit
+
+
+def _following(units: list[list[Lexeme]], index: int) -> Lexeme | None:
+    """The next lexeme, looking past one alignment mark."""
+    ahead = [unit[0] for unit in units[index + 1 : index + 3]]
+    return next(
+        iter(ahead[1:] if ahead and ahead[0].type == "CELL" and ahead[-1].text in ALL_RELATIONS else ahead), None
+    )
 
 
 def _has_relation(unit: list[Lexeme]) -> bool:

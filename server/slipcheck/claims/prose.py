@@ -1,7 +1,7 @@
 """A passage's prose as one text, with a `§` for each formula, so that cues can be read sentence by sentence."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
 from slipcheck.claims import cues
@@ -12,7 +12,7 @@ from slipcheck.tex.items import Item, ItemKind
 SENTENCE_END = re.compile(r"(?<!\beq)(?<!\beqs)(?<!\beqn)(?<!i\.e)(?<!e\.g)(?<!\bfig)[.?!](?=[\s¶)])|[。．¶]")
 ENDS_WITH_STOP = re.compile(r"\.(?:\s|\\[,;!\\\]]|[$}]|\\(?:end|label|tag)\{[^{}]*\}|\\nonumber|%.*)*\Z")
 JOINING = re.compile(r"[ ,]*(?:and|und|et|or|as well as)?[ ,]*")
-LONGEST_CONTEXT = 600
+LONGEST_CONTEXT, SHORTEST_SENTENCE = 600, 7
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class Prose:
         index = bisect_right(self.sentence_ends, self.offsets[item])
         return self.sentence_ends[index - 1], self.sentence_ends[min(index, len(self.sentence_ends) - 1)]
 
+    def first_item(self, item: int) -> int:
+        """The first item of an item's sentence."""
+        return bisect_left(self.offsets, self.sentence(item)[0])
+
     def lead(self, item: int) -> str:
         """The words just before a formula. In `let § and §`, both have the same."""
         parts = self.text[self.sentence(item)[0] : self.offsets[item]][-LONGEST_CONTEXT:].split("§")
@@ -35,9 +39,9 @@ class Prose:
         return parts[-1]
 
     def introduction(self, item: int) -> str:
-        """The sentence up to a formula; or the one before, if the formula starts a sentence of its own."""
+        """The sentence up to a formula; or the one before, as well, if no more than a "Then" starts this one."""
         start, at = self.sentence(item)[0], self.offsets[item]
-        if not self.text[start:at].strip(" ¶"):
+        if len(self.text[start:at].strip(" ¶")) < SHORTEST_SENTENCE:
             start = self.sentence_ends[
                 max(bisect_right(self.sentence_ends, len(self.text[:start].rstrip(" ¶.")) - 1) - 1, 0)
             ]

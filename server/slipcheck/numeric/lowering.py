@@ -30,6 +30,7 @@ class Options:
     free_dependence: bool = False  # every symbol under a derivative varies
     cautious: bool = False  # every symbol that might be a matrix or an operator is one
     commuting: bool = False  # every square matrix is diagonal
+    means: bool = False  # a barred letter is the mean of the family that is summed
     constant_in: str = ""  # the sides need only agree up to a term that is constant in this variable
 
 
@@ -51,6 +52,7 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
     """Every equation in `facts` is imposed, so callers choose which to pass. Raises UndecidedError or LimitError."""
     count = len(sides)
     nodes = [*sides, *(side for fact in facts.equations for side in (fact.left, fact.right))]
+    nodes = _write_out_means(nodes) if options.means else nodes
     nodes, used = expand_all(nodes, reaching(facts.definitions, frozenset(domains.symbols_of(nodes))))
     names = domains.symbols_of(nodes) | {fact.name for fact in used}
     conditions = _relevant(facts.conditions, names)
@@ -71,6 +73,7 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
             name: replace(found[name], properties=frozenset({"diagonal"})) for name in shapes.keys() & found.keys()
         }
 
+    nodes[:count] = _separate_variables(nodes[:count])
     arrays = frozenset(shapes)
     signatures = {known.name: known.detail for known in facts.traits if known.trait == "function"}
     dependence = find_dependence(nodes, signatures, facts.named("constant"), arrays, options.free_dependence)
@@ -98,6 +101,30 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
     guessed = dependence.guessed or any(not part.binds for part in tree.find(Kind.INTEGRAL, *solved[:count]))
     used = (*used, *facts.equations, *conditions)
     return Problem(tuple(solved[:count]), model, tuple(solved[count:]), unknown, used, tuple(notes), guessed)
+
+
+def _write_out_means(nodes: list[Node]) -> list[Node]:
+    means = {}
+    for total in tree.find(Kind.SUM, *nodes):
+        body, index, lower, upper = total.children
+        for member in tree.find(Kind.SYMBOL, body):
+            if member.children == (index,) and lower == tree.ONE:
+                mean = tree.divide(total.rebuilt((member, index, lower, upper)), upper)
+                means[rf"\bar{{{tree.base_name(member.text)}}}"] = mean
+    return [tree.substitute(node, means) for node in nodes]
+
+
+def _separate_variables(sides: list[Node]) -> list[Node]:
+    """Antiderivatives in different variables are equal if their differentials are."""
+    integrals = [tree.unsigned(side) for side in sides]
+    if len(sides) != 2 or any(part.kind != Kind.INTEGRAL or part.binds for part in integrals):
+        return sides
+    if integrals[0].children[1] == integrals[1].children[1]:
+        return sides
+    return [
+        tree.replace(side, part, tree.multiply(part.children[0], Node(Kind.DIFFERENTIAL, "", part.children[1:])))
+        for side, part in zip(sides, integrals, strict=True)
+    ]
 
 
 def _relevant(conditions: tuple[Fact, ...], names: set[str]) -> tuple[Fact, ...]:

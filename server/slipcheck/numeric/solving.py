@@ -45,6 +45,7 @@ def eliminate(targets: list[Node], residuals: list[Node], model: Model) -> tuple
             (difficulty(residual, atom), atom.free <= wanted, -_order(atom), at, position, atom)
             for at, residual in enumerate(pending)
             for position, atom in enumerate(_atoms(residual, model))
+            if len(residual.free) == 1 or not _is_factor(residual, atom) or _is_alone(residual, atom)
         ]
         if not options:
             raise UndecidedError("an equation has no unknown to solve for")
@@ -62,6 +63,19 @@ def eliminate(targets: list[Node], residuals: list[Node], model: Model) -> tuple
             solution = tree.divide(tree.multiply(solution, rest), rest)
         targets, pending = ([tree.replace(node, atom, solution) for node in nodes] for nodes in (targets, pending))
     return targets, hard
+
+
+def _is_factor(node: Node, atom: Node) -> bool:
+    """A factor of every term cancels; to solve for it would only give zero."""
+    if node.kind in (Kind.ADD, Kind.MULTIPLY):
+        return (all if node.kind == Kind.ADD else any)(
+            _is_factor(child, atom) for child in node.children if child != tree.ZERO
+        )
+    return node == atom or (node.kind in (Kind.NEGATE, Kind.DIVIDE, Kind.POWER) and _is_factor(node.children[0], atom))
+
+
+def _is_alone(residual: Node, atom: Node) -> bool:
+    return {tree.unsigned(side) for side in residual.children} == {atom, tree.ZERO}
 
 
 def _repeats(residual: Node, atom: Node) -> bool:
@@ -148,7 +162,7 @@ def solutions(point: Point, unknown: Unknown) -> list[Value]:
             valid.append(root)
         except UndefinedError:
             continue
-    real = [BALLS.number(0) + root.real for root in valid if BALLS.is_real(root)]
+    real = [BALLS.number(root.real) for root in valid if BALLS.is_real(root)]
     if unknown.alone and (point.model.principal_roots or not real):
         return valid
     domain = point.model.domain(unknown.atom.text)

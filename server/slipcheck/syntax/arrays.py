@@ -62,6 +62,8 @@ def _is_bare_matrix(run: Run) -> bool:
 
 def _contents(reader: Reader, piece: Piece) -> Node:
     parts = split(piece.parts[0], ",")
+    if len(parts) == 1 and spell(parts[0]) == "-" and piece.script("^"):
+        return tree.number(-1)
     if len(parts) == 1:
         return reader.expression(parts[0])
     entries = tuple(reader.expression(part) for part in parts)
@@ -73,6 +75,8 @@ def _contents(reader: Reader, piece: Piece) -> Node:
         ):
             return opaque((piece.without(),))
         return Node(Kind.COMMUTATOR, "-" if piece.text == SQUARE else "+", entries)
+    if len(entries) == 2 and piece.text == ROUND and "inner product" in reader.lexicon.topics and entries[0].free:
+        return opaque((piece.without(),))
     if piece.text not in (ROUND, SQUARE, ANGLE):
         raise UnreadableError("sets are not modelled")
     return Node(Kind.MATRIX, "1", entries)

@@ -134,6 +134,13 @@ def read_integral(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
         raise UnreadableError("an integral over a region or a curve is not modelled")
     run, start = cursor.run, cursor.at
     position, variable_piece, stripped = _find_measure(run, start)
+    measure = reader.expression((variable_piece,)) if variable_piece.kind == "bracket" else None
+    if measure:
+        # In `d(z + \mu)`, the variable is the one that the integrand shares.
+        shared = [name for name in USUAL_VARIABLES if name in measure.free & letters_in(run[start:position])]
+        if len(shared) != 1:
+            raise UnreadableError("cannot tell the variable of integration")
+        variable_piece = variable_piece._replace(kind="letter", text=shared[0], parts=())
     variable = read_variable(reader, (variable_piece,))
     end = position + (1 if run[position].kind == "command" or run[position].kind == "bracket" else 2)
     rest = Cursor(run, end)
@@ -158,7 +165,10 @@ def read_integral(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
         body = (*body, _one(piece))
     cursor.at = end
     ends = tuple(reader.expression(split(limit, "=")[-1]) for limit in (lower, upper) if limit)
-    return Node(Kind.INTEGRAL, "", (_binding(reader, variable, lambda: reader.expression(body)), variable, *ends))
+    integrand = _binding(reader, variable, lambda: reader.expression(body))
+    if measure:
+        integrand = Node(Kind.MULTIPLY, "", (integrand, Node(Kind.DERIVATIVE, "partial", (measure, variable))))
+    return Node(Kind.INTEGRAL, "", (integrand, variable, *ends))
 
 
 def _one(near: Piece) -> Piece:
@@ -185,6 +195,7 @@ def _measure_at(run: Run, position: int) -> tuple[Piece, Run] | None:
     following = run[position + 1] if position + 1 < len(run) else None
     if piece.text in ("d", words.UPRIGHT_D) and piece.kind == "letter" and not piece.scripts:
         plain = following and name_of(following) and following.text != "d" and not following.script("^")
+        plain = plain or (piece.text != "d" and following and following.text in PARENTHESES and not following.scripts)
         slashed = [part.text for part in run[position + 2 : position + 4]] == ["/", piece.text]
         below = position > 0 and run[position - 1].is_sign("/")
         return (following, ()) if following and plain and not slashed and not below else None

@@ -288,8 +288,8 @@ def _word(lexer: Lexer, token: Token, type: str, contents: tuple[Token, ...]) ->
         lexer.emit("NUMBER", bare, token)
     elif bare in (",", ".", ";") or (bare in words.LETTERS and type == "WORD" and bare not in (r"\Omega", r"\mu")):
         lexer.emit("SIGN" if len(bare) == 1 else "LETTER", bare, token)
-    elif plain in ("d", "e", "i", "j"):
-        lexer.emit("LETTER", rf"\mathrm{{{plain}}}", token)
+    elif (plain if type == "TEXT" else bare) in ("d", "e", "i", "j"):
+        lexer.emit("LETTER", rf"\mathrm{{{bare}}}", token)
     else:
         lexer.emit(type, bare if type == "NAME" else text, token, contents)
 

@@ -141,6 +141,9 @@ def _combine(reader: Reader, left: list[Node], sign: str, cursor: Cursor) -> lis
                 right = [_product(right)]
         top = _product(left)
         return [Node(Kind.DIVIDE, "", (top, right[0]), top.start, right[0].end), *right[1:]]
+    if sign == "*" and all(node.kind in (Kind.SYMBOL, Kind.CALL, Kind.FUNCTION) for node in (left[-1], right[0])):
+        if not any(node.kind == Kind.NUMBER for node in (*left, *right)):
+            raise UnreadableError("`*` between functions may be a convolution")
     arrays = reader.survey.has_arrays or reader.lexicon.arrays or sign == r"\otimes"
     if sign not in VECTOR_PRODUCTS or not arrays or DOTS in (*left, *right):
         return left + right

@@ -56,7 +56,10 @@ def _letter(found: Survey, piece: Piece, following: Piece | None) -> None:
         found.lone_d |= following is None or following.kind not in ("letter", "bracket", "command")
     if not (following and following.kind == "bracket" and following.text == ROUND and not following.spaced):
         found.bare.add(name)
-    elif all(len(part) == 1 and part[0].kind == "letter" and not part[0].script("^") for part in arguments(following)):
+    elif not piece.script("^") and all(
+        len(part) == 1 and part[0].kind == "letter" and not part[0].script("^") and part[0].text != piece.text
+        for part in arguments(following)
+    ):
         found.called.setdefault(name, tuple(plain_name(part[0]) for part in arguments(following)))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.functions import LETTER_FUNCTIONS
-from slipcheck.syntax.pieces import ROUND, SQUARE, Piece, Run, UnreadableError, descend, spell, split
+from slipcheck.syntax.pieces import CURLY, ROUND, SQUARE, Piece, Run, UnreadableError, descend, spell, split
 from slipcheck.syntax.readings import Cursor, Reader
 from slipcheck.syntax.survey import arguments
 from slipcheck.syntax.tree import Kind, Node
@@ -66,6 +66,8 @@ def read_variable(reader: Reader, run: Run) -> Node:
 def read_symbol(reader: Reader, name: Name, piece: Piece, cursor: Cursor) -> Node:
     """A letter with all that belongs to it. The cursor stands after it."""
     piece, base = piece._replace(scripts=name.scripts), name.base
+    if transform := _laplace_transform(reader, piece, cursor):
+        return transform
     if _is_average(base, cursor.peek()):
         bracket = cursor.take()
         return raised(reader, opaque((piece._replace(kind="letter", text=base), bracket.without("^"))), bracket)
@@ -90,6 +92,21 @@ def read_symbol(reader: Reader, name: Name, piece: Piece, cursor: Cursor) -> Nod
     if variables:
         node = Node(Kind.DERIVATIVE, "total" if order or name.dots else "partial", (node, *variables), *_span(piece))
     return raised(reader, node, piece)
+
+
+def _laplace_transform(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
+    bracket = cursor.peek()
+    if piece.text != r"\mathcal{L}" or piece.scripts or "laplace" not in reader.lexicon.topics:
+        return None
+    if bracket is None or bracket.text not in (CURLY, SQUARE) or bracket.scripts:
+        return None
+    body = reader.expression(bracket.parts[0])
+    # A bare letter such as `y` is a function of time, and only a capital is taken for a constant.
+    if "t" not in body.free and not all(name.isupper() for name in body.free) or "s" in body.free:
+        return None
+    cursor.take()
+    kernel = tree.function("exp", tree.negate(tree.multiply(tree.symbol("s"), TIME)))
+    return Node(Kind.INTEGRAL, "", (Node(Kind.MULTIPLY, "", (kernel, body)), TIME, tree.ZERO, tree.INFINITY))
 
 
 def raised(reader: Reader, node: Node, piece: Piece) -> Node:
@@ -243,17 +260,20 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
     name, inside = head.text, bracket.parts[0]
     if bracket.text not in (ROUND, SQUARE) or not inside or inside[0].kind == "environment":
         return False
-    if name in FIXED_CONSTANTS or name in reader.bound or (name in ("e", "i") and not piece.scripts):
+    if name in FIXED_CONSTANTS or name in reader.bound or (name in ("e", "i") and spell(inside) != "t"):
         return False
     listed = len(arguments(bracket)) > 1
     if listed and bracket.text == ROUND and not bracket.spaced and name not in reader.lexicon.values:
         return True
     single = len(inside) == 1 and inside[0].kind in ("letter", "number") and not inside[0].script("^")
+    single &= inside[0].text != piece.text or bool(inside[0].script("_"))
     declared = any(own == name for own, _ in reader.lexicon.functions)
     known = declared or name in reader.survey.called or name in ORDERS
     bare = name in reader.survey.bare or name in reader.lexicon.values or name == r"\pi"
     if listed or (bracket.text == SQUARE and not (single or declared and not bare)):
         return False
+    if declared and not bare and not bracket.spaced:
+        return True
     likely = (known or tree.base_name(name) in FUNCTION_LETTERS) and not bare
     if single:
         number = inside[0].kind == "number"
@@ -263,7 +283,10 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
         # Beside its own bare name, as in `x(t) = x(1 - x)`, only a shifted variable still looks like an argument.
         likely = spell(inside[:1]) in (reader.signature(name) or ()) or (differentiated and len(inside) <= 2)
     likely |= differentiated and not bare
-    likely &= not (piece.script("^") and not known and not single) and not bracket.spaced
+    raised_variable = (
+        piece.script("^") and (bare or spell(inside) not in USUAL_VARIABLES) and name not in FUNCTION_LETTERS
+    )
+    likely &= not raised_variable and not bracket.spaced
     options = ("a function", "a factor" if bare else "?a factor") if likely else ("a factor", "a function")
     place = "a plain argument" if single else "a bracket"
     return reader.choose(f"`{name}` before {place}", *options) == "a function"
@@ -273,7 +296,7 @@ def _call(reader: Reader, head: Node, piece: Piece, bracket: Piece, order: int, 
     values = tuple(reader.expression(part) for part in arguments(bracket))
     if head.text in ORDERS and len(values) == 1 and head.text not in dict(reader.lexicon.functions):
         return Node(Kind.ORDER, ORDERS[head.text], values)
-    if spell(piece.script("^")) == "-1" or bracket.script("_") or bracket.primes:
+    if re.fullmatch(r"-1|\(.*\)", spell(piece.script("^"))) or bracket.script("_") or bracket.primes:
         raise UnreadableError(f"`{spell((piece, bracket))}` is not modelled")
     if special := _special_function(reader, head, values, order):
         return special
@@ -328,8 +351,20 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
             tree.IMAGINARY if reader.choose(f"`{name}`", *options[:: 1 if likely else -1]) == options[0] else None
         )
     elif IDENTITIES.fullmatch(name) and name not in found.differentials:
-        likely = bool(lexicon.arrays) or found.has_arrays or not lexicon.topics.isdisjoint(("matrices", "operators"))
-        likely &= not head.children or head.children[0].kind == Kind.NUMBER or head.children[0].text in "ndmpkN"
+        company = (
+            lexicon.arrays
+            or found.has_arrays
+            or r"\dagger" in found.signs
+            or any(own != "I" and own.isupper() for own in found.letters)
+        )
+        likely = (
+            name[0] != "I"
+            or bool(lexicon.arrays)
+            or bool(company and lexicon.topics & {"matrices", "operators", "pauli"})
+            or (found.has_arrays and name == "I")
+        )
+        likely &= sum(letter == "I" for letter, _ in found.subscripts) < 2 and len(head.children) < 2
+        likely &= not head.children or head.children[0].text in {*"234ndmpkN"}
         if likely and reader.choose(f"`{name}`", "the identity", "a variable") == "the identity":
             constant = tree.IDENTITY
     return constant and constant.spanning(head.start, head.end)

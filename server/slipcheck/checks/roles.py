@@ -1,0 +1,106 @@
+"""How the text presents an equation. Most equals signs are not claims that two things are identical."""
+
+from enum import Enum, auto
+
+from slipcheck.checks.step import Sides, Step
+from slipcheck.checks.trials import Trial
+from slipcheck.claims.cues import Cue
+from slipcheck.claims.facts import head_name, is_atom
+from slipcheck.numeric.compare import free_names
+from slipcheck.syntax import tree
+from slipcheck.syntax.tree import Kind
+from slipcheck.syntax.vocabulary import DEMANDED
+
+OPERATORS = frozenset({Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.PRODUCT, Kind.LIMIT, Kind.AT, Kind.NABLA})
+UNKNOWNS = frozenset({Kind.CALL, Kind.OPAQUE, Kind.KET, Kind.TENSOR})
+ARROWS = ("implies", "iff")
+
+
+class Role(Enum):
+    PREMISE = auto()  # a definition, a law or a condition
+    STATEMENT = auto()  # the first link of a chain, with nothing to say that it must always hold
+    REWRITING = auto()  # a later link, or an announced simplification
+    COMPUTATION = auto()  # it works out an explicit derivative, integral, sum, number or defined function
+    CONSEQUENCE = auto()  # it follows from the line before, or from cited ones
+    IDENTITY = auto()  # it is said to hold for all values
+
+
+def role_of(step: Step, plain: Trial) -> Role:
+    """`plain` is the trial with the likeliest reading and the definitions in scope."""
+    sides = plain.reading.value[:2]
+    lowered = plain.problem.sides if plain.problem else sides
+    if step.must_hold:
+        return Role.IDENTITY
+    if step.link.sign == DEMANDED or _sets_to_zero(step, lowered):
+        return Role.PREMISE
+    names_result = is_atom(sides[1]) and not sides[1].free <= sides[0].mentions and is_atom(lowered[1])
+    if step.is_later:
+        if (is_atom(lowered[0]) and sides[0].free) or names_result:
+            return Role.PREMISE
+        return Role.COMPUTATION if _works_out(plain) else Role.REWRITING
+    if is_presented_as_consequence(step) and (step.link.joint in ARROWS or not _computes(plain)):
+        return Role.CONSEQUENCE
+    return Role.PREMISE if names_result else _first_link(step, plain)
+
+
+def _first_link(step: Step, plain: Trial) -> Role:
+    left, cues, link = plain.reading.value[0], step.cues, step.link
+    introduced = not cues.isdisjoint((Cue.PREMISE, Cue.PASSING)) or link.joint in ("note", "system")
+    if name := head_name(left):
+        again = any(fact.name == name for fact in plain.used) and not introduced
+        return Role.REWRITING if again and (link.joint == "row" or step.cited) else Role.PREMISE
+    if _computes(plain):
+        return Role.COMPUTATION
+    if _is_universal(step) and (left.kind == Kind.NABLA or not is_atom(left)):
+        return Role.IDENTITY
+    solved_next = step.following is not None and step.following.joint in ARROWS
+    if is_atom(left) or introduced or Cue.CONDITION in cues or solved_next:
+        return Role.PREMISE
+    chained = step.following is not None and step.following.chain == link.chain
+    return Role.REWRITING if Cue.REWRITING in cues or (chained and left.size > 6) else Role.STATEMENT
+
+
+def _is_universal(step: Step) -> bool:
+    return Cue.UNIVERSAL in step.cues and Cue.CONDITION not in step.cues
+
+
+def _sets_to_zero(step: Step, lowered: Sides) -> bool:
+    """`... = 0` is how a condition is imposed, unless the left side only evaluates something."""
+    left, right = step.sides
+    evaluates = left.kind == Kind.AT or _is_universal(step)
+    return right == tree.ZERO and bool(lowered[0].free) and not evaluates and not is_presented_as_consequence(step)
+
+
+def _works_out(plain: Trial) -> bool:
+    """Whether the left side applies an operator to something that is fully known."""
+    left, right = plain.reading.value[:2]
+    if plain.problem is None or not plain.problem.sides[0].kinds.isdisjoint(UNKNOWNS):
+        return False
+    summed_symbols = any(part.children for part in tree.find(Kind.SYMBOL, *tree.find(Kind.SUM, plain.problem.sides[0])))
+    return (not left.kinds.isdisjoint(OPERATORS) and not summed_symbols) or Kind.ORDER in right.kinds
+
+
+def _computes(plain: Trial) -> bool:
+    left = plain.reading.value[0]
+    if plain.problem is None or head_name(left):
+        return False
+    defined = [fact for fact in plain.used if fact in plain.facts.definitions and fact.name in left.free]
+    calls = any(fact.left.kind == Kind.CALL or Kind.MATRIX in fact.right.kinds for fact in defined)
+    explicit = plain.problem.sides[0].kinds.isdisjoint(UNKNOWNS)
+    arithmetic = explicit and (calls or Kind.MATRIX in left.kinds)
+    return _works_out(plain) or arithmetic or (bool(defined) and is_atom(left)) or not free_names(plain.problem)
+
+
+def is_presented_as_consequence(step: Step) -> bool:
+    link, cues = step.link, step.cues
+    if step.is_later or not (step.previous or step.cited) or link.joint in ("system", "note", "beside"):
+        return False
+    if link.joint in ARROWS:
+        return True
+    left, right = step.sides
+    if step.previous and head_name(left) and left == step.previous.left and not right.free:
+        # A second value for a symbol is another case, not a deduction from the first.
+        return False
+    if link.joint in ("row", "or"):
+        return step.in_derivation or bool(link.note.strip()) or (Cue.SOLVING in cues and Cue.SYSTEM not in cues)
+    return Cue.MANIPULATION in cues and cues.isdisjoint((Cue.PREMISE, Cue.PASSING, Cue.SYSTEM))
