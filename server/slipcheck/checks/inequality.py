@@ -1,12 +1,323 @@
-"""The value check for `<`, `\\le`, `\\ne` and their kin. Sampling can refute one; verifying it takes an argument."""
+"""The value check for `<`, `\\le`, `\\ne` and their kin. Sampling can refute one; verifying it takes an argument.
 
-from slipcheck.checks.step import Judgement, Step, given, inconclusive
+Most inequalities are conditions, which later steps rely on. So one that is neither proved nor presented as true
+is `given`, and the usual default of positive symbols is kept for estimates, lest it "prove" a condition.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from slipcheck.checks import edits, explain, weighing
+from slipcheck.checks.repair import Repair, describe_repair
+from slipcheck.checks.step import Judgement, Sides, Step, given, inconclusive, try_reading
+from slipcheck.checks.trials import Trial, attempt, imposing, may_not_commute
+from slipcheck.claims.cues import Cue
+from slipcheck.claims.facts import Fact, Facts, is_atom
+from slipcheck.claims.links import read_formula
+from slipcheck.findings import Label, Outcome, Span
+from slipcheck.numeric.compare import confirm, free_names, is_stated
+from slipcheck.numeric.errors import UndecidedError
+from slipcheck.numeric.evaluate import ORDERINGS, Budget, last_place
+from slipcheck.numeric.inequalities import Survey, over_the_reals, survey
+from slipcheck.numeric.lowering import Problem, lower
+from slipcheck.numeric.signs import prove
+from slipcheck.results import Verdict
+from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
+from slipcheck.syntax.exact import exact_value
+from slipcheck.syntax.readings import Reading
+from slipcheck.syntax.tree import Kind
+from slipcheck.tex.items import ItemKind
+
+UNEQUAL = r"\ne"
+FLIPPED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
+INTRODUCED = frozenset({Cue.PREMISE, Cue.PASSING})
+CONDITION = "a condition"
+LETTER_E = frozenset({tree.EULER, tree.function("exp", tree.TWO)})
+
+
+@dataclass(frozen=True)
+class Question:
+    """Whether one relation holds wherever some facts do. Its properties raise UndecidedError."""
+
+    sign: str
+    sides: Sides
+    facts: Facts
+    budget: Budget
+    positive: bool = False  # symbols with no stated domain are positive
+    whole_letters: bool = False  # at least `n` and its like are
+
+    @cached_property
+    def problem(self) -> Problem:
+        problem = lower(self.sides, self.facts)
+        if problem.guessed or any(not part.binds for part in tree.find(Kind.INTEGRAL, *self.sides)):
+            raise UndecidedError("an inequality with an antiderivative or an unstated dependence is not decided")
+        return problem if self.positive else over_the_reals(problem, self.whole_letters)
+
+    @cached_property
+    def survey(self) -> Survey:
+        return survey(self.problem, frozenset(ORDERINGS[self.sign]), self.budget)
+
+    @cached_property
+    def is_proved(self) -> bool:
+        """A point must satisfy the facts, since contradictory ones would prove anything."""
+        problem, wanted = self.problem, frozenset(ORDERINGS[self.sign])
+        if self.survey.witness or not self.survey.points:
+            return False
+        if not free_names(problem) and 0 not in self.survey.signs:
+            return True
+        share = Budget(self.budget.work // 3)
+        self.budget.spend(share.work // 4)
+        return prove(tree.subtract(*problem.sides), wanted, problem.conditions, problem.model, share)
+
+    @property
+    def flipped(self) -> "Question":
+        return replace(self, sign=FLIPPED[self.sign])
+
+    def assuming(self, *conditions: Fact) -> "Question":
+        return replace(self, facts=replace(self.facts, conditions=conditions))
 
 
 def check(step: Step) -> Judgement | None:
-    if step.link.sign not in words.ORDERS | {r"\ne"}:
+    if step.link.sign not in words.ORDERS | {UNEQUAL}:
         return None
-    if step.is_later and all(side.size > 1 for side in step.sides):
-        return inconclusive("inequalities are not decided")
-    return given("a condition")
+    question = Question(step.link.sign, step.sides, imposing(step.facts), step.budget())
+    reason = "we found no argument that proves it"
+    if _is_condition(step):
+        return given(CONDITION)
+    try:
+        if judgement := (_consequence if _follows(step) and not step.must_hold else _statement)(step, question):
+            return judgement
+    except UndecidedError as error:
+        reason = str(error)
+    if step.must_hold or _is_estimate(step) or not any(side.free for side in step.sides):
+        return inconclusive(reason)
+    return given(CONDITION)
+
+
+def _is_condition(step: Step) -> bool:
+    """Whether the text only imposes it, so that it is not worth trying to prove."""
+    if step.must_hold:
+        return False
+    sides, link = step.sides, step.link
+    if tree.INFINITY in map(tree.unsigned, sides) or tree.IMAGINARY in sides or link.others:
+        return True
+    if not any(side.free for side in sides):
+        # An eccentricity, an efficiency or a charge is also called e.
+        return not step.in_derivation and not LETTER_E.isdisjoint(tree.walk(*sides))
+    # A condition that is printed after its formula is already among the facts, and is no evidence for itself.
+    if any((fact.sign, fact.left, fact.right) == (link.sign, *sides) for fact in step.facts.conditions):
+        return True
+    if _follows(step):
+        return False
+    introduced = not step.cues.isdisjoint(INTRODUCED) and Cue.UNIVERSAL not in step.cues and not step.in_derivation
+    bound = all(is_atom(tree.unsigned(side)) or not side.free for side in sides)
+    return bound or link.joint == "note" or (introduced and not step.is_later and _is_inline(step))
+
+
+def _is_inline(step: Step) -> bool:
+    return step.formula.kind == ItemKind.INLINE
+
+
+def _is_estimate(step: Step) -> bool:
+    """Whether it is a later link that bounds one expression by another, rather than half of `a < x + 1 < b`."""
+    left, right = step.sides
+    if not step.is_later or Cue.CONDITION in step.cues or left.free.isdisjoint(right.free):
+        return False
+    return step.in_derivation or step.cues.isdisjoint(INTRODUCED)
+
+
+def _follows(step: Step) -> bool:
+    previous = step.previous
+    if previous is None or previous.sign not in words.ORDERS or step.link.sign == UNEQUAL:
+        return False
+    return weighing.is_presented_as_consequence(step) or step.link.joint in ("implies", "iff")
+
+
+def _statement(step: Step, question: Question) -> Judgement | None:
+    if may_not_commute(step, step.sides) or ("other algebra" in step.facts.topics and not step.must_hold):
+        return None
+    if step.link.sign == UNEQUAL and not free_names(question.problem):
+        return _closed_unequal(step, question)
+    asserted = step.must_hold or _is_estimate(step)
+    if not asserted and _is_inline(step):
+        question = question.assuming(*(fact for fact in step.facts.conditions if fact.firm))
+    for own in (question, replace(question, positive=True))[: 1 + asserted]:
+        if own.is_proved:
+            return _verified(step, own, "it holds by a sign analysis" if free_names(own.problem) else "it holds")
+    if step.link.sign == UNEQUAL or _excuse(step):
+        return None
+    question = replace(question, facts=imposing(step.facts), whole_letters=True)
+    if not question.survey.witness or not _is_slip(step, question) or not _fails_in_every_reading(step, question):
+        return None
+    turns = question.flipped.is_proved or (asserted and replace(question.flipped, positive=True).is_proved)
+    return _refuted(step, question, "false-inequality", _flip(step) if turns else None)
+
+
+def _excuse(step: Step) -> bool:
+    """Whether the text gives a reason to let a false inequality stand."""
+    if step.must_hold:
+        return False
+    unknown = weighing.UNKNOWNS | {Kind.UNIT, Kind.PLUS_MINUS, Kind.ORDER, Kind.TENSOR}
+    vague = any(not side.kinds.isdisjoint(unknown) for side in step.sides)
+    return vague or bool(weighing.silence(step) or step.alternatives) or Cue.APPROXIMATION in step.cues
+
+
+def _is_slip(step: Step, question: Question) -> bool:
+    """Whether the text presents it as true at the point where it fails."""
+    (left, right), problem = step.sides, question.problem
+    if step.must_hold:
+        return bool(replace(question, positive=True).survey.witness)
+    if not left.free | right.free:
+        return _is_numeric_slip(step, question)
+    names = free_names(problem)
+    universal = Cue.UNIVERSAL in step.cues and step.cues.isdisjoint((Cue.CONDITION, Cue.PREMISE))
+    if not (universal or _is_estimate(step)) or names != left.free | right.free:
+        return False
+    if any(not names.isdisjoint(fact.free) for fact in step.facts.equations):
+        return False
+    if question.assuming(*(fact for fact in step.facts.conditions if fact.firm)).flipped.is_proved:
+        return True
+    # It fails only somewhere, so the text must be seen to claim all of a domain that it has just stated.
+    conditions = [fact for fact in problem.used if fact.sign != "="]
+    stated = all(is_stated(problem, name) for name in names) and all(f.firm and f.free <= names for f in conditions)
+    alike = left.free == right.free or (universal and len(names) == 1 and bool(conditions))
+    return stated and alike and (universal or (step.in_derivation and bool(conditions)))
+
+
+def _is_numeric_slip(step: Step, question: Question) -> bool:
+    parts, witness = list(tree.walk(*step.sides)), question.survey.witness
+    # Whole numbers that are plainly out of order are a contradiction, or a test of a point, that the text is after.
+    plain = all(exact_value(side) is not None for side in step.sides) and not any(
+        part.kind == Kind.DIVIDE or "." in part.text for part in parts
+    )
+    rounding = max((last_place(part) for part in parts if part.kind == Kind.NUMBER and "." in part.text), default=0)
+    close = witness is None or abs(witness.left - witness.right) < float(rounding)
+    return not plain and not close and step.cues.isdisjoint((Cue.PASSING, Cue.CONDITION)) and not _follows(step)
+
+
+def _fails_in_every_reading(step: Step, question: Question) -> bool:
+    """A reading that turns `e` into a variable is left out: a free variable can satisfy almost any inequality."""
+    names = step.sides[0].free | step.sides[1].free
+    others = [own.value for own in step.readings()[1:] if own.value[0].free | own.value[1].free <= names]
+    return all(replace(question, sides=sides).survey.witness for sides in others)
+
+
+def _closed_unequal(step: Step, question: Question) -> Judgement | None:
+    trial = attempt(Reading(step.sides, True, ()), question.facts, question.budget)
+    if trial.differs:
+        return _verified(step, question, "the two sides differ")
+    # Decimals may be floating-point numbers, and two plain numbers a contradiction that the text is after.
+    exact = not any("." in part.text for part in tree.walk(*step.sides)) and max(s.size for s in step.sides) > 2
+    if not trial.agrees or not exact or trial.used or _excuse(step) or not step.cues.isdisjoint(INTRODUCED):
+        return None
+    if not all(attempt(reading, question.facts, question.budget).agrees for reading in step.readings()):
+        return None
+    reading = explain.reading_text(step, step.sides)
+    message = "the two sides are equal"
+    return Judgement(Outcome("value", Verdict.REFUTED, message, "numeric", "false-inequality", reading=reading))
+
+
+def _consequence(step: Step, question: Question) -> Judgement | None:
+    previous = step.previous
+    assert previous is not None
+    premise = replace(previous, firm=True)
+    others = [fact for fact in step.facts.conditions if replace(fact, firm=True) != premise]
+    backwards = Question(previous.sign, (previous.left, previous.right), question.facts, question.budget)
+
+    def is_equivalent(own: Question) -> bool:
+        claimed = Fact(own.sign, own.sides[0], own.sides[1])
+        return own.assuming(*others, premise).is_proved and backwards.assuming(*others, claimed).is_proved
+
+    forwards = question.assuming(*others, premise)
+    single = not step.is_later and (step.following is None or step.following.chain != step.link.chain)
+    both_ways = step.link.joint == "iff" and single and not step.alternatives
+    if not forwards.survey.points:
+        # After a flagged line, the earlier conditions contradict it.
+        others, forwards = [], question.assuming(premise)
+    if forwards.is_proved and (not both_ways or is_equivalent(question)):
+        return _verified(step, forwards, f"it follows from `{previous}`")
+    if not single or _excuse(step) or not forwards.survey.witness or free_names(forwards.problem) != previous.free:
+        return None
+    if not _fails_in_every_reading(step, forwards):
+        return None
+    # Only an edit that makes the two lines equivalent shows a slip, rather than a further condition.
+    if is_equivalent(question.flipped):
+        return _refuted(step, forwards, "false-consequence", _flip(step))
+    for repair in _small_edits(step) if both_ways or Cue.SOLVING in step.cues else ():
+        if is_equivalent(replace(question, sides=repair.sides)):
+            return _refuted(step, forwards, "false-consequence", (describe_repair(step, repair), _fix(step, repair)))
+    return None
+
+
+def _small_edits(step: Step) -> Iterator[Repair]:
+    sides, source = step.sides, step.formula.text
+    for side in (1, 0):
+        for site in edits.sites(sides[side])[:8]:
+            for edit in (*edits.signs(site, source), *edits.digits(site, source)):
+                changed = edits.applied(sides[side], site.path, edit.new)
+                yield Repair(edit, side, (sides[0], changed) if side else (changed, sides[1]))
+
+
+def _reads_as(step: Step, fix: Label, sign: str, sides: Sides) -> bool:
+    """Whether the edited source is the relation that was proved."""
+    text = step.formula.text
+    links = read_formula(step.formula._replace(text=text[: fix.span.start] + fix.text + text[fix.span.end :])).links
+    return any(link.sign == sign and try_reading((link.left, link.right), step.lexicon) == sides for link in links)
+
+
+def _fix(step: Step, repair: Repair) -> Label | None:
+    fix = Label(Span(repair.edit.start, repair.edit.end), repair.edit.text)
+    return fix if repair.edit.end and _reads_as(step, fix, step.link.sign, repair.sides) else None
+
+
+def _flip(step: Step) -> tuple[str, Label | None]:
+    """The opposite sign, in the author's spelling."""
+    link = step.link
+    typed = step.formula.text[link.start : link.end]
+    swaps = (("<", ">"), (r"\le", r"\ge"), (r"\lt", r"\gt"), ("≤", "≥"), ("⩽", "⩾"))
+    pairs = (pair[::order] for pair in swaps for order in (1, -1))
+    text = next((typed.replace(old, new, 1) for old, new in pairs if typed.startswith(old)), FLIPPED[link.sign])
+    fix = Label(Span(link.start, link.end), text)
+    words_of_it = f"holds with `{text.strip()}` in place of `{typed.strip()}`"
+    return words_of_it, fix if _reads_as(step, fix, FLIPPED[link.sign], step.sides) else None
+
+
+def _notes(step: Step, question: Question) -> tuple[str, ...]:
+    return explain.assumptions(Trial(step.readings()[0], question.facts, problem=question.problem))
+
+
+def _method(question: Question, otherwise: str) -> str:
+    return "exact" if None not in map(exact_value, question.problem.sides) else otherwise
+
+
+def _verified(step: Step, question: Question, message: str) -> Judgement:
+    method = _method(question, "symbolic" if free_names(question.problem) else "numeric")
+    reading, notes = explain.reading_text(step, question.sides), _notes(step, question)
+    return Judgement(
+        Outcome("value", Verdict.VERIFIED, message, method, reading=reading, notes=notes), question.problem.used
+    )
+
+
+def _refuted(step: Step, question: Question, rule: str, repair: tuple[str, Label | None] | None) -> Judgement | None:
+    witness = question.survey.witness
+    if witness is None or not confirm(question.problem, witness, step.budget()):
+        return None
+    shown = [f"{name} = {explain.format_value(value)}" for name, value in sorted(witness.point.drawn.items())]
+    where = f" at {', '.join(shown[:8])}" * bool(shown)
+    left, right = (explain.format_value(value, 8) for value in (witness.left, witness.right))
+    spans = [Span(side.start, side.end) for side in (step.link.left, step.link.right)]
+    message = "it does not follow from the line before" if rule == "false-consequence" else "the inequality is false"
+    outcome = Outcome(
+        "value",
+        Verdict.REFUTED,
+        f"{message}: it {repair[0]}" if repair else f"{message}: {left} against {right}{where}",
+        _method(question, "numeric"),
+        rule,
+        reading=explain.reading_text(step, question.sides),
+        notes=_notes(step, question),
+        labels=tuple(map(Label, spans, (f"this is {left}{where}", f"this is {right}")))[step.continued :],
+        fix=repair[1] if repair else None,
+    )
+    return Judgement(outcome, question.problem.used)
