@@ -9,11 +9,14 @@ from typing import Any
 
 from slipcheck.analysis.engine import place_claim, place_span
 from slipcheck.analysis.localize_outline import Outline, Selection
-from slipcheck.analysis.localize_search import JOBS, Inquiry, Method, Opinion, search
+from slipcheck.analysis.localize_search import JOBS, Inquiry, Method, search
 from slipcheck.analysis.project import Plan, Task
+from slipcheck.analysis.verifiers import Opinion, consult, find_verifier
 from slipcheck.analysis.workers import JobError, Worker, time_limit
 from slipcheck.findings import Span
+from slipcheck.programs import ProgramError
 from slipcheck.results import Claim, Range, Verdict
+from slipcheck.settings import Program
 
 OUT_OF_QUERIES = "the budget of queries ran out"
 MOST_NAMED = 6
@@ -94,8 +97,6 @@ def localize(
 
     This blocks. `worker.cancel()` ends it with JobError.
     """
-    if verifier:
-        raise LocalizeError("outside verifiers are not available")
     path, answered = path.resolve(), count(1)
 
     def advance() -> None:
@@ -107,10 +108,11 @@ def localize(
     result = Localization(path)
     for task in plan.tasks:
         if selection := _select(task, path, first_line, last_line):
+            program = _find_verifier(task, verifier, allow_run) if verifier else None
             outline: Outline = worker.run(f"{JOBS}:survey", (task.placed.passage, selection), time_limit(False))[0]
             inquiry = Inquiry(outline, worker, math.inf if budget is None else budget - result.queries, advance)
             search(inquiry)
-            result = _extend(result, task, inquiry, {})
+            result = _extend(result, task, inquiry, _consult(inquiry, program) if program else {})
     if not result.steps:
         lines = f"line {first_line}" if first_line == last_line else f"lines {first_line} to {last_line}"
         unread = [problem.message for problem in plan.problems.get(path, ()) if plan.sources.get(path) is None]
@@ -170,13 +172,27 @@ def _select(task: Task, path: Path, first_line: int, last_line: int) -> Selectio
     return Selection(min(reaching), max(begun), frozenset(extents)) if reaching and begun else None
 
 
+def _find_verifier(task: Task, name: str, allow_run: bool) -> Program:
+    try:
+        return find_verifier(task.settings, name, allow_run)
+    except ProgramError as error:
+        raise LocalizeError(str(error)) from None
+
+
+def _consult(inquiry: Inquiry, program: Program) -> dict[int, Opinion]:
+    try:
+        return consult(inquiry, program)
+    except ProgramError as error:
+        raise (JobError("cancelled") if inquiry.worker.cancelled else LocalizeError(str(error))) from None
+
+
 def _range(task: Task, span: Span) -> Range:
     place = task.placed.places[span.item]
     assert place is not None
     return place_span(place, span)
 
 
-def _extend(result: Localization, task: Task, inquiry: Inquiry, chances: dict[int, Opinion]) -> Localization:
+def _extend(result: Localization, task: Task, inquiry: Inquiry, opinions: dict[int, Opinion]) -> Localization:
     first = result.steps + 1
     entries = [
         Entry(first + number, _range(task, step.sign).start.line, _range(task, step.span), "")
@@ -185,7 +201,7 @@ def _extend(result: Localization, task: Task, inquiry: Inquiry, chances: dict[in
     pools = [
         Query(method, tuple(first + number for number in pool), answer) for method, pool, answer in inquiry.queries
     ]
-    unsettled = list(_unsettled(task, inquiry, entries, chances))
+    unsettled = list(_unsettled(task, inquiry, entries, opinions))
     return Localization(
         result.path,
         (*result.lines, *(entry.line for entry in entries)),
@@ -227,7 +243,7 @@ def _faulty(task: Task, inquiry: Inquiry, entries: list[Entry]) -> Iterator[Entr
 
 
 def _unsettled(
-    task: Task, inquiry: Inquiry, entries: list[Entry], chances: dict[int, Opinion]
+    task: Task, inquiry: Inquiry, entries: list[Entry], opinions: dict[int, Opinion]
 ) -> Iterator[tuple[Entry, bool]]:
     """Each step that the CAS left open, and whether an outside verifier suspects it."""
     for number in filter(inquiry.is_undecided, range(len(entries))):
@@ -240,7 +256,7 @@ def _unsettled(
             start, end = _lines_around(task, inquiry, bridge.first, bridge.last)
             message += f"; lines {start} and {end} agree" if start < end else "; the sides around it agree"
         entry = replace(entries[number], message=message)
-        if opinion := chances.get(number):
+        if opinion := opinions.get(number):
             message = opinion.message if opinion.suspected else f"{message}; {opinion.message}"
             yield replace(entry, message=message, probability=opinion.probability), opinion.suspected
         elif not bridge or bridge.finding.outcomes[0].verdict == Verdict.VERIFIED:

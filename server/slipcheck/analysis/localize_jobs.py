@@ -66,7 +66,7 @@ def survey(passage: Passage, selection: Selection, guard: Guard) -> Outline:
     judged = _fold(passage, decide, remembering).judged
     chosen = [
         (before, claim)
-        for before, claim in pairwise([None, *judged])
+        for before, claim in _with_predecessors(judged)
         if _place(claim) in places and (_place(claim) in presumed or _is_claimed(claim))
     ]
     steps = tuple(claim for _, claim in chosen)
@@ -102,7 +102,7 @@ def settle(sealed: bytes, asked: Mapping[int, str], cleared: frozenset[int], gua
     account = _refold(derivation, derivation.passage, asked, cleared, guard)
     numbers = {(claim.item, claim.step.link): number for number, claim in enumerate(derivation.steps)}
     findings = {}
-    for before, claim in pairwise([None, *account.judged]):
+    for before, claim in _with_predecessors(account.judged):
         if (number := numbers.get((claim.item, claim.step.link), -1)) in asked:
             both = before is not None and _is_refuted(before) and _is_refuted(claim)
             with guard(f"repeat {number}") as refusal:
@@ -137,6 +137,10 @@ def _open(sealed: bytes) -> Sealed:
 
 def _place(claim: Judged) -> Place:
     return claim.item, claim.step.link.start
+
+
+def _with_predecessors(claims: list[Judged]) -> Iterator[tuple[Judged | None, Judged]]:
+    return zip([None, *claims], claims, strict=False)
 
 
 def _line_start(claim: Judged, target: Judged) -> int:

@@ -6,7 +6,7 @@ from slipcheck.findings import Span
 
 
 class Selection(NamedTuple):
-    """The items of a passage that some lines touch. Between two formulas, `first` is the later and `last` the earlier."""
+    """The items of a passage that some lines touch. Between two formulas, `first` comes after `last`."""
 
     first: int
     last: int

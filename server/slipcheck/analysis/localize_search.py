@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from slipcheck.analysis.localize_outline import Outline
 from slipcheck.analysis.workers import Worker, time_limit
 from slipcheck.findings import Finding
-from slipcheck.pooling.splitting import Pool, Splitting
+from slipcheck.pooling.noise import Pool
+from slipcheck.pooling.splitting import Splitting
 from slipcheck.results import Verdict
 
 JOBS = "slipcheck.analysis.localize_jobs"
@@ -37,14 +38,6 @@ class Bridge(NamedTuple):
     first: int
     last: int
     finding: Finding
-
-
-class Opinion(NamedTuple):
-    """What an outside verifier makes of one step."""
-
-    probability: float
-    suspected: bool
-    message: str
 
 
 @dataclass

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-Pool = tuple[int, ...]
+from slipcheck.pooling.noise import Pool, halve_limits
+
 # A few faults say little about how dense the rest are, unless they lie this close together.
 FEW_FAULTS, CLOSE = 2, 4
 
@@ -24,7 +25,7 @@ class Splitting:
     largest: dict[int, int] = field(default_factory=dict)  # the pool size to try next, after "cannot tell"
 
     def next_pool(self, queries_left: float = math.inf) -> Pool:
-        self._infer()
+        self.infer()
         if self.suspects:
             pool = _first_share(self.suspects, self.open, 0.5)
         else:
@@ -43,7 +44,7 @@ class Splitting:
         elif answer:
             self.suspects = pool
         else:
-            self.largest.update(dict.fromkeys(pool, len(pool) // 2))
+            halve_limits(self.largest, pool)
 
     def set_aside(self, items: Pool, among: list[int]) -> None:
         """Settle items that may be the fault among the suspects, which then are suspects no longer."""
@@ -54,7 +55,8 @@ class Splitting:
     def _settle(self, items: Iterable[int], among: list[int]) -> None:
         among += [item for item in items if self.open.pop(item, None) is not None]
 
-    def _infer(self) -> None:
+    def infer(self) -> None:
+        """Settle what follows from the answers so far."""
         if len(self.suspects) == 1 and not self.confirm:
             self.set_aside(self.suspects, self.faulty)
         if self.faults is None:
@@ -73,7 +75,7 @@ class Splitting:
         if not count:
             return 1.0
         if self.faults is not None:
-            return 1 - 0.5 ** (1 / (self.faults - found))
+            return 1 - math.pow(0.5, 1 / (self.faults - found))
         if not settled or queries_left < math.log2(count) + 1:
             return 0.5
         is_dense = found >= FEW_FAULTS and settled <= CLOSE * found
