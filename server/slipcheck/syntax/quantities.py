@@ -4,12 +4,17 @@ import re
 
 from slipcheck import limits
 from slipcheck.syntax import tree
-from slipcheck.syntax.pieces import Piece, UnreadableError
+from slipcheck.syntax.applications import function_name
+from slipcheck.syntax.pieces import ROUND, Piece, Run, UnreadableError, spell
 from slipcheck.syntax.readings import Cursor, Reader
 from slipcheck.syntax.symbols import raised
 from slipcheck.syntax.tree import Kind, Node
+from slipcheck.syntax.unit_names import parse_unit
 
 SCIENTIFIC = re.compile(r"([+-]?)(\d*[.,]?\d*)(?:[eEdD]([+-]?\d+))?")
+TIMES_TEN = re.compile(r"(?:\\times|\\cdot)10\^")
+UNIT_SIGNS = {"/": "/", r"\cdot": r"\cdot", r"\mu": r"\mu ", r"\Omega": r"\Omega ", r"\AA": "Å"}
+MOST_UNIT_PIECES = 12
 
 
 def read_number(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
@@ -51,12 +56,17 @@ def read_quantity(reader: Reader, piece: Piece) -> Node:
     """A siunitx command."""
     value, _, unit = piece.text.partition("|")
     number = (_scientific(value).spanning(piece.start, piece.end),) if value else ()
-    node = Node(Kind.UNIT, unit, number, piece.start, piece.end) if unit else number[0] if number else tree.ONE
-    return raised(reader, node, piece)
+    if not unit:
+        return raised(reader, number[0] if number else tree.ONE, piece)
+    # `\\SI{5}{m}^2` prints as five square metres, but is often meant as a square.
+    if piece.scripts and parse_unit(powered := unit + _exponent(piece)):
+        if not value or reader.choose("a power after a quantity", "of all of it", "of its unit") == "of its unit":
+            return Node(Kind.UNIT, powered, number, piece.start, piece.end)
+    return raised(reader, Node(Kind.UNIT, unit, number, piece.start, piece.end), piece)
 
 
 def _scientific(text: str) -> Node:
-    found = SCIENTIFIC.fullmatch(re.sub(r"\s|\\,|[{}]", "", text))
+    found = SCIENTIFIC.fullmatch(TIMES_TEN.sub("e", re.sub(r"\s|\\,|[{}]|(?<=\d)\(\d+\)", "", text)))
     if found is None or not re.search(r"\d", found[0]) or len(found[0]) > limits.NUMBER_DIGITS:
         raise UnreadableError(f"cannot read the number `{text}`")
     node = Node(Kind.NUMBER, found[2].replace(",", ".").rstrip(".") or "1")
@@ -66,10 +76,88 @@ def _scientific(text: str) -> Node:
 
 
 def read_unit(reader: Reader, piece: Piece, cursor: Cursor, factors: list[Node]) -> Node | None:
-    """Upright text after a number, as its unit; otherwise None."""
-    following = cursor.peek()
-    if piece.kind not in ("word", "text") or piece.script("_") or (following and following.kind == "bracket"):
+    """Upright text after a number, as its unit; otherwise None. The number moves from `factors` into the unit."""
+    last = factors[-1]
+    if last.free or Kind.HOLE in last.kinds or piece.script("_"):
         return None
-    if not factors or (factors[-1].free and factors[-1].kind != Kind.UNIT):
+    start = cursor.at - 1
+    degrees = last.text == "degrees" and _spell_unit(piece).strip()[:1] in ("C", "F", "K")
+    text, end = _longest_unit(cursor.run, start, r"^\circ " if degrees else "")
+    if text and not _may_be_unit(reader, cursor.run, start, end):
+        return None
+    if not text:
+        return _unknown_unit(reader, piece, cursor)
+    cursor.at, stop = end, cursor.run[end - 1].end
+    if Kind.UNIT in last.kinds or not _binds_to_number(reader, cursor.run, start):
+        return Node(Kind.UNIT, text, (), piece.start, stop)
+    factors.pop()
+    return Node(Kind.UNIT, text, (last.children[0] if degrees else last,), last.start, stop)
+
+
+def _longest_unit(run: Run, start: int, text: str) -> tuple[str, int]:
+    """A unit may be typed in many pieces, as `\\mu\\mathrm{m}/\\mathrm{s}^2` is."""
+    best = "", start
+    for at in range(start, min(start + MOST_UNIT_PIECES, len(run))):
+        piece = run[at]
+        celsius = r"\circ" in text[-8:] and piece.text in ("C", "F") and not piece.scripts
+        light = text.endswith("eV/") and piece.text == "c"
+        spelled = piece.text + _exponent(piece) if celsius or light else _spell_unit(piece)
+        if not spelled:
+            break
+        joined = text.endswith(r"\mu ") or (piece.text == r"\Omega" and not piece.spaced) or spelled == "/" or light
+        text += spelled if joined or not text or text.endswith("/") else " " + spelled
+        if piece.kind != "sign" and parse_unit(text):
+            best = text.strip(), at + 1
+    return best
+
+
+def _spell_unit(piece: Piece) -> str:
+    """Nothing if the piece cannot be part of a unit."""
+    if piece.script("_") or piece.primes:
+        return ""
+    if piece.kind in ("word", "text"):
+        return piece.text.strip() + _exponent(piece)
+    if piece.kind == "quantity":
+        return piece.text[1:] + _exponent(piece) if piece.text.startswith("|") else ""
+    if piece.text in UNIT_SIGNS:
+        return UNIT_SIGNS[piece.text] + _exponent(piece)
+    if piece.text not in (r"\frac", ROUND) and piece.kind != "group":
+        return ""
+    parts = [[part.text if part.text == "1" else _spell_unit(part) for part in run] for run in piece.parts]
+    if not all(map(all, parts)):
+        return ""
+    inner = "/".join(f"({' '.join(part)})" for part in parts if part)
+    return (f"({inner})" if inner else "") + _exponent(piece)
+
+
+def _exponent(piece: Piece) -> str:
+    return f"^{{{spell(piece.script('^'))}}}" if piece.script("^") else ""
+
+
+def _may_be_unit(reader: Reader, run: Run, start: int, end: int) -> bool:
+    """`2\\min(a, b)`, `2\\mathrm{H}(x)` and `2\\Omega` hold no unit."""
+    piece, following = run[start], run[end] if end < len(run) else None
+    if following and following.kind != "sign" and end == start + 1:
+        if function_name(piece) or (following.kind == "bracket" and not piece.spaced):
+            return False
+    if end > start + 1 or piece.text != r"\Omega":
+        return True
+    if not piece.spaced or piece.scripts or (following and following.kind != "sign"):
+        return False
+    likely = run[start - 1].text not in ("2", "3", "4") or not {"R", "Z"}.isdisjoint(reader.survey.letters)
+    likely |= any(other.kind in ("word", "text") for other in run)
+    return reader.choose(r"`\Omega` after a number", *("ohms", "a variable")[:: 1 if likely else -1]) == "ohms"
+
+
+def _binds_to_number(reader: Reader, run: Run, start: int) -> bool:
+    """The unit in `10 m / 2 s` is below the slash, and that in `1/2 m` is not."""
+    if start < 2 or not run[start - 2].is_sign("/") or any(map(_spell_unit, run[max(start - 3, 0) : start - 2])):
+        return True
+    return reader.choose("a unit after a quotient", "that of all of it", "the divisor's") == "the divisor's"
+
+
+def _unknown_unit(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
+    following = cursor.peek()
+    if piece.kind not in ("word", "text") or function_name(piece) or (following and following.kind == "bracket"):
         return None
     return raised(reader, Node(Kind.UNIT, piece.text.strip(), (), piece.start, piece.end), piece)

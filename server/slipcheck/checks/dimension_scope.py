@@ -1,0 +1,141 @@
+"""What is known of dimensions at one place in a passage, and how that comes and goes."""
+
+import re
+from dataclasses import dataclass, field
+
+from slipcheck.claims.dimension_prose import Description, name_of_quantity
+from slipcheck.claims.quantity_names import CONSTANT_SYMBOLS, CONSTANTS, QUANTITIES
+from slipcheck.claims.unit_systems import SET_TO_ONE, SYSTEMS
+from slipcheck.numeric.dimension import DIMENSIONLESS, Basis, Dimension, Solver, Source, unknown
+from slipcheck.numeric.measures import dimension_named, size_of
+from slipcheck.syntax.tree import Kind, Node
+from slipcheck.syntax.unit_names import parse_unit
+from slipcheck.syntax.vocabulary import is_bold
+
+# Prose is trusted for this many items, since a letter may be reused with no warning.
+TRUSTED_FOR = 40
+INCREMENT = re.compile(r"\\[Dd]elta (.+)")
+VARIANT = re.compile(r"([mvxyztrTEpFqVRhLIP]|\\(?:omega|lambda|rho|nu))_\{(?:[012if]|max|min)\}")
+VECTOR = re.compile(r"\\(?:mathbf|vec)\{([vrFpa])\}")
+SPEED = dimension_named("m/s")
+# Gaussian units differ from SI by the permittivity, and these magnetic quantities also by a power of c.
+GAUSSIAN_SPEEDS = {"T": 1, "Wb": 1, "T m": 1, "A/m": -1, "A m^2": -1}
+VACUUM = ("the vacuum permittivity", "the vacuum permeability")
+
+
+@dataclass
+class DimensionScope:
+    topics: frozenset[str]
+    system: str = ""  # from a directive
+    declared: dict[str, Dimension] = field(default_factory=dict)  # by directives
+    listed: dict[str, Dimension] = field(default_factory=dict)  # by a list of symbols
+    stated: dict[str, Dimension] = field(default_factory=dict)  # by prose, values and printed dimensions
+    open: dict[str | Node, Dimension] = field(default_factory=dict)  # an unknown for each other symbol
+    solver: Solver = field(default_factory=Solver)
+    measured: set[str] = field(default_factory=set)  # the symbols whose unit the prose names
+    normalized: list[Dimension] = field(default_factory=list)  # of quantities that the text sets to 1
+    numerical: bool = False  # the text gives numbers, so that any coefficient may stand for a quantity
+    rescaled: bool = False  # the text has made its variables dimensionless
+
+    def reset(self) -> None:
+        self.stated, self.open, self.solver = {}, {}, Solver()
+        self.measured, self.numerical = set(), False
+
+    def expire(self, item: int) -> None:
+        for name, dimension in list(self.stated.items()):
+            if all(item - source.item > TRUSTED_FOR for source in dimension.sources):
+                self.forget(name)
+
+    def forget(self, name: str) -> None:
+        self.stated.pop(name, None)
+        self.open.pop(name, None)
+        self.measured.discard(name)
+
+    def state(self, dimension: Dimension, source: Source) -> None:
+        self.forget(source.symbol)
+        self.stated[source.symbol] = Dimension(dimension.powers).citing(source)
+
+    def describe(self, description: Description) -> None:
+        name = description.symbol
+        self.forget(name)
+        # With quantities "in years" or "in km/h", a formula relates numbers, and constants of 1 are left out.
+        if not description.unit or (description.is_measured and size_of(parse_unit(description.unit) or ()) != 1):
+            self.listed.pop(name, None)
+            return
+        basis = Basis.CONSTANT if description.is_constant else Basis.PROSE
+        self.state(dimension_named(description.unit), Source(basis, name, description.item, description.words))
+        if description.is_listed:
+            self.listed[name] = self.stated[name]
+        if description.is_measured:
+            self.measured.add(name)
+
+    def known(self, name: str) -> Dimension | None:
+        """The dimension that a symbol has without inference."""
+        found = self._own(name) or self._constant(name) or self._inherited(name)
+        if found and self.unit_system == "gaussian":
+            powers = (power for unit, power in GAUSSIAN_SPEEDS.items() if dimension_named(unit) == found)
+            return found * SPEED ** next(powers, 0)
+        return found
+
+    def _own(self, name: str) -> Dimension | None:
+        return self.declared.get(name) or self.stated.get(name) or self.listed.get(name)
+
+    def _constant(self, name: str) -> Dimension | None:
+        title = CONSTANT_SYMBOLS.get(name, "")
+        if title and (name in CONSTANTS[title].unmistakable or (title in VACUUM and "electromagnetism" in self.topics)):
+            return dimension_named(CONSTANTS[title].unit).citing(Source(Basis.CONSTANT, name, words=title))
+        return None
+
+    def _inherited(self, name: str) -> Dimension | None:
+        """`\\Delta x`, `x_0` and `\\vec v` are like `x` and `v`."""
+        match = INCREMENT.fullmatch(name) or VARIANT.fullmatch(name) or VECTOR.fullmatch(name)
+        parent = self._own(match[1]) if match else None
+        if match is None or parent is None or any(source.basis == Basis.CONSTANT for source in parent.sources):
+            return None
+        return parent.citing(Source(Basis.CONVENTION, name, words=f"`{name}` is taken to be like `{match[1]}`"))
+
+    def lookup(self, node: Node) -> Dimension:
+        name = name_of_quantity(node)
+        if found := self.known(name):
+            return found
+        # A word may be a unit, and the entries of an array need not be alike.
+        if name.startswith(r"\mathrm{") or (is_bold(name) and not self.declared):
+            return unknown()
+        # `p(x)` and `p(y)` may be different functions.
+        return self.open.setdefault(node if node.kind == Kind.CALL else name, unknown())
+
+    @property
+    def unit_system(self) -> str:
+        return self.system or next((name for name in SYSTEMS if f"{name} units" in self.topics), "")
+
+    @property
+    def unity(self) -> tuple[Dimension, ...]:
+        """The dimensions of all that is set to 1."""
+        if self.system:
+            return tuple(map(dimension_named, SYSTEMS[self.system]))
+        units = [unit for name, own in SYSTEMS.items() if f"{name} units" in self.topics for unit in own]
+        units += [unit for name, unit in SET_TO_ONE.items() if f"{name} = 1" in self.topics]
+        return (*map(dimension_named, units), *self.normalized)
+
+
+def in_words(dimension: Dimension) -> str:
+    """As in "an energy (M L^2 T^-2)"."""
+    if dimension == DIMENSIONLESS:
+        return "dimensionless"
+    name = next((name for name, own in QUANTITIES.items() if dimension_named(own.unit) == dimension), "")
+    return f"{'an' if name[0] in 'aeiou' else 'a'} {name} ({dimension})" if name else f"of dimension {dimension}"
+
+
+def origin(source: Source) -> str:
+    """Why a symbol has its dimension."""
+    return {
+        Basis.DIRECTIVE: "as a `dim` directive says",
+        Basis.VALUE: "from the unit of its value",
+        Basis.PRINTED: "as printed",
+        Basis.PROSE: "from the unit that the text gives"
+        if source.words == "its unit"
+        else f"from the words “{source.words}”",
+        Basis.CONSTANT: f"as {source.words}",
+        Basis.CONVENTION: f"since {source.words}",
+        Basis.EQUATION: f"inferred from `{source.words}`",
+    }[source.basis]
