@@ -35,7 +35,25 @@ def _json(report: Report, plan: Plan, options: argparse.Namespace) -> str:
     return render_json(report)
 
 
-FORMATS = {"full": _full, "concise": _concise, "json": _json}
+def _github(report: Report, plan: Plan, options: argparse.Namespace) -> str:
+    from slipcheck.report.github import render_github
+
+    return render_github(report, plan.sources, options.all)
+
+
+def _sarif(report: Report, plan: Plan, options: argparse.Namespace) -> str:
+    from slipcheck.report.sarif import render_sarif
+
+    return render_sarif(report, plan.sources, options.all)
+
+
+def _html(report: Report, plan: Plan, options: argparse.Namespace) -> str:
+    from slipcheck.report.html_report import render_html
+
+    return render_html(report, plan, options.jobs)
+
+
+FORMATS = {"full": _full, "concise": _concise, "json": _json, "github": _github, "sarif": _sarif, "html": _html}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,6 +66,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--jobs", type=positive, metavar="N", help="worker processes (default: one for each core)")
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
     parser.add_argument("--allow-run", action="store_true", help="run the oracles that the settings name")
+    parser.add_argument(
+        "--certificate", type=Path, metavar="FILE", help="also write a certificate, for `slipcheck replay`"
+    )
     parser.add_argument("--stdin-filename", default="stdin.tex", metavar="NAME", help="the name of standard input")
 
 
@@ -65,6 +86,10 @@ def run(options: argparse.Namespace) -> int:
     with progress_bar(sys.stderr) as progress:
         report = run_plan(plan, options.jobs, None if options.no_cache else cache.default_folder(), progress)
     sys.stdout.write(FORMATS[options.format](report, plan, options))
+    if options.certificate:
+        from slipcheck.analysis.certificate import write_certificate
+
+        write_certificate(plan, options.certificate, options.jobs)
     return 0 if report.ok else 1
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from slipcheck.report.colour import Paint, plain
 from slipcheck.report.excerpt import Mark, excerpt
 from slipcheck.report.json_report import shown_path
-from slipcheck.report.wording import Sources, contains, entries, label, level, printable, remedy, summary_line
-from slipcheck.results import Claim, Position, Problem, Range, Report, Verdict
+from slipcheck.report.wording import Sources, contains, entries, footnotes, label, level, printable, summary_line
+from slipcheck.results import Claim, Position, Problem, Range, Report
 
 
 def render_concise(report: Report, everything: bool = False, paint: Paint = plain) -> str:
@@ -34,28 +34,37 @@ def _place(path: Path, at: Claim | Problem | Position) -> str:
 
 def _block(path: Path, entry: Claim | Problem, sources: Sources, paint: Paint) -> Iterator[str]:
     marks = {path: [Mark(_focus(path, entry), style=level(entry))]}
+    notes = []
     for related in entry.related if isinstance(entry, Claim) else ():
-        marks.setdefault(related.path, []).append(Mark(related.range, related.message))
+        if related.path == path and _surrounds(related.range, marks[path][0].range):
+            notes.append(("note", related.message))
+        else:
+            marks.setdefault(related.path, []).append(Mark(related.range, related.message))
     margin = max(len(str(mark.range.end.line)) for own in marks.values() for mark in own)
-    indent, footnotes = " " * margin, []
+    indent = " " * margin
     bar = paint("margin", f"{indent} |")
     yield paint(level(entry), label(entry)) + paint("strong", f": {printable(entry.message)}")
     yield f"{indent}{paint('margin', '-->')} {_place(path, entry)}"
     for own, own_marks in marks.items():
         source = sources.get(own)
         if source is None:
-            footnotes += [("note", f"{_place(own, mark.range.start)}: {mark.text}") for mark in own_marks if mark.text]
+            notes += [("note", f"{_place(own, mark.range.start)}: {mark.text}") for mark in own_marks if mark.text]
             continue
         if own != path:
             yield from (bar, f"{indent}{paint('margin', ':::')} {_place(own, own_marks[0].range.start)}")
         yield bar
         yield from excerpt(source, own_marks, margin, paint)
     if isinstance(entry, Claim):
-        footnotes += _footnotes(entry, remedy(entry, sources.get(path)))
-    if footnotes:
+        notes += footnotes(entry, sources.get(path))
+    if notes:
         yield bar
-    for kind, text in footnotes:
+    for kind, text in notes:
         yield f"{indent} {paint('margin', '=')} {paint('strong', kind)}: {printable(text)}"
+
+
+def _surrounds(outer: Range, inner: Range) -> bool:
+    """A fact from the claim's own formula is placed at all of that formula, which is too much to underline."""
+    return outer.start < inner.start and inner.end < outer.end
 
 
 def _focus(path: Path, entry: Claim | Problem) -> Range:
@@ -66,10 +75,3 @@ def _focus(path: Path, entry: Claim | Problem) -> Range:
     inside = [own.range.start for own in entry.related if own.path == path and contains(whole, own.range)]
     starts_at_sign = whole.start == Position(entry.line, entry.column)
     return Range(whole.start, min(inside)) if inside and starts_at_sign and min(inside) > whole.start else whole
-
-
-def _footnotes(claim: Claim, help_text: str) -> list[tuple[str, str]]:
-    notes = [f"read as `{claim.reading}`"] * bool(claim.reading) + list(claim.notes)
-    if claim.repeats and claim.verdict == Verdict.REFUTED:
-        notes.append("this is the same slip as in the step before")
-    return [("note", note) for note in notes] + [("help", help_text)] * bool(help_text and not claim.repeats)

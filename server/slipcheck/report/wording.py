@@ -1,10 +1,11 @@
 """What the formats share: which claims to show, their labels, the remedy and the summary."""
 
+import os
 import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
-from slipcheck.results import Claim, FileReport, Position, Problem, Range, Report, Verdict
+from slipcheck.results import Claim, FileReport, Position, Problem, Range, Related, Report, Verdict
 from slipcheck.tex.source import Source
 
 Sources = Mapping[Path, Source | None]
@@ -103,3 +104,40 @@ def _picture(character: str) -> str:
     if character < " ":
         return chr(CONTROL_PICTURES + ord(character))
     return "\N{REPLACEMENT CHARACTER}" if unicodedata.category(character) in UNPRINTABLE else character
+
+
+def details(entry: Claim | Problem, source: Source | None) -> list[str]:
+    """The evidence and the remedy, for a format that cannot point at the source."""
+    if isinstance(entry, Problem):
+        return []
+    lines = [f"{_subject(related, source)}: {related.message}" for related in entry.related]
+    return [printable(line) for line in (*lines, *(f"{kind}: {text}" for kind, text in footnotes(entry, source)))]
+
+
+def _subject(related: Related, source: Source | None) -> str:
+    """A label that quotes its own mathematics, as that of a fact does, needs only its place."""
+    if source is None or related.path != source.path:
+        return f"{related.path.name}, line {related.range.start.line}"
+    return (
+        f"line {related.range.start.line}" if "`" in related.message else f"`{shorten(quote(source, related.range))}`"
+    )
+
+
+def footnotes(claim: Claim, source: Source | None) -> list[tuple[str, str]]:
+    """Context is a `note`, and the remedy is `help`."""
+    notes = [("note", note) for note in [f"read as `{claim.reading}`"] * bool(claim.reading) + list(claim.notes)]
+    if claim.repeats:
+        return [*notes, ("note", "this is the same slip as in the step before")]
+    help_text = remedy(claim, source)
+    return notes + [("help", help_text)] * bool(help_text)
+
+
+def shorten(text: str) -> str:
+    text = one_line(text)
+    return text if len(text) <= LONGEST_SUGGESTION else text[: LONGEST_SUGGESTION - 3] + "..."
+
+
+def repository_path(path: Path) -> Path:
+    """Relative to the checkout in GitHub Actions, or else to the working directory, if it is inside that."""
+    folder = Path(os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or Path.cwd()))
+    return path.relative_to(folder) if path.is_relative_to(folder) else path

@@ -1,0 +1,57 @@
+"""The typeset claims and the plots of a page, fetched from the workers."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from slipcheck.analysis.curves import Plot
+from slipcheck.analysis.project import Plan, Task
+from slipcheck.analysis.workers import JobError, Pool
+from slipcheck.report.wording import slips
+from slipcheck.results import Report
+
+TYPESET = "slipcheck.report.typeset:typeset_passage"
+PLOT = "slipcheck.analysis.plot:plot_passage"
+Place = tuple[Path, int, int]  # of a relation sign
+
+
+class Typeset(NamedTuple):
+    source: str
+    whole: str  # MathML, or nothing if it could not be typeset
+    later: str  # for a later link of a chain, the same without its left side
+
+
+class Figures(NamedTuple):
+    typeset: dict[Place, Typeset]
+    plots: dict[Place, Plot]
+
+
+def make_figures(report: Report, plan: Plan, jobs: int | None) -> Figures:
+    refuted = {(file.path, claim.line, claim.column) for file in report.files for claim in slips(file)}
+    figures = Figures({}, {})
+
+    def draw(task: Task) -> Figures:
+        typeset = _placed(pool, task, TYPESET)
+        # Plotting judges the passage again, so it is done only where there is something to plot.
+        return Figures(typeset, {} if refuted.isdisjoint(typeset) else _placed(pool, task, PLOT, task.options))
+
+    with ThreadPoolExecutor(len((pool := Pool(jobs)).workers)) as threads, pool:
+        # In reverse, because a file that is included twice is reported as it is first read.
+        for own in reversed(list(threads.map(draw, plan.tasks))):
+            figures.typeset.update(own.typeset)
+            figures.plots.update(own.plots)
+    return figures
+
+
+def _placed(pool: Pool, task: Task, job: str, *arguments: object) -> dict[Place, Any]:
+    try:
+        found = pool.run(job, task.placed.passage, *arguments, deep=task.options.deep)
+    except JobError:
+        # The page then shows the source, and the verdicts stand.
+        return {}
+    places = {key: task.placed.places[key[0]] for key in found}
+    return {
+        (place.source.path, *place.source.position(place.start + key[1])): found[key]
+        for key, place in places.items()
+        if place and place.source.path in task.wanted
+    }

@@ -1,0 +1,65 @@
+"""A worker job: the sides of each claim in a passage as MathML, in the author's notation."""
+
+import re
+from itertools import accumulate
+
+from slipcheck.analysis.passage import unguarded
+from slipcheck.checks.account import Guard
+from slipcheck.claims.links import read_formula
+from slipcheck.claims.passages import Passage
+from slipcheck.report.figures import Typeset
+from slipcheck.report.mathml import mathml
+from slipcheck.tex.expand import expand
+from slipcheck.tex.items import Item
+from slipcheck.tex.tokens import Token, untokenize
+
+ROW_MARKS = frozenset({"&", "\\\\"})
+# The commands that expansion makes up, and how they print.
+PRINTED = {r"\brace@": r"\underbrace", r"\bar": r"\overline", r"\group@": " ", r"\hedge@": " ", r"\quantity@": " "}
+UNPRINTED = re.compile(r"\\label\s*\{[^{}]*\}|(?<!\\)\$")
+END = re.compile(r"\\end\s*\{[^{}]*\}")
+SIZED = re.compile(r"\\(left|right)(?![a-zA-Z])\s*\.?")
+
+
+def typeset_passage(passage: Passage, guard: Guard = unguarded) -> dict[tuple[int, int], Typeset]:
+    """By item and place of the relation sign."""
+    found: dict[tuple[int, int], Typeset] = {}
+    for index, item in enumerate(passage.items[passage.lead_in :], passage.lead_in):
+        if item.is_formula:
+            with guard(f"typeset:{index}") as refusal:
+                found |= {} if refusal else {(index, sign): own for sign, own in _typeset_item(item).items()}
+    return found
+
+
+def _typeset_item(item: Item) -> dict[int, Typeset]:
+    links = [link for link in read_formula(item._replace(prose="")).links if link.is_claim]
+    # What a macro from outside the project stands for is kept out of every report.
+    tokens = expand(item.text, item.macros) if links and not any(macro.outside for macro in item.macros) else []
+    found = {}
+    for link in links:
+        start = min([link.start, *(side.start for side in (link.left, *link.others) if side.end > side.start)])
+        end = max(link.end, link.right.end)
+        left = [token for token in tokens if start <= token.start < link.start and token.start < link.left.end]
+        rest = [token for token in tokens if link.start <= token.start < end]
+        whole = mathml(f"{_latex(left)} {_latex(rest)}") if rest else ""
+        later = whole and link.position > 0 and mathml("{}" + _latex(rest))
+        found[link.start] = Typeset(item.text[start:end], whole, later or "")
+    return found
+
+
+def _latex(tokens: list[Token]) -> str:
+    """A part of a formula on its own: without the rows around it, and with its groups closed."""
+    kept: list[Token] = []
+    environments = groups = 0
+    for token in tokens:
+        environments += (token.text == r"\begin") - (token.text == r"\end")
+        if (token.text in ROW_MARKS and environments <= 0 and not groups) or (token.text == "}" and not groups):
+            continue
+        groups += (token.text == "{") - (token.text == "}")
+        kept.append(token._replace(text=PRINTED.get(token.text, token.text)))
+    text = UNPRINTED.sub(" ", untokenize(kept)) + "}" * groups
+    # latex2mathml puts a script on a matrix only if the matrix is in a group.
+    text = END.sub(r"\g<0>}", text.replace(r"\begin", r"{\begin"))
+    sizes = SIZED.findall(text)
+    depths = list(accumulate(1 if size == "left" else -1 for size in sizes))
+    return SIZED.sub("", text) if depths and (min(depths) < 0 or depths[-1]) else text
