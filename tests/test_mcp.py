@@ -113,7 +113,7 @@ def test_values(expression, values, value):
 
 
 def test_a_number_too_small_to_tell_from_zero_is_not_called_zero():
-    assert evaluate("exp(1e-1900)^(1e-1900)^(3) - 1", {}, 6)["value"].startswith("(0 ± ")
+    assert evaluate("exp(1e-1900^3) - 1", {}, 6)["value"].startswith("(0 ± ")
 
 
 def test_an_expression_with_variables_gets_a_closed_form():

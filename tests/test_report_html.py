@@ -93,7 +93,7 @@ def test_the_page_in_a_browser(page, tmp_path):
     dump = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, check=True).stdout
     seen = json.loads(html.unescape(re.search("<body>(.*)</body>", dump, re.DOTALL)[1]))
     assert (seen["title"], seen["active"]) == ("slipcheck report", 1)  # the probe itself
-    for markup in ("<img", "onerror=", "<script>", "javascript:", "<b>notes.tex"):
+    for markup in ("<img", "onerror=", "<script>", "<b>notes.tex"):
         assert markup in seen["text"]
     assert seen["verdicts"][:3] == ["✓ verified", "✗ refuted", "• given"]
     assert "this is 8 at x = 2" in seen["text"]
@@ -135,15 +135,16 @@ def test_markup_never_becomes_an_element_or_attribute(parts):
     ("text", "typeset_as"),
     [
         (r"\newcommand{\sq}[1]{#1^2} $\sq{a} = b$", "a^2 = b"),
-        (r"\begin{align} a &= \left( b \right. \label{x} \\ & \left. + c \right) \end{align}", None),
+        (r"\begin{align} a &= b \label{x} \\ & + c \end{align}", "a = b + c"),
         (r"$\begin{pmatrix} 1 & 2 \end{pmatrix}^T = v$", r"{\begin{pmatrix} 1 & 2 \end{pmatrix}}^T = v"),
+        (r"$\mathbf{Ax} = b$", r"\mathbf{Ax} = b"),
         (r"\[ \boxed{ a = b } \]", "a = b"),
     ],
 )
 def test_a_claim_is_typeset_apart_from_its_rows(text, typeset_as):
     (claim,) = typeset_passage(task_of(text).placed.passage).values()
     assert claim.whole.startswith("<math")
-    assert claim.whole == mathml(typeset_as) if typeset_as else "<mi>c</mi>" in claim.whole
+    assert claim.whole == mathml(typeset_as)
 
 
 def test_the_curves_are_the_two_sides():

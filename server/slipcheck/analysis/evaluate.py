@@ -31,7 +31,7 @@ from slipcheck.syntax.readings import Lexicon
 from slipcheck.syntax.tree import Kind, Node
 
 LATEX_SIGNS = re.compile(r"[\\{}$]")
-BITS_PER_DIGIT, SPARE_BITS, LONGEST_EXACT_BITS = 10 / 3, 8, 4000
+BITS_PER_DIGIT, SPARE_BITS, LONGEST_EXACT_BITS = 4, 8, 4000
 VALUELESS = {
     Kind.RELATION: "it is a relation, not an expression",
     Kind.PLUS_MINUS: "`\\pm` gives two values; ask for each",
@@ -104,26 +104,12 @@ def _symbol(name: str) -> str:
 
 
 def _value(problem: Problem, digits: int) -> tuple[str, bool]:
-    """Precision rises until the digits are certain, or until more of it cannot help."""
-    wanted, budget = digits * BITS_PER_DIGIT + SPARE_BITS, Budget()
-    # A true zero never gets tight, and an integral at thousands of bits would run out of time.
-    most = limits.PRECISION_BITS if problem.sides[0].kinds.isdisjoint(tree.BINDERS) else 3 * (wanted + BITS)
-    bits = BITS
-    while True:
-        last = 3 * bits > most
-        with precision(BALLS, bits):
-            point = new_point(BALLS, problem.model, Sample(0, "unit"), budget)
-            try:
-                value = point.finite(problem.sides[0])
-            except UndefinedError:
-                # A denominator may only be too small to tell from zero.
-                if last or point.estimated:
-                    raise
-            else:
-                entries = matrices.entries(value)
-                if last or point.estimated or all(BALLS.radius(x) <= BALLS.magnitude(x) - wanted for x in entries):
-                    return _written(value, digits), point.estimated
-        bits *= 3
+    """The value, and whether its error bound is only an estimate."""
+    # Full precision survives cancellation, but an integral or a sum would run out of time at it.
+    is_cheap = problem.sides[0].kinds.isdisjoint(tree.BINDERS)
+    with precision(BALLS, limits.PRECISION_BITS if is_cheap else BITS + BITS_PER_DIGIT * digits):
+        point = new_point(BALLS, problem.model, Sample(0, "unit"), Budget())
+        return _written(point.finite(problem.sides[0]), digits), point.estimated
 
 
 def _written(value: matrices.Value, digits: int) -> str:

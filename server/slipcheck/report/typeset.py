@@ -9,6 +9,7 @@ from slipcheck.claims.links import read_formula
 from slipcheck.claims.passages import Passage
 from slipcheck.report.figures import Typeset
 from slipcheck.report.mathml import mathml
+from slipcheck.syntax import vocabulary as words
 from slipcheck.tex.expand import expand
 from slipcheck.tex.items import Item
 from slipcheck.tex.tokens import Token, untokenize
@@ -39,12 +40,22 @@ def _typeset_item(item: Item) -> dict[int, Typeset]:
     for link in links:
         start = min([link.start, *(side.start for side in (link.left, *link.others) if side.end > side.start)])
         end = max(link.end, link.right.end)
-        left = [token for token in tokens if start <= token.start < link.start and token.start < link.left.end]
+        left = _between(tokens, start, min(link.start, link.left.end), link.start)
         rest = [token for token in tokens if link.start <= token.start < end]
         whole = mathml(f"{_latex(left)} {_latex(rest)}") if rest else ""
         later = whole and link.position > 0 and mathml("{}" + _latex(rest))
         found[link.start] = Typeset(item.text[start:end], whole, later or "")
     return found
+
+
+def _between(tokens: list[Token], start: int, end: int, sign: int) -> list[Token]:
+    """A side can start inside the argument of a macro or a font, which then belongs to it too."""
+    chosen = [at for at, token in enumerate(tokens) if start < token.end <= sign and token.start < end]
+    if not chosen:
+        return []
+    before = [token.text for token in tokens[max(chosen[0] - 2, 0) : chosen[0]]]
+    in_font = before[1:] == ["{"] and before[0] in (*words.FONTS, *words.UPRIGHT)
+    return tokens[chosen[0] - 2 * in_font : chosen[-1] + 1]
 
 
 def _latex(tokens: list[Token]) -> str:
