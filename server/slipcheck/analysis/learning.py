@@ -98,6 +98,12 @@ def _worth_keeping(judged: Judged, own: Fact | None, whole: Fact) -> list[Fact]:
 def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
     scope, step = fold.scope, judged.step
     rival = scope.definitions.get(fact.name)
+    if not fact.name and judged.judgement.outcome.verdict == Verdict.GIVEN:
+        # An equation for symbols that all have values, and that these values fail, puts an end to them.
+        values = [scope.definitions.get(name) for name in fact.free]
+        scope.forget(
+            [known for known in values if known] if all(known and not known.right.free for known in values) else []
+        )
     scope.learn(fact, derived=judged.judgement.outcome.verdict != Verdict.GIVEN or step.is_later)
     scope.declare(signatures((fact.left, fact.right)))
     in_passing = not fact.right.free and Cue.PREMISE not in step.cues and not step.is_later

@@ -29,12 +29,16 @@ class Site:
     parent: Node | None
 
     @property
+    def is_exponent(self) -> bool:
+        return self.parent is not None and self.parent.kind == Kind.POWER and self.path[-1] == 1
+
+    @property
     def is_term(self) -> bool:
         """Whether it is a whole side, a term, an entry, an argument, an integrand or half of a fraction."""
         parent = self.parent
         if parent is None or parent.kind in (Kind.ADD, Kind.MATRIX, Kind.FUNCTION, Kind.DIVIDE):
             return self.node.kind != Kind.ORDER
-        return (parent.kind == Kind.POWER and self.path[-1] == 1) or (parent.binds and self.path[-1] == 0)
+        return self.is_exponent or (parent.binds and self.path[-1] == 0)
 
 
 @dataclass(frozen=True)
@@ -98,7 +102,7 @@ def digits(site: Site, source: str) -> Iterator[Edit]:
         value = Fraction(site.node.text.removesuffix("..."))
         near = (value - 1, value + 1, value * 2, value / 2, value - 2, value + 2, value * 10, value / 10)
         for other in dict.fromkeys(near):
-            if other >= 0 and other != value and (other.denominator == 1 or "." in site.node.text):
+            if other > 0 and other != value and (other.denominator == 1 or "." in site.node.text):
                 yield with_number(site, other, source)
 
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import combinations
 
 from slipcheck.checks import edits
 from slipcheck.checks.edits import Edit, Site
@@ -19,12 +18,14 @@ from slipcheck.numeric.compare import BITS, differences, observe, points_at
 from slipcheck.numeric.errors import OutOfWorkError, UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget, Point
 from slipcheck.numeric.lowering import Problem, lower
+from slipcheck.numeric.matrices import entries
 from slipcheck.syntax import tree
 from slipcheck.syntax.tree import Kind, Node
 
 LARGEST_SIDE = 260
 LOWERING_WORK = 25
 CLOSE = 1e-11
+UNMOVABLE = tree.BINDERS | {Kind.OPAQUE, Kind.KET, Kind.TENSOR, Kind.ORDER, Kind.DIFFERENTIAL}
 PLAIN_KINDS = frozenset(
     {Kind.NUMBER, Kind.CONSTANT, Kind.SYMBOL, Kind.CALL, Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER}
     | {Kind.FUNCTION, Kind.MATRIX, Kind.DOT, Kind.CROSS, Kind.SUM, Kind.PRODUCT, Kind.AT}
@@ -119,10 +120,17 @@ def find_repair(step: Step, trial: Trial, budget: Budget, accept: Callable[[Repa
 
 def _holds(step: Step, trial: Trial, sides: Sides, budget: Budget) -> bool:
     reading = trial.reading._replace(value=_branches(step, trial, sides))
-    if not attempt(reading, trial.facts, budget, trial.options).agrees:
+    repaired = attempt(reading, trial.facts, budget, trial.options)
+    if not repaired.agrees or (tree.ZERO not in sides and _vanishes(repaired) and not trial.facts.equations):
         return False
     # A consequence that was edited into a triviality follows from anything.
     return not trial.facts.equations or not attempt(reading, imposing(trial.facts), budget, trial.options).agrees
+
+
+def _vanishes(trial: Trial) -> bool:
+    """An edit that makes both sides zero has hidden the difference, not explained it."""
+    value = trial.comparison.witness.left if trial.comparison else None
+    return value is not None and all(entry.contains(0) for entry in entries(value))
 
 
 def _branches(step: Step, trial: Trial, sides: Sides) -> Sides:
@@ -156,7 +164,9 @@ def _promising(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
             if solved is not None and solved > 0:
                 yield edits.with_number(site, solved, source)
     yield from filter(closes, (edit for site in places for edit in edits.digits(site, source)))
-    ratios = [(site, root(edits.scaled(site, tree.TWO, source))) for site in places if site.is_term]
+    ratios = [
+        (site, root(edits.scaled(site, tree.TWO, source))) for site in places if site.is_term and not site.is_exponent
+    ]
     for site, times in ratios:
         yield from _factors(site, times, [(tree.ONE, 1)], source)
         yield from filter(
@@ -167,7 +177,15 @@ def _promising(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
     parts = _parts(probe, names)
     for site, times in ratios:
         yield from _factors(
-            site, times, parts + [(tree.divide(tree.ONE, part), 1 / value) for part, value in parts], source
+            site,
+            times,
+            parts
+            + [
+                (tree.divide(tree.ONE, part), 1 / value)
+                for part, value in parts
+                if part.size == 1 and part.free.isdisjoint(site.node.free)
+            ],
+            source,
         )
     if places and not places[0].path:
         for part, value in [(tree.ONE, 1 + 0j), *parts]:
@@ -185,25 +203,16 @@ def _is_name(node: Node) -> bool:
 def _factors(site: Site, times: complex | None, parts: list[tuple[Node, complex]], source: str) -> Iterator[Edit]:
     for part, value in parts if times is not None else ():
         count = _simple((1 + (times or 0)) / value, 24, 24)
-        cancels = part.kind == Kind.DIVIDE and part.children[1] == tree.unsigned(site.node)
-        usual = part == tree.ONE or (count in (1, -1) and not cancels)
-        if count and usual and (count > 0 or site.parent is None):
+        if count and (part == tree.ONE or count == 1) and (count > 0 or site.parent is None):
             factor = tree.multiply(tree.number(abs(count)), part)
             yield edits.scaled(site, factor if count > 0 else tree.negate(factor), source)
 
 
 def _parts(probe: Probe, names: list[Node]) -> list[tuple[Node, complex]]:
-    """What a step may have lost: a symbol, a product of two, or a small part of either side."""
-    pieces = [
-        site.node
-        for side in probe.sides
-        for site in edits.sites(side)
-        if site.path and site.node.size <= 8 and site.node.free
-    ]
-    singles = list(dict.fromkeys([*names, *map(tree.unsigned, pieces), tree.PI]))[:24]
-    valued = [(part, value) for part in singles if (value := probe.value(part))]
-    plain = [(part, value) for part, value in valued if part.kind == Kind.SYMBOL][:6]
-    return valued + [(tree.multiply(a, b), x * y) for (a, x), (b, y) in combinations(plain, 2)]
+    """What a step may have lost: a symbol, or a small part of either side."""
+    pieces = [site.node for side in probe.sides for site in edits.sites(side) if site.path and site.node.size <= 8]
+    plain = [part for part in (*names, *map(tree.unsigned, pieces)) if part.free and part.kinds.isdisjoint(UNMOVABLE)]
+    return [(part, value) for part in [*list(dict.fromkeys(plain))[:16], tree.PI] if (value := probe.value(part))]
 
 
 def _simple(value: complex, largest: int, denominator: int) -> Fraction | None:

@@ -10,6 +10,7 @@ from slipcheck.numeric.compare import free_names
 from slipcheck.syntax import tree
 from slipcheck.syntax.tree import Kind
 from slipcheck.syntax.vocabulary import DEMANDED
+from slipcheck.tex.items import ItemKind
 
 OPERATORS = frozenset({Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.PRODUCT, Kind.LIMIT, Kind.AT, Kind.NABLA})
 UNKNOWNS = frozenset({Kind.CALL, Kind.OPAQUE, Kind.KET, Kind.TENSOR})
@@ -49,7 +50,7 @@ def _first_link(step: Step, plain: Trial) -> Role:
     if name := head_name(left):
         again = any(fact.name == name for fact in plain.used) and not introduced
         return Role.REWRITING if again and (link.joint == "row" or step.cited) else Role.PREMISE
-    if _computes(plain):
+    if _computes(plain) and not (Cue.PASSING in cues and left.free and left.kinds.isdisjoint(OPERATORS | UNKNOWNS)):
         return Role.COMPUTATION
     if _is_universal(step) and (left.kind == Kind.NABLA or not is_atom(left)):
         return Role.IDENTITY
@@ -98,8 +99,9 @@ def is_presented_as_consequence(step: Step) -> bool:
     if link.joint in ARROWS:
         return True
     left, right = step.sides
-    if step.previous and head_name(left) and left == step.previous.left and not right.free:
-        # A second value for a symbol is another case, not a deduction from the first.
+    again = step.previous is not None and left == step.previous.left and not right.free
+    if head_name(left) and (again or step.formula.kind == ItemKind.INLINE):
+        # A second value for a symbol is another case, and running text names values and substitutions all the time.
         return False
     if link.joint in ("row", "or"):
         return step.in_derivation or bool(link.note.strip()) or (Cue.SOLVING in cues and Cue.SYSTEM not in cues)

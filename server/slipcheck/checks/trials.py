@@ -110,7 +110,7 @@ def model_options(step: Step, sides: Sides) -> Iterator[Options]:
     if step.lexicon.variables and any(map(has_integration_constant, sides)):
         present = symbols_of(sides)
         usual = (*step.lexicon.variables, *sorted(present & {"x", "t", "u"}))
-        yield from (Options(constant_in=name) for name in list(dict.fromkeys(n for n in usual if n in present))[:2])
+        yield from (Options(constant_in=name) for name in list(dict.fromkeys(usual))[:3])
 
 
 def branches(step: Step, sides: Sides) -> Sides:

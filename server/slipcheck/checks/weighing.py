@@ -7,14 +7,14 @@ small edit makes it true.
 from dataclasses import dataclass
 
 from slipcheck.checks.repair import Repair
-from slipcheck.checks.roles import ARROWS, UNKNOWNS, Role, is_presented_as_consequence
+from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role, is_presented_as_consequence
 from slipcheck.checks.step import Sides, Step
 from slipcheck.checks.trials import Trial
 from slipcheck.claims.cues import Cue
 from slipcheck.claims.facts import head_name
 from slipcheck.numeric.compare import free_names, is_stated
 from slipcheck.numeric.domains import symbols_of
-from slipcheck.numeric.lowering import Problem
+from slipcheck.numeric.lowering import INTEGRATION_CONSTANT, Problem, has_integration_constant
 from slipcheck.numeric.sampling import SIGN
 from slipcheck.syntax import tree
 from slipcheck.syntax.tree import Kind, Node
@@ -62,7 +62,8 @@ class Case:
     def new(self) -> frozenset[str]:
         """The symbols that the right side brings in."""
         known = {name for fact in self.trial.used for name in fact.free} | self.sides[0].mentions
-        return visible(self.problem.sides[1].free - self.problem.sides[0].free - known)
+        sizes = {name for name, domain in self.problem.model.domains.items() if domain.fixed is not None}
+        return visible(self.problem.sides[1].free - self.problem.sides[0].free - known - sizes)
 
     @property
     def lost(self) -> frozenset[str]:
@@ -103,6 +104,9 @@ def objection(case: Case) -> str:
             name for fact in case.trial.used for name in fact.left.mentions | fact.right.mentions
         }
         return f"{_names(new)} did not appear in the lines before" if new else ""
+    if constants := [name for name in case.new | case.lost if INTEGRATION_CONSTANT.fullmatch(name)]:
+        if any(map(has_integration_constant, case.sides)):
+            return f"`{constants[0]}` may be a constant of integration"
     return f"it may rest on an unstated fact about {_names(case.new)}" if len(case.new) > 1 else ""
 
 
@@ -118,13 +122,18 @@ def doubt(case: Case) -> str:
         return "the text does not say which symbols vary"
     if case.new:
         return f"it may rest on an unstated fact about {_names(case.new)}"
-    if case.lost & SILENT_CONSTANTS or (case.lost and (role != Role.COMPUTATION or len(case.lost) > 1)):
+    # The `u` of `u(t - a)` may be a function that the text takes for granted.
+    applied = any(f"`{name}` before" in question for name in case.lost for question, _ in case.trial.reading.answers)
+    operates = role == Role.COMPUTATION and not case.sides[0].kinds.isdisjoint(OPERATORS)
+    if case.lost and (len(case.lost) > 1 or applied or not operates or case.lost & SILENT_CONSTANTS):
         return f"it may use values of {_names(case.lost)} that we don't know"
     return "" if _is_plain(case) else "the sides differ, but no small slip explains it, so a fact may be missing"
 
 
 def _is_plain(case: Case) -> bool:
     step, definitions = case.step, [fact for fact in case.trial.used if fact in case.trial.facts.definitions]
+    if Kind.PLUS_MINUS in case.sides[1].kinds:
+        return False
     if case.is_closed:
         return not (definitions and head_name(case.sides[0]))
     unknown = any(not side.kinds.isdisjoint(UNKNOWNS) for side in case.problem.sides)
@@ -142,9 +151,11 @@ def _names(names: frozenset[str] | set[str]) -> str:
     return ", ".join(f"`{name}`" for name in sorted(names)[:4])
 
 
-def convinces(case: Case, repair: Repair) -> bool:
-    """Whether an edit that makes the step true shows it to be a slip."""
+def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
+    """Whether an edit that makes the step true shows it to be a slip. Under an `unlikely` reading, fewer do."""
     left, right = repair.sides
+    if unlikely and repair.edit.kind not in ("sign", "number"):
+        return False
     if case.role == Role.CONSEQUENCE:
         copied = any({left, right} == {fact.left, fact.right} for fact in case.trial.used)
         return not _alike(left, right) and (not copied or case.step.link.joint in ARROWS) and _is_telling(case, repair)
@@ -161,38 +172,31 @@ def convinces(case: Case, repair: Repair) -> bool:
 def _is_telling(case: Case, repair: Repair) -> bool:
     """Changing a symbol, or dropping one, is also what an unstated fact does."""
     edit = repair.edit
+    if case.has_symbolic_arrays and case.role != Role.IDENTITY:
+        # M^2 = M, or A x = b x, is a property of these arrays rather than a slip.
+        varies = edit.kind == "symbol" and edit.new.free == edit.site.node.free
+        return varies or _flips(repair) or (is_numerical(repair) and not edit.site.is_exponent)
     if is_numerical(repair):
-        return True
+        return not case.new or case.role == Role.CONSEQUENCE
     before, after = (visible(frozenset(symbols_of(sides))) for sides in (case.sides, repair.sides))
-    touched = edit.site.node.free ^ edit.new.free if edit.kind != "exponent" else frozenset()
-    if touched & SILENT_CONSTANTS or (case.has_symbolic_arrays and case.role != Role.IDENTITY and not _flips(repair)):
+    touched, vanished = edit.site.node.free ^ edit.new.free, before - after
+    if touched & SILENT_CONSTANTS or (not case.sides[1].free and case.role not in (Role.COMPUTATION, Role.CONSEQUENCE)):
         return False
-    if not case.sides[1].free and case.role not in (Role.COMPUTATION, Role.CONSEQUENCE):
-        return False
-    vanished = before - after
     if edit.kind == "symbol":
-        return (
-            not vanished or {name.lower() for name in vanished} <= {name.lower() for name in after} or _is_stray(case)
-        )
+        miscased = {name.lower() for name in vanished} <= {name.lower() for name in after}
+        substituted = edit.site.node.kind == Kind.NUMBER and not touched.isdisjoint(case.lost)
+        return (miscased or _is_stray(case)) and not substituted
     if edit.kind == "term":
-        return not vanished and not case.lost & touched
+        return not vanished and case.lost.isdisjoint(edit.new.free)
     called = {call.children[0].text for call in tree.find(Kind.CALL, *case.problem.sides)}
-    return not vanished and called.isdisjoint(touched & case.lost)
+    return not vanished and len(touched & case.lost) <= 1 and called.isdisjoint(touched & case.lost)
 
 
 def is_numerical(repair: Repair) -> bool:
+    """Whether an edit leaves every symbol where it was."""
     edit = repair.edit
-    return edit.kind in TELLING_EDITS or (
-        edit.kind in ("factor", "term") and edit.site.node.free == edit.new.free and not _adds_symbols(repair)
-    )
-
-
-def _adds_symbols(repair: Repair) -> bool:
-    edit = repair.edit
-    count = sum(
-        len(tree.find(kind, edit.new)) - len(tree.find(kind, edit.site.node)) for kind in (Kind.SYMBOL, Kind.OPAQUE)
-    )
-    return count != 0
+    counts = [len(tree.find(Kind.SYMBOL, node) + tree.find(Kind.OPAQUE, node)) for node in (edit.site.node, edit.new)]
+    return edit.kind in TELLING_EDITS or (edit.kind in ("factor", "term") and counts[0] == counts[1])
 
 
 def _flips(repair: Repair) -> bool:

@@ -68,7 +68,9 @@ def head_name(node: Node) -> str:
         return node.text
     if node.kind == Kind.CALL and not node.text:
         head, *parameters = node.children
-        if all(part.kind == Kind.SYMBOL for part in parameters) and len(set(parameters)) == len(parameters):
+        # In `y(x_0) = y_0`, the argument is one point.
+        variables = all(part.kind == Kind.SYMBOL and not part.text.endswith("_{0}") for part in parameters)
+        if variables and len(set(parameters)) == len(parameters):
             return head.text
     return ""
 

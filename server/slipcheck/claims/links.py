@@ -265,7 +265,9 @@ def _relation(layout: Layout, sign: Lexeme) -> None:
     chain.signs.append(sign)
     chain.members.append(Member())
     rival = layout.anchors.get(layout.column)
-    if rival not in layout.in_row or chain.joint in ("implies", "iff"):
+    # Only a chain's first sign in a row marks its column; `a &= b &&= c` is one chain, not two columns.
+    further = len(chain.signs) > 1 and chain in layout.in_row and chain in layout.anchors.values()
+    if not further and (rival not in layout.in_row or chain.joint in ("implies", "iff")):
         layout.anchors[layout.column] = chain
     if layout.prose and len(chain.signs) > 1:
         chain.notes[len(chain.signs) - 1] = layout.prose

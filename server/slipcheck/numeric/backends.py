@@ -61,7 +61,7 @@ class Balls:
         *parameters, last = arguments
         if row.name in AIRY_DERIVATIVES:
             return last.airy()[AIRY_DERIVATIVES[row.name]]
-        return getattr(last, row.flint)(*parameters)
+        return acb(getattr(last, row.flint)(*parameters))
 
     def absolute(self, value: Scalar) -> Scalar:
         return acb(abs(value))

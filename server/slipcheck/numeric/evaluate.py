@@ -277,6 +277,8 @@ def _function(point: Point, node: Node) -> Value:
         point.budget.spend(3000)
         return matrices.exponential(backend, last)
     row = FUNCTIONS[name]
+    if row.formula:
+        raise UndecidedError(f"`{name}` has no value until it is lowered")
     if len(arguments) > 1 or not row.flint or name in ("zeta", "gamma"):
         point.budget.spend(40)
         if any(type(argument) is Matrix for argument in arguments):

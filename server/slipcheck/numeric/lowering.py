@@ -83,8 +83,8 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
     )
     variable = options.constant_in or _antiderivative_variable(nodes[:count])
     if variable:
-        if not any(variable in node.free for node in nodes[:count]):
-            raise UndecidedError(f"neither side depends on `{variable}`")
+        if not (all if options.constant_in else any)(variable in node.free for node in nodes[:count]):
+            raise UndecidedError(f"a side does not depend on `{variable}`")
         nodes[:count] = [derivative(node, Variation(variable, dependence.depends, arrays)) for node in nodes[:count]]
         notes.append(f"up to a constant, by differentiating by `{variable}`")
     nodes = [_simplify_notation(show_dependence(node, dependence.depends)) for node in nodes]

@@ -190,7 +190,9 @@ def _group(lexer: Lexer, token: Token, protects: bool = False) -> None:
     if protects and token.text == r"\brace@":
         while lexer.peek() in ("^", "_"):
             lexer.at += 1
-            lexer.raw_argument()
+            # A note such as "= 0" under a brace is a fact that the next step uses.
+            if re.match(r"\s*(?:0|=|\\approx|\\to)", untokenize(lexer.raw_argument())):
+                lexer.output.insert(start, Lexeme("HEDGE", "", token.start, token.start))
     inside = lexer.output[start:]
     if not closed:
         return lexer.emit("UNKNOWN", "{", token)

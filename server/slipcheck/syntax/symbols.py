@@ -209,7 +209,8 @@ def _is_label(reader: Reader, piece: Piece, base: str) -> bool:
     if above[0].kind in ("word", "text") and text not in TRANSPOSES:
         return True
     if text.isdigit() and {(base, "0"), (base, "1")} & reader.survey.superscripts:
-        options = ("labels", "powers") if "coordinates" in reader.lexicon.topics else ("powers", "?labels")
+        likely = "coordinates" in reader.lexicon.topics or bool(piece.script("_"))
+        options = ("labels", "powers") if likely else ("powers", "?labels")
         return reader.choose(f"the numbers above `{base}`", *options) == "labels"
     if len(above) == 1 and above[0].text == ROUND and len(above[0].parts[0]) > 1:
         return reader.choose("a bracket as a superscript", "a power", "a label") == "a label"
@@ -356,6 +357,7 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
             or found.has_arrays
             or r"\dagger" in found.signs
             or any(own != "I" and own.isupper() for own in found.letters)
+            or found.letters.keys() == {"I"}
         )
         likely = (
             name[0] != "I"
