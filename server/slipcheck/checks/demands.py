@@ -1,0 +1,154 @@
+"""Equations that must hold if a solution or an expectation is right, and the words for one that does not."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from slipcheck.checks import explain
+from slipcheck.checks.step import Sides
+from slipcheck.checks.trials import Trial, attempt
+from slipcheck.claims.facts import Fact, Facts
+from slipcheck.findings import Outcome
+from slipcheck.numeric.backends import BALLS
+from slipcheck.numeric.compare import Observation, confirm, differences
+from slipcheck.numeric.evaluate import Budget, last_place
+from slipcheck.numeric.matrices import Matrix, entries
+from slipcheck.results import Verdict
+from slipcheck.syntax import tree
+from slipcheck.syntax.printer import latex
+from slipcheck.syntax.readings import Reading
+from slipcheck.syntax.symbols import TIME
+from slipcheck.syntax.tree import Kind, Node
+
+LONGEST_QUOTE = 70
+MOST_READINGS = 8
+ROUNDED_DIGITS = 3
+# Read so, `\cos\omega t` would be odd in `t`, and a matrix with `i` in it would be real.
+FAR_FETCHED = frozenset({"the first factor", "a variable"})
+
+
+@dataclass(frozen=True)
+class Demand:
+    sides: Sides
+    facts: Facts  # all of its equations are imposed
+    source: Fact | None = None  # the stated equation or condition that it comes from
+
+
+def try_demand(demand: Demand, budget: Budget) -> Trial:
+    trial = attempt(Reading(demand.sides, True, ()), demand.facts, budget)
+    if trial.problem and any(note.startswith("up to a constant") for note in trial.problem.notes):
+        return replace(trial, comparison=None, error="an antiderivative leaves a constant open")
+    return trial
+
+
+def first_unmet(demands: Iterable[Demand], budget: Budget) -> tuple[Demand, Trial]:
+    """The first demand that is not met, with its trial; or the first of all, if each is met."""
+    tried = []
+    for demand in demands:
+        tried.append((demand, try_demand(demand, budget)))
+        if not tried[-1][1].agrees:
+            return tried[-1]
+    return tried[0]
+
+
+def other_readings(found: Sequence[Reading[Sides]]) -> list[Reading[Sides]]:
+    """Those after the likeliest that an author could have meant."""
+    first, *rest = found
+    changed = ({answer for _, answer in set(own.answers) - set(first.answers)} for own in rest)
+    kept = [own for own, answers in zip(rest, changed, strict=True) if answers.isdisjoint(FAR_FETCHED)]
+    return [own for own in kept if own.value != first.value][:MOST_READINGS]
+
+
+def without(facts: Facts, names: Iterable[str]) -> Facts:
+    """The facts in which these names are free to vary, and no equation is imposed."""
+    hidden = frozenset(names)
+    return replace(facts, definitions=tuple(own for own in facts.definitions if own.name not in hidden), equations=())
+
+
+def doubt_about(trial: Trial, budget: Budget) -> str:
+    """Why a trial that does not agree refutes nothing, or nothing if it is a confirmed counterexample."""
+    if trial.problem is None or trial.comparison is None:
+        return trial.error
+    if trial.problem.guessed:
+        return "the text does not say which symbols vary"
+    if _may_be_rounding(trial.problem.sides, trial.comparison.witness):
+        return "the difference is small enough to come from the rounded decimals"
+    if not confirm(trial.problem, trial.comparison.witness, budget):
+        return "a second evaluation did not confirm the difference"
+    return ""
+
+
+def _may_be_rounding(sides: Sides, seen: Observation) -> bool:
+    decimals = [part for part in tree.find(Kind.NUMBER, *sides) if "." in part.text]
+    places = [last_place(part) for part in decimals if len(part.text.replace(".", "").lstrip("0")) >= ROUNDED_DIGITS]
+    if not places or seen.left is None:
+        return False
+    size = max(0, seen.point.greatest, *map(BALLS.magnitude, entries(seen.left)))
+    return max(map(BALLS.magnitude, differences(seen.point, seen.left, seen.right))) < size + math.log2(
+        10 * max(places)
+    )
+
+
+def unknown_functions(trial: Trial) -> frozenset[str]:
+    sides = trial.problem.sides if trial.problem else ()
+    return frozenset(call.children[0].text for call in tree.find(Kind.CALL, *sides))
+
+
+def witness_of(trial: Trial, budget: Budget) -> Observation:
+    assert trial.problem is not None and trial.comparison is not None
+    return explain._small_witness(trial.problem, budget) or trial.comparison.witness
+
+
+def place_of(seen: Observation) -> str:
+    """The point in words, with a space in front."""
+    values = {**seen.point.drawn, **{latex(atom): value for atom, value in seen.point.pinned.items()}}
+    shown = [
+        f"{name} = {explain.format_value(value)}"
+        for name, value in sorted(values.items())
+        if not {*name} & {*"#~±"} and type(value) is not Matrix
+    ]
+    return f" at {', '.join(shown[:8])}" if shown else ""
+
+
+def both_values(trial: Trial, budget: Budget) -> str:
+    seen = witness_of(trial, budget)
+    left, right, entry = explain._first_difference(seen)
+    return f"{left} against {right}{entry}{place_of(seen)}"
+
+
+def residual(trial: Trial, budget: Budget) -> str:
+    """The left side minus the right, at a point that can be checked by hand."""
+    seen = witness_of(trial, budget)
+    gaps = [explain.format_value(gap) for gap in differences(seen.point, seen.left, seen.right)]
+    value = gaps[0] if len(gaps) == 1 else f"({', '.join(gaps)})"
+    return value + (" on a sample motion" if unknown_functions(trial) else place_of(seen))
+
+
+def quoted(thing: Fact | Node | None) -> str:
+    sides = (thing.left, thing.right) if isinstance(thing, Fact) else (thing,) if thing else ()
+    text = " = ".join(latex(tree.rewrite(side, _as_typed)) for side in sides)
+    return f"`{text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1] + '…'}`"
+
+
+def _as_typed(node: Node) -> Node:
+    """A derivative whose variable has no place in the source was typed with dots, primes or subscripts."""
+    if node.kind != Kind.DERIVATIVE or node.children[0].kind != Kind.SYMBOL or node.children[1].end:
+        return node
+    name, variables = node.children[0].text, node.children[1:]
+    if node.text != "total":
+        return tree.symbol(f"{name}_{{{''.join(variable.text for variable in variables)}}}")
+    return tree.symbol(rf"\{'d' * len(variables)}ot {name}" if variables[0] is TIME else name + "'" * len(variables))
+
+
+def met(message: str, trial: Trial | None = None) -> Outcome:
+    notes = explain.assumptions(trial) if trial else ()
+    return Outcome("expectation", Verdict.VERIFIED, message, "numeric", notes=notes)
+
+
+def failed(message: str, trial: Trial | None = None, rule: str = "failed-expectation") -> Outcome:
+    notes = explain.assumptions(trial) if trial else ()
+    return Outcome("expectation", Verdict.REFUTED, message, "numeric", rule, notes=notes)
+
+
+def undecided(reason: str, directive: str = "") -> Outcome:
+    return Outcome("expectation", Verdict.INCONCLUSIVE, reason, directive=directive)
