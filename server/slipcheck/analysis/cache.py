@@ -73,7 +73,7 @@ def _label(data: list[Any]) -> Label:
 
 
 def _outcome(data: list[Any]) -> Outcome:
-    check, verdict, message, method, rule, severity, reading, notes, labels, fix, focus, directive = data
+    check, verdict, message, method, rule, severity, reading, notes, labels, fix, focus, directive, _ = data
     places = (tuple(map(_label, labels)), fix and _label(fix), focus and Span(*focus))
     return Outcome(check, Verdict(verdict), message, method, rule, severity, reading, tuple(notes), *places, directive)
 

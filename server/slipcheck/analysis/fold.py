@@ -15,6 +15,7 @@ from slipcheck.claims.facts import Fact, Facts
 from slipcheck.claims.links import NO_LEFT_SIDE, Formula, Link, read_formula
 from slipcheck.claims.passages import REFERENCE, Passage
 from slipcheck.claims.prose import read_prose
+from slipcheck.claims.unit_systems import unit_topics
 from slipcheck.findings import Label, Span
 from slipcheck.results import Verdict
 from slipcheck.settings import Options
@@ -41,7 +42,7 @@ def fold_passage(
         if index < passage.cited:
             _label_only(fold, index)
             continue
-        fold.scope.topics |= cues.find_topics(item.prose)
+        fold.scope.topics |= cues.find_topics(item.prose) | unit_topics([item])
         if item.kind == ItemKind.BOUNDARY:
             cross_boundary(fold, index, item.text)
         elif item.kind == ItemKind.DIRECTIVE:
@@ -149,6 +150,10 @@ def _with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> 
     previous = scope.previous
     if previous and (names.isdisjoint(previous.free) or index - previous.age >= FARTHEST_PREVIOUS):
         previous = None
+    # A flagged line excuses a rewriting only if that uses the quantity which the line got wrong.
+    retracted = [
+        fact for fact in scope.retracted if fact.name in names or not (step.is_later or names.isdisjoint(fact.free))
+    ]
     names = names.union(*(fact.free for fact in cited))
     return replace(
         step,
@@ -157,7 +162,7 @@ def _with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> 
         ),
         previous=previous,
         cited=tuple(dict.fromkeys(cited))[:4],
-        retracted=tuple(fact for fact in scope.retracted if not names.isdisjoint(fact.free)),
+        retracted=tuple(retracted),
         alternatives=tuple(other for other in _disjunction(links, link) if other is not link),
         following=next((other for other in links[at + 1 :] if other.is_claim and other.joint != "note"), None),
     )

@@ -184,6 +184,7 @@ def _trailing_clauses(fold: Fold, index: int) -> list[tuple[int, Link]]:
         fold.scope.topics |= cues.find_topics(item.prose)
         if later in account.formulas and TRAILING_CLAUSE.search(prose.text, here, here + 16):
             fold.scope.declare(fold.declared.get(later, ()))
-            if not cues.LEAD_CUES[Cue.CONSEQUENCE].search(prose.text, here, prose.offsets[later]):
+            concluding = (cues.LEAD_CUES[Cue.CONSEQUENCE], cues.SENTENCE_CUES[Cue.SOLUTION])
+            if not any(pattern.search(prose.text, here, prose.offsets[later]) for pattern in concluding):
                 found += [(later, link) for link in account.formulas[later].links]
     return found

@@ -22,7 +22,16 @@ def unguarded(key: str) -> Iterator[str]:
 
 
 def check_passage(passage: Passage, options: Options, guard: Guard = unguarded) -> Findings:
-    account = fold_passage(passage, options, guard)
+    findings = findings_of(fold_passage(passage, options, guard))
+    return findings._replace(claims=tuple(map(without_grounds, findings.claims)))
+
+
+def without_grounds(finding: Finding) -> Finding:
+    return finding._replace(outcomes=tuple(outcome._replace(grounds=()) for outcome in finding.outcomes))
+
+
+def findings_of(account: Account) -> Findings:
+    passage = account.passage
     reviews = [check(account) for check in PASSAGE_CHECKS]
     claims: list[Finding] = []
     for position, judged in enumerate(account.judged):

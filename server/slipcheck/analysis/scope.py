@@ -2,7 +2,17 @@
 
 from dataclasses import dataclass, field, replace
 
-from slipcheck.claims.facts import ARRAY_KINDS, NUMBER_KINDS, Fact, Facts, Trait, family_of, head_name, reaching
+from slipcheck.claims.facts import (
+    ARRAY_KINDS,
+    NUMBER_KINDS,
+    Fact,
+    Facts,
+    Trait,
+    both_signs,
+    family_of,
+    head_name,
+    reaching,
+)
 from slipcheck.claims.prose import Prose
 from slipcheck.syntax import tree
 from slipcheck.syntax.tree import Kind, Node
@@ -59,6 +69,8 @@ class Scope:
 
     def learn(self, fact: Fact, derived: bool = False) -> None:
         """Keep an equation as a definition if it can be one, and otherwise as a constraint."""
+        for signed in both_signs(fact):
+            self.learn(signed, derived)
         name = fact.name
         others = tuple(known for key, known in self.definitions.items() if key != name)
         reached = fact.right.free.union(*(known.right.free for known in reaching(others, fact.right.free)))
@@ -120,6 +132,11 @@ class Scope:
         """Only the facts that can reach these names, so that an edit elsewhere leaves the claim's cache key alone."""
         definitions = tuple((self.definitions | standing.definitions).values())
         near = names.union(*(fact.free for fact in reaching(definitions, names)))
+        # An equation in `L_i` speaks of `L_x` too.
+        tensors = {
+            part.text for fact in (*standing.equations, *self.equations) for part in tree.find(Kind.TENSOR, fact.left)
+        }
+        near |= tensors.intersection(map(tree.base_name, near))
         equations = [fact for fact in (*standing.equations, *self.equations) if not near.isdisjoint(fact.free)]
         near = near.union(*(fact.free for fact in equations[:EQUATIONS_OFFERED]))
         linked = [fact for fact in self.equations[:3] if fact not in equations and not near.isdisjoint(fact.free)]

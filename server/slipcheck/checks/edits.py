@@ -94,6 +94,15 @@ def with_number(site: Site, value: Fraction, source: str) -> Edit:
     text = latex(tree.number(value))
     if "." in site.node.text and (value * 10**12).denominator == 1:
         text = f"{float(value):.12f}".rstrip("0").rstrip(".")
+    parent, after = site.parent, source[site.node.end : site.node.end + 1]
+    if (
+        value == 1
+        and parent
+        and parent.kind == Kind.MULTIPLY
+        and site.path[-1] == 0
+        and (after.isalpha() or after == "(")
+    ):
+        return Edit("number", site, tree.ONE, site.node.start, site.node.end, "")
     return _whole("number", site, tree.number(value), text, source)
 
 

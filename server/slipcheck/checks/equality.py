@@ -71,6 +71,7 @@ def _verify(step: Step, trial: Trial, budget: Budget, note: str = "") -> Judgeme
         "exact" if values[0] is not None and values[0] == values[1] else "numeric",
         reading=explain.reading_text(step, sides),
         notes=explain.assumptions(trial),
+        grounds=trial.grounds,
     )
     return Judgement(outcome, trial.used)
 
@@ -197,6 +198,7 @@ def _refute(case: Case, repair: Repair | None) -> Judgement:
         "false-consequence" if follows else "false-step",
         reading=explain.reading_text(step, case.sides),
         notes=explain.assumptions(trial),
+        grounds=trial.grounds,
         labels=labels,
         fix=checked_fix(step, trial, repair, step.budget()) if repair else None,
     )

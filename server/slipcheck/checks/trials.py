@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from slipcheck.checks.step import Sides, Step, read_sides, try_reading
-from slipcheck.claims.facts import Fact, Facts, is_atom, reaching
+from slipcheck.claims.facts import Fact, Facts, head_name, is_atom, reaching
 from slipcheck.limits import LimitError
 from slipcheck.numeric.compare import Agreement, Comparison, compare
 from slipcheck.numeric.domains import is_capital, symbols_of
@@ -34,6 +34,11 @@ class Trial:
     comparison: Comparison | None = None
     error: str = ""
     misshapen: bool = False
+    others: tuple[Problem, ...] = ()  # that had to agree as well
+
+    @property
+    def grounds(self) -> tuple[Problem, ...]:
+        return (self.problem, *self.others) if self.problem else ()
 
     @property
     def agrees(self) -> bool:
@@ -136,9 +141,14 @@ def premise_choices(step: Step) -> Iterator[Facts]:
     facts, sides = step.facts, step.sides
     names = _reach(facts, symbols_of(sides))
 
+    defined = {fact.name for fact in facts.definitions if fact.left.kind == Kind.CALL}
+
     def usable(fact: Fact) -> bool:
         own = _reach(facts, fact.free)
         if fact.sign != "=" or {fact.left, fact.right} == set(sides) or own.isdisjoint(names):
+            return False
+        # A function that was given anew is another function, not an equation for its variable.
+        if head_name(sides[0]) in defined and fact.name in defined and not step.is_later:
             return False
         # That x happens to be 3 is no ground for a rewriting that keeps x on both sides.
         return not (step.is_later and len(own) == 1 and own <= sides[0].free & sides[1].free)

@@ -116,7 +116,8 @@ TOPICS = {
     "coordinates": r"spacetime|space-time|minkowski|four-v|4-v|metric tensor|coordinates \W*\(?x\^",
     "summation convention": r"summation convention|einstein(?:'s)? (?:sum|conv|not)|(?:repeated|dummy) ind(?:ex|ices)"
     r"|(?:index|suffix|tensor) notation|summenkonvention|縮約",
-    "ode": r"differential equation|odes?\b|equations? of motion|initial value|differentialgl|微分方程式",
+    "ode": r"differential equation|odes?\b|equations? of motion|initial (?:value|condition)|differentialgl|微分方程式"
+    r"|(?:general|particular) solution|dynamical system",
     "pde": r"pdes?\b|partial differential|(?:heat|wave|diffusion|transport|laplace'?s?) equation|separating variables",
     "inner product": r"inner product|skalarprodukt|内積",
     "laplace": r"laplace transform",
@@ -131,7 +132,7 @@ TOPICS = {
     "log base e": r"natural logarithm",
     "other algebra": (
         r"modulo|modular arith|characteristic (?:\W*\d|two|§)|finite field|galois|boolean|quaternion|octonion|grassmann"
-        r"|tropical|clifford|non-?commutative|non-?abelian|permutation|semiring|cardinal(?:s| arith)|ordinal|p-adic"
+        r"|tropical|clifford|non-?commutative|non-?abelian|(?<!even )(?<!odd )(?<!cyclic )permutation|semiring|cardinal(?:s| arith)|ordinal|p-adic"
         r"|in binary|hexadecimal|floating[- ]point|xor\b|congruen|(?:free|symmetric|dihedral) group"
         r"|[a-z]-forms?\b|one-forms?|differential forms?|anticommuting"
     ),

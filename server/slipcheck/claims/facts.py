@@ -84,6 +84,22 @@ def is_atom(node: Node) -> bool:
     return node.kind in (Kind.SYMBOL, Kind.OPAQUE, Kind.KET, Kind.TENSOR)
 
 
+def both_signs(fact: Fact) -> list[Fact]:
+    """The two equations that one about `J_\\pm` stands for; otherwise nothing."""
+
+    def choose(upper: bool) -> Fact:
+        def change(node: Node) -> Node:
+            if node.kind == Kind.PLUS_MINUS:
+                return node.children[0] if (node.text == "+") == upper else tree.negate(node.children[0])
+            name = node.text.replace(r"\pm", "-+"[upper]).replace(r"\mp", "+-"[upper])
+            return Node(node.kind, name) if node.kind in (Kind.SYMBOL, Kind.KET) and name != node.text else node
+
+        return Fact(fact.sign, tree.rewrite(fact.left, change), tree.rewrite(fact.right, change), fact.firm, fact.age)
+
+    labelled = any(node.kind in (Kind.SYMBOL, Kind.KET) and r"\pm" in node.text for node in tree.walk(fact.left))
+    return [choose(True), choose(False)] if labelled else []
+
+
 def reaching(definitions: tuple[Fact, ...], names: frozenset[str]) -> tuple[Fact, ...]:
     """The definitions that an expression with these names can use, directly or not."""
     wanted, found = {*names, *map(tree.base_name, names)}, set[Fact]()

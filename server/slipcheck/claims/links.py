@@ -354,7 +354,7 @@ def _side(member: Member, error: str) -> Side:
         else:
             kept.append(lexeme._replace(spaced=True) if spaced else lexeme)
             spaced = False
-    start, end = (kept[0].start, max(lexeme.end for lexeme in kept)) if kept else (0, 0)
+    start, end = (min(lexeme.start for lexeme in kept), max(lexeme.end for lexeme in kept)) if kept else (0, 0)
     try:
         if error or not kept:
             raise UnreadableError(error or "the formula is unfinished")

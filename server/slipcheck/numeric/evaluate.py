@@ -252,9 +252,10 @@ def _power(point: Point, node: Node) -> Value:
         return matrices.power(backend, base, whole)
     if backend.magnitude(exponent) > LARGEST_EXPONENT_BITS or backend.magnitude(base) > 2.0**1000:
         raise UndefinedError("a power is too large to compute")
-    if whole is not None and abs(whole) < 10_000:
-        return base**whole
     negative = backend.is_real(base) and base.real < 0
+    # An exponent that only looks whole must keep its remainder, unless the base leaves no choice.
+    if whole is not None and abs(whole) < 10_000 and (negative or exponent == whole):
+        return base**whole
     if negative and exact is not None and exact.denominator % 2 and not point.model.principal_roots:
         return (-base) ** exponent * (-1 if exact.numerator % 2 else 1)
     if exact is not None and exact > 0 and backend.magnitude(base) == -math.inf and backend.radius(base) > -math.inf:

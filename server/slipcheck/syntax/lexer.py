@@ -264,7 +264,10 @@ def _font(lexer: Lexer, token: Token) -> None:
     elif lexer.peek():
         _step(lexer, single=True)
     lexer.font = font
-    if len(lexer.output) == start + 1:
+    if len(lexer.output) > start + 1:
+        lexer.output[start] = lexer.output[start]._replace(start=token.start)
+        lexer.output[-1] = lexer.output[-1]._replace(end=lexer.tokens[lexer.at - 1].end)
+    elif len(lexer.output) > start:
         lexer.output[start] = lexer.output[start]._replace(start=token.start, end=lexer.tokens[lexer.at - 1].end)
 
 

@@ -93,7 +93,8 @@ def _derivative(node: Node) -> str:
     body, *variables = node.children
     mark = "d" if node.text == "total" else r"\partial "
     order = f"^{len(variables)}" if len(variables) > 1 else ""
-    below = " ".join(mark + latex(variable) for variable in variables)
+    counts = {latex(variable): variables.count(variable) for variable in variables}
+    below = " ".join(mark + name + f"^{count}" * (count > 1) for name, count in counts.items())
     if body.kind == Kind.SYMBOL:
         return rf"\frac{{{mark.strip()}{order} {latex(body)}}}{{{below}}}"
     return rf"\frac{{{mark.strip()}{order}}}{{{below}}}({latex(body)})"

@@ -163,7 +163,7 @@ def _juxtaposed(reader: Reader, cursor: Cursor) -> list[Node]:
     factors = [_factor(reader, cursor)]
     while (piece := cursor.peek()) and _starts_factor(piece):
         cursor.take()
-        unit = None if function_name(piece) else read_unit(reader, piece, cursor, factors)
+        unit = read_unit(reader, piece, cursor, factors)
         cursor.at -= unit is None
         factors.append(unit or _factor(reader, cursor))
     return factors
