@@ -57,15 +57,15 @@ def looks_measured(number: Node, sides: Sides, numerical: bool) -> bool:
     if any(map(is_power_of_ten, parts)) or any(not own.isdigit() and own not in EXACT_DECIMALS for own in digits):
         return True
     largest = max((float(own) for own in digits), default=1)
-    if number.kind == Kind.DIVIDE and largest <= SMALL or largest == 1:
+    if not digits or (number.kind == Kind.DIVIDE and largest <= SMALL):
         return False
-    with_units = any(Kind.UNIT in side.kinds for side in sides)
-    if numerical and not with_units:
-        return True
     # The 32 of `32 \pi` and the 12 of `m L^2 / 12` come from geometry.
-    if largest < 100 and largest % 10 and (_beside_pi(number, sides) or (not with_units and _divides(number, sides))):
-        return False
-    return largest > (2 if with_units else SMALL)
+    geometric = largest < 100 and largest % 10 != 0
+    if not any(side.free for side in sides):
+        return not (geometric and _beside_pi(number, sides))
+    if numerical and largest != 1 and not any(Kind.UNIT in side.kinds for side in sides):
+        return True
+    return largest > SMALL and not (geometric and (_beside_pi(number, sides) or _divides(number, sides)))
 
 
 def _beside_pi(number: Node, sides: Sides) -> bool:

@@ -65,9 +65,9 @@ def _factor(piece: Piece, notation: Notation) -> Dimension:
     name = spell((piece.without(),))
     if name in LETTERS and (piece.kind == "letter" or notation.upright_bases):
         return LETTERS[name] ** power
-    if piece.kind in ("word", "text", "quantity"):
-        if unit := parse_unit(piece.text.removeprefix("|") + (f"^{{{spell(above)}}}" if above else "")):
-            return dimension_of(unit)
+    printed = piece.text.removeprefix("|") + (f"^{{{spell(above)}}}" if above else "")
+    if piece.kind in ("word", "text", "quantity") and (unit := parse_unit(printed)):
+        return dimension_of(unit)
     return _compound(piece, notation) ** power
 
 

@@ -1,4 +1,4 @@
-"""The dimension check: each relation constrains its symbols, and the first to contradict the earlier ones is at fault."""
+"""The dimension check: relations constrain their symbols, and the first to contradict earlier ones is at fault."""
 
 import re
 from collections import Counter
@@ -20,7 +20,7 @@ from slipcheck.claims.quantity_names import QUANTITIES
 from slipcheck.claims.unit_systems import unit_topics
 from slipcheck.findings import Label, Outcome, Span
 from slipcheck.limits import LimitError
-from slipcheck.numeric.dimension import Basis, Dimension, Source
+from slipcheck.numeric.dimension import Basis, Source
 from slipcheck.numeric.inference import Inference, MismatchError, coefficients, is_bare, is_lone_logarithm
 from slipcheck.numeric.lowering import has_integration_constant
 from slipcheck.numeric.measures import dimension_named
@@ -243,9 +243,9 @@ def _learn(audit: Audit, judged: Judged, sides: Sides, inference: Inference) -> 
 
 
 def _other_readings(step: Step) -> list[Sides]:
-    """Read as a variable, `\\pi` or the `i` of `i \\hbar` would take up any dimension."""
+    """Read as a variable, `\\pi`, `\\Delta` or the `i` of `i \\hbar` would take up any dimension."""
     names = step.sides[0].free | step.sides[1].free
-    constants = ({r"\pi", "i"} if r"\hbar" in names else {r"\pi"}) - names
+    constants = {r"\pi", r"\Delta", *["i"] * (r"\hbar" in names)} - names
     try:
         others = [reading.value for reading in step.readings()[1:]]
     except (UnreadableError, LimitError):
@@ -261,9 +261,9 @@ def _is_ambiguous(step: Step) -> bool:
 
 def _is_slip(audit: Audit, judged: Judged, step: Step, sides: Sides, mismatch: MismatchError) -> bool:
     scope = audit.scope
-    if not doubts.is_declared(mismatch):
-        if Cue.EXERCISE in step.cues or judged.judgement.outcome.verdict == Verdict.VERIFIED:
-            return False
+    holds = judged.judgement.outcome.verdict == Verdict.VERIFIED
+    if (holds or Cue.EXERCISE in step.cues) and not doubts.is_declared(mismatch):
+        return False
     for reading in (sides, *_other_readings(step)):
         found = _mismatch(_inference(scope, reading, lenient=True), reading)
         if found is None or doubts.is_excused(found, reading, scope):

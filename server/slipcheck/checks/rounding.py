@@ -5,11 +5,13 @@ from fractions import Fraction
 
 from slipcheck.checks.step import Sides
 from slipcheck.checks.trials import Trial
+from slipcheck.checks.unit_excuses import unit_excuse
 from slipcheck.numeric import matrices
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.compare import BITS, Observation, differences, free_names, observe
 from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget, last_place
+from slipcheck.numeric.inference import is_power_of_ten
 from slipcheck.numeric.lowering import Problem
 from slipcheck.numeric.sampling import Sample
 from slipcheck.syntax import tree
@@ -29,6 +31,7 @@ class Miss:
     printed: Node | None
     inputs_explain: bool  # the sides overlap if every decimal is taken as rounded
     has_decimals: bool
+    unit_excuse: str = ""
 
 
 def printed_number(side: Node) -> Node | None:
@@ -46,9 +49,9 @@ def printed_number(side: Node) -> Node | None:
 
 def _is_scale(factor: Node) -> bool:
     base = factor.children[0] if factor.kind == Kind.POWER else factor
-    return (
-        base.kind == Kind.SYMBOL or (base == TEN and factor != base) or (base.kind == Kind.UNIT and not base.children)
-    )
+    if base.kind == Kind.UNIT:
+        return all(map(is_power_of_ten, base.children))
+    return base.kind == Kind.SYMBOL or (base == TEN and factor != base)
 
 
 def is_decimal(node: Node) -> bool:
@@ -64,7 +67,8 @@ def measure_miss(trial: Trial, sides: Sides, approximate: bool, budget: Budget) 
     has_decimals = any(map(is_decimal, tree.find(Kind.NUMBER, *inputs)))
     found = [(number, at) for at in (1, 0) if (number := printed_number(sides[at])) and exact_value(number)]
     found.sort(key=lambda pair: -_precision(pair[0], approximate))
-    if not has_decimals and not approximate and not (found and not free_names(problem)):
+    excuse = unit_excuse(trial, sides, budget)
+    if not has_decimals and not approximate and not excuse and not (found and not free_names(problem)):
         return None
     try:
         seen = [trial.comparison.witness]
@@ -73,9 +77,9 @@ def measure_miss(trial: Trial, sides: Sides, approximate: bool, budget: Budget) 
         relative = max(_relative(observation, found[0][1] if found else 1) for observation in seen)
         explained = has_decimals and all(_overlaps(problem, observation) for observation in seen)
     except (UndefinedError, UndecidedError):
-        return Miss(1.0, None, None, has_decimals, has_decimals)
+        return Miss(1.0, None, None, has_decimals, has_decimals, excuse)
     digits = relative / _precision(found[0][0], approximate) if found else None
-    return Miss(relative, digits, found[0][0] if found else None, explained, has_decimals)
+    return Miss(relative, digits, found[0][0] if found else None, explained, has_decimals, excuse)
 
 
 def _precision(number: Node, approximate: bool) -> float:
@@ -119,4 +123,4 @@ def rounding_excuse(miss: Miss) -> str:
             return "the result may be cut off or rounded"
     if miss.inputs_explain and (miss.relative < 0.03 or (digits is not None and digits < 10 and miss.relative < 0.2)):
         return "rounded inputs could explain the difference"
-    return ""
+    return miss.unit_excuse

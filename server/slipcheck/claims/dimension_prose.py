@@ -66,7 +66,7 @@ DIMENSIONLESS_AFTER = re.compile(
 MEASURED = re.compile(
     r"\s*[,(]?\s*(?:(?:is|are|be)\s+)?(?:(?:the|an?)(?:\s+[a-z-]+){1,4}?[\s,(]+)?"
     r"(?:(?:(?:measured|expressed|given)\s+)?in|(?:has|have|with)\s+(?:the\s+)?(?:SI\s+)?units?(?:\s+of)?)[\s~]+"
-    r"(?P<unit>\\(?:si|unit)\{[^{}]*\}|[^,.;()]*?(?=\s*(?:[,.;()]|\band\b|$)))"
+    r"(?P<unit>\\(?:si|unit)\{[^{}]*\}|[^,.;:()]*?(?=\s*(?:[,.;:()]|\band\b|$)))"
 )
 LIST_ENTRY = re.compile(r"\\nomenclature(?:\[[^\]]*\])?\{\s*$|\\item\s*\[\s*$")
 LISTED_UNIT = re.compile(r"[&(\[,]\s*(?:\\(?:si|unit)(?=\{))?(?P<unit>[^&()\[\],]+?)\s*(?:[)\]]|\\\\)")
@@ -122,16 +122,22 @@ def _descriptions(blank: Description, items: tuple[Item, ...], prose: Prose, rel
     if DIMENSIONLESS_BEFORE.search(before) or DIMENSIONLESS_AFTER.match(after):
         yield blank._replace(unit="1", words="dimensionless")
     named = NAMED_AFTER.match(after)
-    if named and (named["verb"] or named["article"] or re.fullmatch(_CONSTANTS, named["noun"])):
-        # In "the force on § is the weight" and "at §, the speed", the words are not about the symbol.
-        if not re.search(r"\b(?:of|on|at|to|in|by|from|between) $", before) and (named["verb"] or after[0] != ","):
-            yield _named(blank, named["noun"], named["adjectives"], after[named.end() :])
+    if named and _is_about_symbol(named, before):
+        yield _named(blank, named["noun"], named["adjectives"], after[named.end() :])
     if named := NAMED_BEFORE.search(before):
         yield _named(blank, named["noun"], before[: named.start()], after if after.startswith((" per", " (")) else "")
     if relates and (named := SUBJECT.search(before)):
         yield _named(blank, named["noun"], named["adjectives"], named["rest"])
     if DESCRIBED_AFTER.match(after) or DESCRIBED_BEFORE.search(before):
         yield blank
+
+
+def _is_about_symbol(named: re.Match[str], before: str) -> bool:
+    """It is not in "the force on § is the weight", or in "given §, the speed is"."""
+    if re.search(r"\b(?:of|on|at|to|in|by|from|between) $", before):
+        return False
+    apposed = named["article"] or re.fullmatch(_CONSTANTS, named["noun"])
+    return bool(named["verb"] or (apposed and not named[0].startswith(",")))
 
 
 def _named(blank: Description, noun: str, before: str, after: str) -> Description:

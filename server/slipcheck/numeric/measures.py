@@ -4,33 +4,29 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from slipcheck.numeric.dimension import DIMENSIONLESS, Dimension, base
+from slipcheck.numeric.dimension import BASES, DIMENSIONLESS, Dimension, base
 from slipcheck.syntax import tree
 from slipcheck.syntax.tree import Kind, Node
 from slipcheck.syntax.unit_names import Unit, parse_unit
 
 BASE_UNITS = {"meter": "L", "second": "T", "ampere": "I", "kelvin": "Θ", "mole": "N", "candela": "J"}
-# A size, then a unit. A test compares each row with Pint.
-EVERYDAY = {
-    **{"newton": "1 kg m/s^2", "joule": "1 N m", "watt": "1 J/s", "pascal": "1 N/m^2", "hertz": "1 1/s"},
-    **{"coulomb": "1 A s", "volt": "1 W/A", "ohm": "1 V/A", "siemens": "1 A/V", "farad": "1 C/V"},
-    **{"weber": "1 V s", "tesla": "1 Wb/m^2", "henry": "1 Wb/A", "volt_ampere": "1 W", "watt_hour": "1 W h"},
-    **{"minute": "60 s", "hour": "60 min", "day": "24 h", "year": "365.25 day", "liter": "1 dm^3", "bar": "100 kPa"},
-    **{"electron_volt": "1.602176634e-19 J", "erg": "1e-7 J", "speed_of_light": "299792458 m/s"},
-    **{"inch": "2.54 cm", "foot": "12 in", "mile": "5280 ft", "pound": "0.45359237 kg"},
-    **{"degree_Celsius": "1 K", "degree_Fahrenheit": "5/9 K", "rpm": "1 rev/min"},
-    **{"radian": "1", "steradian": "1", "revolution": "1", "degree": "1/180", "arcminute": "1/10800"},
-    **{"arcsecond": "1/648000", "percent": "1/100", "dozen": "12", "hundred": "100", "thousand": "1e3"},
-    **{"million": "1e6", "billion": "1e9", "trillion": "1e12"},
-}
+# Each entry is a name, a size and a unit. A test compares them with Pint.
+_EVERYDAY = """
+newton 1 kg m/s^2; joule 1 N m; watt 1 J/s; pascal 1 N/m^2; hertz 1 1/s; coulomb 1 A s; volt 1 W/A; ohm 1 V/A
+siemens 1 A/V; farad 1 C/V; weber 1 V s; tesla 1 Wb/m^2; henry 1 Wb/A; volt_ampere 1 W; watt_hour 1 W h
+minute 60 s; hour 60 min; day 24 h; year 365.25 day; liter 1 dm^3; bar 100 kPa; erg 1e-7 J
+electron_volt 1.602176634e-19 J; speed_of_light 299792458 m/s; inch 2.54 cm; foot 12 in; mile 5280 ft
+pound 0.45359237 kg; degree_Celsius 1 K; degree_Fahrenheit 5/9 K; rpm 1 rev/min; revolution 1; radian 1; steradian 1
+degree 1/180; arcminute 1/10800; arcsecond 1/648000; percent 1/100; dozen 12; hundred 100; thousand 1e3; million 1e6
+billion 1e9; trillion 1e12
+"""
+EVERYDAY = dict(entry.split(maxsplit=1) for entry in _EVERYDAY.strip().replace("\n", ";").split(";"))
 # The size of these is still to be multiplied by pi, and that of a turn by 2 pi if angles are in radians.
 ANGLES = frozenset({"degree", "arcminute", "arcsecond"})
 TURNS = frozenset({"revolution", "rpm"})
 ZEROS = {"degree_Celsius": Fraction("273.15"), "degree_Fahrenheit": Fraction("459.67")}
-PINT_BASES = {
-    **{"[mass]": "M", "[length]": "L", "[time]": "T", "[current]": "I"},
-    **{"[temperature]": "Θ", "[substance]": "N", "[luminosity]": "J"},
-}
+_PINT_NAMES = ("mass", "length", "time", "current", "temperature", "substance", "luminosity")
+PINT_BASES = {f"[{name}]": own for name, own in zip(_PINT_NAMES, BASES, strict=True)}
 
 
 class Measure(NamedTuple):

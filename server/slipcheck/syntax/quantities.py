@@ -28,9 +28,8 @@ def read_number(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     if following and following.is_sign((r"\dots",)) and "." in digits:
         return Node(Kind.NUMBER, digits + "...", (), piece.start, cursor.take().end)
     node = Node(Kind.NUMBER, digits, (), piece.start, min(piece.end, piece.start + len(piece.text)))
-    if following and digits.isdigit() and not piece.scripts and _is_proper_fraction(following):
-        if reader.choose("a whole number before a fraction", "a mixed number", "?a product") == "a mixed number":
-            return Node(Kind.ADD, "mixed", (node, reader.factor(cursor)), piece.start, following.end)
+    if following and digits.isdigit() and not piece.scripts and _is_mixed(reader, following):
+        return Node(Kind.ADD, "mixed", (node, reader.factor(cursor)), piece.start, following.end)
     return raised(reader, node if piece.scripts else node.spanning(piece.start, piece.end), piece)
 
 
@@ -43,6 +42,11 @@ def _digits(reader: Reader, text: str) -> str:
     if grouped and reader.choose("a comma in a number", "a thousands separator", "a decimal mark") != "a decimal mark":
         return text.replace(",", "")
     return text.replace(",", ".")
+
+
+def _is_mixed(reader: Reader, fraction: Piece) -> bool:
+    options = ("a mixed number", "?a product")
+    return _is_proper_fraction(fraction) and reader.choose("a whole number before a fraction", *options) == options[0]
 
 
 def _is_proper_fraction(piece: Piece) -> bool:
@@ -59,9 +63,9 @@ def read_quantity(reader: Reader, piece: Piece) -> Node:
     if not unit:
         return raised(reader, number[0] if number else tree.ONE, piece)
     # `\\SI{5}{m}^2` prints as five square metres, but is often meant as a square.
-    if piece.scripts and parse_unit(powered := unit + _exponent(piece)):
-        if not value or reader.choose("a power after a quantity", "of all of it", "of its unit") == "of its unit":
-            return Node(Kind.UNIT, powered, number, piece.start, piece.end)
+    powered, options = unit + _exponent(piece), ("of all of it", "of its unit") if value else ("of its unit",)
+    if piece.scripts and parse_unit(powered) and reader.choose("a power after a quantity", *options) == "of its unit":
+        return Node(Kind.UNIT, powered, number, piece.start, piece.end)
     return raised(reader, Node(Kind.UNIT, unit, number, piece.start, piece.end), piece)
 
 
@@ -137,12 +141,12 @@ def _exponent(piece: Piece) -> str:
 def _may_be_unit(reader: Reader, run: Run, start: int, end: int) -> bool:
     """`2\\min(a, b)`, `2\\mathrm{H}(x)` and `2\\Omega` hold no unit."""
     piece, following = run[start], run[end] if end < len(run) else None
-    if following and following.kind != "sign" and end == start + 1:
-        if function_name(piece) or (following.kind == "bracket" and not piece.spaced):
-            return False
+    operand = following if following and following.kind != "sign" and end == start + 1 else None
+    if operand and (function_name(piece) or (operand.kind == "bracket" and not piece.spaced)):
+        return False
     if end > start + 1 or piece.text != r"\Omega":
         return True
-    if not piece.spaced or piece.scripts or (following and following.kind != "sign"):
+    if not piece.spaced or piece.scripts or operand:
         return False
     likely = run[start - 1].text not in ("2", "3", "4") or not {"R", "Z"}.isdisjoint(reader.survey.letters)
     likely |= any(other.kind in ("word", "text") for other in run)

@@ -20,15 +20,13 @@ def _table(rows: str) -> dict[str, str]:
     return {spelling: row.split()[0] for row in re.split(r"[;\n]", rows) for spelling in row.split()}
 
 
-PREFIX_SYMBOLS = {
-    **{"a": -18, "f": -15, "p": -12, "n": -9, "μ": -6, "u": -6, "m": -3, "c": -2, "d": -1},
-    **{"h": 2, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18},
-}
-PREFIX_WORDS = {
-    **{"yocto": -24, "zepto": -21, "atto": -18, "femto": -15, "pico": -12, "nano": -9, "micro": -6, "milli": -3},
-    **{"centi": -2, "deci": -1, "deca": 1, "deka": 1, "hecto": 2, "kilo": 3, "mega": 6, "giga": 9, "tera": 12},
-    **{"peta": 15, "exa": 18, "zetta": 21, "yotta": 24},
-}
+_PREFIXES = _table(
+    """-24 yocto; -21 zepto; -18 atto a; -15 femto f; -12 pico p; -9 nano n; -6 micro μ u; -3 milli m; -2 centi c
+    -1 deci d; 1 deca deka; 2 hecto h; 3 kilo k; 6 mega M; 9 giga G; 12 tera T; 15 peta P; 18 exa E
+    21 zetta; 24 yotta"""
+)
+PREFIXES = {spelling: int(power) for spelling, power in _PREFIXES.items() if spelling.isalpha()}
+PREFIX_WORDS = [spelling for spelling in PREFIXES if len(spelling) > 1]
 # Pint would also take `at`, `a`, `point` and `count` for units, so only these names reach it.
 PREFIXED = _table(
     """meter m metre; gram g gramme; second s sec; ampere A amp; kelvin K; mole mol; candela cd; hertz Hz; newton N
@@ -47,9 +45,8 @@ UNPREFIXED = _table(
     hundred; thousand; million; billion; trillion; dozen"""
 )
 # Products that are commonly printed with no space.
-RUN_TOGETHER = {
-    word.replace("·", ""): word for word in "N·m N·s J·s V·s A·s W·s Pa·s eV·s kg·m Ω·m Ω·cm C·m V·m A·m".split()
-}
+_PRODUCTS = ("N m", "N s", "J s", "V s", "A s", "W s", "Pa s", "eV s", "kg m", "Ω m", "Ω cm", "C m", "V m", "A m")
+RUN_TOGETHER = {product.replace(" ", ""): product for product in _PRODUCTS}
 POWER_WORDS = {"square": 2, "sq": 2, "cubic": 3}
 POWERED_WORDS = {"squared": 2, "cubed": 3}
 LONGEST, HIGHEST_POWER, DEEPEST = 200, 12, 6
@@ -142,8 +139,8 @@ def _word(word: str) -> Unit | None:
         if name := UNPREFIXED.get(spelling) or PREFIXED.get(spelling):
             return (Factor(name),)
         if spelling in RUN_TOGETHER:
-            return parse_unit(RUN_TOGETHER[spelling].replace("·", " "))
-        for prefix, exponent in (PREFIX_WORDS | PREFIX_SYMBOLS).items():
+            return parse_unit(RUN_TOGETHER[spelling])
+        for prefix, exponent in PREFIXES.items():
             rest = spelling.removeprefix(prefix)
             if rest != spelling and spelling not in ("as", "am", "al", "Eg") and (found := _prefixable(rest)):
                 return (found[0]._replace(prefix=exponent), *found[1:])
