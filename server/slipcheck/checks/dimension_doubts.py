@@ -84,8 +84,8 @@ def is_excused(mismatch: MismatchError, sides: Sides, scope: DimensionScope) -> 
         return True
     if is_product_of(mismatch.residual, (*scope.unity, *_silent_factors(mismatch, sides, scope))):
         return True
-    if not mismatch.residual.sources:
-        return False
+    if all(source.basis in (Basis.CONVENTION, Basis.EQUATION) for source in mismatch.residual.sources):
+        return bool(mismatch.residual.sources) or not unit_names(*sides)
     if scope.rescaled or ("other units" in scope.topics and not scope.system and not _names_its_units(scope)):
         return True
     return not is_declared(mismatch) and not _is_physical_law(mismatch, scope)

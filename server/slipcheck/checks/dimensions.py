@@ -20,7 +20,7 @@ from slipcheck.claims.quantity_names import QUANTITIES
 from slipcheck.claims.unit_systems import unit_topics
 from slipcheck.findings import Label, Outcome, Span
 from slipcheck.limits import LimitError
-from slipcheck.numeric.dimension import Basis, Source
+from slipcheck.numeric.dimension import Basis, Solver, Source
 from slipcheck.numeric.inference import Inference, MismatchError, coefficients, is_bare, is_lone_logarithm
 from slipcheck.numeric.lowering import has_integration_constant
 from slipcheck.numeric.measures import dimension_named
@@ -51,6 +51,7 @@ class Audit:
     scope: DimensionScope
     review: Review = field(default_factory=Review)
     blamed: dict[int, frozenset[Source]] = field(default_factory=dict)  # the prose behind each alarm
+    before_chain: Solver = field(default_factory=Solver)  # what was inferred before the current chain
     in_dimensions: bool = False  # the current chain relates dimensions rather than values
 
 
@@ -139,6 +140,7 @@ def _directive(audit: Audit, index: int, name: str, rest: str) -> None:
 def _claim(audit: Audit, position: int, judged: Judged) -> Outcome | None:
     step, scope = judged.step, audit.scope
     if not step.is_later:
+        audit.before_chain = scope.solver.copy()
         audit.in_dimensions = printed.is_dimension_of(step.link.left.run)
     if judged.ignored or step.link.left.hedged or step.link.right.hedged or Cue.MISTAKE in step.cues:
         return None
@@ -161,12 +163,18 @@ def _claim(audit: Audit, position: int, judged: Judged) -> Outcome | None:
         dimension = inference.solver.resolve(inference.of(sides[0]))
         checked = inference.complete and not dimension.unknowns and (dimension.sources or Kind.UNIT in sides[0].kinds)
         return consistent(dimension) if checked and (sides[1] == tree.ZERO or not is_bare(sides[1])) else None
-    if step.is_later and _mismatch(_inference(scope, sides), sides[:1]):
-        return None
-    if not _is_slip(audit, judged, step, sides, mismatch):
-        return None
-    audit.blamed[position] = frozenset(source for source in mismatch.residual.sources if source.basis == Basis.PROSE)
-    return refutation(mismatch, step, scope, audit.account.passage.items)
+    outcome = None
+    is_reported = step.is_later and _mismatch(_inference(scope, sides), sides[:1])
+    if not is_reported and _is_slip(audit, judged, step, sides, mismatch):
+        audit.blamed[position] = frozenset(own for own in mismatch.residual.sources if own.basis == Basis.PROSE)
+        outcome = refutation(mismatch, step, scope, audit.account.passage.items)
+    elif not is_reported and _mismatch(_inference(scope, sides, lenient=True), sides):
+        # The text is not using these symbols as we thought.
+        for source in mismatch.residual.sources:
+            scope.forget(source.symbol)
+    # Any member of the chain may be the wrong one.
+    scope.solver = audit.before_chain.copy() if step.is_later else scope.solver
+    return outcome
 
 
 def _has_sources(scope: DimensionScope, sides: Sides) -> bool:

@@ -29,6 +29,7 @@ LOGARITHMS = frozenset({"ln", "lg", "logarithm"})
 CALCULUS = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.INTEGRAL, Kind.AT, Kind.NABLA, Kind.SUM})
 TEN = tree.number(10)
 TIME_BY_CONVENTION = TIME.citing(Source(Basis.CONVENTION, "t", words="`t` is taken for the time"))
+SPACE_BY_CONVENTION = LENGTH.citing(Source(Basis.CONVENTION, r"\nabla", words=r"`\nabla` is taken to be spatial"))
 
 
 @dataclass
@@ -223,7 +224,8 @@ def _variable(inference: Inference, variable: Node) -> Dimension:
         own = inference.solver.resolve(inference.lookup(variable))
         return TIME_BY_CONVENTION if own.unknowns else own
     # A variable with no place in the source is the reader's guess at what a prime means.
-    return inference.of(variable) if variable.end else inference.gap()
+    is_index = inference.bound.get(variable.text) is DIMENSIONLESS
+    return inference.of(variable) if variable.end and not is_index else inference.gap()
 
 
 def _binder(inference: Inference, node: Node) -> Dimension:
@@ -249,8 +251,8 @@ def _binder(inference: Inference, node: Node) -> Dimension:
 def _nabla(inference: Inference, node: Node) -> Dimension:
     body, *rest = map(inference.of, node.children)
     if node.text == "along":
-        return body * rest[0] / LENGTH
-    return body / (rest[0] if rest else LENGTH) ** (2 if node.text == "laplacian" else 1)
+        return body * rest[0] / SPACE_BY_CONVENTION
+    return body / (rest[0] if rest else SPACE_BY_CONVENTION) ** (2 if node.text == "laplacian" else 1)
 
 
 def _cases(inference: Inference, node: Node) -> Dimension:

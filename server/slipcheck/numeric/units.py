@@ -79,7 +79,7 @@ def lone_result(nodes: Sequence[Node]) -> int | None:
 def _with_lone_result(nodes: list[Node], at: int) -> list[Node]:
     """The bare side is in the result's unit; or, if that is an angle or has a prefix, perhaps in SI."""
     unit, bare, printed = result_unit(nodes[at]) or (), nodes[1 - at], without_units(nodes[at])
-    if not dimension_of(unit).powers:
+    if not dimension_of(unit).powers or (bare.free and len(nodes) == 2):
         return _in_si(nodes)
     if size_of(unit) == 1 or not any(factor.prefix for factor in unit):
         return list(map(without_units, nodes))

@@ -59,9 +59,12 @@ def _is_proper_fraction(piece: Piece) -> bool:
 def read_quantity(reader: Reader, piece: Piece) -> Node:
     """A siunitx command."""
     value, _, unit = piece.text.partition("|")
-    number = (_scientific(value).spanning(piece.start, piece.end),) if value else ()
     if not unit:
-        return raised(reader, number[0] if number else tree.ONE, piece)
+        return raised(reader, _scientific(value).spanning(piece.start, piece.end) if value else tree.ONE, piece)
+    # A repair changes the digits alone. Their place is known only if the command was typed out, with no options.
+    start = piece.end - len(f"{value}}}{{{unit}}}")
+    typed = start - piece.start in (len(r"\SI{"), len(r"\qty{")) and not piece.scripts
+    number = (_scientific(value, start if typed else None),) if value else ()
     # `\\SI{5}{m}^2` prints as five square metres, but is often meant as a square.
     powered, options = unit + _exponent(piece), ("of all of it", "of its unit") if value else ("of its unit",)
     if piece.scripts and parse_unit(powered) and reader.choose("a power after a quantity", *options) == "of its unit":
@@ -69,11 +72,13 @@ def read_quantity(reader: Reader, piece: Piece) -> Node:
     return raised(reader, Node(Kind.UNIT, unit, number, piece.start, piece.end), piece)
 
 
-def _scientific(text: str) -> Node:
+def _scientific(text: str, start: int | None = None) -> Node:
     found = SCIENTIFIC.fullmatch(TIMES_TEN.sub("e", re.sub(r"\s|\\,|[{}]|(?<=\d)\(\d+\)", "", text)))
     if found is None or not re.search(r"\d", found[0]) or len(found[0]) > limits.NUMBER_DIGITS:
         raise UnreadableError(f"cannot read the number `{text}`")
     node = Node(Kind.NUMBER, found[2].replace(",", ".").rstrip(".") or "1")
+    if start is not None and found[2] and text.startswith(found[1] + found[2]):
+        node = node.spanning(start + found.start(2), start + found.end(2))
     if found[3]:
         node = Node(Kind.MULTIPLY, "", (node, Node(Kind.POWER, "", (tree.number(10), tree.number(int(found[3]))))))
     return tree.negate(node) if found[1] == "-" else node

@@ -42,7 +42,7 @@ UNPREFIXED = _table(
     dalton Da u amu atomicmassunit; atmosphere atm; mmHg; psi; ksi; dyne dyn; inch in inches; foot ft feet; yard yd
     mile mi; nautical_mile nmi nauticalmile; knot kn; mph; kph; acre; gallon gal; pound lb lbs lbm; force_pound lbf
     force_kilogram kgf; ounce oz; slug; horsepower hp; Btu BTU; speed_of_light c clight; cubic_centimeter cc
-    hundred; thousand; million; billion; trillion; dozen"""
+    debye Debye; hundred; thousand; million; billion; trillion; dozen"""
 )
 # Products that are commonly printed with no space.
 _PRODUCTS = ("N m", "N s", "J s", "V s", "A s", "W s", "Pa s", "eV s", "kg m", "Ω m", "Ω cm", "C m", "V m", "A m")
