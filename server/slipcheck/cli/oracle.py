@@ -1,0 +1,57 @@
+"""`slipcheck oracle`."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+from slipcheck.analysis.project import Task, plan_check
+from slipcheck.analysis.workers import JobError, Pool
+from slipcheck.cli.main import UsageError
+from slipcheck.report.wording import printable
+from slipcheck.tex.project import Files
+
+BLIND_PROBLEM = "slipcheck.analysis.blind:blind_problem"
+PLACE = re.compile(r"(.+?):([0-9]{1,9})(?::[0-9]+)?")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("place", metavar="FILE:LINE", help="the line of an `expect matches`, or of its formula")
+
+
+def run(options: argparse.Namespace) -> int:
+    found = PLACE.fullmatch(options.place)
+    if found is None or Path(found[1]).is_dir():
+        raise UsageError(f"`{options.place}` is not FILE:LINE")
+    path, line = Path(found[1]), int(found[2])
+    plan = plan_check([path], Files({}, Path.cwd().resolve()))
+    reason = ""
+    with Pool(1) as pool:
+        for task in plan.tasks:
+            if items := _items_on(task, path.resolve(), line):
+                try:
+                    request, reason = pool.run(BLIND_PROBLEM, task.placed.passage, task.options, items)
+                except JobError as error:
+                    request, reason = "", str(error)
+                if request:
+                    _warn_of_settings(task)
+                    sys.stdout.write(request)
+                    return 0
+    if not reason and plan.sources.get(path.resolve()) is None:
+        reason = next((own.message for own in plan.problems.get(path.resolve(), ())), "the settings exclude this file")
+    raise UsageError(printable(f"{path}:{line}: {reason or 'no `expect matches` is on this line or speaks of it'}"))
+
+
+def _items_on(task: Task, path: Path, line: int) -> list[int]:
+    return [
+        index
+        for index, place in enumerate(task.placed.places)
+        if place and place.source.path == path and index >= task.placed.passage.lead_in
+        if place.source.position(place.start)[0] <= line <= place.source.position(place.start + len(place.item.text))[0]
+    ]
+
+
+def _warn_of_settings(task: Task) -> None:
+    """A bad setting may have cost the problem its conventions."""
+    for line, message in task.settings.problems:
+        print(printable(f"slipcheck: {task.settings.path}:{line}: {message}"), file=sys.stderr)
