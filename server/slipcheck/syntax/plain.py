@@ -46,14 +46,13 @@ def read_plain(text: str, variables: frozenset[str] = frozenset()) -> Node:
     try:
         return _node(_parser().parse(text), variables, 0)
     except UnexpectedCharacters as error:
-        raise UnreadableError(f"unexpected `{error.char}` at character {error.pos_in_stream + 1}") from None
+        raise UnreadableError(f"unexpected `{error.char}` at column {error.column}") from None
     except UnexpectedToken as error:
         if error.token.type == "$END":
             raise UnreadableError("the expression is unfinished") from None
         adjacent = error.token.type in ("NAME", "NUMBER", "LPAR")
         hint = "; write a product as `2*x` and a function as `sin(x)`" * adjacent
-        place = (error.token.start_pos or 0) + 1
-        raise UnreadableError(f"unexpected `{error.token}` at character {place}{hint}") from None
+        raise UnreadableError(f"unexpected `{error.token}` at column {error.column}{hint}") from None
 
 
 def symbol_name(name: str) -> str:
