@@ -138,6 +138,8 @@ def test_markup_never_becomes_an_element_or_attribute(parts):
         (r"\begin{align} a &= b \label{x} \\ & + c \end{align}", "a = b + c"),
         (r"$\begin{pmatrix} 1 & 2 \end{pmatrix}^T = v$", r"{\begin{pmatrix} 1 & 2 \end{pmatrix}}^T = v"),
         (r"$\mathbf{Ax} = b$", r"\mathbf{Ax} = b"),
+        (r"$\left\lvert a \right\rvert = b$", r"\left| a \right| = b"),
+        (r"$v = \SI{3e5}{\kilo\metre\per\second}$", r"v = 3\times 10^{5}\,\text{km}\,\text{s}^{-1}"),
         (r"\[ \boxed{ a = b } \]", "a = b"),
     ],
 )

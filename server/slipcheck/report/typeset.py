@@ -10,14 +10,19 @@ from slipcheck.claims.passages import Passage
 from slipcheck.report.figures import Typeset
 from slipcheck.report.mathml import mathml
 from slipcheck.syntax import vocabulary as words
+from slipcheck.syntax.unit_names import PREFIX_SYMBOLS, PREFIXED, UNPREFIXED, parse_unit
 from slipcheck.tex.expand import expand
 from slipcheck.tex.items import Item
 from slipcheck.tex.tokens import Token, untokenize
 
 ROW_MARKS = frozenset({"&", "\\\\"})
 # The commands that expansion makes up, and how they print.
-PRINTED = {r"\brace@": r"\underbrace", r"\bar": r"\overline", r"\group@": " ", r"\hedge@": " ", r"\quantity@": " "}
-UNPRINTED = re.compile(r"\\label\s*\{[^{}]*\}|(?<!\\)\$")
+PRINTED = {r"\brace@": r"\underbrace", r"\bar": r"\overline", r"\group@": " ", r"\hedge@": " "}
+UNPRINTED = re.compile(r"\\(left|right)\s*(?=\\\1(?![a-zA-Z]))|\\label\s*\{[^{}]*\}|(?<!\\)\$")
+QUANTITY = re.compile(r"\\quantity@" + r"\s*\{((?:[^{}]|\{[^{}]*\})*)\}" * 2)
+# The shortest spelling of a unit is its symbol.
+SYMBOLS = {name: form for form, name in sorted((PREFIXED | UNPREFIXED).items(), key=lambda row: len(row[0]))[::-1]}
+PREFIXES = {0: "", **{exponent: symbol for symbol, exponent in reversed(PREFIX_SYMBOLS.items())}}
 END = re.compile(r"\\end\s*\{[^{}]*\}")
 SIZED = re.compile(r"\\(left|right)(?![a-zA-Z])\s*\.?")
 
@@ -68,9 +73,21 @@ def _latex(tokens: list[Token]) -> str:
             continue
         groups += (token.text == "{") - (token.text == "}")
         kept.append(token._replace(text=PRINTED.get(token.text, token.text)))
-    text = UNPRINTED.sub(" ", untokenize(kept)) + "}" * groups
+    text = QUANTITY.sub(_quantity, UNPRINTED.sub(" ", untokenize(kept))) + "}" * groups
     # latex2mathml puts a script on a matrix only if the matrix is in a group.
     text = END.sub(r"\g<0>}", text.replace(r"\begin", r"{\begin"))
     sizes = SIZED.findall(text)
     depths = list(accumulate(1 if size == "left" else -1 for size in sizes))
     return SIZED.sub("", text) if depths and (min(depths) < 0 or depths[-1]) else text
+
+
+def _quantity(found: re.Match[str]) -> str:
+    """A siunitx command as it prints. One with an unknown unit is left as it is, and so is not typeset."""
+    unit = parse_unit(found[2]) if found[2].strip() else ()
+    if unit is None or any(factor.prefix not in PREFIXES for factor in unit):
+        return found[0]
+    number = re.sub(r"[eE]([-+]?\d+)", r"\\times 10^{\1}", found[1])
+    factors = [
+        rf"\text{{{PREFIXES[prefix]}{SYMBOLS[name]}}}" + f"^{{{power}}}" * (power != 1) for name, prefix, power in unit
+    ]
+    return r"\,".join(filter(None, [number, *factors]))
