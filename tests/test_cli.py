@@ -49,6 +49,12 @@ def test_a_right_derivation_prints_only_the_summary(tmp_path):
     assert check(tmp_path, RIGHT, "--all", "--format", "concise").stdout.count(": verified[") == 3
 
 
+def test_a_certificate_comes_with_the_usual_report(tmp_path):
+    done = check(tmp_path, WRONG, "--certificate", "notes.json")
+    assert (done.returncode, done.stdout) == (1, check(tmp_path, WRONG).stdout)
+    assert json.loads((tmp_path / "notes.json").read_text())["records"]
+
+
 def test_standard_input_is_quoted_under_its_name(tmp_path):
     done = run_command("check", "-", "--stdin-filename", "piped.md", cwd=tmp_path, input="$$1 + 2 = 2 + 1 = 4$$")
     assert "--> piped.md:1:17" in done.stdout
@@ -66,6 +72,7 @@ def test_an_ascii_terminal_gets_a_report(tmp_path):
         (["check", "absent.tex"], "absent.tex: no such file"),
         (["check", "--format", "xml"], "invalid choice"),
         (["check", "--jobs", "0"], "not a positive whole number"),
+        (["check", "--certificate", "absent/notes.json"], "cannot write the certificate"),
         (["explain", "false-stop"], "did you mean `false-step`?"),
     ],
 )

@@ -119,6 +119,14 @@ FAILED_EXPECTATION = Rule(
     ),
 )
 
+AREA_ORACLE = """import json, math, sys
+
+# A polygon of a million sides stands in for the circle.
+radii = [point["r"] for point in json.load(sys.stdin)["points"]]
+areas = [5e5 * r * r * math.sin(math.tau / 1e6) for r in radii]
+errors = [1e-10 * area for area in areas]
+json.dump({"quantity": "A", "values": areas, "errors": errors}, sys.stdout)"""
+
 ORACLE_MISMATCH = Rule(
     "oracle-mismatch",
     "A formula disagrees with an independent computation",
@@ -133,6 +141,10 @@ ORACLE_MISMATCH = Rule(
         "The oracle may be wrong, or less accurate than the tolerance.",
         "The two may use different conventions, such as a sign or a normalisation. "
         "Record them under `conventions` in the oracle's settings.",
+    ),
+    (
+        ("slipcheck.toml", '[oracles.area]\ncommand = ["python3", "area.py"]'),
+        ("area.py", AREA_ORACLE),
     ),
 )
 

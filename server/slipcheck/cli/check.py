@@ -83,14 +83,19 @@ def run(options: argparse.Namespace) -> int:
     buffers = {piped: _read_standard_input()} if "-" in options.paths else {}
     paths = [piped if path == "-" else Path(path) for path in options.paths]
     plan = plan_check(paths, Files(buffers, Path.cwd().resolve()), options.deep, options.allow_run)
-    with progress_bar(sys.stderr) as progress:
-        report = run_plan(plan, options.jobs, None if options.no_cache else cache.default_folder(), progress)
+    report = _judge(plan, options)
     sys.stdout.write(FORMATS[options.format](report, plan, options))
+    return 0 if report.ok else 1
+
+
+def _judge(plan: Plan, options: argparse.Namespace) -> Report:
     if options.certificate:
         from slipcheck.analysis.certificate import write_certificate
 
-        write_certificate(plan, options.certificate, options.jobs)
-    return 0 if report.ok else 1
+        # The report comes from the run that is certified, so that the two cannot disagree.
+        return write_certificate(plan, options.certificate, options.jobs)
+    with progress_bar(sys.stderr) as progress:
+        return run_plan(plan, options.jobs, None if options.no_cache else cache.default_folder(), progress)
 
 
 def _read_standard_input() -> str:
