@@ -125,7 +125,8 @@ AREA_ORACLE = """import json, math, sys
 radii = [point["r"] for point in json.load(sys.stdin)["points"]]
 areas = [5e5 * r * r * math.sin(math.tau / 1e6) for r in radii]
 errors = [1e-10 * area for area in areas]
-json.dump({"quantity": "A", "values": areas, "errors": errors}, sys.stdout)"""
+answer = {"quantity": "A", "conventions": {}, "values": areas, "errors": errors}
+json.dump(answer, sys.stdout)"""
 
 ORACLE_MISMATCH = Rule(
     "oracle-mismatch",
