@@ -151,7 +151,7 @@ def _repaired(case: Case, failed: list[Trial], budget: Budget) -> tuple[Case, Re
     ]
     for trial in (case.trial, *others[:2]):
         own = replace(case, trial=trial)
-        with budget.capped(budget.work // 2) as share:
+        with budget.capped(budget.work // (3 if trial is case.trial else 20)) as share:
             repair = find_repair(
                 case.step, trial, share, partial(weighing.convinces, own, unlikely=trial is not case.trial)
             )

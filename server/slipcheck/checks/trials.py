@@ -1,6 +1,7 @@
 """The search for a reading, a model and a choice of facts under which an equation holds."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -96,11 +97,24 @@ def _trials(step: Step, budget: Budget, failed: list[Trial]) -> Iterator[Trial]:
                 yield attempt(reading, plain, budget, options)
     if step.must_hold:
         return
+    lonely = _lonely(failed[0], step)
     for index, facts in enumerate(premise_choices(step)):
+        if index and not lonely <= _reach(
+            facts, symbols_of(side for fact in facts.equations for side in (fact.left, fact.right))
+        ):
+            continue
         for reading in supported[: 3 if index == 0 else 1]:
             with budget.capped(step.budget().work // (LIKELY_SHARE if index == 0 else UNLIKELY_SHARE)) as share:
                 trial = attempt(reading._replace(value=branches(step, reading.value)), facts, share)
             yield trial
+
+
+def _lonely(plain: Trial, step: Step) -> Set[str]:
+    """The symbols that stand in one place only. They cannot cancel, so equations that lack them cannot help."""
+    sides = plain.problem.sides if plain.problem else step.sides
+    counts = Counter(part.text for part in tree.find(Kind.SYMBOL, *sides) if not part.children)
+    once = {name for name, count in counts.items() if count == 1} & symbols_of(step.sides)
+    return set() if tree.ZERO in sides or step.alternatives else _reach(step.facts, once) & once
 
 
 def model_options(step: Step, sides: Sides) -> Iterator[Options]:
@@ -156,7 +170,7 @@ def premise_choices(step: Step) -> Iterator[Facts]:
     recent = [fact for fact in facts.equations if usable(fact)]
     simple = tuple(fact for fact in recent if is_atom(fact.left))
     choices = [(step.previous,) if step.previous and usable(step.previous) else (), tuple(filter(usable, step.cited))]
-    choices += [(fact,) for fact in recent if len(_reach(facts, fact.free) - names) <= 2]
+    choices += [(fact,) for fact in recent if len(_reach(facts, fact.free) - names) <= 1]
     choices += [simple[:4], *combinations(recent[:3], 2), tuple(recent[:3])]
     for chosen in dict.fromkeys(choices):
         equations = tuple(fact for fact in chosen if fact not in facts.definitions)

@@ -35,10 +35,11 @@ def _any(*alternatives: str) -> re.Pattern[str]:
 # Read from the whole paragraph, the sentence after the formula, and the text that introduces its list.
 PARAGRAPH_CUES = {
     Cue.MISTAKE: _any(
-        r"mistake|wrong|incorrect|erroneous|fallac|flaw|bogus|nonsens|absurd|contradict|impossib|paradox|false\b",
+        r"mistake|wrong|incorrect|erroneous|fallac|flaw|bogus|nonsens|absurd|contradict|impossib|paradox",
         r"untrue|not (?:true|correct|valid|right|equal|an identity|hold)|n't (?:true|hold|equal)|invalid|typo|misprint",
-        r"tempt(?:ed|ing)|na[iï]ve|freshman|(?:find|spot|identify|locate|correct|common|an?y?) (?:the )?errors?\b",
-        r"student|no (?:real )?solution|inconsistent|counter-?example|never (?:true|write)|do not write|don't write",
+        r"tempt(?:ed|ing)|na[iï]vely|freshman|(?:find|spot|identify|locate|correct|common|an?y?) (?:the )?errors?\b",
+        r"false\b(?![- ](?:pos|neg|alarm|disc))|student(?:'s (?!t\b)| (?:writ|wrote|claim|say|argu|ha[ds]|is ask|submit))",
+        r"no (?:real )?solution|inconsistent|counter-?example|never (?:true|write)|do not write|don't write",
         r"is (?:it|this|their|the \w+) (?:true|correct)|falsch|fehler|widerspruch|faux|erreur|誤り|間違|矛盾",
     ),
 }

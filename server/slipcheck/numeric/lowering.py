@@ -133,9 +133,8 @@ def _relevant(conditions: tuple[Fact, ...], names: set[str]) -> tuple[Fact, ...]
 
 
 def _simplify_notation(node: Node) -> Node:
-    if node.kinds.isdisjoint((Kind.FUNCTION, Kind.OPAQUE, Kind.PLUS_MINUS)):
-        return node
-    return tree.rewrite(node, _simplify_part)
+    composite = any(FUNCTIONS[call.text].formula for call in tree.find(Kind.FUNCTION, node))
+    return tree.rewrite(node, _simplify_part) if composite or node.kinds & {Kind.OPAQUE, Kind.PLUS_MINUS} else node
 
 
 def _simplify_part(node: Node) -> Node:

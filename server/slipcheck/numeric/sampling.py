@@ -177,17 +177,17 @@ def smooth_function(
     """A derivative of a random function, which is a positive constant plus a few sine waves."""
     name, domain = names[0], model.domain(names[1])
 
+    quarter_turns = backend.pi() * (sum(orders) % 4) / 2
+
     def component(part: str) -> Scalar:
-        key, seed = f"{name}{part}|", sample.seed
-        offset = 0.0 if domain.signed or domain.shape or sample.style == "signed" else 1.0
-        result = backend.number(0.0 if any(orders) else offset * (1.6 + uniform(key, seed)))
-        for wave in range(WAVES):
-            rates = [0.3 + 1.4 * uniform(f"{key}{wave}|{index}", seed) for index in range(len(arguments))]
-            phase = backend.number(6 * uniform(f"{key}{wave}", seed)) + backend.pi() * (sum(orders) % 4) / 2
-            height = backend.number(0.2 + 0.3 * uniform(f"{key}{wave}|height", seed))
+        key = f"{name}{part}|"
+        offset = 0.0 if domain.signed or domain.shape or sample.style == "signed" or any(orders) else 1.0
+        result = backend.number(offset * (1.6 + uniform(key, sample.seed)))
+        for start, size, rates in _waves(key, sample.seed, len(arguments)):
+            phase, height = quarter_turns + start, backend.number(size)
             for rate, argument, order in zip(rates, arguments, orders, strict=True):
                 phase += argument * rate
-                height *= backend.number(rate) ** order
+                height = height * backend.number(rate) ** order if order else height
             if backend.magnitude(phase) > 200:
                 raise UndefinedError("an unknown function has no known limit")
             result += height * backend.call(FUNCTIONS["sin"], [phase])
@@ -196,6 +196,19 @@ def smooth_function(
     if domain.shape:
         return _array(backend, domain if not any(orders) else _linear_properties(domain), component)
     return component("") + backend.number(1j) * component("|imaginary") if domain.complex else component("")
+
+
+@lru_cache(maxsize=4096)
+def _waves(key: str, seed: int, variables: int) -> list[tuple[float, float, list[float]]]:
+    """The phase, height and rates of each wave."""
+    return [
+        (
+            6 * uniform(f"{key}{wave}", seed),
+            0.2 + 0.3 * uniform(f"{key}{wave}|height", seed),
+            [0.3 + 1.4 * uniform(f"{key}{wave}|{index}", seed) for index in range(variables)],
+        )
+        for wave in range(WAVES)
+    ]
 
 
 def _linear_properties(domain: Domain) -> Domain:

@@ -102,7 +102,8 @@ def _laplace_transform(reader: Reader, piece: Piece, cursor: Cursor) -> Node | N
         return None
     body = reader.expression(bracket.parts[0])
     # A bare letter such as `y` is a function of time, and only a capital is taken for a constant.
-    if "t" not in body.free and not all(name.isupper() for name in body.free) or "s" in body.free:
+    explicit = "t" in body.free or all(name.isupper() for name in body.free)
+    if not explicit or "s" in body.free or not body.kinds.isdisjoint((Kind.CALL, Kind.INTEGRAL)):
         return None
     cursor.take()
     kernel = tree.function("exp", tree.negate(tree.multiply(tree.symbol("s"), TIME)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import StrEnum
 from fractions import Fraction
+from operator import is_
 
 from slipcheck import limits
 from slipcheck.syntax.vocabulary import INDEX_LETTERS
@@ -59,7 +60,7 @@ class Node:
     This is not a frozen dataclass because building nodes is the hottest path, and that would triple its cost.
     """
 
-    __slots__ = ("_free", "_hash", "_kinds", "_mentions", "children", "end", "kind", "size", "start", "text")
+    __slots__ = ("_free", "_hash", "_kinds", "_mentions", "_parts", "children", "end", "kind", "size", "start", "text")
 
     def __init__(self, kind: Kind, text: str = "", children: tuple[Node, ...] = (), start: int = 0, end: int = 0):
         self.kind, self.text, self.children, self.start, self.end = kind, text, children, start, end
@@ -74,6 +75,7 @@ class Node:
         self._free: frozenset[str] | None = None
         self._mentions: frozenset[str] | None = None
         self._kinds: frozenset[Kind] | None = None
+        self._parts: list[Node] | None = None
 
     def __hash__(self) -> int:
         return self._hash
@@ -120,13 +122,23 @@ class Node:
     @property
     def kinds(self) -> frozenset[Kind]:
         if self._kinds is None:
-            inner = () if self.kind == Kind.SYMBOL else (child.kinds for child in self.children)
-            self._kinds = frozenset((self.kind,)).union(*inner)
+            self._kinds = frozenset([self.kind, *[part.kind for part in self.parts]])
         return self._kinds
+
+    @property
+    def parts(self) -> list[Node]:
+        """Every node below this one. A symbol's subscript is part of its name, so it is left out."""
+        if self._parts is None:
+            self._parts = []
+            for child in self.children if self.kind is not Kind.SYMBOL else ():
+                self._parts.append(child)
+                if child.children:
+                    self._parts += child.parts
+        return self._parts
 
     def rebuilt(self, children: Iterable[Node]) -> Node:
         fresh = tuple(children)
-        if len(fresh) == len(self.children) and all(a is b for a, b in zip(fresh, self.children, strict=True)):
+        if len(fresh) == len(self.children) and all(map(is_, fresh, self.children)):
             return self
         return Node(self.kind, self.text, fresh, self.start, self.end)
 
@@ -187,23 +199,22 @@ def function(name: str, *arguments: Node) -> Node:
 
 
 def walk(*roots: Node) -> Iterator[Node]:
-    """Every node, parents first and left to right. A symbol's subscript is part of its name, so it is left out."""
-    pending = list(reversed(roots))
-    while pending:
-        node = pending.pop()
-        yield node
-        if node.kind != Kind.SYMBOL:
-            pending.extend(reversed(node.children))
+    """Every node, parents first and left to right."""
+    found: list[Node] = []
+    for root in roots:
+        found.append(root)
+        found += root.parts
+    return iter(found)
 
 
 def find(kind: Kind, *roots: Node) -> list[Node]:
-    return [node for node in walk(*(root for root in roots if kind in root.kinds)) if node.kind == kind]
+    return [node for root in roots if kind in root.kinds for node in (root, *root.parts) if node.kind is kind]
 
 
 def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
     """Apply `change` to every node, children first."""
     if node.kind != Kind.SYMBOL and node.children:
-        node = node.rebuilt(rewrite(child, change) for child in node.children)
+        node = node.rebuilt([rewrite(child, change) for child in node.children])
     return change(node)
 
 

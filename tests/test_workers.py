@@ -1,0 +1,92 @@
+"""Workers can be killed and the cache can be broken, and no verdict changes."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from slipcheck.analysis.engine import run_plan
+from slipcheck.analysis.project import plan_check
+from slipcheck.analysis.workers import JobError, Pool, Worker
+from slipcheck.checks.judge import judge
+from slipcheck.tex.project import Files
+from support import check
+
+JOBS = """
+import os
+def steps(faulty, guard):
+    done = []
+    for key in "abc":
+        with guard(key) as refusal:
+            if key == "b" and not refusal:
+                eval(faulty)
+            done.append(refusal or key)
+    return done
+def process(guard):
+    return os.getpid()
+"""
+TEXT = "Let $u = 2x$. \\[ u^2 = 4x^2 = 2 \\cdot 3x^2 \\]\n\\section{Two}\n$1 + 1 = 2$"
+
+
+@pytest.fixture
+def jobs(tmp_path, monkeypatch):
+    (tmp_path / "jobs.py").write_text(JOBS)
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")])))
+
+
+@pytest.mark.parametrize(
+    ("faulty", "cause"),
+    [
+        ("9 ** 9 ** 9 ** 9", "limit"),
+        ("os.abort()", "limit"),
+        ("bytearray(10**11)", "memory"),
+        ("1 / 0", "internal error"),
+    ],
+)
+def test_a_fault_costs_only_its_own_step(jobs, faulty, cause):
+    worker = Worker()
+    try:
+        (first, second, third), complete = worker.run("jobs:steps", (faulty,), 0.5)
+    finally:
+        worker.stop()
+    assert (first, third, complete) == ("a", "c", False)
+    assert cause in second
+
+
+def test_a_killed_worker_is_replaced(jobs):
+    with Pool(1) as pool:
+        first = pool.run("jobs:process")
+        pool.workers[0].process.kill()
+        assert pool.run("jobs:process") != first
+    with pytest.raises(JobError):
+        pool.run("jobs:process")
+
+
+def report(cache, text=TEXT):
+    path, done = Path("/slipcheck-tests/a.tex"), []
+    return run_plan(plan_check([path], Files({path: text})), 1, cache, lambda count, total: done.append(total)), len(
+        done
+    )
+
+
+def test_the_cache_changes_no_verdict(tmp_path):
+    fresh, _ = report(None)
+    assert report(tmp_path) == (fresh, 2)
+    assert report(tmp_path) == (fresh, 0)
+    assert report(tmp_path, TEXT.replace("1 + 1", "3 - 1"))[1] == 1
+    for entry in tmp_path.iterdir():
+        entry.write_bytes(entry.read_bytes().replace(b"refuted", b"verified")[:-1])
+    assert report(tmp_path) == (fresh, 2)
+
+
+def test_a_cache_that_cannot_be_written_changes_no_verdict(tmp_path):
+    (tmp_path / "file").write_text("")
+    assert report(tmp_path / "file" / "cache")[0] == report(None)[0]
+
+
+def test_an_edit_rechecks_only_the_claims_that_it_reaches():
+    text = "Let $u = 7x$. Then \\[ u^2 = 49x^2 \\] and \\[ (p+q)^2 = p^2 + 2pq + q^2 \\]"
+    check(text)
+    before = judge.cache_info().misses
+    check(text.replace("7x", "8x"))
+    assert judge.cache_info().misses - before == 2
