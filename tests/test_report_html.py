@@ -16,11 +16,13 @@ from hypothesis import strategies as st
 from slipcheck.analysis.curves import Plot
 from slipcheck.analysis.plot import plot_passage
 from slipcheck.analysis.project import plan_check
+from slipcheck.report import figures
+from slipcheck.report.html_report import render_html
 from slipcheck.report.mathml import mathml
 from slipcheck.report.svg import render_plot
 from slipcheck.report.typeset import typeset_passage
 from slipcheck.tex.project import Files
-from support import NOWHERE, run_command
+from support import NOWHERE, check_files, run_command
 
 DOCUMENT = r"""\newcommand{\half}{\frac{1}{2}}
 \begin{align}
@@ -80,6 +82,14 @@ def test_the_page_is_self_contained(page):
     assert page.isascii()
     assert "default-src 'none'" in page
     assert not re.search(r"<(script|link|img|iframe)|url\(|@import|https?:|<b>notes", page)
+
+
+def test_a_failed_job_is_named_and_the_verdicts_stand(monkeypatch):
+    monkeypatch.setattr(figures, "TYPESET", "slipcheck.report.typeset:absent")
+    files = {NOWHERE / "case.tex": "$1 + 1 = 2$"}
+    page = render_html(check_files(files, files), plan_check(files, Files(files)), 1)
+    for part in ("were not typeset or plotted", 'class="step verified"', "<code>= 2</code>"):
+        assert part in page
 
 
 def test_the_page_in_a_browser(page, tmp_path):

@@ -24,31 +24,35 @@ class Typeset(NamedTuple):
 class Figures(NamedTuple):
     typeset: dict[Place, Typeset]
     plots: dict[Place, Plot]
+    failures: set[str]  # why some are missing
 
 
 def make_figures(report: Report, plan: Plan, jobs: int | None) -> Figures:
     refuted = {(file.path, claim.line, claim.column) for file in report.files for claim in slips(file)}
-    figures = Figures({}, {})
+    figures = Figures({}, {}, set())
 
     def draw(task: Task) -> Figures:
-        typeset = _placed(pool, task, TYPESET)
-        # Plotting judges the passage again, so it is done only where there is something to plot.
-        return Figures(typeset, {} if refuted.isdisjoint(typeset) else _placed(pool, task, PLOT, task.options))
+        own = Figures({}, {}, set())
+        try:
+            own.typeset.update(_placed(pool, task, TYPESET))
+            # Plotting judges the passage again, so it is done only where there is something to plot.
+            if not refuted.isdisjoint(own.typeset):
+                own.plots.update(_placed(pool, task, PLOT, task.options))
+        except JobError as error:
+            own.failures.add(str(error))
+        return own
 
     with ThreadPoolExecutor(len((pool := Pool(jobs)).workers)) as threads, pool:
         # In reverse, because a file that is included twice is reported as it is first read.
         for own in reversed(list(threads.map(draw, plan.tasks))):
             figures.typeset.update(own.typeset)
             figures.plots.update(own.plots)
+            figures.failures.update(own.failures)
     return figures
 
 
 def _placed(pool: Pool, task: Task, job: str, *arguments: object) -> dict[Place, Any]:
-    try:
-        found = pool.run(job, task.placed.passage, *arguments, deep=task.options.deep)
-    except JobError:
-        # The page then shows the source, and the verdicts stand.
-        return {}
+    found = pool.run(job, task.placed.passage, *arguments, deep=task.options.deep)
     places = {key: task.placed.places[key[0]] for key in found}
     return {
         (place.source.path, *place.source.position(place.start + key[1])): found[key]

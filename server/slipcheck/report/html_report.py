@@ -37,6 +37,7 @@ def render_html(report: Report, plan: Plan, jobs: int | None = None) -> str:
         "<title>slipcheck report</title>",
         f"<style>\n{files(__package__).joinpath('page.css').read_text('utf-8')}</style>\n</head>\n<body>",
         f"<h1>slipcheck report</h1>\n<p>{summary_line(report)}</p>",
+        *(f"<p>Some formulas were not typeset or plotted: {_text(cause)}.</p>" for cause in sorted(figures.failures)),
         *_index(report),
         f"<p>{''.join(switches)}</p>",
         *(

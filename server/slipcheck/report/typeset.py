@@ -10,7 +10,7 @@ from slipcheck.claims.passages import Passage
 from slipcheck.report.figures import Typeset
 from slipcheck.report.mathml import mathml
 from slipcheck.syntax import vocabulary as words
-from slipcheck.syntax.unit_names import PREFIX_SYMBOLS, PREFIXED, UNPREFIXED, parse_unit
+from slipcheck.syntax.unit_names import PREFIXED, PREFIXES, UNPREFIXED, parse_unit
 from slipcheck.tex.expand import expand
 from slipcheck.tex.items import Item
 from slipcheck.tex.tokens import Token, untokenize
@@ -20,9 +20,9 @@ ROW_MARKS = frozenset({"&", "\\\\"})
 PRINTED = {r"\brace@": r"\underbrace", r"\bar": r"\overline", r"\group@": " ", r"\hedge@": " "}
 UNPRINTED = re.compile(r"\\(left|right)\s*(?=\\\1(?![a-zA-Z]))|\\label\s*\{[^{}]*\}|(?<!\\)\$")
 QUANTITY = re.compile(r"\\quantity@" + r"\s*\{((?:[^{}]|\{[^{}]*\})*)\}" * 2)
-# The shortest spelling of a unit is its symbol.
-SYMBOLS = {name: form for form, name in sorted((PREFIXED | UNPREFIXED).items(), key=lambda row: len(row[0]))[::-1]}
-PREFIXES = {0: "", **{exponent: symbol for symbol, exponent in reversed(PREFIX_SYMBOLS.items())}}
+# The shortest spelling of a unit or a prefix is its symbol.
+SPELLINGS = sorted([*PREFIXED.items(), *UNPREFIXED.items(), *PREFIXES.items(), ("", 0)], key=lambda row: len(row[0]))
+SYMBOLS = {meaning: spelling for spelling, meaning in reversed(SPELLINGS)}
 END = re.compile(r"\\end\s*\{[^{}]*\}")
 SIZED = re.compile(r"\\(left|right)(?![a-zA-Z])\s*\.?")
 
@@ -84,10 +84,10 @@ def _latex(tokens: list[Token]) -> str:
 def _quantity(found: re.Match[str]) -> str:
     """A siunitx command as it prints. One with an unknown unit is left as it is, and so is not typeset."""
     unit = parse_unit(found[2]) if found[2].strip() else ()
-    if unit is None or any(factor.prefix not in PREFIXES for factor in unit):
+    if unit is None:
         return found[0]
     number = re.sub(r"[eE]([-+]?\d+)", r"\\times 10^{\1}", found[1])
     factors = [
-        rf"\text{{{PREFIXES[prefix]}{SYMBOLS[name]}}}" + f"^{{{power}}}" * (power != 1) for name, prefix, power in unit
+        rf"\text{{{SYMBOLS[prefix]}{SYMBOLS[name]}}}" + f"^{{{power}}}" * (power != 1) for name, prefix, power in unit
     ]
     return r"\,".join(filter(None, [number, *factors]))
