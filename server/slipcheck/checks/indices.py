@@ -1,7 +1,143 @@
-"""Not decided here yet."""
+"""Index bookkeeping: free indices agree between terms and sides, and a summed one appears twice."""
 
-from slipcheck.checks.account import Account, Review
+import re
+
+from slipcheck.checks import weighing
+from slipcheck.checks.account import Account, Judged, Review
+from slipcheck.findings import Label, Outcome, Span
+from slipcheck.numeric import contraction
+from slipcheck.numeric.contraction import Fault, all_indices, free_indices, is_greek
+from slipcheck.results import Verdict
+from slipcheck.syntax import tree
+from slipcheck.syntax import vocabulary as words
+from slipcheck.syntax.indices import DELTA, EPSILONS, SUMMED
+from slipcheck.syntax.printer import latex
+from slipcheck.syntax.tensors import DERIVATIVES, body_of, indices_of
+from slipcheck.syntax.tree import Kind, Node
+
+EQUATIONS = words.EQUALS | words.DEFINES | words.APPROXIMATES
+NO_SUM = re.compile(
+    r"no (?:implied |implicit )?sum|not summ|n't summ|without summ|suspend|fixed ind|keine summ|ohne summ|和を取らな"
+)
+# Their components are the same numbers wherever the indices stand.
+NUMERICAL = EPSILONS | {DELTA}
 
 
 def review(account: Account) -> Review:
-    return Review()
+    outcomes = {}
+    for position, judged in enumerate(account.judged):
+        sides = judged.sides
+        if sides and judged.step.link.sign in EQUATIONS and any(Kind.TENSOR in side.kinds for side in sides):
+            if outcome := _balance(account, judged, sides):
+                outcomes[position] = outcome
+    return Review(outcomes)
+
+
+def _balance(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Outcome | None:
+    step = judged.step
+    if contraction.hides_indices(*sides) or contraction.is_nonlinear(*sides):
+        return None
+    faults = [fault for fault in contraction.find_faults(sides) if _applies(fault, sides, step.lexicon.topics)]
+    if not faults:
+        return Outcome("indices", Verdict.VERIFIED, f"every term has {_describe(max(sides, key=_rank))}", "exact")
+    if judged.judgement.outcome.verdict == Verdict.VERIFIED:
+        return None
+    start, end = account.prose.sentence(judged.item)
+    around = account.prose.text[max(start - 200, 0) : end + 200] + step.formula.text.lower()
+    reason = "the text suspends the summation convention" if NO_SUM.search(around) else ""
+    if "other algebra" not in step.facts.topics or step.link.left.hedged or step.link.right.hedged:
+        reason = reason or weighing.silence(step)
+    slips = [fault for fault in faults if not _may_be_meant(fault, sides, step.lexicon.topics)]
+    if reason or not slips:
+        doubt = reason or "the letters may be labels, or name single components"
+        return Outcome("indices", Verdict.INCONCLUSIVE, f"{_message(faults[0])}, but {doubt}")
+    return _refute(judged, slips[0])
+
+
+def _rank(side: Node) -> int:
+    return len(free_indices(side))
+
+
+def _applies(fault: Fault, sides: tuple[Node, ...], topics: frozenset[str]) -> bool:
+    """Positions matter under Einstein's convention, and for Greek indices where the claim raises some."""
+    if fault.kind in ("name", "excess") or "einstein" in topics:
+        return True
+    raises = any(index.mark == "^" and is_greek(index.name) for index in all_indices(*sides))
+    return "cartesian" not in topics and raises and any(map(is_greek, fault.letters))
+
+
+def _may_be_meant(fault: Fault, sides: tuple[Node, ...], topics: frozenset[str]) -> bool:
+    """Whether a careful author could write this on purpose."""
+    directed = not topics.isdisjoint(("einstein", "cartesian"))
+    indices, tensors = all_indices(*sides), tree.find(Kind.TENSOR, *sides)
+    greek = all(map(is_greek, fault.letters))
+    paired = greek and len({index.mark for index in indices if is_greek(index.name)}) == 2
+    if not (directed or paired or SUMMED in topics or (greek and "coordinates" in topics)):
+        return True
+    if fault.kind in ("position", "pairing"):
+        return _ignores_position(fault, directed, SUMMED in topics)
+    if fault.kind == "name" and _names_components(fault):
+        return True
+    if greek or directed:
+        return False
+    # With single Latin subscripts alone, as in `p_i = q_i v_i`, the letter may count particles or modes.
+    ranked = any(len(indices_of(node)) > 1 or node.text in DERIVATIVES for node in tensors)
+    diagonal = any(node.text == DELTA and fault.letters & {own.name for own in indices_of(node)} for node in tensors)
+    repeated = any(fault.letters & {*contraction.dummies(node)} for node in tree.walk(*sides))
+    weighted = any(len(indices_of(node)) == 1 and node.text in (r"\lambda", r"\omega", "d") for node in tensors)
+    return not ranked or (repeated and (weighted or diagonal and len(fault.letters) == 1))
+
+
+def _ignores_position(fault: Fault, directed: bool, stated: bool) -> bool:
+    tensors = tree.find(Kind.TENSOR, *fault.terms)
+    own = [node for node in tensors if fault.letters & {index.name for index in indices_of(node)}]
+    if any(node.text in NUMERICAL or words.is_bold(node.text) for node in own) or all(n.text == r"\eta" for n in own):
+        return True
+    # `p^\mu \cdot p^\mu` is a loose way to write a scalar product.
+    return not directed and fault.kind == "pairing" and not (stated and len({node.text for node in own}) > 1)
+
+
+def _names_components(fault: Fault) -> bool:
+    """`x = x^\\mu`, `\\delta_{ij} = 1` and `T^{\\mu\\nu} = T^{ij}` name a whole tensor or some of its entries."""
+    terms = [tree.unsigned(term) for term in fault.terms]
+    lone = [term.kind == Kind.TENSOR and body_of(term) is None for term in terms]
+    plain = [Kind.TENSOR not in term.kinds for term in terms]
+    if any(plain) and (
+        any(lone) or any(term.kind == Kind.SYMBOL for term in terms) or not all(map(is_greek, fault.letters))
+    ):
+        return not any(contraction.dummies(term) for term in terms) or _only_invariants(terms)
+    if all(lone) and terms[0].text == terms[1].text and not any(map(contraction.dummies, terms)):
+        return True
+    one, other = ({index.name for index in free_indices(term)} for term in terms)
+    fixed = any(index.is_fixed for index in all_indices(*terms))
+    return (fixed and not (one and other)) or len(set(map(is_greek, fault.letters))) > 1
+
+
+def _only_invariants(terms: list[Node]) -> bool:
+    return all(node.text in NUMERICAL for node in tree.find(Kind.TENSOR, *terms))
+
+
+def _describe(term: Node) -> str:
+    names = ", ".join(f"`{index.mark}{{{index.name}}}`" for index in sorted(free_indices(term)))
+    return "no free index" if not names else f"the free {'indices' if ',' in names else 'index'} {names}"
+
+
+def _message(fault: Fault) -> str:
+    name = min(fault.letters)
+    if fault.kind == "excess":
+        return f"the index `{name}` appears more than twice in one term"
+    if fault.kind == "pairing":
+        return f"the summed index `{name}` is not paired up and down"
+    return f"one term has {_describe(fault.terms[0])}, and another has {_describe(fault.terms[1])}"
+
+
+def _refute(judged: Judged, fault: Fault) -> Outcome:
+    step = judged.step
+    # The left side of a continued chain stands in another formula.
+    elsewhere = list(tree.walk(step.sides[0])) if step.continued else []
+    shown = [term for term in fault.terms if term.end > term.start and term not in elsewhere]
+    labels = tuple(Label(Span(term.start, term.end), f"this has {_describe(term)}") for term in shown)
+    reading = " = ".join(map(latex, judged.sides or ()))
+    return Outcome(
+        "indices", Verdict.REFUTED, _message(fault), "exact", "unbalanced-index", reading=reading, labels=labels
+    )

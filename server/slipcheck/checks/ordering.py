@@ -1,0 +1,99 @@
+"""Writing out a claim about operators: its sides are put in normal order by the relations that the text states."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from slipcheck.checks.step import Sides
+from slipcheck.claims.facts import Fact, Facts, reaching
+from slipcheck.limits import LimitError
+from slipcheck.numeric.definitions import expand_all
+from slipcheck.numeric.errors import UndecidedError
+from slipcheck.numeric.quantum import PAULI
+from slipcheck.numeric.relations import Pair, as_components, build_algebra, states_order
+from slipcheck.numeric.tensors import Frame, components, prepare
+from slipcheck.numeric.words import Word, as_tree, normal_form, operators_in, polynomial
+from slipcheck.syntax import tree
+from slipcheck.syntax.printer import latex
+from slipcheck.syntax.tree import Kind, Node
+
+LONGEST_SHOWN = 40
+
+
+def relation_pairs(facts: Facts, frame: Frame) -> tuple[list[Fact], list[Pair]]:
+    """The equations that bear on the order of operators, latest first, and their sides for each value of an index."""
+    stated = [fact for fact in facts.equations if states_order(fact, facts)]
+    names = {name for fact in stated for name in fact.free}
+    stated += [fact for fact in facts.equations if fact not in stated and fact.sign == "=" and fact.free <= names]
+    pairs: list[Pair] = []
+    for fact in stated:
+        try:
+            if Kind.TENSOR in fact.left.kinds | fact.right.kinds:
+                pairs += [(own[0], own[1]) for _, own in components(*prepare((fact.left, fact.right), frame))]
+            else:
+                pairs.append((fact.left, fact.right))
+        except (UndecidedError, LimitError):
+            continue
+    return stated, pairs
+
+
+@dataclass
+class Ordering:
+    facts: Facts
+    relations: list[Fact]
+    pairs: list[Pair]
+    indexed: bool = False
+    expands_all: bool = False  # also the definitions of operators that a relation speaks of
+    used: list[Fact] = field(default_factory=list)
+    complete: bool = True  # different normal forms are different operators
+    operators: tuple[set[str], ...] = ()  # those of each side, before it is ordered
+
+    def __call__(self, sides: Sides) -> Iterator[tuple[str, Sides]]:
+        related = set() if self.expands_all else {name for left, _ in self.pairs for name in left.free}
+        definitions = tuple(fact for fact in self.facts.definitions if fact.name not in related)
+        nodes = [*sides, *(right for _, right in self.pairs)]
+        expanded, used = expand_all(nodes, reaching(definitions, frozenset().union(*(node.free for node in nodes))))
+        if any(Kind.MATRIX in node.kinds for node in expanded):
+            raise UndecidedError("these operators are explicit matrices")
+        pairs = [(left, right) for (left, _), right in zip(self.pairs, expanded[2:], strict=True)]
+        found = self.rewrite(tuple(expanded[:2]), pairs)
+        self.used += used
+        yield found
+
+    def applies(self, sides: Sides) -> bool:
+        """Whether components need ordering. Pauli's matrices are known to the evaluator."""
+        names = sides[0].free | sides[1].free
+        algebra = build_algebra(
+            sides, self.pairs if any(own[0].free & names for own in self.pairs) else [], self.facts, True
+        )
+        operators = {name for name in names if algebra.is_operator(name)}
+        if "pauli" in self.facts.topics and operators and all(map(PAULI.fullmatch, operators)):
+            return False
+        return bool(operators) or any(Kind.COMMUTATOR in side.kinds for side in sides)
+
+    def rewrite(self, sides: Sides, pairs: list[Pair] | None = None) -> tuple[str, Sides]:
+        known = {name for left, _ in self.pairs for name in left.free if "#" in name}
+        sides = tuple(as_components(side, known) for side in sides) if known else sides
+        algebra = build_algebra(sides, self.pairs if pairs is None else pairs, self.facts, self.indexed)
+        written = [polynomial(side, algebra) for side in sides]
+        ordered = [normal_form(terms, algebra) for terms in written]
+        self.used = list(self.relations) if ordered != written else []
+        self.operators = tuple(operators_in(terms) for terms in written)
+        self.complete = algebra.orders(operators_in(*written, *ordered))
+        numbered: dict[Word, Node] = {}
+
+        def as_number(word: Word) -> Node:
+            return numbered.setdefault(word, tree.symbol(f"word#{len(numbered)}"))
+
+        shown = [as_tree(terms, lambda word: tree.multiply(*map(_printable, word))) for terms in ordered]
+        short = all(side.size <= LONGEST_SHOWN for side in shown)
+        text = (
+            " against ".join(f"`{latex(side)}`" for side in shown) + " in one order"
+            if short
+            else "their ordered forms differ"
+        )
+        return text, tuple(as_tree(terms, as_number) for terms in ordered)
+
+
+def _printable(name: str) -> Node:
+    base, _, component = name.partition("#")
+    return tree.symbol(f"{base}_{component}" if component else name)

@@ -1,0 +1,122 @@
+"""Which symbols are operators, and which commutation relations the text states for them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+
+from slipcheck.claims.facts import Fact, Facts
+from slipcheck.numeric.domains import is_capital
+from slipcheck.numeric.words import Algebra, impose
+from slipcheck.syntax import tree
+from slipcheck.syntax.tree import Kind, Node
+from slipcheck.syntax.vocabulary import core_letter, is_bold
+
+Pair = tuple[Node, Node]
+OBSERVABLES = re.compile(r"(\\hat\{)?([xyzpqXP]|[JLS](?=\}?[_#]))\}?(_\{[xyz123]\}|#[123])?")
+ANGULAR_MOMENTUM = re.compile(r"((?:\\hat\{)?[JLS]\}?)_\{([xyz123])\}")
+AXIS = re.compile(r"(.*)_\{([xyz123])\}")
+AXIS_NUMBERS = dict(zip("xyz123", "123123", strict=True))
+# With one index these are Dirac's and Pauli's matrices; and where the text speaks of operators, generators.
+MATRIX_COMPONENT = re.compile(r"(\\gamma|\\sigma|\\tau|\\bar\{\\sigma\}|D|\\mathcal\{D\})#\d(?!\d).*")
+GENERATOR_COMPONENT = re.compile(r"[JLSKTPXQ]#\d(?!\d).*")
+SPINORS = frozenset({r"\psi", r"\Psi", r"\chi"})
+ANTICOMMUTING = SPINORS | {r"\theta", r"\xi", r"\eta", r"\omega", r"\zeta", "c", "e"}
+
+
+def states_order(fact: Fact, facts: Facts) -> bool:
+    """Whether an equation says how operators commute, by a bracket or by one product in both orders."""
+    if fact.sign != "=" or Kind.MATRIX in fact.left.kinds | fact.right.kinds:
+        return False
+    if Kind.COMMUTATOR in fact.left.kinds:
+        return True
+    pairs = {part.children[-2:] for part in tree.find(Kind.MULTIPLY, fact.left, fact.right)}
+    marked = marked_operators((fact.left, fact.right), facts)
+    return any(pair[::-1] in pairs and pair[0] != pair[1] and pair[0].free & marked for pair in pairs)
+
+
+def marked_operators(nodes: Iterable[Node], facts: Facts) -> set[str]:
+    """The symbols that are declared as operators, or stand in a commutator or under a dagger."""
+    parts = list(tree.walk(*nodes))
+    found = {name for part in parts for name in part.free if r"\hat" in name} | facts.named("operator", "matrix")
+    for part in parts:
+        if part.kind == Kind.COMMUTATOR or (part.kind == Kind.FUNCTION and part.text == "adjoint"):
+            bases = (child.children[0] if child.kind == Kind.POWER else child for child in part.children)
+            found |= {base.text for base in bases if base.kind in (Kind.SYMBOL, Kind.TENSOR)}
+    return found
+
+
+def build_algebra(sides: tuple[Node, ...], relations: list[Pair], facts: Facts, indexed: bool) -> Algebra:
+    """Where it is in doubt a symbol is an operator, since what holds for operators holds for numbers too."""
+    stated = [side for pair in relations for side in pair]
+    marked = marked_operators((*sides, *stated), facts)
+    if indexed:
+        marked -= facts.named("matrix") - marked_operators((*sides, *stated), Facts())
+    families = {_family(name) for name in marked if "#" in name or AXIS.fullmatch(name)} | marked
+    names = {name for side in sides for name in side.free}
+    numbers = facts.named("variable", "constant", "real", "integer") - marked
+    spinors = any(name.startswith((r"\gamma#", r"\bar{\psi")) for name in names)
+    odd = ANTICOMMUTING if "other algebra" in facts.topics else SPINORS if spinors else frozenset()
+    generators = "operators" in facts.topics or bool(relations)
+
+    def is_operator(name: str) -> bool:
+        family = _family(name)
+        if name in marked or (family in families and name != family and not name.endswith("_{0}")):
+            return True
+        if name in numbers or not indexed:
+            return name not in numbers and (
+                is_capital(name) or is_bold(name) or name[0] == "|" or core_letter(name) in SPINORS | {r"\rho"}
+            )
+        if MATRIX_COMPONENT.fullmatch(name) or (generators and GENERATOR_COMPONENT.fullmatch(name)):
+            return True
+        return (
+            core_letter(family) in odd
+            or ("other algebra" in facts.topics and ";d" in name)
+            or (bool(relations) and is_capital(name))
+        )
+
+    def is_hermitian(name: str) -> bool:
+        return name in facts.named("hermitian") or bool(OBSERVABLES.fullmatch(name))
+
+    algebra = Algebra(is_operator, is_hermitian)
+    for left, right in (*relations, *_cyclic(relations), *_commuting_components(relations)):
+        impose(left, right, algebra)
+    return algebra
+
+
+def _family(name: str) -> str:
+    return tree.base_name(name).partition("#")[0]
+
+
+def _cyclic(relations: list[Pair]) -> Iterator[Pair]:
+    """One relation of angular momentum stands for all three."""
+    for left, right in relations:
+        found = [own for name in left.free | right.free if (own := ANGULAR_MOMENTUM.fullmatch(name))]
+        if left.kind == Kind.COMMUTATOR and len(found) == 3 == left.size and len({own[1] for own in found}) == 1:
+            names = sorted(own[0] for own in found)
+            for turn in (1, 2):
+                moved = {name: tree.symbol(names[(at + turn) % 3]) for at, name in enumerate(names)}
+                yield tree.substitute(left, moved), tree.substitute(right, moved)
+
+
+def _commuting_components(relations: list[Pair]) -> Iterator[Pair]:
+    """With `[x_i, p_j]` a number, the positions commute among themselves, and so do the momenta."""
+    names = {name for left, _ in relations for name in left.free if "#" in name}
+    closed = {name for left, right in relations if any("#" in name for name in right.free) for name in left.free}
+    signs = {name: left.text for left, _ in relations if left.kind == Kind.COMMUTATOR for name in left.free}
+    for one, other in combinations(sorted((names & signs.keys()) - closed), 2):
+        if _family(one) == _family(other) and signs[one] == "-":
+            yield Node(Kind.COMMUTATOR, "-", (tree.symbol(one), tree.symbol(other))), tree.ZERO
+
+
+def as_components(node: Node, known: set[str]) -> Node:
+    """Beside a relation in `L_i` or `x_i`, the symbols `L_x` and `y` name its components."""
+    values = {}
+    for name in node.free:
+        found, letter = AXIS.fullmatch(name), core_letter(name)
+        if found:
+            component = f"{found[1]}#{AXIS_NUMBERS[found[2]]}"
+        else:
+            component = f"{name.replace(letter, 'x')}#{AXIS_NUMBERS.get(letter)}"
+        if component in known:
+            values[name] = tree.symbol(component)
+    return tree.substitute(node, values)
