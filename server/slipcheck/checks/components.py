@@ -14,6 +14,7 @@ from slipcheck.numeric.contraction import all_indices, is_greek
 from slipcheck.numeric.definitions import expand_all
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.tensors import Frame, components, prepare
+from slipcheck.numeric.vector_indices import with_traces
 from slipcheck.syntax import tree
 from slipcheck.syntax.indices import EPSILONS, SUMMED
 from slipcheck.syntax.tensors import COMPONENT, DERIVATIVES, INVARIANTS, POSITION, body_of, indices_of
@@ -36,7 +37,7 @@ class Components:
     def __call__(self, sides: Sides) -> Iterator[tuple[str, Sides]]:
         names = sides[0].free | sides[1].free
         expanded, used = expand_all(list(sides), reaching(self.facts.definitions, names))
-        plain, writer = prepare(tuple(expanded), self.frame)
+        plain, writer = prepare(with_traces(tuple(expanded)), self.frame)
         ordering = Ordering(self.facts, *relation_pairs(self.facts, self.frame), indexed=True)
         self.exact = writer.related and "\\nabla" not in names
         for values, pair in components(plain, writer):
@@ -182,16 +183,7 @@ def _judge_failure(step: Step, model: Components, result: Result, frames: list[F
         return written.unproven(step, reason)
     repair = written.find_slip(step, sides, Components(step.facts, model.frame), budget)
     if not step.must_hold and not _is_closed(sides):
-        copied = repair and sorted(map(repr, tree.find(Kind.TENSOR, sides[0]))) == sorted(
-            map(repr, tree.find(Kind.TENSOR, sides[1]))
-        )
-        if (
-            repair is None
-            or (copied and not step.is_later)
-            or (
-                not step.is_later and tree.unsigned(sides[0]).kind == Kind.TENSOR and not body_of(sides[0]) and not used
-            )
-        ):
+        if repair is None or not (step.is_later or used or _is_worked(step)):
             return written.unproven(step, "the sides differ, but no small slip explains it, so a fact may be missing")
     for reason, frame, reading in _other_explanations(step, frames):
         if decide(step, reading, Components(step.facts, frame), budget).holds:
@@ -199,6 +191,12 @@ def _judge_failure(step: Step, model: Components, result: Result, frames: list[F
     if budget.work <= 0:
         return written.unproven(step, "the budget for this step ran out; try --deep")
     return written.refuted(step, sides, result, repair, model, used, _notes(sides, model.frame))
+
+
+def _is_worked(step: Step) -> bool:
+    """Whether a first link rewrites its left side, rather than stating a law or a symmetry."""
+    left, right = (sorted(map(repr, tree.find(Kind.TENSOR, side))) for side in step.sides)
+    return len(left) > 1 and left != right and not written.may_be_condition(step)
 
 
 def _is_closed(sides: Sides) -> bool:
@@ -244,7 +242,8 @@ def _other_explanations(step: Step, frames: list[Frame]) -> Iterator[tuple[str, 
             yield f"it holds in {size} dimensions", replace(frame, greek=size, latin=size), sides
     if frame.definitions:
         yield "it holds without an earlier definition", replace(frame, definitions=()), sides
-    stated = {name for name, _ in frame.symmetries} | {fact.left.text for fact in frame.definitions}
+    defined = {fact.left.text for fact in frame.definitions}
+    stated = {name for name, _ in frame.symmetries} | defined
     unknown = _unknown_tensors(sides)
     square = sorted({node.text for node in unknown if len(indices_of(node)) == 2} - stated)[:3]
     for signs in product((1, -1, 0), repeat=len(square)) if square else ():
@@ -254,6 +253,8 @@ def _other_explanations(step: Step, frames: list[Frame]) -> Iterator[tuple[str, 
             replace(frame, symmetries=symmetries),
             sides,
         )
-    if any(not side.free.isdisjoint(DERIVATIVES) for side in sides):
-        for name in sorted((sides[0].free | sides[1].free) - INVARIANTS - DERIVATIVES - {POSITION})[:6]:
-            yield f"it holds if `{name}` is constant", replace(frame, constants=frame.constants | {name}), sides
+    slopes = [node for node in tree.find(Kind.TENSOR, *sides) if node.text in DERIVATIVES]
+    fields = {name for node in slopes for name in node.free} - INVARIANTS - DERIVATIVES - {POSITION} - defined
+    # If the only field were constant, every term would vanish.
+    for name in sorted(fields)[:6] if len(fields) > 1 else ():
+        yield f"it holds if `{name}` is constant", replace(frame, constants=frame.constants | {name}), sides

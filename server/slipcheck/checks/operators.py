@@ -1,21 +1,27 @@
 """The value check for operators under stated relations or defined by their action, and the way to that for indices."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
 
 from slipcheck.checks import components, written
 from slipcheck.checks.ordering import Ordering, relation_pairs
-from slipcheck.checks.step import Judgement, Sides, Step
+from slipcheck.checks.step import Judgement, Sides, Step, given
 from slipcheck.checks.written import VALUES, decide
 from slipcheck.claims.facts import head_name, is_atom, reaching
 from slipcheck.numeric.actions import apply_sides, find_actions
 from slipcheck.numeric.definitions import expand_all
+from slipcheck.numeric.domains import is_capital
+from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.quantum import has_known_values
-from slipcheck.numeric.relations import marked_operators
+from slipcheck.numeric.relations import is_basic
 from slipcheck.numeric.tensors import Frame
 from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.tree import Kind
+from slipcheck.tex.items import ItemKind
 
+ORDERED = ("the operators are put in one order by the stated relations",)
 NO_SLIP = "the sides differ, but no small slip explains it, so a relation may be missing"
 
 
@@ -24,7 +30,7 @@ def check(step: Step) -> Judgement | None:
         return None
     sides, facts = step.sides, step.facts
     indexed = any(Kind.TENSOR in side.kinds for side in sides)
-    if not (indexed or facts.equations):
+    if not (indexed or facts.equations or sides[0].kind == Kind.COMMUTATOR):
         return None
     if any({fact.left, fact.right} == set(sides) for fact in (*facts.definitions, *facts.equations)):
         return None
@@ -35,7 +41,17 @@ def check(step: Step) -> Judgement | None:
         sides, facts.topics
     ):
         return None
-    return _by_action(step) or _by_relations(step)
+    return _by_action(step) or _by_relations(step) or _as_relation(step)
+
+
+def _as_relation(step: Step) -> Judgement | None:
+    """The bracket of two operators of which nothing is known is what the text says it is."""
+    left, right = step.sides
+    defined = reaching(step.facts.definitions, left.free)
+    if step.is_later or step.must_hold or not is_basic(left) or defined or len(left.free & right.free) > 1:
+        return None
+    same = left.children[0] == left.children[1]
+    return None if same or left.free <= right.free else given("a commutation relation")
 
 
 def _names(step: Step) -> frozenset[str]:
@@ -70,6 +86,11 @@ def _by_action(step: Step) -> Judgement | None:
     return written.refuted(step, sides, result, repair, write, used, notes)
 
 
+def _is_posed(step: Step) -> bool:
+    """`[H, A] = 0` is how a symmetry is demanded."""
+    return written.may_be_condition(step) and (step.sides[1] == tree.ZERO or step.formula.kind == ItemKind.INLINE)
+
+
 def _same_constants(step: Step, result: written.Result) -> bool:
     """A side that lacks the other's `\\hbar` may be in natural units."""
     assert result.trial is not None
@@ -77,40 +98,48 @@ def _same_constants(step: Step, result: written.Result) -> bool:
     return step.sides[1] == tree.ZERO or (r"\hbar" in left.free) == (r"\hbar" in right.free)
 
 
+def _orderings(step: Step) -> list[Ordering]:
+    """First with every definition written out; then with the relations of defined operators, such as ladder ones."""
+    facts, names = step.facts, _names(step)
+    defined = {fact.name for fact in facts.definitions}
+    underlying = replace(facts, equations=tuple(fact for fact in facts.equations if defined.isdisjoint(fact.left.free)))
+    found = []
+    for own in dict.fromkeys((underlying, facts)):
+        relations, pairs = relation_pairs(own, Frame())
+        related = {name.partition("#")[0] for left, _ in pairs for name in left.free}
+        if not related.isdisjoint({*names, *map(tree.base_name, names)}):
+            found.append(Ordering(facts, relations, pairs))
+    return found
+
+
 def _by_relations(step: Step) -> Judgement | None:
-    sides, facts, names = step.sides, step.facts, _names(step)
-    relations, pairs = relation_pairs(facts, Frame())
-    related = marked_operators([left for left, _ in pairs], facts) & {name for left, _ in pairs for name in left.free}
-    if not related or {name.partition("#")[0] for name in related}.isdisjoint({*names, *map(tree.base_name, names)}):
+    models, budget = _orderings(step), step.budget()
+    readings = [own.value for own in step.readings() if own.supported][:4] if models else []
+    for sides, model in product(readings, models):
+        if decide(step, sides, model, budget).holds:
+            return written.verified(step, sides, model.used, ORDERED)
+    if not models or any(not side.kinds.isdisjoint((Kind.KET, Kind.KRONECKER)) for side in step.sides):
         return None
-    budget = step.budget()
-    models = [Ordering(facts, relations, pairs)]
-    if any(fact.name in related for fact in facts.definitions):
-        models.append(Ordering(facts, relations, pairs, expands_all=True))
-    notes = ["the operators are put in one order by the stated relations"]
-    results = []
-    for reading in [own for own in step.readings() if own.supported][:4]:
-        for model in models:
-            results.append(decide(step, reading.value, model, budget))
-            if results[-1].holds:
-                return written.verified(step, reading.value, model.used, notes)
-    model, result = models[0], decide(step, sides, models[0], budget)
-    if result.trial is None or any(not side.kinds.isdisjoint((Kind.KET, Kind.KRONECKER)) for side in sides):
-        return None
-    used, complete, (left, right) = [*relations, *model.used], model.complete, model.operators
-    restated = not step.is_later and any(fact.left == sides[0] for fact in relations)
-    if reason := written.objection(step, used) or ("it restates a relation" if restated else ""):
+    failures = [(model, decide(step, step.sides, model, budget)) for model in models]
+    model, result = next((failure for failure in failures if failure[0].complete), failures[0])
+    return _judge_failure(step, model, result, budget) if result.trial else None
+
+
+def _judge_failure(step: Step, model: Ordering, result: written.Result, budget: Budget) -> Judgement:
+    sides, used, (left, right) = step.sides, [*model.relations, *model.used], model.operators
+    if not step.is_later and any(fact.left == sides[0] for fact in model.relations):
+        return written.unproven(step, "it restates a relation")
+    if reason := written.objection(step, used):
         return written.unproven(step, reason)
-    repair = written.find_slip(step, sides, model, budget)
-    if not step.is_later and not step.must_hold and (is_atom(sides[0]) or not complete):
-        repair = None
     # Where every commutator is a number, nothing else can hold between the operators; spin has further relations.
-    canonical = all(related.isdisjoint(value.free) and not any(map(str.isupper, value.free)) for _, value in pairs)
+    related = {name for pair in model.pairs for name in pair[0].free}
+    canonical = not any(name in related or is_capital(name) for pair in model.pairs for name in pair[1].free)
     computes = sides[0].kind == Kind.COMMUTATOR or (canonical and step.is_later and right <= left)
     fresh = sides[1].free - sides[0].free.union(*(fact.free for fact in used))
-    certain = (
-        complete and len(models) == 1 and (step.must_hold or (computes and not fresh and _same_constants(step, result)))
-    )
+    plain = computes and not fresh and _same_constants(step, result) and not _is_posed(step)
+    certain = model.complete and (step.must_hold or plain)
+    presented = step.is_later or step.must_hold or (model.complete and not is_atom(sides[0]))
+    repair = written.find_slip(step, sides, model, budget) if presented else None
     if not repair and not certain:
         return written.unproven(step, NO_SLIP)
-    return written.refuted(step, sides, result, repair, model, used, notes)
+    return written.refuted(step, sides, result, repair, model, used, ORDERED)

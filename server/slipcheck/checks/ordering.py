@@ -9,7 +9,7 @@ from slipcheck.limits import LimitError
 from slipcheck.numeric.definitions import expand_all
 from slipcheck.numeric.errors import UndecidedError
 from slipcheck.numeric.quantum import PAULI
-from slipcheck.numeric.relations import Pair, as_components, build_algebra, states_order
+from slipcheck.numeric.relations import Pair, as_components, build_algebra, is_basic, states_order
 from slipcheck.numeric.tensors import Frame, components, prepare
 from slipcheck.numeric.words import Word, as_tree, normal_form, operators_in, polynomial
 from slipcheck.syntax import tree
@@ -20,10 +20,16 @@ LONGEST_SHOWN = 40
 
 
 def relation_pairs(facts: Facts, frame: Frame) -> tuple[list[Fact], list[Pair]]:
-    """The equations that bear on the order of operators, latest first, and their sides for each value of an index."""
-    stated = [fact for fact in facts.equations if states_order(fact, facts)]
+    """The equations that bear on the order of operators, and their sides for each value of an index."""
+    latest = {fact.left: fact for fact in reversed(facts.equations)}.values()
+    stated: list[Fact] = []
+    for fact in latest:
+        # A bracket of long expressions in operators that are already related is a result, and may be a wrong one.
+        known = {name for earlier in stated for name in earlier.free}
+        if states_order(fact, facts) and (is_basic(fact.left) or not fact.left.free <= known):
+            stated.append(fact)
     names = {name for fact in stated for name in fact.free}
-    stated += [fact for fact in facts.equations if fact not in stated and fact.sign == "=" and fact.free <= names]
+    stated += [fact for fact in latest if fact.left.kind == Kind.POWER and fact.left.size < 5 and fact.free <= names]
     pairs: list[Pair] = []
     for fact in stated:
         try:
@@ -42,13 +48,12 @@ class Ordering:
     relations: list[Fact]
     pairs: list[Pair]
     indexed: bool = False
-    expands_all: bool = False  # also the definitions of operators that a relation speaks of
     used: list[Fact] = field(default_factory=list)
     complete: bool = True  # different normal forms are different operators
     operators: tuple[set[str], ...] = ()  # those of each side, before it is ordered
 
     def __call__(self, sides: Sides) -> Iterator[tuple[str, Sides]]:
-        related = set() if self.expands_all else {name for left, _ in self.pairs for name in left.free}
+        related = {name for left, _ in self.pairs for name in left.free}
         definitions = tuple(fact for fact in self.facts.definitions if fact.name not in related)
         nodes = [*sides, *(right for _, right in self.pairs)]
         expanded, used = expand_all(nodes, reaching(definitions, frozenset().union(*(node.free for node in nodes))))

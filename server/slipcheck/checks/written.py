@@ -81,13 +81,17 @@ def objection(step: Step, used: Iterable[Fact]) -> str:
         return ""
     if step.link.sign not in words.EQUALS or Cue.APPROXIMATION in step.cues:
         return "it may be an approximation"
-    if not all(fact.firm for fact in used):
+    if not all(fact.firm or tree.Kind.COMMUTATOR in fact.left.kinds for fact in used):
         return "it fails only with an earlier fact that may no longer hold"
     if any(is_atom(fact.left) and fact.left.free <= step.sides[0].free for fact in step.retracted):
         return "it may follow from a line that is already flagged"
-    if not step.is_later and not step.cues.isdisjoint((Cue.PREMISE, Cue.PASSING)):
-        return "it may be a condition"
     return weighing.silence(step)
+
+
+def may_be_condition(step: Step) -> bool:
+    return (
+        not step.is_later and not step.must_hold and not step.cues.isdisjoint((Cue.PREMISE, Cue.PASSING, Cue.CONDITION))
+    )
 
 
 def find_slip(step: Step, sides: Sides, write: Writing, budget: Budget) -> Repair | None:

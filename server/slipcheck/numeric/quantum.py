@@ -57,6 +57,8 @@ def _paulis(nodes: list[Node]) -> dict[str, Node]:
     if any(not PAULI.fullmatch(name) and name[8:-1] not in ("+", "-", r"\pm", *"ijkl") for name in sigmas):
         return {}
     axes |= {rf"\sigma_{{{axis}}}": axis for axis in "123" if counters}
+    if axes and "I" in names:
+        axes["I"] = "0"
     if _uses_gates(nodes, names):
         axes |= {name: name for name in names & GATES}
     return {name: Node(Kind.MATRIX, "2", PAULI_ENTRIES[axis]) for name, axis in axes.items()}

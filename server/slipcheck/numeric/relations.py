@@ -31,7 +31,15 @@ def states_order(fact: Fact, facts: Facts) -> bool:
         return True
     pairs = {part.children[-2:] for part in tree.find(Kind.MULTIPLY, fact.left, fact.right)}
     marked = marked_operators((fact.left, fact.right), facts)
-    return any(pair[::-1] in pairs and pair[0] != pair[1] and pair[0].free & marked for pair in pairs)
+    # A bare `AB = BA` is as often a slip as a premise.
+    summed = Kind.ADD in (fact.left.kind, fact.right.kind) and max(fact.left.size, fact.right.size) < 12
+    return summed and any(pair[::-1] in pairs and pair[0] != pair[1] and pair[0].free & marked for pair in pairs)
+
+
+def is_basic(node: Node) -> bool:
+    """Whether it is the bracket of two single operators."""
+    parts = (part.children[0] if part.text == "adjoint" else part for part in node.children)
+    return node.kind == Kind.COMMUTATOR and all(part.kind in (Kind.SYMBOL, Kind.TENSOR) for part in parts)
 
 
 def marked_operators(nodes: Iterable[Node], facts: Facts) -> set[str]:
@@ -91,7 +99,7 @@ def _cyclic(relations: list[Pair]) -> Iterator[Pair]:
     """One relation of angular momentum stands for all three."""
     for left, right in relations:
         found = [own for name in left.free | right.free if (own := ANGULAR_MOMENTUM.fullmatch(name))]
-        if left.kind == Kind.COMMUTATOR and len(found) == 3 == left.size and len({own[1] for own in found}) == 1:
+        if is_basic(left) and len(found) == 3 and len({own[1] for own in found}) == 1:
             names = sorted(own[0] for own in found)
             for turn in (1, 2):
                 moved = {name: tree.symbol(names[(at + turn) % 3]) for at, name in enumerate(names)}

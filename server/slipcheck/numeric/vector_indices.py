@@ -5,13 +5,14 @@ from itertools import count
 
 from slipcheck.numeric.errors import UndecidedError
 from slipcheck.syntax import tree
-from slipcheck.syntax.indices import NABLA, PARTIAL
+from slipcheck.syntax.indices import GREEK, NABLA, PARTIAL
 from slipcheck.syntax.printer import latex
 from slipcheck.syntax.tensors import COMPONENT, DERIVATIVES, Index, body_of, indices_of, tensor
 from slipcheck.syntax.tree import Kind, Node
 from slipcheck.syntax.vocabulary import core_letter, is_bold
 
 Names = Iterator[Index]
+TRACED = frozenset("RTh")
 
 
 def as_index_notation(node: Node, cartesian: bool) -> Node:
@@ -26,6 +27,17 @@ def as_index_notation(node: Node, cartesian: bool) -> Node:
         return _apply_operators(part) if part.kind == Kind.MULTIPLY else part
 
     return _scalar(tree.rewrite(node, change), names)
+
+
+def with_traces(sides: tuple[Node, ...]) -> tuple[Node, ...]:
+    """Beside `T_{\\mu\\nu}`, a plain `T` is its trace. An equation with only `T` on a side says so itself."""
+    square = {node.text for node in tree.find(Kind.TENSOR, *sides) if _is_spacetime_square(node)} & TRACED
+    traces = {name: tensor(name, [Index("^", r"\nu~"), Index("_", r"\nu~")]) for name in square}
+    return tuple(side if side.kind == Kind.SYMBOL else tree.substitute(side, traces) for side in sides)
+
+
+def _is_spacetime_square(node: Node) -> bool:
+    return len(node.children) == 2 and all(index.letter in GREEK for index in indices_of(node))
 
 
 def _is_place(argument: Node) -> bool:

@@ -22,6 +22,7 @@ Term = tuple[Word, tuple[Node, ...]]  # the operators in order, and the numbers 
 Polynomial = dict[Term, Fraction]
 
 DAGGER = r"^\dagger"
+IDENTITIES = frozenset({"I", r"\hat{I}", r"\mathbb{1}", r"\mathbb{I}"})
 LARGEST_POWER, MOST_STEPS = 8, 40_000
 REAL_LETTERS = frozenset({r"\hbar", r"\omega", r"\theta", r"\phi", r"\varphi", r"\ell", "m", "k", "t", "x", "p", "r"})
 UNIT: Polynomial = {((), ()): Fraction(1)}
@@ -48,7 +49,7 @@ class Algebra:
 
 def polynomial(node: Node, algebra: Algebra) -> Polynomial:
     kind = node.kind
-    if node == tree.IDENTITY:
+    if node == tree.IDENTITY or (kind == Kind.SYMBOL and node.text in IDENTITIES):
         return UNIT
     if not node.free and (value := exact_value(node)) is not None:
         return _scaled(UNIT, value)

@@ -78,6 +78,11 @@ def find_indices(sides: tuple[Run, ...], topics: frozenset[str]) -> frozenset[st
         or (above & below & GREEK) - bare
         or any(len(row.letters) > 1 and {*row.letters} <= GREEK and {*row.letters} & SPACETIME - bare for row in rows)
         or (stated and below & SPACETIME - bare)
+        or above - bare >= SPACETIME
+        or any(
+            own.base in (r"\gamma", PARTIAL) and own.mark == "^" and SPACETIME - bare >= {*own.letters}
+            for own in scripts
+        )
     )
     differentiated = {own.letters[0] for own in scripts if own.base == PARTIAL and uses[own.letters[0]] > 1} & LATIN
     written = (below | (above if "einstein" in topics or greek else set())) & LATIN
