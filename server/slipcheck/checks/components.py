@@ -54,7 +54,7 @@ class Components:
 
 
 def check(step: Step) -> Judgement:
-    left, right = step.sides
+    left, _right = step.sides
     if _is_fresh(step):
         return given(f"it defines `{head_name(left) or left.text}`")
     budget, frames = step.budget(), _frames(step)
@@ -63,7 +63,7 @@ def check(step: Step) -> Judgement:
         model = Components(step.facts, frame)
         result = decide(step, reading.value, model, budget)
         if result.holds:
-            return written.verified(step, reading.value, _used(step, model), _notes(reading.value, frame))
+            return written.verified(step, reading.value, result, _used(step, model), _notes(reading.value, frame))
         failures.append((model, result))
     return _judge_failure(step, *failures[0], frames, budget)
 
@@ -182,9 +182,9 @@ def _judge_failure(step: Step, model: Components, result: Result, frames: list[F
     if reason := written.objection(step, used) or _objection(step, model):
         return written.unproven(step, reason)
     repair = written.find_slip(step, sides, Components(step.facts, model.frame), budget)
-    if not step.must_hold and not _is_closed(sides):
-        if repair is None or not (step.is_later or used or _is_worked(step)):
-            return written.unproven(step, "the sides differ, but no small slip explains it, so a fact may be missing")
+    slip = repair is not None and (step.is_later or bool(used) or _is_worked(step))
+    if not (slip or step.must_hold or _is_closed(sides)):
+        return written.unproven(step, "the sides differ, but no small slip explains it, so a fact may be missing")
     for reason, frame, reading in _other_explanations(step, frames):
         if decide(step, reading, Components(step.facts, frame), budget).holds:
             return written.unproven(step, reason)
@@ -224,10 +224,20 @@ def _objection(step: Step, model: Components) -> str:
         return "it may rest on the values of single components"
     if any(node.text in EPSILONS and len(indices_of(node)) != 3 for node in tree.find(Kind.TENSOR, left, right)):
         return "the sign of epsilon depends on conventions"
+    if any("'" in index.name for index in all_indices(left, right)):
+        return "a primed index may belong to another frame"
+    if constraint := next((fact for fact in step.facts.equations if _constrains(fact, step.sides)), None):
+        return f"it may rest on `{constraint}`"
     defined = {fact.left.text for fact in frame.definitions}
     if any(len(indices_of(node)) > 2 and node.text not in defined for node in _unknown_tensors(step.sides)):
         return "it may rest on a symmetry that the text does not state"
     return ""
+
+
+def _constrains(fact: Fact, sides: Sides) -> bool:
+    """A normalization or a gauge condition on these tensors, which the model does not impose."""
+    own, present = ({node.text for node in _unknown_tensors(nodes)} for nodes in ((fact.left,), sides))
+    return bool(own) and own <= present and fact.left.kind != Kind.ADD and Kind.TENSOR not in fact.right.kinds
 
 
 def _other_explanations(step: Step, frames: list[Frame]) -> Iterator[tuple[str, Frame, Sides]]:

@@ -27,9 +27,10 @@ def review(account: Account) -> Review:
     outcomes = {}
     for position, judged in enumerate(account.judged):
         sides = judged.sides
-        if sides and judged.step.link.sign in EQUATIONS and any(Kind.TENSOR in side.kinds for side in sides):
-            if outcome := _balance(account, judged, sides):
-                outcomes[position] = outcome
+        if not sides or judged.step.link.sign not in EQUATIONS or all(Kind.TENSOR not in own.kinds for own in sides):
+            continue
+        if outcome := _balance(account, judged, sides):
+            outcomes[position] = outcome
     return Review(outcomes)
 
 
@@ -85,7 +86,7 @@ def _may_be_meant(fault: Fault, sides: tuple[Node, ...], topics: frozenset[str])
     diagonal = any(node.text == DELTA and fault.letters & {own.name for own in indices_of(node)} for node in tensors)
     repeated = any(fault.letters & {*contraction.dummies(node)} for node in tree.walk(*sides))
     weighted = any(len(indices_of(node)) == 1 and node.text in (r"\lambda", r"\omega", "d") for node in tensors)
-    return not ranked or (repeated and (weighted or diagonal and len(fault.letters) == 1))
+    return not ranked or (repeated and (weighted or (diagonal and len(fault.letters) == 1)))
 
 
 def _ignores_position(fault: Fault, directed: bool, stated: bool) -> bool:

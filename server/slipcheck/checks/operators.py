@@ -62,7 +62,7 @@ def _names(step: Step) -> frozenset[str]:
 def _by_action(step: Step) -> Judgement | None:
     names, sides = _names(step), step.sides
     actions = {name: action for name, action in find_actions(step.facts).items() if name in names}
-    if not actions or any(action.fact.left == sides[0] for action in actions.values()) and not step.is_later:
+    if not actions or (any(action.fact.left == sides[0] for action in actions.values()) and not step.is_later):
         return None
     definitions = reaching(tuple(fact for fact in step.facts.definitions if fact.name not in actions), names)
 
@@ -73,7 +73,7 @@ def _by_action(step: Step) -> Judgement | None:
     result = decide(step, sides, write, budget)
     notes = ["the operators act on any smooth function"]
     if result.holds:
-        return written.verified(step, sides, used, notes)
+        return written.verified(step, sides, result, used, notes)
     if result.trial is None:
         return _by_relations(step) or written.unproven(step, result.error or "it holds for some functions only")
     if reason := written.objection(step, used):
@@ -116,8 +116,8 @@ def _by_relations(step: Step) -> Judgement | None:
     models, budget = _orderings(step), step.budget()
     readings = [own.value for own in step.readings() if own.supported][:4] if models else []
     for sides, model in product(readings, models):
-        if decide(step, sides, model, budget).holds:
-            return written.verified(step, sides, model.used, ORDERED)
+        if (result := decide(step, sides, model, budget)).holds:
+            return written.verified(step, sides, result, model.used, ORDERED)
     if not models or any(not side.kinds.isdisjoint((Kind.KET, Kind.KRONECKER)) for side in step.sides):
         return None
     failures = [(model, decide(step, step.sides, model, budget)) for model in models]

@@ -38,6 +38,7 @@ class Result:
     trial: Trial | None = None
     where: str = ""
     error: str = ""
+    grounds: tuple[object, ...] = ()
 
 
 def decide(step: Step, sides: Sides, write: Writing, budget: Budget) -> Result:
@@ -45,30 +46,33 @@ def decide(step: Step, sides: Sides, write: Writing, budget: Budget) -> Result:
     traits = frozenset(trait for trait in known.traits if trait.trait in NUMBER_KINDS | {"positive", "constant"})
     facts = Facts(conditions=known.conditions, traits=traits, topics=known.topics & {"pauli"})
     seen: set[Sides] = set()
+    grounds: list[object] = []
     try:
         for where, pair in write(sides):
             budget.spend(pair[0].size + pair[1].size)
-            if pair in seen or (pair[0] == pair[1] and tree.Kind.DIVIDE not in pair[0].kinds):
+            if pair in seen or (grounds and pair[0] == pair[1]):
                 continue
             seen.add(pair)
             trial = attempt(Reading(pair, True, ()), facts, budget)
             if not trial.agrees:
                 return Result(False, trial if trial.differs else None, where, trial.error)
+            grounds += trial.grounds
     except (UndecidedError, LimitError) as error:
         return Result(error=str(error))
-    return Result(True)
+    return Result(True, grounds=tuple(grounds))
 
 
-def verified(step: Step, sides: Sides, used: Iterable[Fact], notes: Iterable[str]) -> Judgement:
+def verified(step: Step, sides: Sides, result: Result, used: Iterable[Fact], notes: Iterable[str]) -> Judgement:
     facts = tuple(dict.fromkeys(used))
     message = "it follows from " + ", ".join(f"`{fact}`" for fact in facts[:3]) if facts else "the two sides are equal"
     reading = explain.reading_text(step, sides)
-    return Judgement(Outcome("value", Verdict.VERIFIED, message, "numeric", reading=reading, notes=tuple(notes)), facts)
+    outcome = Outcome("value", Verdict.VERIFIED, message, "numeric", reading=reading, notes=tuple(notes))
+    return Judgement(outcome._replace(grounds=result.grounds), facts)
 
 
 def unproven(step: Step, reason: str) -> Judgement:
     left, right = step.sides
-    names = is_atom(right) and not right.free <= left.free or is_atom(left) and step.link.position == 0
+    names = (is_atom(right) and not right.free <= left.free) or (is_atom(left) and step.link.position == 0)
     claimed = step.is_later or weighing.is_presented_as_consequence(step)
     return (
         inconclusive(reason) if step.must_hold or (claimed and not names) else given("a definition, law or condition")
@@ -143,6 +147,7 @@ def refuted(
         notes=tuple(notes),
         labels=(Label(Span(step.link.right.start, step.link.right.end), evidence),),
         fix=_checked_fix(step, repair.edit, write) if repair else None,
+        grounds=trial.grounds,
     )
     return Judgement(outcome, tuple(dict.fromkeys(used)))
 

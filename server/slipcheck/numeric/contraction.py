@@ -14,6 +14,7 @@ PRODUCTS = frozenset({Kind.MULTIPLY, Kind.COMMUTATOR, Kind.DOT, Kind.CROSS, Kind
 LINEAR = frozenset(
     {Kind.NEGATE, Kind.PLUS_MINUS, Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.INTEGRAL, Kind.LIMIT, Kind.AT, Kind.NABLA}
 )
+NONLINEAR = frozenset({Kind.POWER, Kind.FUNCTION, Kind.CALL, Kind.DIVIDE, Kind.PRODUCT})
 LINEAR_FUNCTIONS = frozenset({"conjugate", "adjoint", "re", "im", "trace", "transpose"})
 
 
@@ -64,11 +65,8 @@ def dummies(node: Node) -> list[str]:
 
 def is_nonlinear(*sides: Node) -> bool:
     """Whether a free index stands in a power, a denominator or an argument, where it can only be a label."""
-    for node in tree.walk(*sides):
-        if node.kind in (Kind.POWER, Kind.FUNCTION, Kind.CALL, Kind.DIVIDE, Kind.PRODUCT) and not is_linear(node):
-            if any(map(free_indices, node.children[node.kind == Kind.DIVIDE :])):
-                return True
-    return False
+    curved = [node for node in tree.walk(*sides) if node.kind in NONLINEAR and not is_linear(node)]
+    return any(free_indices(child) for node in curved for child in node.children[node.kind == Kind.DIVIDE :])
 
 
 def find_faults(sides: tuple[Node, ...]) -> list[Fault]:
@@ -108,7 +106,12 @@ def fits_any_indices(term: Node) -> bool:
         return True
     unnamed = any(node.kind == Kind.TENSOR and node.text == COMPONENT for node in tree.walk(term))
     vague = any(words.is_bold(name) or name.startswith(r"\mathrm{") for name in term.free - {COMPONENT})
-    listed = any(node.text == "diag" or node.kind == Kind.NABLA for node in tree.walk(term))
+    listed = any(
+        node.text == "diag"
+        or node.kind in (Kind.NABLA, Kind.OPAQUE)
+        or (node.kind == Kind.CALL and len(node.children) > 3)
+        for node in tree.walk(term)
+    )
     return (vague or listed) and not unnamed and not free_indices(term)
 
 

@@ -31,6 +31,7 @@ CONSTANTS = frozenset({"m", "c", "e", "q", "g", "G", r"\hbar", r"\mu_{0}", r"\ep
 UNMODELLED = frozenset(
     {Kind.INTEGRAL, Kind.LIMIT, Kind.AT, Kind.PRODUCT, Kind.ORDER, Kind.MATRIX, Kind.CASES, Kind.KET}
 )
+PLAIN_DERIVATIVES = (Kind.DERIVATIVE, Kind.DIFFERENTIAL)
 DIRECTION = tree.symbol("direction#")
 Values = Mapping[str, int]
 
@@ -99,7 +100,7 @@ def prepare(sides: tuple[Node, ...], frame: Frame) -> tuple[tuple[Node, ...], Wr
     # Any frame will do for a tensor equation, but not for one that singles out components or a background.
     covariant = not faults and not any(index.is_fixed for index in indices) and not _has_background(tensors)
     covariant &= len({is_greek(index.name) for index in indices if index.letter not in INTERNAL}) <= 1
-    related = not curved or (covariant and not _differentiates_metric(tensors))
+    related = not curved or (covariant and not _differentiates_metric((*plain, *bodies)))
     if not spacetime and raised and any(fault.kind == "position" for fault in faults):
         related = False
     metric = "g" if curved and related else r"\eta" if spacetime else ""
@@ -111,9 +112,10 @@ def _has_background(tensors: list[Node]) -> bool:
     return any(flat) or any(node.text == r"\eta" for node in tensors)
 
 
-def _differentiates_metric(tensors: list[Node]) -> bool:
+def _differentiates_metric(nodes: tuple[Node, ...]) -> bool:
     """In curved space a partial derivative does not commute with raising an index."""
-    inner = tree.find(Kind.TENSOR, *(node.children[-1] for node in tensors if node.text == PARTIAL))
+    slopes = (node for node in tree.walk(*nodes) if node.text == PARTIAL or node.kind in PLAIN_DERIVATIVES)
+    inner = tree.find(Kind.TENSOR, *(child for node in slopes for child in node.children))
     patterns = {(node.text, tuple(index.mark for index in indices_of(node))) for node in inner}
     bases = {base for base, _ in patterns}
     return "g" in bases or len(patterns) > len(bases)
@@ -159,7 +161,7 @@ def _term(node: Node, values: Values, writer: Writer, counters: frozenset[str]) 
             if factors[-1] == ZERO:
                 break
         return tree.multiply(*factors)
-    if node.kind in (Kind.DERIVATIVE, Kind.DIFFERENTIAL):
+    if node.kind in PLAIN_DERIVATIVES:
         body = _write(node.children[0], values, writer, counters)
         if Kind.TENSOR not in node.kinds and not body.free.isdisjoint(own.text for own in node.children[1:]):
             raise UndecidedError("an explicit derivative beside indices is not modelled")

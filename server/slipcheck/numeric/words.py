@@ -153,7 +153,7 @@ def normal_form(terms: Polynomial, algebra: Algebra) -> Polynomial:
             )
             at, rule = next(places, (0, ()))
             if rule:
-                before, after = {(word[:at], numbers): count}, {(word[at + len(rule) :], ()): Fraction(1)}
+                before, after = _term(word[:at], numbers, count), _term(word[at + len(rule) :], (), Fraction(1))
                 changed.append(_product(algebra, before, algebra.rules[rule], after))
             else:
                 done.append({(word, numbers): count})

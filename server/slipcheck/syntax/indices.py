@@ -1,5 +1,6 @@
 """Which letters of a claim are tensor indices, rather than labels, powers or counters."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.pieces import Piece, Run, spell
 from slipcheck.syntax.symbols import name_of
 
-GREEK = frozenset("\\" + name for name in "mu nu rho sigma alpha beta lambda gamma delta kappa tau".split())
+GREEK = frozenset(re.findall(r"\S+", r"\mu \nu \rho \sigma \alpha \beta \lambda \gamma \delta \kappa \tau"))
 SPACETIME = frozenset({r"\mu", r"\nu"})
 # Alone in a subscript, these are more often labels.
 GREEK_LABELS = frozenset({r"\gamma", r"\delta", r"\tau"})
@@ -17,9 +18,7 @@ INTERNAL = frozenset("abcdef")
 ALPHABETS = (GREEK, LATIN | frozenset("mnpqrs"), INTERNAL)
 INDEX_LETTERS = frozenset().union(*ALPHABETS)
 COORDINATES = frozenset({"t", "x", "y", "z", "r", r"\theta", r"\phi", r"\varphi"})
-ABBREVIATIONS = frozenset(
-    "in min kin lin ini lim spin slip skin rms sim mis eff dec acc def ad ac dc fb sp ss nl".split()
-)
+ABBREVIATIONS = re.compile(r"[mkl]?in|ini|[ls]im|s[pk]in|slip|rms|mis|eff|de[cf]|acc|a[cd]|dc|fb|s[ps]|nl")
 EPSILONS = frozenset({r"\epsilon", r"\varepsilon"})
 DELTA, PARTIAL, NABLA = r"\delta", r"\partial", r"\nabla"
 SUMMED = "summation convention"
@@ -63,7 +62,7 @@ def find_indices(sides: tuple[Run, ...], topics: frozenset[str]) -> frozenset[st
     # A bare `i` may be the imaginary unit, and a bare Greek letter a density or an angle.
     taken = bare - GREEK - INTERNAL - {"i", "m", "p", "q", "r", "s"}
     scripts = [script for script in scripts if taken.isdisjoint(script.letters)]
-    rows = [own for own in scripts if own.size > 1 and "".join(own.letters) not in ABBREVIATIONS]
+    rows = [own for own in scripts if own.size > 1 and not ABBREVIATIONS.fullmatch("".join(own.letters))]
     scripts = [script for script in scripts if script.size == 1 or script in rows]
     uses = Counter(letter for script in scripts for letter in script.letters)
     above, below = ({letter for own in scripts if own.mark == mark for letter in own.letters} for mark in "^_")

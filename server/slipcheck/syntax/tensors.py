@@ -153,10 +153,9 @@ def _is_component(piece: Piece, text: str) -> bool:
 
 def _in_order(reader: Reader, scripts: tuple[tuple[str, Run], ...]) -> list[tuple[str, Run]]:
     """`T_\\nu^\\mu` prints like `T^\\mu_\\nu`, and the parser cannot tell it from `T_\\nu{}^\\mu`."""
-    if [mark for mark, run in scripts if mark != "'" and is_row(run)] == ["_", "^"]:
-        if reader.choose("stacked indices", "in the order typed", "?upper first") == "upper first":
-            return list(reversed(scripts))
-    return list(scripts)
+    stacked = [mark for mark, run in scripts if mark != "'" and is_row(run)] == ["_", "^"]
+    flipped = stacked and reader.choose("stacked indices", "in the order typed", "?upper first") == "upper first"
+    return list(reversed(scripts) if flipped else scripts)
 
 
 def _split_at_derivatives(
@@ -193,9 +192,9 @@ def _derivative(reader: Reader, base: str, indices: list[Index], cursor: Cursor)
     """It acts on the next factor. With nothing to act on it stays bare, and may yet act from inside a bracket."""
     following = cursor.peek()
     acts = not ends_term(following) and following is not None and not following.is_sign(words.MULTIPLICATIVE)
-    body = (_operand(reader, cursor),) if acts else ()
+    body = [_operand(reader, cursor)] if acts else []
     for index in reversed(indices):
-        body = (tensor(base, [index], *body),)
+        body = [tensor(base, [index], *body)]
     return body[0]
 
 
@@ -221,18 +220,18 @@ def _leibniz(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
         return None
     if len(marks) != len(variables) or (spell(top[0].script("^")) or "1") != str(len(marks)):
         raise UnreadableError("cannot count the indices of this derivative")
-    body = (reader.expression(top[1:]),) if len(top) > 1 else ()
+    body = [reader.expression(top[1:])] if len(top) > 1 else []
     if not body and not ends_term(cursor.peek()):
-        body = (_operand(reader, cursor),)
+        body = [_operand(reader, cursor)]
     # Cartesian texts write every index below.
     raises = any(text in (reader.survey.indices or ()) for _, text in reader.survey.superscripts)
     for variable in (reader.expression((part,)) for part in reversed(variables)):
         if variable.kind == Kind.SYMBOL and body:
-            body = (Node(Kind.DERIVATIVE, "partial", (*body, variable)),)
+            body = [Node(Kind.DERIVATIVE, "partial", (*body, variable))]
             continue
         if variable.kind != Kind.TENSOR or body_of(variable):
             raise UnreadableError("a derivative by this expression is not modelled")
         flipped = [Index("^" if own.mark == "_" and raises else "_", own.name) for own in indices_of(variable)]
         base = PARTIAL if variable.text == POSITION else rf"\frac{{\partial}}{{\partial {variable.text}}}"
-        body = (tensor(base, flipped, *body),)
+        body = [tensor(base, flipped, *body)]
     return raised(reader, body[0], piece)
