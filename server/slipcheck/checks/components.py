@@ -226,8 +226,9 @@ def _objection(step: Step, model: Components) -> str:
         return "the sign of epsilon depends on conventions"
     if any("'" in index.name for index in all_indices(left, right)):
         return "a primed index may belong to another frame"
-    if constraint := next((fact for fact in step.facts.equations if _constrains(fact, step.sides)), None):
-        return f"it may rest on `{constraint}`"
+    for fact in (fact for fact in step.facts.equations if _constrains(fact, step.sides)):
+        if not decide(step, (fact.left, fact.right), Components(step.facts, frame), step.budget()).holds:
+            return f"it may rest on `{fact}`"
     defined = {fact.left.text for fact in frame.definitions}
     if any(len(indices_of(node)) > 2 and node.text not in defined for node in _unknown_tensors(step.sides)):
         return "it may rest on a symmetry that the text does not state"
