@@ -7,6 +7,7 @@ from slipcheck.checks.step import Sides
 from slipcheck.numeric.dimension import LENGTH, MASS, Basis, Dimension, base, is_product_of
 from slipcheck.numeric.inference import MismatchError, is_bare, is_power_of_ten
 from slipcheck.numeric.measures import dimension_named, unit_names
+from slipcheck.numeric.units import result_unit
 from slipcheck.syntax import tree
 from slipcheck.syntax.exact import exact_value
 from slipcheck.syntax.tree import Kind, Node
@@ -26,7 +27,6 @@ DROPPED = (
 )
 # What it takes to turn a unit into its other meaning: a pound of force, a `g` of acceleration, a `C` without its ring.
 OTHER_MEANINGS = {
-    "electron_volt": (SPEED, ACTION, ENTROPY),
     "pound": (ACCELERATION,),
     "ounce": (ACCELERATION,),
     "gram": (ACCELERATION / MASS,),
@@ -35,6 +35,8 @@ OTHER_MEANINGS = {
     "degree": (base("Θ"),),
     "mole": (base("N"),),
 }
+# These hold only where one quantity is set against another: an energy for a mass, a mass for a weight, `A` for `Å`.
+CORRESPONDENCES = {"electron_volt": (SPEED, ACTION, ENTROPY), "gram": (ACCELERATION,), "ampere": (LENGTH / base("I"),)}
 EXACT_DECIMALS = frozenset({"0.5", "0.25", "0.75", "1.5"})
 SMALL = 9
 
@@ -62,7 +64,8 @@ def looks_measured(number: Node, sides: Sides, numerical: bool) -> bool:
     # The 32 of `32 \pi` and the 12 of `m L^2 / 12` come from geometry.
     geometric = largest < 100 and largest % 10 != 0
     if not any(side.free for side in sides):
-        return not (geometric and _beside_pi(number, sides))
+        in_formula = largest == 2 and len(tree.find(Kind.UNIT, *sides)) > 2
+        return not (in_formula or (geometric and _beside_pi(number, sides)))
     if numerical and largest != 1 and not any(Kind.UNIT in side.kinds for side in sides):
         return True
     return largest > SMALL and not (geometric and (_beside_pi(number, sides) or _divides(number, sides)))
@@ -83,6 +86,8 @@ def is_excused(mismatch: MismatchError, sides: Sides, scope: DimensionScope) -> 
     if _is_equivalence(sides) or (mismatch.reference and _leaves_out_a_unit(mismatch)):
         return True
     if is_product_of(mismatch.residual, (*scope.unity, *_silent_factors(mismatch, sides, scope))):
+        return True
+    if any(is_product_of(mismatch.residual, (*scope.unity, *factors)) for factors in _other_meanings(sides)):
         return True
     if all(source.basis in (Basis.CONVENTION, Basis.EQUATION) for source in mismatch.residual.sources):
         return bool(mismatch.residual.sources) or not unit_names(*sides)
@@ -117,10 +122,8 @@ def _leaves_out_a_unit(mismatch: MismatchError) -> bool:
 
 
 def _silent_factors(mismatch: MismatchError, sides: Sides, scope: DimensionScope) -> Iterator[Dimension]:
-    for name in unit_names(*sides) & OTHER_MEANINGS.keys():
-        # Electronvolts stand for masses and temperatures, but not once the constants are written out.
-        if name != "electron_volt" or _is_plain(sides) or any(side.free for side in sides):
-            yield from OTHER_MEANINGS[name]
+    if "electron_volt" in unit_names(*sides) and any(side.free for side in sides):
+        yield from CORRESPONDENCES["electron_volt"]
     if scope.system or is_declared(mismatch) or not mismatch.residual.sources:
         return
     names = sides[0].free | sides[1].free
@@ -135,8 +138,9 @@ def _silent_factors(mismatch: MismatchError, sides: Sides, scope: DimensionScope
             yield SPEED
 
 
-def _is_plain(sides: Sides) -> bool:
-    return all(len(tree.find(Kind.UNIT, side)) <= 1 for side in sides)
+def _other_meanings(sides: Sides) -> list[tuple[Dimension, ...]]:
+    tables = (OTHER_MEANINGS, CORRESPONDENCES) if all(map(result_unit, sides)) else (OTHER_MEANINGS,)
+    return [table[name] for table in tables for name in unit_names(*sides) & table.keys()]
 
 
 def _is_physical_law(mismatch: MismatchError, scope: DimensionScope) -> bool:

@@ -32,7 +32,8 @@ from slipcheck.tex.items import ItemKind
 
 RESCALING = re.compile(
     r"non-?dimensionali[sz]|(?:dimensionless|non-?dimensional|scaled|reduced) (?:form|variables|equations?|coordinates)"
-    r"|rescal|(?:drop|omit)\w* the (?:primes|tildes|bars|hats|stars|asterisks)|measur\w+ [a-z §]{0,30}in units of"
+    r"|rescal|(?:after|by|suitabl\w+) scal"
+    r"|(?:drop|omit)\w* the (?:primes|tildes|bars|hats|stars|asterisks)|measur\w+ [a-z §]{0,30}in units of"
     r"|empirical|rule of thumb|dimensionslos"
 )
 UNIT_QUANTITY = re.compile(r"(?<!per )\bunit (mass|length|radius|charge|speed|density|area|volume|frequency)")
@@ -116,7 +117,7 @@ def _read_words(audit: Audit, index: int) -> None:
     scope.numerical |= bool(NUMBER_IN_PROSE.search(words) or re.search(r"\\(?:SI|qty)\b", items[index].prose))
     for name in UNIT_QUANTITY.findall(cues.plain(items[index].prose)):
         scope.normalized.append(dimension_named(QUANTITIES[name].unit))
-    if items[index].kind == ItemKind.INLINE and re.match(r"\W*\d", items[index].text):
+    if items[index].kind == ItemKind.INLINE and not scope.numerical and re.match(r"\W*\d", items[index].text):
         numbers = (read_quietly(side.run) for side in audit.account.formulas[index].loose)
         scope.numerical |= any(node is not None and not node.free for node in numbers)
 

@@ -29,6 +29,7 @@ LOOSE_UNITS = {
 }
 # What a bare number may have been multiplied by on the way to a result, apart from a power of ten.
 CONVERSIONS = (1, 60, 3600, 24, 12, 2 * math.pi, math.pi / 180, 1.602)
+CALENDAR = frozenset({"year", "week", "day", "hour"})
 BY_HAND = (12, 24, 60, 100, 180, 360, 1000, 3600, 1e6)
 
 
@@ -47,6 +48,8 @@ def unit_excuse(trial: Trial, sides: Sides, budget: Budget) -> str:
     slack = max((LOOSE_UNITS.get(name, 0) for name in names), default=0)
     if abs(ratio - 1) < max(slack, CLOSE * bool(constants)):
         return "a rounded constant or conversion factor could explain the difference"
+    if len(names) > 1 and names <= CALENDAR and ratio > 1 and tree.unsigned(nodes[0]).children == (tree.ONE,):
+        return "it may count working time only"
     if counts_from_zero(nodes) and (reason := _temperature_excuse(trial, nodes, ratio, budget)):
         return reason
     if (at := lone_result(nodes)) is not None and _is_conversion(ratio, nodes[at]):

@@ -8,6 +8,8 @@ from slipcheck.claims.declarations import read_quietly
 from slipcheck.claims.links import Formula, Side
 from slipcheck.claims.prose import Prose
 from slipcheck.claims.quantity_names import CONSTANTS, QUANTITIES
+from slipcheck.syntax.applications import INCREMENTS
+from slipcheck.syntax.symbols import name_of
 from slipcheck.syntax.tree import Kind, Node
 from slipcheck.syntax.unit_names import parse_unit
 from slipcheck.syntax.vocabulary import core_letter
@@ -34,14 +36,15 @@ _ADJECTIVES = rf"(?P<adjectives>(?:(?!(?:{_LINKS}|the|an?) )[a-z'-]+ ){{0,3}}?)"
 _REST = rf"(?= ?[,.;:()¶&§]| ?$| (?:{_LINKS}|respectively|measured|above|below|[a-z]+ed|[a-z]+ing (?:on|in|at))\b)"
 NAMED_BEFORE = re.compile(rf"{_NOUN}(?: of magnitude|,)? ?$")
 NAMED_AFTER = re.compile(
-    rf",? ?(?P<verb>(?:is|be|are|being|denotes?|represents?|stands for|for) )?(?P<article>(?:the|an?|its|their) )?"
-    rf"{_ADJECTIVES}{_NOUN}{_REST}"
+    rf",? ?(?P<verb>(?:is|be|are|being|denotes?|represents?|stands for|for(?= the)) )?"
+    rf"(?P<article>(?:the|an?|its|their) )?{_ADJECTIVES}{_NOUN}{_REST}"
 )
 LISTED = re.compile(rf"[ &:–—=-]*(?:the )?{_ADJECTIVES}{_NOUN}{_REST}")
 # "The acceleration at its equator is", before a displayed formula.
 SUBJECT = re.compile(
     rf"(?:^|, | (?:so|then|and|that|thus|hence) )[ ¶]*(?:the|its) {_ADJECTIVES}{_NOUN}"
-    r"(?P<rest>(?: (?:of|at|in|on|for|between|due to)(?: [a-z'§-]+){1,5}?)?)"
+    r"(?P<rest>(?: (?:of|at|in|on|for|between|due to)"
+    r"(?: (?!(?:is|are|was|which|that|when|if) |and the )[a-z'§-]+){1,10}?)?)"
     r" (?:is|equals|becomes)(?: (?:then|therefore|thus|simply|now))?(?: given by)?[ :]*$"
 )
 # Each of these makes another quantity of the noun that it goes with.
@@ -57,7 +60,7 @@ ALTERING = re.compile(
 )
 ALTERING_AFTER = re.compile(
     r"[^,.;§¶]{0,50}?\b(?:per|divided|times|multiplied|squared|cubed|in (?:units|terms|multiples) of|relative to"
-    r"|normali[sz]ed|scaled|as a (?:fraction|percentage)|over)\b"
+    r"|normali[sz]ed|scaled|as a (?:fraction|percentage)|over|convergence)\b"
 )
 DIMENSIONLESS_BEFORE = re.compile(r"\b(?:dimensionless|non-?dimensional|unitless)(?: [a-z-]+){0,2},? ?$")
 DIMENSIONLESS_AFTER = re.compile(
@@ -74,6 +77,11 @@ DESCRIBED_AFTER = re.compile(r" (?:is|be|are|denotes?|represents?) (?:now )?(?:t
 DESCRIBED_BEFORE = re.compile(rf"\b(?:the|an?) (?:(?!(?:{_LINKS}) )[a-z-]+ ){{1,3}}$")
 JOINED = re.compile(r"(?:(?:, ?| and |, and )§)+")
 JOINING = re.compile(r"(?:§(?:, ?| and |, and ))+$")
+# Near these words, a density need not be a mass per volume.
+OTHER_DENSITY = re.compile(
+    r"\b(?:string|rod|wire|rope|chain|cable|beam|bar|hoop|ring|curve|sheet|plate|lamina|membrane|dis[ck]|shell|region"
+    r"|charge|electr|probabilit|traffic|population|cars|states|dimension|particles|energy density|cosmolog|universe)"
+)
 REACH = 120
 
 
@@ -82,8 +90,14 @@ def describe_symbols(items: tuple[Item, ...], prose: Prose, formulas: dict[int, 
     for index, formula in formulas.items():
         for symbol in subjects(formula, items[index].kind == ItemKind.INLINE):
             candidates = _descriptions(Description(symbol, index), items, prose, bool(formula.links))
-            found += [description for description in [next(candidates, None)] if description]
+            if description := next(candidates, None):
+                vague = description.words == "density" and OTHER_DENSITY.search(_around(prose, index))
+                found.append(Description(symbol, index) if vague else description)
     return found
+
+
+def _around(prose: Prose, item: int) -> str:
+    return prose.text[max(prose.offsets[item] - 3 * REACH, 0) : prose.offsets[item] + REACH]
 
 
 def subjects(formula: Formula, inline: bool) -> list[str]:
@@ -93,9 +107,14 @@ def subjects(formula: Formula, inline: bool) -> list[str]:
 
 
 def symbol_name(side: Side) -> str:
-    if len(side.run) == 1 and side.run[0].kind == "letter" and not side.run[0].scripts:
-        return side.run[0].text
-    node = read_quietly(side.run) if len(side.run) <= 2 else None
+    """Most sides are plainly no symbol, and reading them all would be the bulk of the work."""
+    if not 0 < len(side.run) <= 2:
+        return ""
+    first, last = side.run[0], side.run[-1]
+    if first.kind == "letter" and not first.scripts and last is first:
+        return first.text
+    is_simple = last is first or first.text in INCREMENTS or (last.kind == "bracket" and len(last.parts[0]) < 8)
+    node = read_quietly(side.run) if is_simple and name_of(first) else None
     return name_of_quantity(node) if node else ""
 
 
@@ -121,14 +140,17 @@ def _descriptions(blank: Description, items: tuple[Item, ...], prose: Prose, rel
         yield from _from_unit(blank, items)
     if DIMENSIONLESS_BEFORE.search(before) or DIMENSIONLESS_AFTER.match(after):
         yield blank._replace(unit="1", words="dimensionless")
-    named = NAMED_AFTER.match(after)
-    if named and _is_about_symbol(named, before):
-        yield _named(blank, named["noun"], named["adjectives"], after[named.end() :])
-    if named := NAMED_BEFORE.search(before):
-        yield _named(blank, named["noun"], before[: named.start()], after if after.startswith((" per", " (")) else "")
-    if relates and (named := SUBJECT.search(before)):
-        yield _named(blank, named["noun"], named["adjectives"], named["rest"])
-    if DESCRIBED_AFTER.match(after) or DESCRIBED_BEFORE.search(before):
+    leading, trailing = NAMED_BEFORE.search(before), NAMED_AFTER.match(after)
+    # In "§ is the width, § is the ratio", the comma sets no name beside the symbol.
+    if leading and not ("," in leading[0] and re.match(r" (?!(?:of|in|at|and) )[a-z]", after)):
+        qualified = after if after.startswith((" per", " (")) else ""
+        if (named := _named(blank, leading["noun"], before[: leading.start()], qualified)).unit or not trailing:
+            yield named
+    if trailing and _is_about_symbol(trailing, before):
+        yield _named(blank, trailing["noun"], trailing["adjectives"], after[trailing.end() :])
+    if relates and (subject := SUBJECT.search(before)):
+        yield _named(blank, subject["noun"], subject["adjectives"], subject["rest"])
+    if leading or DESCRIBED_AFTER.match(after) or DESCRIBED_BEFORE.search(before):
         yield blank
 
 

@@ -18,13 +18,13 @@ class Constant(NamedTuple):
 
 # The first name of the first row with a dimension is what messages call it.
 _ROWS = r"""
-1 | angle, refractive index, index of refraction, efficiency, emissivity, coefficient of friction, friction coefficient,
+1 | angle, refractive index, index of refraction, efficiency, coefficient of friction, friction coefficient,
     drag coefficient, lorentz factor, reynolds number, mach number, strain, eccentricity, albedo, optical depth, phase,
     solid angle | theta vartheta phi varphi alpha beta gamma delta n eta epsilon varepsilon mu C M e tau Omega
 kg | mass, rest mass, reduced mass, effective mass | m M mu
 m | length, distance, height, radius, diameter, width, depth, thickness, displacement, position, separation, altitude,
     extension, elongation, circumference, semi-major axis, focal length, wavelength, wavelength interval,
-    wavelength shift, mean free path, spacing, impact parameter
+    wavelength shift, mean free path, impact parameter
   | l L ell d D h H r R s x y z a b w f lambda delta
 s | time, period, duration, lifetime, half-life, time constant, time interval, timescale, time scale | t T tau P
 m^2 | area, cross-section, cross section | A S sigma a

@@ -15,6 +15,11 @@ SCIENTIFIC = re.compile(r"([+-]?)(\d*[.,]?\d*)(?:[eEdD]([+-]?\d+))?")
 TIMES_TEN = re.compile(r"(?:\\times|\\cdot)10\^")
 UNIT_SIGNS = {"/": "/", r"\cdot": r"\cdot", r"\mu": r"\mu ", r"\Omega": r"\Omega ", r"\AA": "Å"}
 MOST_UNIT_PIECES = 12
+# Side by side these add up, as in `5 ft 6 in`.
+SUBDIVISIONS = {
+    (parse_unit(larger), parse_unit(smaller))
+    for larger, smaller in map(str.split, ("ft in", "lb oz", "day h", "h min", "min s", "m cm", "km m", "kg g"))
+}
 
 
 def read_number(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
@@ -100,7 +105,11 @@ def read_unit(reader: Reader, piece: Piece, cursor: Cursor, factors: list[Node])
     if Kind.UNIT in last.kinds or not _binds_to_number(reader, cursor.run, start):
         return Node(Kind.UNIT, text, (), piece.start, stop)
     factors.pop()
-    return Node(Kind.UNIT, text, (last.children[0] if degrees else last,), last.start, stop)
+    quantity = Node(Kind.UNIT, text, (last.children[0] if degrees else last,), last.start, stop)
+    if factors and factors[-1].kind == Kind.UNIT and (parse_unit(factors[-1].text), parse_unit(text)) in SUBDIVISIONS:
+        larger = factors.pop()
+        return Node(Kind.ADD, "", (larger, quantity), larger.start, stop)
+    return quantity
 
 
 def _longest_unit(run: Run, start: int, text: str) -> tuple[str, int]:

@@ -33,7 +33,7 @@ PREFIXED = _table(
     pascal Pa; joule J; watt W; coulomb C; volt V; farad F; ohm Ω Ohm; siemens S; weber Wb; tesla T; henry H; lumen lm
     lux lx; becquerel Bq; gray Gy; sievert Sv; katal kat; radian rad; steradian sr; liter L l ℓ litre; bar; barn
     electron_volt eV electronvolt; parsec pc; year yr; calorie cal; watt_hour Wh; ampere_hour Ah; volt_ampere VA var
-    torr Torr; curie Ci; erg; jansky Jy; poise"""
+    torr Torr; curie Ci; erg; poise"""
 )
 UNPREFIXED = _table(
     """minute min mins; hour h hr hrs; day; week; degree ° deg; arcminute arcmin; arcsecond arcsec; percent %; ppm

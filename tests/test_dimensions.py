@@ -1,0 +1,109 @@
+"""The dimension check: a property over many formulas, what a finding shows, and the hover."""
+
+import re
+from contextlib import nullcontext
+
+import pytest
+
+from physics_formulas import FIELDS
+from slipcheck.analysis.fold import fold_passage
+from slipcheck.analysis.project import plan_check
+from slipcheck.analysis.symbol_dimension import describe_symbol
+from slipcheck.checks import dimensions
+from slipcheck.tex.project import Files
+from support import NOWHERE, check
+
+FORMULAS = [
+    pytest.param(" ".join(declared.split()), formula.strip(), id=formula.strip())
+    for declared, formulas in FIELDS.items()
+    for formula in formulas.strip().splitlines()
+]
+
+
+def first_task(text):
+    path = NOWHERE / "case.tex"
+    return plan_check([path], Files({path: text})).tasks[0]
+
+
+def dimension_verdicts(declared, formulas):
+    """Each formula's verdict, with values left unjudged."""
+    task = first_task(f"% slipcheck: dim {declared}\n" + "\n".join(rf"\[ {formula} \]" for formula in formulas))
+    account = fold_passage(task.placed.passage, task.options, lambda key: nullcontext("skipped" * (":" in key)))
+    review = dimensions.review(account)
+    assert not review.problems
+    return [review.outcomes[at].verdict if at in review.outcomes else None for at in range(len(formulas))]
+
+
+def raised_powers(declared, formula):
+    """The formula with one dimensional symbol raised, for each place where one stands."""
+    pure = re.search(r"= [^=,]*,([^=]*)= 1$", declared)
+    symbols = set(re.findall(r"([\\\w]+)(?=,| =)", re.sub(r"= [^,]*", "=", declared)))
+    symbols -= set(re.findall(r"[\\\w]+", pure[1] if pure else ""))
+    tokens = formula.split()
+    for at, token in enumerate(tokens):
+        name, _, power = token.partition("^")
+        if name in symbols and (not power or power.isdigit()):
+            yield " ".join([*tokens[:at], f"{name}^{int(power or 1) + 1}", *tokens[at + 1 :]])
+
+
+def test_there_are_over_a_hundred_formulas():
+    assert len(FORMULAS) > 100
+
+
+@pytest.mark.parametrize(("declared", "formula"), FORMULAS)
+def test_raising_any_dimensional_symbol_is_caught(declared, formula):
+    slips = list(raised_powers(declared, formula))
+    original, *verdicts = dimension_verdicts(declared, [formula, *slips])
+    assert original == "verified"
+    assert slips
+    assert [slip for slip, verdict in zip(slips, verdicts, strict=True) if verdict != "refuted"] == []
+
+
+def refuted(text):
+    return [claim for claim in check(text).claims if claim.verdict == "refuted"]
+
+
+def test_the_odd_term_is_underlined_and_its_sources_are_named():
+    line = r"\[ x = a t + \tfrac12 a t^2 \]"
+    (claim,) = refuted("% slipcheck: dim x = length, a = acceleration, t = time\n" + line)
+    assert line[claim.range.start.column - 1 : claim.range.end.column - 1] == "a t"
+    assert claim.message == "`a t` is a velocity (L T^-1), but `x` is a length (L)"
+    assert (claim.rule, claim.severity) == ("dimension-mismatch", "error")
+    assert "`t` is a time (T), as a `dim` directive says" in [label.message for label in claim.related]
+
+
+def test_a_finding_from_prose_is_a_warning():
+    (claim,) = refuted(r"A mass $m$ with speed $v$ has energy $E = m v$.")
+    assert claim.severity == "warning"
+
+
+def test_prose_that_keeps_failing_is_distrusted():
+    text = r"A mass $m$ has speed $v$ and energy $E$. \[ E = m v \] \[ E = m v^3 \] \[ E = m^2 v \]"
+    assert refuted(text) == []
+
+
+def test_consistent_dimensions_verify_nothing():
+    (claim,) = check("% slipcheck: dim E = J, m = kg, v = m/s\n" + r"\[ E = 7 m v^2 \]").claims
+    assert claim.verdict == "given"
+
+
+def hover(text, formula, symbol):
+    task = first_task(text)
+    index = next(at for at, item in enumerate(task.placed.passage.items) if item.text == formula)
+    return describe_symbol(task.placed.passage, task.options, index, formula.index(symbol))
+
+
+@pytest.mark.parametrize(
+    ("formula", "symbol", "shown"),
+    [
+        ("$m$", "m", "`m` is a mass (M), from the words “mass”"),
+        ("$F = -k x$", "x", "`x` is a length (L), as a `dim` directive says"),
+        ("$F = -k x$", "k", "`k` is a spring constant (M T^-2), inferred from `F = -k x`"),
+        ("$F = -k x$", "=", ""),
+        ("$y + x_0^2$", "y", ""),
+        ("$y + x_0^2$", "x", "`x_{0}` is a length (L), since `x_{0}` is taken to be like `x`"),
+    ],
+)
+def test_hover_shows_a_dimension_and_its_source(formula, symbol, shown):
+    text = "% slipcheck: dim x = m, F = N\nA mass $m$ feels $F = -k x$, whatever $y + x_0^2$ may be."
+    assert hover(text, formula, symbol) == shown
