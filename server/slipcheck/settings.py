@@ -109,7 +109,13 @@ def load_settings(path: Path | None) -> Settings:
         line = re.search(r"line (\d+)", str(error))
         hint = "; put LaTeX in single quotes" if "'\\'" in str(error) or "hex" in str(error) else ""
         return Settings(
-            path, problems=((int(line[1]) if line else 1, f"the settings are not valid TOML: {error}{hint}"),)
+            path,
+            problems=(
+                (
+                    int(line[1]) if line else text.rstrip("\n").count("\n") + 1,
+                    f"the settings are not valid TOML: {error}{hint}",
+                ),
+            ),
         )
     problems: list[tuple[str, str]] = []
     table = _valid(table, KEYS, problems)

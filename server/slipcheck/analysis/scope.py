@@ -141,7 +141,8 @@ class Scope:
         near = near.union(*(fact.free for fact in equations[:EQUATIONS_OFFERED]))
         linked = [fact for fact in self.equations[:3] if fact not in equations and not near.isdisjoint(fact.free)]
         equations = (equations + linked)[:EQUATIONS_OFFERED]
-        near = near.union(*(fact.free for fact in equations), self.previous.free if self.previous else ())
+        before = self.previous.free if self.previous else frozenset()
+        near = near.union(*(fact.free for fact in equations), before if not names.isdisjoint(before) else ())
         definitions = reaching(definitions, near)
         near = near.union(*(fact.free for fact in definitions))
         stated = {name for fact in standing.conditions for name in fact.free}

@@ -8,8 +8,10 @@ from slipcheck.checks.account import Account, Review
 from slipcheck.checks.step import Judgement, Step, given, inconclusive, try_reading
 from slipcheck.claims.facts import is_atom
 from slipcheck.limits import LimitError
+from slipcheck.results import Verdict
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.pieces import UnreadableError
+from slipcheck.syntax.sealing import unknown_macro
 
 # A claim's value is judged by the first of these that answers.
 VALUE_CHECKS: tuple[Callable[[Step], Judgement | None], ...] = (
@@ -33,7 +35,11 @@ def judge(step: Step) -> Judgement:
         return given("a definition")
     try:
         answers = (check(step) for check in VALUE_CHECKS)
-        return next((answer for answer in answers if answer), given("a definition"))
+        found = next((answer for answer in answers if answer), given("a definition"))
+        unknown = found.outcome.verdict in (Verdict.INCONCLUSIVE, Verdict.REFUTED) and unknown_macro(
+            step.link.left.run + step.link.right.run
+        )
+        return inconclusive(unknown) if unknown else found
     except (UnreadableError, LimitError) as error:
         left = try_reading((step.link.left,), step.lexicon)
         names = left is not None and is_atom(left[0]) and not step.is_later and not step.must_hold

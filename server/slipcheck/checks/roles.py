@@ -105,4 +105,5 @@ def is_presented_as_consequence(step: Step) -> bool:
         return False
     if link.joint in ("row", "or"):
         return step.in_derivation or bool(link.note.strip()) or (Cue.SOLVING in cues and Cue.SYSTEM not in cues)
-    return Cue.MANIPULATION in cues and cues.isdisjoint((Cue.PREMISE, Cue.PASSING, Cue.SYSTEM))
+    concluded = Cue.THEREFORE in cues and step.previous is not None and left.free | right.free == step.previous.free
+    return (Cue.MANIPULATION in cues or concluded) and cues.isdisjoint((Cue.PREMISE, Cue.PASSING, Cue.SYSTEM))

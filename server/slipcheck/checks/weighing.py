@@ -17,6 +17,7 @@ from slipcheck.numeric.domains import symbols_of
 from slipcheck.numeric.lowering import INTEGRATION_CONSTANT, Problem, has_integration_constant
 from slipcheck.numeric.sampling import SIGN
 from slipcheck.syntax import tree
+from slipcheck.syntax.sealing import unknown_macro
 from slipcheck.syntax.tree import Kind, Node
 
 __all__ = ["is_presented_as_consequence"]
@@ -77,6 +78,8 @@ def visible(names: frozenset[str]) -> frozenset[str]:
 
 def silence(step: Step) -> str:
     """Why no value of this claim may raise an alarm, or nothing."""
+    if unknown := unknown_macro(step.link.left.run + step.link.right.run):
+        return unknown
     if step.must_hold:
         return ""
     if "other algebra" in step.facts.topics:
@@ -95,6 +98,12 @@ def objection(case: Case) -> str:
         return "the text announces an approximation"
     if Cue.UNIT_FOLLOWS in step.cues and not case.sides[1].free and not step.following:
         return "the unit after it may rescale it"
+    whole_numbers = all(
+        part.kind in (Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE) or part.text.isdigit()
+        for part in tree.walk(*case.sides)
+    )
+    if "number base" in step.facts.topics and whole_numbers:
+        return "the text speaks of another base, or of division with remainder"
     if any(not fact.firm for fact in case.trial.used if fact not in step.facts.conditions):
         return "it fails only with an earlier fact that may no longer hold"
     if all(tree.unsigned(side).kind == Kind.NUMBER and "." not in side.text for side in case.sides):

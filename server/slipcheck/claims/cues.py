@@ -16,6 +16,7 @@ class Cue(StrEnum):
     UNIVERSAL = "universal"
     REWRITING = "rewriting"
     CONSEQUENCE = "consequence"
+    THEREFORE = "therefore"  # nothing but a word of conclusion stands before it
     MANIPULATION = "manipulation"  # it names what was done to the line before
     SOLVING = "solving"
     SOLUTION = "solution"
@@ -92,6 +93,10 @@ LEAD_CUES = {
         r"|für|wenn|falls|bei|pour|si)(?: (?:all|any|every|each|some|small|large|real|integers?))*[ ,:(]*$"
     ),
     Cue.SOLVES: re.compile(r"(?:is an? (?:\w+ )?solution (?:of|to)|solves|satisfies)(?: the(?: [\w-]+){0,3})?[ ,:]*$"),
+    Cue.THEREFORE: re.compile(
+        r"^[ ,.¶]*(?:and |which )?(?:hence|thus|therefore|so|so that|gives|giving|yields|implies|or|i\.e\.|that is"
+        r"|whence|from which|it follows that|also|somit|daher|donc|d'où|よって|ゆえに)[ ,:]*$"
+    ),
     Cue.CONSEQUENCE: _any(
         r"hence|thus|therefore|so\b|then\b|gives?\b|giving|yield|(?:get|obtain|find|have|arrive at)\b|becomes?|follows",
         r"leads? to|reduces to|implies|results? in|or\b|i\.e|that is|also\b|damit|somit|daher|folgt|ergibt|donc|よって|より",
@@ -102,7 +107,7 @@ TRAILING_CUES = {
     Cue.AHEAD: re.compile(r"[^§]*\b(?:of|to|solves?|satisf\w+|for|into|in)\b[^§,]*§|.*\bnot?\b"),
     Cue.SOLUTION: re.compile(r" ?(?:is|are) [\w -]{0,30}solutions?\b"),
     Cue.UNIT_FOLLOWS: re.compile(
-        r" ?(?:%|(?:per ?cent|degrees?|thousand|[mb]illion|cents?|pence|(?:kilo|milli|micro|mega|centi|nano)\w+"
+        r" ?(?:%|(?:per ?cent|(?:with )?(?:a )?remainder|rest\b|degrees?|thousand|[mb]illion|cents?|pence|(?:kilo|milli|micro|mega|centi|nano)\w+"
         r"|[kmµμnpgc](?:m|g|s|f|h|v|a|w|j|l|hz|pa|ev|n)|hours?|minutes?|bytes?)\b)"
     ),
 }
@@ -122,6 +127,7 @@ TOPICS = {
     "pde": r"pdes?\b|partial differential|(?:heat|wave|diffusion|transport|laplace'?s?) equation|separating variables",
     "inner product": r"inner product|skalarprodukt|内積",
     "laplace": r"laplace transform",
+    "number base": r"binary|octal|hexadecimal|in base[- ](?!e\b|10\b|ten\b)|integer division|remainder of",
     "poisson": r"poisson bracket",
     "pauli": r"pauli(?!(?:.s)?[- ]?(?:excl|princ|prinz|block|villars|verbot|para|press))",
     "dimension 2": r"(?:two|2)[- ]dimension|from 1 to 2",
@@ -134,7 +140,7 @@ TOPICS = {
     "other algebra": (
         r"modulo|modular arith|characteristic (?:\W*\d|two|§)|finite field|galois|boolean|quaternion|octonion|grassmann"
         r"|tropical|clifford|non-?commutative|non-?abelian|(?<!even )(?<!odd )(?<!cyclic )permutation|semiring|cardinal(?:s| arith)|ordinal|p-adic"
-        r"|in binary|hexadecimal|floating[- ]point|xor\b|congruen|(?:free|symmetric|dihedral) group"
+        r"|floating[- ]point|xor\b|congruen|(?:free|symmetric|dihedral) group"
         r"|[a-z]-forms?\b|one-forms?|differential forms?|anticommuting"
     ),
     **{name: name for name in ("bessel", "legendre", "hermite", "laguerre", "chebyshev", "lambert", "digamma")},
@@ -145,7 +151,7 @@ TOPICS = {
 TOPIC_PATTERNS = {name: _any(pattern) for name, pattern in TOPICS.items()}
 # These hold for the rest of the document. Those in PASSING_TOPICS end with their example, item or subsection.
 LASTING_TOPICS = frozenset({"summation convention", "log base 2", "log base 10", "pauli", "phasor", "laplace"})
-PASSING_TOPICS = frozenset({"other algebra"})
+PASSING_TOPICS = frozenset({"other algebra", "number base"})
 RING = re.compile(r"\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?[\dpqnm]|/)|GF\}?\(")
 
 EXERCISE_ENVIRONMENT = re.compile(r"(?i).*(question|exercise|problem|quiz|task|aufgabe|homework).*|ex[co]?\*?")

@@ -43,6 +43,11 @@ _WORD = "|".join(WORDS)
 _LIST = r"§(?:(?:, ?| and |, and | und )§)*"
 _PHRASE = rf"(?:(?:{_WORD}|{FILLERS}),? )*(?:{_WORD})(?: fields?| tensors?)?(?![a-zäöü-])"
 BEFORE = re.compile(rf"(?<![a-z-])(?P<words>{_PHRASE}) (?P<symbols>{_LIST})")
+# "For every real return $r$": any noun can stand between the kind of number and the symbol.
+QUALIFIED = re.compile(
+    rf"(?<![a-z-])(?P<words>real|complex|integer|positive|negative)(?:-valued)? (?!part|axis|line|side|root|and |or |for |if |when |since |in |on |of |so )[a-z]{{3,}} (?P<symbols>{_LIST})"
+)
+ANY = re.compile(rf"for (?P<words>all|every|any) (?P<symbols>{_LIST})")
 AFTER = re.compile(rf"(?P<symbols>{_LIST}),? (?:be|is|are|denotes?|sei|ist|sind|an?) (?P<words>{_PHRASE})")
 # Words for which `e`, `i` and `\pi` keep their mathematical meaning.
 MATHEMATICAL = re.compile(r"euler|base|imaginary|irrational|transcendental|circle|complex|factor|multipl|constant §")
@@ -85,15 +90,15 @@ def declared_in_prose(prose: Prose, formulas: dict[int, Formula]) -> dict[int, l
     """The traits that the words around each inline formula give to its symbols."""
     at = {prose.offsets[index]: index for index in formulas}
     declared: dict[int, list[Trait]] = {}
-    for pattern in (BEFORE, AFTER):
+    for pattern in (BEFORE, AFTER, QUALIFIED, ANY):
         for match in pattern.finditer(prose.text):
             marks = [offset for offset in range(*match.span("symbols")) if offset in at]
             shapes = [formulas[at[offset]] for offset in range(*match.span("words")) if offset in at]
-            traits = _traits(match["words"])
+            traits = _traits(match["words"]) if pattern is not ANY else {"any"}
             if traits & {"vector", "matrix"} and prose.text.startswith((" space", " element", " entr"), match.end()):
                 continue
             for index in (at[offset] for offset in marks):
-                for node in subjects(formulas[index]):
+                for node in subjects(formulas[index]) if pattern is not ANY or not formulas[index].links else ():
                     declared.setdefault(index, []).extend(_applied(node, traits, shapes))
     for match in NAMING.finditer(prose.text):
         index = at.get(match.start() + match[0].index("§"), -1)

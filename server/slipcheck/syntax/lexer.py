@@ -119,6 +119,9 @@ def _step(lexer: Lexer, single: bool = False) -> None:
     elif text not in IGNORED:
         type = PLAIN_TYPES.get(text, "UNKNOWN")
         lexer.brackets += (type == "OPEN") - (type == "CLOSE")
+        # The groups after an unknown macro may be its arguments.
+        while type == "UNKNOWN" and token.text[1:].isalpha() and lexer.peek() == "{":
+            text += f"{{{untokenize(lexer.raw_argument())}}}"
         lexer.emit(type, text, token)
 
 

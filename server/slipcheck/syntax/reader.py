@@ -14,6 +14,7 @@ from slipcheck.syntax.parser import parse
 from slipcheck.syntax.pieces import ROUND, Piece, Run, UnreadableError, spell
 from slipcheck.syntax.quantities import read_number, read_quantity, read_unit
 from slipcheck.syntax.readings import Cursor, Lexicon, Reader, Reading, enumerate_readings
+from slipcheck.syntax.sealing import read_sealed, refuse_operators
 from slipcheck.syntax.survey import survey
 from slipcheck.syntax.symbols import DOTS as DOT_ACCENTS
 from slipcheck.syntax.symbols import TIME, name_of, opaque, raised, read_symbol, unknown_piece
@@ -56,6 +57,7 @@ def template(latex: str) -> Node:
 
 def _whole(reader: Reader, side: Run) -> Node:
     node = _sum(reader, side)
+    refuse_operators(side, node)
     if Kind.HOLE in node.kinds:
         raise UnreadableError("a derivative has nothing to act on")
     if Kind.ORDER in node.kinds and DOTS in tree.walk(node):
@@ -109,6 +111,8 @@ def _signed(reader: Reader, cursor: Cursor, read: Callable[[Reader, Cursor], Nod
 
 def _term(reader: Reader, cursor: Cursor) -> Node:
     start = cursor.at
+    if reader.survey.has_unknowns and (sealed := read_sealed(cursor)):
+        return sealed
     factors = _juxtaposed(reader, cursor)
     while (sign := cursor.peek()) and sign.kind == "sign" and not calculus.ends_term(sign):
         if sign.text == "|" and sign.scripts:

@@ -18,6 +18,7 @@ class Survey:
     in_subscripts: set[str] = field(default_factory=set)
     differentials: list[str] = field(default_factory=list)  # names that follow a `d` or a `\\partial`
     lone_d: bool = False
+    has_unknowns: bool = False
     signs: set[str] = field(default_factory=set)
     has_arrays: bool = False
     sides: tuple[Run, ...] = ()
@@ -30,6 +31,7 @@ def survey(sides: Iterable[Run]) -> Survey:
         for run in descend(side):
             for index, piece in enumerate(run):
                 following = run[index + 1] if index + 1 < len(run) else None
+                found.has_unknowns |= piece.kind == "unknown"
                 if piece.kind == "sign":
                     found.signs.add(piece.text)
                 elif piece.kind == "letter":

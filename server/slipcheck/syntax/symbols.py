@@ -132,7 +132,7 @@ def unknown_piece(piece: Piece) -> UnreadableError:
         return UnreadableError(f"`{piece.text}` has no partner")
     if piece.text.endswith("@") or not piece.text.startswith("\\") or piece.kind != "unknown":
         return UnreadableError(f"cannot read `{piece.text}` here".replace("`\\unknown@`", "a macro"))
-    return UnreadableError(f"unknown macro `{piece.text}`")
+    return UnreadableError(f"unknown macro `{piece.text.partition('{')[0]}`")
 
 
 def prime_variable(reader: Reader, body: Node) -> Node:
@@ -276,7 +276,8 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
         return False
     if declared and not bare and not bracket.spaced:
         return True
-    likely = (known or tree.base_name(name) in FUNCTION_LETTERS) and not bare
+    usual = tree.base_name(name) in FUNCTION_LETTERS and not (bracket.script("^") and name.isupper())
+    likely = (known or usual) and not bare
     if single:
         number = inside[0].kind == "number"
         likely = not (number and bracket.script("^")) and (known or not (number and name in reader.lexicon.values))
