@@ -9,7 +9,7 @@ from typing import Any
 
 from slipcheck.analysis.engine import place_claim, place_span
 from slipcheck.analysis.localize_outline import Outline, Selection
-from slipcheck.analysis.localize_search import JOBS, Inquiry, Method, search
+from slipcheck.analysis.localize_search import JOBS, Asked, Inquiry, Method, search
 from slipcheck.analysis.project import Plan, Task
 from slipcheck.analysis.verifiers import Opinion, consult, find_verifier
 from slipcheck.analysis.workers import JobError, Worker, time_limit
@@ -45,6 +45,7 @@ class Query:
     method: Method
     steps: tuple[int, ...]
     faulty: bool | None
+    lines_evaluated: int
 
 
 @dataclass(frozen=True)
@@ -66,9 +67,7 @@ class Localization:
 
     @property
     def lines_evaluated(self) -> int:
-        """A span evaluates its two ends, and any other query both sides of each step. Repeats count again."""
-        own = (query for query in self.pools if query.method != Method.VERIFIER)
-        return sum(2 if query.method == Method.SPAN else 2 * len(query.steps) for query in own)
+        return sum(query.lines_evaluated for query in self.pools)
 
     @property
     def summary(self) -> str:
@@ -199,7 +198,8 @@ def _extend(result: Localization, task: Task, inquiry: Inquiry, opinions: dict[i
         for number, step in enumerate(inquiry.outline.steps)
     ]
     pools = [
-        Query(method, tuple(first + number for number in pool), answer) for method, pool, answer in inquiry.queries
+        Query(asked.method, tuple(first + number for number in asked.pool), asked.answer, _lines_in(inquiry, asked))
+        for asked in inquiry.queries
     ]
     unsettled = list(_unsettled(task, inquiry, entries, opinions))
     return Localization(
@@ -210,6 +210,12 @@ def _extend(result: Localization, task: Task, inquiry: Inquiry, opinions: dict[i
         (*result.suspected, *(entry for entry, is_suspected in unsettled if is_suspected)),
         (*result.undecided, *(entry for entry, is_suspected in unsettled if not is_suspected)),
     )
+
+
+def _lines_in(inquiry: Inquiry, asked: Asked) -> int:
+    """A span evaluates only its two ends. In a sum, steps that lead one into the next share a line."""
+    shared = sum(inquiry.outline.steps[number].joins and number - 1 in asked.pool for number in asked.pool)
+    return {Method.SPAN: 2, Method.VERIFIER: 0}.get(asked.method, 2 * len(asked.pool) - shared)
 
 
 def _lines_around(task: Task, inquiry: Inquiry, first: int, last: int) -> tuple[int, int]:

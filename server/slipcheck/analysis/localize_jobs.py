@@ -26,7 +26,7 @@ from slipcheck.findings import Finding, Outcome, Span
 from slipcheck.results import Verdict
 from slipcheck.settings import Options
 from slipcheck.syntax import vocabulary as words
-from slipcheck.syntax.tree import Kind
+from slipcheck.syntax.tree import Kind, Node
 
 Place = tuple[int, int]  # an item, and the offset of a relation sign in it
 Decide = Callable[[Place, Step], Judgement | None]
@@ -165,10 +165,14 @@ def _refold(
     refusals = {_place(derivation.steps[number]): refusal for number, refusal in asked.items()}
     presumed = {_place(derivation.steps[number]) for number in cleared}
     end = max(refusals)
+    chain: set[Node] = set()  # the lines so far of the chain that the fold is in
 
     def decide(place: Place, step: Step) -> Judgement | None:
+        if not step.is_later:
+            chain.clear()
+        chain.update(try_reading((step.link.left, step.link.right), step.lexicon) or ())
         if place in refusals:
-            return inconclusive(refusals[place]) if refusals[place] else judge(replace(step, deep=True))
+            return inconclusive(refusals[place]) if refusals[place] else judge(_standing_alone(step, chain))
         return _presume(step) if place in presumed else UNASKED if place > end else None
 
     @contextmanager
@@ -177,6 +181,15 @@ def _refold(
             yield refusal or derivation.refusals.get(key, "")
 
     return _fold(passage, decide, remembering)
+
+
+def _standing_alone(step: Step, chain: set[Node]) -> Step:
+    """A slip earlier in a chain does not excuse the one that undoes it, unless that link uses the chain's result."""
+    names = {name for side in try_reading((step.link.left, step.link.right), step.lexicon) or () for name in side.free}
+    kept = (
+        fact for fact in step.retracted if not step.is_later or fact.right not in chain or head_name(fact.left) in names
+    )
+    return replace(step, deep=True, retracted=tuple(kept))
 
 
 def _selected(judged: list[Judged], selection: Selection) -> list[Judged]:

@@ -20,8 +20,10 @@ from slipcheck.numeric.backends import BALLS, Scalar, precision
 from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget, Point
 from slipcheck.numeric.lowering import Problem, lower
-from slipcheck.numeric.sampling import Sample, uniform
+from slipcheck.numeric.matrices import Value
+from slipcheck.numeric.sampling import Model, Sample, uniform
 from slipcheck.syntax.readings import Reading
+from slipcheck.syntax.tree import Node
 
 DEEP_WORK = limits.CLAIM_WORK * limits.DEEP_FACTOR
 
@@ -42,6 +44,19 @@ class Term:
     general: Iterator[Sample]
     needed: int  # how many general points are still to come
     extra: list[Sample]  # the points on both sides of each kink
+
+
+class Line(NamedTuple):
+    """One side at one point."""
+
+    model: Model
+    value: Value
+    is_real: bool
+    least: float  # the sizes of its terms, as binary logarithms
+    greatest: float
+
+
+Lines = dict[tuple[Node, Sample, int], Line]
 
 
 def span_differs(first: Equation, last: Equation) -> bool | None:
@@ -72,9 +87,10 @@ def sum_differs(equations: Mapping[int, Equation], guard: Guard) -> tuple[bool, 
         sums += 1
         bits = compare.CONFIRMING_BITS if sums == compare.POINTS else compare.BITS
         residuals: list[Scalar] = []
+        lines: Lines = {}
         for number in pending:
             with guard(f"term {number}") as refusal:
-                found = None if refusal else _advance(terms, number, equations[number], bits)
+                found = None if refusal else _advance(terms, number, equations[number], bits, lines)
             if found is None:
                 left_out.append(number)
             residuals += found or ()
@@ -88,7 +104,7 @@ def sum_differs(equations: Mapping[int, Equation], guard: Guard) -> tuple[bool, 
 _lowered = lru_cache(maxsize=1024)(lower)
 
 
-def _advance(terms: dict[int, Term], number: int, equation: Equation, bits: int) -> list[Scalar] | None:
+def _advance(terms: dict[int, Term], number: int, equation: Equation, bits: int, lines: Lines) -> list[Scalar] | None:
     """A step's scaled residuals at its next point, or None if it cannot be evaluated at enough points."""
     try:
         if number not in terms:
@@ -98,26 +114,30 @@ def _advance(terms: dict[int, Term], number: int, equation: Equation, bits: int)
             terms[number] = Term(problem, Budget(DEEP_WORK), general, *compare._plan(problem))
         term = terms[number]
         if not term.needed:
-            return _residuals(term, term.extra.pop(), bits)
+            return _residuals(term, term.extra.pop(), bits, lines)
         term.needed -= 1
-        return next((found for sample in term.general if (found := _residuals(term, sample, bits))), None)
+        return next((found for sample in term.general if (found := _residuals(term, sample, bits, lines))), None)
     except (UndecidedError, LimitError, RecursionError):
         return None
 
 
-def _residuals(term: Term, sample: Sample, bits: int) -> list[Scalar]:
+def _residuals(term: Term, sample: Sample, bits: int, lines: Lines) -> list[Scalar]:
     """Each in units of its step's smallest term, and all about as tight, so that no step can hide another's gap."""
     problem = term.problem
     while bits <= limits.PRECISION_BITS:
+        scaled: list[Scalar] = []
+        spread = 0.0
         with precision(BALLS, bits):
             try:
-                found = [(point, _gaps(point, problem)) for point in compare.points_at(problem, sample, term.budget)]
+                for point in compare.points_at(problem, sample, term.budget):
+                    left, right = (_line(point, side, lines) for side in problem.sides)
+                    least = min(left.least, right.least)
+                    spread = max(spread, left.greatest - least, right.greatest - least)
+                    if (left.is_real and right.is_real) or _counts_unreal(problem):
+                        unit = BALLS.number(2) ** int(least)
+                        scaled += [gap / unit for gap in compare.differences(point, left.value, right.value)]
             except UndefinedError:
                 return []
-            if any(point.estimated for point, _ in found):
-                raise UndecidedError("an estimate's error would hide the gaps of other steps")
-            scaled = [gap / BALLS.number(2) ** int(point.least) for point, gaps in found for gap in gaps]
-        spread = max((point.greatest - point.least for point, _ in found), default=0)
         if bits >= spread + compare.MARGIN and all(BALLS.radius(gap) <= -compare.MARGIN for gap in scaled):
             return scaled
         term.budget.spend(bits * sum(side.size for side in problem.sides) // 64)
@@ -125,13 +145,23 @@ def _residuals(term: Term, sample: Sample, bits: int) -> list[Scalar]:
     return []
 
 
-def _gaps(point: Point, problem: Problem) -> tuple[Scalar, ...]:
-    """Nothing where a side is not real, unless the text puts that point in the domain."""
-    point.left_reals = False
-    left, right = (point.finite(side) for side in problem.sides)
+def _counts_unreal(problem: Problem) -> bool:
+    """A point where a side is not real is left out, unless it is the only one or the text puts it in the domain."""
     names = compare.free_names(problem)
-    if point.left_reals and names and not any(compare.is_stated(problem, name) for name in names):
-        return ()
-    point.note(left)
-    point.note(right)
-    return compare.differences(point, left, right)
+    return not names or any(compare.is_stated(problem, name) for name in names)
+
+
+def _line(point: Point, side: Node, lines: Lines) -> Line:
+    """The line that ends one step starts the next, and is evaluated once if both steps have the same model."""
+    key = side, point.sample, BALLS.bits
+    if not point.pinned and key in lines and lines[key].model == point.model:
+        return lines[key]
+    point.left_reals = False
+    value = point.finite(side)
+    if point.estimated:
+        raise UndecidedError("an estimate's error would hide the gaps of other steps")
+    point.note(value)
+    line = Line(point.model, value, not point.left_reals, point.least, point.greatest)
+    if not point.pinned:
+        lines[key] = line
+    return line
