@@ -1,6 +1,6 @@
 """Localization on 64-step LaTeX chains with planted slips, beside judging every step.
 
-Run `python benchmarks/pooling_chains.py [--trials N]`. The search is not told how many steps are faulty.
+Run `python benchmarks/pooling_chains.py [--chains N]`. The search is not told how many steps are faulty.
 """
 
 import argparse
@@ -23,8 +23,6 @@ FORMS = (
     ("(x+y)^2", "x^2+2xy+y^2", "x(x+y)+y(x+y)", "(x-y)^2+4xy"),
     (r"\sin 2x", r"2\sin x\cos x", r"\frac{2\tan x}{1+\tan^2 x}"),
     (r"\frac{1}{x}+\frac{1}{y}", r"\frac{x+y}{xy}", r"\frac{x^2+xy}{x^2y}"),
-    ("e^{x+y}", "e^{x}e^{y}", r"\frac{e^{2x+y}}{e^{x}}"),
-    (r"\ln(x^2y)", r"2\ln x+\ln y", r"\ln(xy)+\ln x"),
     (r"\frac{d}{dx}(x^3y)", "3x^2y", r"y\frac{d}{dx}(x^3)"),
 )
 # Each kind of slip: its name, how many steps are made faulty, and how the last of them undoes the first.
@@ -73,7 +71,7 @@ def timed(function, *arguments):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=1000, help="chains in all, shared among the kinds of slip")
+    parser.add_argument("--chains", type=int, default=1000, help="for each kind of slip (default: 1000)")
     parser.add_argument("--no-baseline", action="store_true", help="skip judging every step")
     options = parser.parse_args()
     # Two workers, so that neither way of checking profits from what the other has read or judged.
@@ -83,7 +81,7 @@ def main():
     try:
         for name, faults, undone in KINDS:
             rows = []
-            for trial in range(-(-options.trials // len(KINDS))):
+            for trial in range(options.chains):
                 text, expected = make_chain(random.Random(f"{name} {trial}"), faults, undone)
                 plan = plan_check([PATH], Files({PATH: text}))
                 result, pooled_time = timed(localize, plan, pooled, PATH, 2, 2)

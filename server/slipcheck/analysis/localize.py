@@ -73,7 +73,7 @@ class Localization:
     def summary(self) -> str:
         """Such as "step 23 of 64, in 8 queries"."""
         found = f"{_name_steps(self.faulty)} of {self.steps}"
-        nothing = f"no fault found in {_counted(self.steps, 'step', 'steps')}"
+        nothing = f"no fault {'proven' if self.suspected else 'found'} in {_counted(self.steps, 'step', 'steps')}"
         parts = [f"{found if self.faulty else nothing}, in {_counted(self.queries, 'query', 'queries')}"]
         parts += [f"{_name_steps(self.suspected)} suspected"] if self.suspected else []
         parts += [f"{len(self.undecided)} undecided"] if self.undecided else []
@@ -157,7 +157,9 @@ def _name_steps(entries: tuple[Entry, ...]) -> str:
     names = [f"{entry.first_step}–{entry.step}" if entry.first_step else str(entry.step) for entry in entries]
     if len(names) > MOST_NAMED:
         return f"{len(names)} steps"
-    return f"steps {', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else f"step {''.join(names)}"
+    if len(names) > 1:
+        return f"steps {', '.join(names[:-1])} and {names[-1]}"
+    return "".join(f"{'step' if name.isdigit() else 'steps'} {name}" for name in names)
 
 
 def _select(task: Task, path: Path, first_line: int, last_line: int) -> Selection | None:

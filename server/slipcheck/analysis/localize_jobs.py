@@ -4,11 +4,12 @@ A derivation is folded on the presumption that its steps hold, which gives each 
 """
 
 import pickle
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from slipcheck.analysis.fold import fold_passage
@@ -234,9 +235,8 @@ def _equation(claim: Judged, steps: tuple[Judged, ...]) -> spans.Equation | None
     # What another step concludes is only presumed, so it is no ground for this one.
     presumed = {other.sides[1] for other in steps if other.sides and not other.step.is_later}
     previous = (step.previous,) if step.previous and not step.is_later else ()
-    replaced = {
-        head_name(side) for fact in previous for side in (fact.left, fact.right) if fact in step.facts.definitions
-    }
+    # The line before is imposed as an equation, so what it solves for must not be substituted away.
+    replaced = {head_name(fact.left) for fact in previous if fact in step.facts.definitions or fact.left == sides[0]}
     definitions = tuple(
         fact
         for fact in step.facts.definitions
@@ -279,7 +279,10 @@ def _outline(passage: Passage, claim: Judged, before: Judged | None, is_next: bo
 
 
 def _quote(passage: Passage, span: Span) -> str:
-    return " ".join(passage.items[span.item].text[span.start : span.end].split())
+    """A side's span leaves out the braces at its ends, which a verifier needs."""
+    text = passage.items[span.item].text[span.start : span.end]
+    depths = list(accumulate(({"{": 1, "}": -1}.get(mark, 0) for mark in re.findall(r"\\.|[{}]", text)), initial=0))
+    return "{" * -min(depths) + " ".join(text.split()) + "}" * (depths[-1] - min(depths))
 
 
 def _has_outside_macros(passage: Passage) -> bool:
