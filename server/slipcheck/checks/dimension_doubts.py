@@ -6,7 +6,7 @@ from slipcheck.checks.dimension_scope import SPEED, DimensionScope
 from slipcheck.checks.step import Sides
 from slipcheck.numeric.dimension import LENGTH, MASS, Basis, Dimension, base, is_product_of
 from slipcheck.numeric.inference import MismatchError, is_bare, is_power_of_ten
-from slipcheck.numeric.measures import dimension_named, unit_names
+from slipcheck.numeric.measures import dimension_named, size_of, unit_names
 from slipcheck.numeric.units import result_unit
 from slipcheck.syntax import tree
 from slipcheck.syntax.exact import exact_value
@@ -111,8 +111,9 @@ def _names_its_units(scope: DimensionScope) -> bool:
 
 def _is_equivalence(sides: Sides) -> bool:
     """`1 L = 1 kg` and `1 mol = 22.4 L` say what corresponds to what."""
-    left, right = sides
-    return left.kind == Kind.UNIT and all(exact_value(part) == 1 for part in left.children) and not right.free
+    is_one = [side.kind == Kind.UNIT and all(exact_value(part) == 1 for part in side.children) for side in sides]
+    defines_si_unit = all(is_one) and all(size_of(result_unit(side) or ()) == 1 for side in sides)
+    return is_one[0] and not sides[1].free and not defines_si_unit
 
 
 def _leaves_out_a_unit(mismatch: MismatchError) -> bool:

@@ -10,9 +10,10 @@ from slipcheck.numeric import matrices
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.compare import BITS, Observation, differences, free_names, observe
 from slipcheck.numeric.errors import UndecidedError, UndefinedError
-from slipcheck.numeric.evaluate import Budget, last_place
+from slipcheck.numeric.evaluate import Budget, as_integer, last_place
 from slipcheck.numeric.inference import is_power_of_ten
 from slipcheck.numeric.lowering import Problem
+from slipcheck.numeric.matrices import Matrix, Value
 from slipcheck.numeric.sampling import Sample
 from slipcheck.syntax import tree
 from slipcheck.syntax.exact import exact_value
@@ -32,6 +33,7 @@ class Miss:
     inputs_explain: bool  # the sides overlap if every decimal is taken as rounded
     has_decimals: bool
     unit_excuse: str = ""
+    fractional: bool = False  # the other side is no whole number, so a whole result must have been rounded
 
 
 def printed_number(side: Node) -> Node | None:
@@ -79,7 +81,13 @@ def measure_miss(trial: Trial, sides: Sides, approximate: bool, budget: Budget) 
     except (UndefinedError, UndecidedError):
         return Miss(1.0, None, None, has_decimals, has_decimals, excuse)
     digits = relative / _precision(found[0][0], approximate) if found else None
-    return Miss(relative, digits, found[0][0] if found else None, explained, has_decimals, excuse)
+    fractional = bool(found) and len(seen) == 1 and _is_fractional((seen[0].right, seen[0].left)[found[0][1]])
+    return Miss(relative, digits, found[0][0] if found else None, explained, has_decimals, excuse, fractional)
+
+
+def _is_fractional(value: Value) -> bool:
+    with precision(BALLS, BITS):
+        return not isinstance(value, Matrix) and BALLS.magnitude(value) < 50 and as_integer(BALLS, value) is None
 
 
 def _precision(number: Node, approximate: bool) -> float:
@@ -118,8 +126,11 @@ def rounding_excuse(miss: Miss) -> str:
     digits, printed = miss.last_digits, miss.printed
     if printed is not None and digits is not None:
         whole = not is_decimal(printed)
-        zeros = len(printed.text) - len(printed.text.rstrip("0")) if whole and miss.has_decimals else 0
-        if digits < 10**zeros / SLACK**2 and (not whole or miss.relative < 0.02):
+        rounds = whole and (miss.has_decimals or miss.fractional)
+        zeros = len(printed.text) - len(printed.text.rstrip("0")) if rounds else 0
+        # 700 is a fair rounding of 667, but 10 is more likely a slip for 12.5.
+        near = miss.relative < 0.02 or (zeros > 1 and digits < 10**zeros / 2 and miss.relative < 0.1)
+        if digits < 10**zeros / SLACK**2 and (not whole or near):
             return "the result may be cut off or rounded"
     if miss.inputs_explain and (miss.relative < 0.03 or (digits is not None and digits < 10 and miss.relative < 0.2)):
         return "rounded inputs could explain the difference"

@@ -37,7 +37,7 @@ WORDS = {
 PATTERNS = {topic: re.compile(words) for topic, words in WORDS.items()}
 ANY_TOPIC = re.compile("|".join(WORDS.values()))
 _CONSTANT = r"(?<![a-zA-Z_^\\])(c|\\hbar|G|k_B)"
-ONES = re.compile(rf"(?:{_CONSTANT}(?:=|\\equiv)(?:\d*\\pi)?(?:[\w\\]{{1,16}}=){{0,4}}?)+1(?![\d/^]|\.\d|\\times)")
+ONES = re.compile(rf"(?:{_CONSTANT}(?:=|\\equiv)(?:[\w\\*]{{1,16}}=){{0,4}}?)+1(?![\d/^]|\.\d|\\times)")
 
 
 def unit_topics(items: Iterable[Item]) -> frozenset[str]:
@@ -50,6 +50,6 @@ def topics_in(prose: str, formula: str) -> frozenset[str]:
     text = cues.plain(prose)
     found = {topic for topic, pattern in PATTERNS.items() if pattern.search(text)} if ANY_TOPIC.search(text) else set()
     if len(formula) < 120 and "1" in formula:
-        for match in ONES.finditer(re.sub(r"\\(?:mathrm|rm|text)|[\s{}&]", "", formula)):
+        for match in ONES.finditer(re.sub(r"\\(?:mathrm|rm|text)|[\s{}&]", "", formula.replace(r"\pi", "*"))):
             found.update(f"{name} = 1" for name in re.findall(_CONSTANT, match[0]))
     return frozenset(found)

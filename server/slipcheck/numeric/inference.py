@@ -236,7 +236,7 @@ def _binder(inference: Inference, node: Node) -> Dimension:
         own = _variable(inference, variable)
     else:
         own = inference.solver.resolve(inference.bound.get(variable.text) or inference.lookup(variable))
-        own = unknown() if inference.dummies or own.unknowns else own
+        own = unknown() if own.unknowns or (inference.dummies and node.kind == Kind.INTEGRAL) else own
         for limit in (limit for limit in limits if not is_bare(limit)):
             if not inference.equate(found := inference.of(limit), own):
                 resolve = inference.solver.resolve
