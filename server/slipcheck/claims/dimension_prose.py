@@ -71,7 +71,7 @@ MEASURED = re.compile(
     r"(?:(?:(?:measured|expressed|given)\s+)?in|(?:has|have|with)\s+(?:the\s+)?(?:SI\s+)?units?(?:\s+of)?)[\s~]+"
     r"(?P<unit>\\(?:si|unit)\{[^{}]*\}|[^,.;:()]*?(?=\s*(?:[,.;:()]|\band\b|$)))"
 )
-LIST_ENTRY = re.compile(r"\\nomenclature(?:\[[^\]]*\])?\{\s*$|\\item\s*\[\s*$")
+LIST_ENTRY = re.compile(r"\\nomenclature(?:\[[^\]]*\])?\{\s*$|^\s*\[\s*$")
 LISTED_UNIT = re.compile(r"[&(\[,]\s*(?:\\(?:si|unit)(?=\{))?(?P<unit>[^&()\[\],]+?)\s*(?:[)\]]|\\\\)")
 DESCRIBED_AFTER = re.compile(r" (?:is|be|are|denotes?|represents?) (?:now )?(?:the|an?|some|any)\b")
 DESCRIBED_BEFORE = re.compile(rf"\b(?:the|an?) (?:(?!(?:{_LINKS}) )[a-z-]+ ){{1,3}}$")
