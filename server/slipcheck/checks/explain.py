@@ -10,13 +10,13 @@ from slipcheck.numeric.compare import Observation, differences, free_names, is_c
 from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.lowering import Problem
-from slipcheck.numeric.matrices import Matrix, Value
+from slipcheck.numeric.matrices import Matrix, Value, entries
 from slipcheck.numeric.sampling import SIGN, Sample
 from slipcheck.syntax import tree
 from slipcheck.syntax.printer import latex
 from slipcheck.syntax.tree import Kind
 
-LONGEST_READING = 400
+LONGEST_READING, HANDY_BITS = 400, 10
 # Answers that go without saying.
 OBVIOUS = frozenset({"3.14159…", "one term", "radians", "a factor", "two signs"})
 
@@ -84,15 +84,24 @@ def _first_difference(seen: Observation) -> tuple[str, str, str]:
 
 
 def _small_witness(problem: Problem, budget: Budget) -> Observation | None:
-    order = tuple(sorted(free_names(problem)))
-    for seed in range((2 if is_costly(problem) else 8) if order else 0):
+    """A point in small numbers, if possible one where the sides are of a size that can be checked by hand."""
+    order, witnesses = tuple(sorted(free_names(problem))), []
+    for seed in range((2 if is_costly(problem) else 16) if order else 0):
         try:
             found = observe(problem, Sample(seed, "small", order=order), budget)
         except (UndefinedError, UndecidedError):
             continue
-        if differing := [seen for seen in found if not seen.agrees and any(seen.real)]:
-            return differing[0]
-    return None
+        for seen in (seen for seen in found if not seen.agrees and any(seen.real)):
+            sizes = [
+                BALLS.magnitude(entry)
+                for side in (seen.left, seen.right)
+                if side is not None
+                for entry in entries(side)
+            ]
+            if abs(max(sizes, default=0)) < HANDY_BITS:
+                return seen
+            witnesses.append(seen)
+    return witnesses[0] if witnesses else None
 
 
 def format_value(value: Value, digits: int = 6) -> str:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from slipcheck.limits import LimitError
+from slipcheck.limits import NESTING, LimitError
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.brackets import pair_brackets
 from slipcheck.syntax.lexer import Lexeme, lex
@@ -117,6 +117,8 @@ def read_formula(item: Item) -> Formula:
         loose = tuple(_side(chain.members[0], error) for chain in chains if not chain.signs)
     except LimitError as limit:
         return Formula(refusal=str(limit))
+    except RecursionError:
+        return Formula(refusal=f"the formula is nested deeper than the limit of {NESTING}")
     labels = tuple(lexeme.text for lexeme in lexemes if lexeme.type == "LABEL")
     modular = bool(re.search(r"\\[bp]?mod\b|\bmod(ulo)?\b", item.text))
     return Formula(tuple(sorted(links, key=lambda link: link.start)), loose, labels, "", modular)

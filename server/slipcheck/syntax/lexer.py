@@ -75,8 +75,10 @@ class Lexer:
 
     def raw_argument(self, opener: str = "{", closer: str = "}") -> tuple[Token, ...]:
         """Take a group, or else one token, without reading it."""
+        if not self.peek():
+            return ()
         if self.peek() != opener:
-            self.at = min(self.at + 1, len(self.tokens))
+            self.at += 1
             return (self.tokens[self.at - 1],)
         start, depth = self.at + 1, 0
         for index in range(self.at, len(self.tokens)):
