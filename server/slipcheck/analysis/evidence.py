@@ -142,8 +142,8 @@ def _equal(evidence: Data, problem: Problem, work: int) -> Verdict:
 def _rounded(evidence: Data, problem: Problem, work: int) -> Verdict:
     """One side is a printed number times a scale, and the other is within half of its last digit."""
     printed, side = Node(Kind.NUMBER, evidence["printed"]), evidence["side"]
-    if printed not in tree.walk(problem.sides[side]):
-        raise FormError("its printed number is not in its normal form")
+    if printed != _leading(problem.sides[side]):
+        raise FormError("its printed number does not lead the side that it stands for")
     zeros = len(printed.text) - len(printed.text.rstrip("0")) if printed.text.isdigit() else 0
     unit = last_place(printed) * 10 ** (zeros * evidence["approximate"]) * (2 if printed.text.endswith("...") else 1)
     share = unit / 2 / Fraction(printed.text.removesuffix("...")) * SLACK
@@ -154,6 +154,10 @@ def _rounded(evidence: Data, problem: Problem, work: int) -> Verdict:
             if any(abs(gap) > allowed for gap in differences(point, values[0], values[1])):
                 return Verdict.REFUTED
     return Verdict.VERIFIED
+
+
+def _leading(side: Node) -> Node:
+    return _leading(side.children[0]) if side.kind in (Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE) else side
 
 
 def _ordered(evidence: Data, problem: Problem, work: int) -> Verdict:

@@ -25,7 +25,9 @@ def write_point(point: Point) -> Data:
         "style": point.sample.style,
         "symbols": {name: _write(value, POINT_DIGITS) for name, value in sorted(point.drawn.items())},
     }
-    return data | {"unknown": _write(value, POINT_DIGITS) for value in point.pinned.values()}
+    if point.pinned:
+        data["unknown"] = _write(next(iter(point.pinned.values())), POINT_DIGITS)
+    return data
 
 
 def read_point(data: Data, problem: Problem, budget: Budget) -> Point:
