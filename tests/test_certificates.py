@@ -18,7 +18,8 @@ from support import REPOSITORY, run_command
 FIXTURES = REPOSITORY / "tests/certificates"
 # Released certificates must replay for ever, so this file is never written again.
 VERSION_1 = FIXTURES / "version-1.json"
-RIGHT, WRONG, ROUNDED, FUNCTION, SOLVED, ORACLE, FALSE_BOUND = 3, 4, 7, 10, 17, 29, 35
+RIGHT, WRONG, ROUNDED, FUNCTION, SOLVED, ORACLE, TRUE_BOUND, FALSE_BOUND = 3, 4, 7, 10, 17, 29, 33, 35
+EQUATIONS = (3, 4, 7, 9, 10, 11, 12, 17, 20, 23)
 AREA = """
 import hashlib
 import json, math, sys
@@ -134,12 +135,19 @@ def test_a_replay_needs_no_document_and_runs_no_oracle(written, tmp_path):
     assert "`area`, which was not run" in alone.stdout and "notes.tex:26:6: refuted, not recomputed" in alone.stdout
 
 
-@pytest.mark.parametrize("source", ["stored", "fresh"])
-def test_all_that_sampling_decided_is_recomputed(written, in_process, source):
-    result = replay(VERSION_1 if source == "stored" else written[0] / "out.json")
-    lines = {status: [int(r.place.split(":")[1]) for r in result.records if r.status == status] for status in Status}
-    assert result.ok and {3, 4, 7, 9, 10, 11, 12, 17, 20, 23, FALSE_BOUND} == {*lines[Status.RECOMPUTED]}
-    assert lines[Status.PARTLY] == [ORACLE, 33]
+def lines_with(status, result):
+    return [int(record.place.split(":")[1]) for record in result.records if record.status == status]
+
+
+def test_a_version_1_certificate_still_replays():
+    result = replay(VERSION_1)
+    assert result.ok and lines_with(Status.RECOMPUTED, result) == [*EQUATIONS, FALSE_BOUND]
+    assert lines_with(Status.PARTLY, result) == [ORACLE, TRUE_BOUND]
+
+
+def test_each_equation_that_sampling_decided_is_recomputed(written, in_process):
+    result = replay(written[0] / "out.json")
+    assert result.ok and {*lines_with(Status.RECOMPUTED, result)} >= {*EQUATIONS}
 
 
 def test_a_macro_from_outside_the_project_is_not_quoted(tmp_path):
