@@ -11,7 +11,9 @@ from slipcheck.tex.source import LINE_END, UnreadableFileError, read_text
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
 DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
-COMMENT = re.compile(r"\s*[#%]+\s*")
+# What programs and spreadsheets write where a computation failed. Such a row is a state, and never a title or a remark.
+FAILURE = re.compile(r"(?i:[+-]?(?:nan|inf(?:inity)?)|n/a|null)|NA|#N/A|#[A-Z/0]+[!?]|#{3,}(?=[,;\t]|$)")
+COMMENT = re.compile(r"\s*(?!#N/A|#[A-Z/0]+[!?]|#+[,;\t])[#%]+\s*")
 NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?")
 GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ",."}
 SPELLINGS = str.maketrans({"−": "-", "–": "-", "d": "e", **dict.fromkeys(" '’\u00a0\u202f\u2009")})
@@ -67,6 +69,8 @@ def _number(cell: str, mark: str) -> float | None:
     text, other = cell.lower().translate(SPELLINGS), "," if mark == "." else "."
     if text[:1] + text[-1:] == "()":
         text = "-" + text[1:-1]
+    elif text.endswith("-"):
+        text = "-" + text[:-1]
     whole, found, fraction = text.partition(mark)
     if GROUPED[other].fullmatch(whole):
         whole = whole.replace(other, "")
@@ -106,12 +110,12 @@ def read_table(text: str) -> Table:
 
 
 def _fit(table: Table) -> tuple[int, int]:
-    rows = [row for _, row in table.rows if len(row) <= len(table.header)]
+    rows = [row for _, row in table.rows if len(row) <= len(table.header) or not table.header]
     return sum(map(_is_numeric, (cell for row in rows for cell in row))), len(table.header) * (table.delimiter != " ")
 
 
 def _is_numeric(cell: str) -> bool:
-    return _number(cell, ".") is not None or _number(cell, ",") is not None
+    return _number(cell, ".") is not None or _number(cell, ",") is not None or bool(FAILURE.fullmatch(cell))
 
 
 def _table(lines: list[str], delimiter: str) -> Table:
@@ -120,10 +124,12 @@ def _table(lines: list[str], delimiter: str) -> Table:
     first = next((at for at, (line, row) in enumerate(rows) if line not in remarks and _is_data(row)), len(rows))
     above = [row for _, row in rows[:first] if not _is_units(row)]
     width = len(rows[first][1]) if first < len(rows) else 0
-    header = next((row for row in reversed(above) if len(row) >= width), above[-1] if above else [])
+    wide = [row for row in above if len(row) >= width] or above[-1:]
+    header = ([row for row in wide if not any(map(_is_numeric, row))] or wide or [[]])[-1]
     # A row that stands between the header and the first numbers is a state with something wrong in it.
     start = next((at + 1 for at in reversed(range(first)) if rows[at][1] is header), first)
-    body = [(line, row) for line, row in rows[start:] if line not in remarks and row != header and not _is_units(row)]
+    body = [(line, row) for line, row in rows[start:first] if not _is_units(row)] + rows[first:]
+    body = [(line, row) for line, row in body if line not in remarks and row != header]
     while body and len(header) > 1 and len(body[-1][1]) == 1 and not _is_numeric(body[-1][1][0]):
         body.pop()
     return Table(header, body, delimiter)
