@@ -187,7 +187,11 @@ def _implicit(step: Step, sides: Sides, equation: Equation, known: list[Equation
     if any(part.children[0].free.isdisjoint(proposal.unknowns) for part in tree.find(Kind.DERIVATIVE, *plain)):
         return None
     orders = {own: max(order_of(side, own) for side in plain) for own in proposal.unknowns}
-    if any(orders[own] >= member.order(own) for member in system for own in member.unknowns):
+    gaps = [member.order(own) - orders[own] for member in system for own in member.unknowns]
+    if min(gaps) != 1:
+        return None
+    # Once there is a formula for the unknown, a relation with its derivative in it is a computation.
+    if any(orders.values()) and any(fact.name in orders for fact in _later_definitions(step, equation)):
         return None
     if (
         name

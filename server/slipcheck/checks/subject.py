@@ -37,16 +37,22 @@ class Subject:
 
 def expectations_in(account: Account) -> list[tuple[int, str]]:
     """The item of each `expect` that this passage reports and that has a formula after it, with its text."""
+    off = {mark[0] for mark in account.passage.marks if mark[1] == "off"}
     return [
         (item, text)
         for item, name, text in account.directives
         if name == "expect" and item in account.facts_before and item >= account.passage.lead_in
+        if _formula_after(account, item) not in off
     ]
+
+
+def _formula_after(account: Account, directive: int) -> int:
+    return min(at for at in account.formulas if at > directive)
 
 
 def subject_of(account: Account, directive: int) -> Subject:
     """A condition or a "where" clause beside the formula is not its subject. Raises DirectiveError."""
-    item = min(at for at in account.formulas if at > directive)
+    item = _formula_after(account, directive)
     facts, equations = account.facts_before[directive], equations_in(account, item)
     if equations:
         last = equations[-1].step
