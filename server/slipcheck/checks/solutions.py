@@ -56,7 +56,22 @@ def check(step: Step) -> Judgement | None:
         found := _judge_equation(step, stated)
     ):
         return found
-    return None if step.is_later else _judge_solution(step)
+    if step.is_later:
+        return None
+    return given("a boundary condition") if _is_further_condition(step) else _judge_solution(step)
+
+
+def _boundary_values(step: Step) -> frozenset[str]:
+    """The scope files `u(L, t) = 0` as a definition of `u`, which would make `u` vanish everywhere."""
+    named = (fact for fact in step.facts.definitions if fact.left.kind == Kind.CALL)
+    return frozenset(fact.name for fact in named if differential.is_condition(fact, frozenset({fact.name})))
+
+
+def _is_further_condition(step: Step) -> bool:
+    names = _boundary_values(step)
+    if not names or not differential.is_condition(Fact("=", step.sides[0], step.sides[1]), names):
+        return False
+    return any(equation.unknowns & names for equation in equations_for(step)[1])
 
 
 def _judge_equation(step: Step, equation: Equation) -> Judgement | None:
@@ -65,6 +80,8 @@ def _judge_equation(step: Step, equation: Equation) -> Judgement | None:
     earlier = [own for own in equations_for(step)[1] if own.unknowns & equation.unknowns and not own.is_definition]
     if step.is_later:
         return given("an equation of motion") if _is_newtons(equation) and not formulas and not earlier else None
+    if equation.unknowns & _boundary_values(step) and equation.occurrences > 1 and not earlier:
+        return given("a differential equation")
     if not formulas or len(formulas) < len(equation.unknowns) or equation.is_definition:
         return None
     first, *partners = formulas
@@ -175,7 +192,7 @@ def _verify(step: Step, result: Result, budget: Budget) -> Judgement | None:
     proposal = result.proposal
     if _fixes_constants(step, proposal) and not proposal.conditions:
         return None
-    if _is_vacuous(result, budget):
+    if _is_vacuous(result, budget) or _relates_solutions(step, proposal):
         return None
     if _has_idle_constant(proposal, budget):
         return inconclusive("it solves the equation, but its constants are not independent, so it is not general")
@@ -189,6 +206,13 @@ def _verify(step: Step, result: Result, budget: Budget) -> Judgement | None:
     return Judgement(
         Outcome("value", Verdict.VERIFIED, message, "numeric", reading=reading, notes=notes), _used(result)
     )
+
+
+def _relates_solutions(step: Step, proposal: Proposal) -> bool:
+    """Both sides of `y_1 = A y_2` may solve the equation, but it claims that they are equal."""
+    name = head_name(proposal.sides[0])
+    relatives = any(tree.base_name(other) == proposal.unknown for other in proposal.sides[1].free)
+    return bool(proposal.subscript) and relatives and any(fact.name == name for fact in step.facts.definitions)
 
 
 def _is_vacuous(result: Result, budget: Budget) -> bool:
