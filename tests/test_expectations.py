@@ -48,7 +48,7 @@ def test_a_bad_directive_is_a_problem_that_names_the_cause(directive, message):
         ("symmetric", r"\begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix}", "2 against 3 in row 1, column 2"),
         ("skew-symmetric", r"\begin{pmatrix} 0 & 2 \\ -2 & 0 \end{pmatrix}", "it is antisymmetric"),
         (r"solves \eqref{eq:growth}", "x^2", "it does not solve `y' = 2y`: the residual is -4 at x = 2"),
-        ("even in x", r"\mystery x", r"unknown macro `\mystery`"),
+        ("even in x", "x^2 f(x)", "it depends on what `f` is"),
     ],
 )
 def test_the_message_gives_the_evidence(directive, formula, message):

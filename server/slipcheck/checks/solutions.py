@@ -286,8 +286,8 @@ def _may_accuse(step: Step, result: Result) -> bool:
         return False
     if result.misses_condition and (Cue.SOLUTION not in step.cues and not _general_solution(step, proposal)):
         return False
-    # A fact that may have lapsed raises no alarm, unless the text points to it.
-    relied = [fact for fact in _used(result) if fact not in step.cited]
+    # A fact that may have lapsed raises no alarm, unless the text points to it. Conditions last with their equation.
+    relied = [fact for fact in _used(result) if fact not in (*step.cited, *proposal.conditions)]
     return all(fact.firm for fact in relied)
 
 
