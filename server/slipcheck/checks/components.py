@@ -13,7 +13,7 @@ from slipcheck.numeric import contraction
 from slipcheck.numeric.contraction import all_indices, is_greek
 from slipcheck.numeric.definitions import expand_all
 from slipcheck.numeric.evaluate import Budget
-from slipcheck.numeric.tensors import Frame, components, prepare
+from slipcheck.numeric.tensors import TOO_MANY, Frame, components, prepare
 from slipcheck.numeric.vector_indices import with_traces
 from slipcheck.syntax import tree
 from slipcheck.syntax.indices import EPSILONS, SUMMED
@@ -22,6 +22,7 @@ from slipcheck.syntax.tree import Kind, Node
 from slipcheck.syntax.vocabulary import core_letter
 
 DIMENSIONS = (2, 3, 4)
+FIELD_LETTERS = frozenset({"u", "v", "j", "J", "E", "B", "T", r"\sigma", r"\tau", r"\xi"})
 SYMMETRIES = {"symmetric": 1, "antisymmetric": -1}
 
 
@@ -32,6 +33,8 @@ class Components:
     facts: Facts
     frame: Frame
     used: dict[Fact, None] = field(default_factory=dict)
+    held: set[str] = field(default_factory=set)
+    work: int = 0  # over all calls, so that a search for a repair is bounded too
     exact: bool = True  # the model leaves out nothing that the notation implies
 
     def __call__(self, sides: Sides) -> Iterator[tuple[str, Sides]]:
@@ -40,8 +43,11 @@ class Components:
         plain, writer = prepare(with_traces(tuple(expanded)), self.frame)
         ordering = Ordering(self.facts, *relation_pairs(self.facts, self.frame), indexed=True)
         self.exact = writer.related and "\\nabla" not in names
+        writer.work = self.work
         for values, pair in components(plain, writer):
+            self.work = writer.work
             self.used |= dict.fromkeys((*used, *writer.used))
+            self.held |= writer.held
             where = ", ".join(f"{name} = {value}" for name, value in values.items())
             where = f" at `{where}`" * bool(where)
             if ordering.applies(pair):
@@ -63,8 +69,10 @@ def check(step: Step) -> Judgement:
         model = Components(step.facts, frame)
         result = decide(step, reading.value, model, budget)
         if result.holds:
-            return written.verified(step, reading.value, result, _used(step, model), _notes(reading.value, frame))
+            return written.verified(step, reading.value, result, _used(step, model), _notes(reading.value, model))
         failures.append((model, result))
+        if result.error == TOO_MANY:
+            break
     return _judge_failure(step, *failures[0], frames, budget)
 
 
@@ -105,12 +113,21 @@ def _frames(step: Step) -> list[Frame]:
     constants = frozenset(
         core_letter(name) if "_" in name and name[-2] in "ijk" else name for name in step.facts.named("constant")
     )
-    base = Frame(symmetries=_symmetries(step)[0], definitions=definitions, constants=constants)
+    base = Frame(symmetries=_symmetries(step)[0], definitions=definitions, constants=constants | _coefficients(sides))
     choices = product((True, False)[: 1 + optional], dict.fromkeys(sizes), signs, orientations)
     return [
         replace(base, greek=size[0], latin=size[1], time_sign=sign, orientation=turn, summed=summed)
         for summed, size, sign, turn in choices
     ]
+
+
+def _coefficients(sides: Sides) -> frozenset[str]:
+    """Where the position itself is differentiated, the tensors that no derivative singles out are constant."""
+    bodies = [node.children[-1] for node in tree.find(Kind.TENSOR, *sides) if node.text in DERIVATIVES]
+    if not any(node.text == POSITION for node in tree.find(Kind.TENSOR, *bodies)):
+        return frozenset()
+    fields = {body.text for body in bodies if body.kind in (Kind.TENSOR, Kind.SYMBOL)}
+    return frozenset(node.text for node in _unknown_tensors(tuple(bodies))) - fields - FIELD_LETTERS - {POSITION}
 
 
 def _definitions(step: Step) -> Iterator[Fact]:
@@ -163,7 +180,8 @@ def _used(step: Step, model: Components) -> list[Fact]:
     return [*model.used, *(fact for fact in _symmetries(step)[1] if fact.left.text in names)]
 
 
-def _notes(sides: Sides, frame: Frame) -> list[str]:
+def _notes(sides: Sides, model: Components) -> list[str]:
+    frame = model.frame
     greek = {is_greek(index.name) for index in all_indices(*sides) if not index.is_fixed}
     ranges = [
         f"{'Greek' if own else 'Latin'} indices take {frame.greek if own else frame.latin} values"
@@ -172,7 +190,12 @@ def _notes(sides: Sides, frame: Frame) -> list[str]:
     names = sides[0].free | sides[1].free
     words = {sign: word for word, sign in SYMMETRIES.items()}
     symmetries = [f"`{name}` is {words[sign]}" for name, sign in sorted(frame.symmetries) if name in names]
-    return [*ranges, f"repeated indices are {'' if frame.summed else 'not '}summed", *symmetries]
+    return [
+        *ranges,
+        f"repeated indices are {'' if frame.summed else 'not '}summed",
+        *symmetries,
+        *(f"taking `{name}` as constant" for name in sorted(model.held)),
+    ]
 
 
 def _judge_failure(step: Step, model: Components, result: Result, frames: list[Frame], budget: Budget) -> Judgement:
@@ -190,13 +213,13 @@ def _judge_failure(step: Step, model: Components, result: Result, frames: list[F
             return written.unproven(step, reason)
     if budget.work <= 0:
         return written.unproven(step, "the budget for this step ran out; try --deep")
-    return written.refuted(step, sides, result, repair, model, used, _notes(sides, model.frame))
+    return written.refuted(step, sides, result, repair, replace(model, work=0), used, _notes(sides, model))
 
 
 def _is_worked(step: Step) -> bool:
     """Whether a first link rewrites its left side, rather than stating a law or a symmetry."""
     left, right = (sorted(map(repr, tree.find(Kind.TENSOR, side))) for side in step.sides)
-    return len(left) > 1 and left != right and not written.may_be_condition(step)
+    return (len(left) > 1 or step.sides[0].text == COMPONENT) and left != right and not written.may_be_condition(step)
 
 
 def _is_closed(sides: Sides) -> bool:

@@ -10,7 +10,7 @@ from slipcheck.numeric.contraction import Fault, all_indices, free_indices, is_g
 from slipcheck.results import Verdict
 from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
-from slipcheck.syntax.indices import DELTA, EPSILONS, SUMMED
+from slipcheck.syntax.indices import DELTA, EPSILONS, SPACETIME, SUMMED
 from slipcheck.syntax.printer import latex
 from slipcheck.syntax.tensors import DERIVATIVES, body_of, indices_of
 from slipcheck.syntax.tree import Kind, Node
@@ -21,6 +21,7 @@ NO_SUM = re.compile(
 )
 # Their components are the same numbers wherever the indices stand.
 NUMERICAL = EPSILONS | {DELTA}
+POLARIZATIONS = EPSILONS | {"e"}
 
 
 def review(account: Account) -> Review:
@@ -77,7 +78,7 @@ def _may_be_meant(fault: Fault, sides: tuple[Node, ...], topics: frozenset[str])
         return True
     if fault.kind in ("position", "pairing"):
         return _ignores_position(fault, directed, SUMMED in topics)
-    if fault.kind == "name" and _names_components(fault):
+    if fault.kind == "name" and (_names_components(fault, sides) or _is_polarization(fault)):
         return True
     if greek or directed:
         return False
@@ -98,11 +99,14 @@ def _ignores_position(fault: Fault, directed: bool, stated: bool) -> bool:
     return not directed and fault.kind == "pairing" and not (stated and len({node.text for node in own}) > 1)
 
 
-def _names_components(fault: Fault) -> bool:
+def _names_components(fault: Fault, sides: tuple[Node, ...]) -> bool:
     """`x = x^\\mu`, `\\delta_{ij} = 1` and `T^{\\mu\\nu} = T^{ij}` name a whole tensor or some of its entries."""
     terms = [tree.unsigned(term) for term in fault.terms]
     lone = [term.kind == Kind.TENSOR and body_of(term) is None for term in terms]
     plain = [Kind.TENSOR not in term.kinds for term in terms]
+    if any(plain) and fault.terms != sides and len(fault.letters) > 1:
+        # Within a sum, a scalar beside a tensor has lost its delta or its metric.
+        return not all(term.free for term in terms)
     if any(plain) and (
         any(lone) or any(term.kind == Kind.SYMBOL for term in terms) or not all(map(is_greek, fault.letters))
     ):
@@ -112,6 +116,16 @@ def _names_components(fault: Fault) -> bool:
     one, other = ({index.name for index in free_indices(term)} for term in terms)
     fixed = any(index.is_fixed for index in all_indices(*terms))
     return (fixed and not (one and other)) or len(set(map(is_greek, fault.letters))) > 1
+
+
+def _is_polarization(fault: Fault) -> bool:
+    """The second letter of `\\epsilon^\\mu_\\lambda` or `e^\\mu_\\alpha` says which vector of a set it is."""
+    vectors = [node for node in tree.find(Kind.TENSOR, *fault.terms) if words.core_letter(node.text) in POLARIZATIONS]
+    rows = [own for own in map(indices_of, vectors) if len(own) == 2]
+    return any(
+        fault.letters <= {index.name for index in own} - SPACETIME and SPACETIME & {index.name for index in own}
+        for own in rows
+    )
 
 
 def _only_invariants(terms: list[Node]) -> bool:

@@ -6,7 +6,7 @@ from itertools import product
 
 from slipcheck.checks import components, written
 from slipcheck.checks.ordering import Ordering, relation_pairs
-from slipcheck.checks.step import Judgement, Sides, Step, given
+from slipcheck.checks.step import Judgement, Sides, Step, given, inconclusive
 from slipcheck.checks.written import VALUES, decide
 from slipcheck.claims.facts import head_name, is_atom, reaching
 from slipcheck.numeric.actions import apply_sides, find_actions
@@ -14,8 +14,9 @@ from slipcheck.numeric.definitions import expand_all
 from slipcheck.numeric.domains import is_capital
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.quantum import has_known_values
-from slipcheck.numeric.relations import is_basic
+from slipcheck.numeric.relations import is_basic, suspected_operators
 from slipcheck.numeric.tensors import Frame
+from slipcheck.numeric.words import Algebra, as_numbers, polynomial
 from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.tree import Kind
@@ -31,17 +32,42 @@ def check(step: Step) -> Judgement | None:
     sides, facts = step.sides, step.facts
     indexed = any(Kind.TENSOR in side.kinds for side in sides)
     if not (indexed or facts.equations or sides[0].kind == Kind.COMMUTATOR):
-        return None
+        return _by_order_alone(step)
     if any({fact.left, fact.right} == set(sides) for fact in (*facts.definitions, *facts.equations)):
         return None
     if indexed:
         return components.check(step)
-    name = head_name(sides[0])
-    if (name and not step.is_later and not any(fact.name == name for fact in facts.definitions)) or has_known_values(
-        sides, facts.topics
-    ):
+    name = "" if step.is_later else head_name(sides[0])
+    if name and not any(fact.name == name for fact in facts.definitions):
+        # Solving `\hat H \psi = E \psi` for the operator would be dividing by the state.
+        hatted = name.startswith(r"\hat") and is_capital(name) and not step.must_hold and name not in sides[1].free
+        return given(f"it defines `{name}`") if hatted else None
+    if has_known_values(sides, facts.topics):
         return None
-    return _by_action(step) or _by_relations(step) or _as_relation(step)
+    return _by_action(step) or _by_relations(step) or _as_relation(step) or _by_order_alone(step)
+
+
+def _by_order_alone(step: Step) -> Judgement | None:
+    """A step that only reorders what look like operators must not pass as one about numbers."""
+    sides, facts = step.sides, step.facts
+    suspects = suspected_operators(sides, facts.topics) - facts.named(
+        "variable", "real", "constant", "operator", "matrix"
+    )
+    if len(suspects) < 2 or reaching(facts.definitions, frozenset(suspects)) or has_known_values(sides, facts.topics):
+        return None
+
+    def writing(commuting: bool) -> written.Writing:
+        def write(own: Sides) -> Iterator[tuple[str, Sides]]:
+            algebra = Algebra(lambda name: name in suspects or is_capital(name), lambda name: False)
+            yield "", as_numbers([polynomial(side, algebra) for side in own], commuting)
+
+        return write
+
+    budget = step.budget()
+    if decide(step, sides, writing(False), budget).holds or not decide(step, sides, writing(True), budget).holds:
+        return None
+    names = ", ".join(sorted(name for name in suspects if name[0] != "|")[:6])
+    return inconclusive("it holds for numbers, but these symbols may not commute", f"assume {names} variable")
 
 
 def _as_relation(step: Step) -> Judgement | None:
@@ -106,10 +132,19 @@ def _orderings(step: Step) -> list[Ordering]:
     found = []
     for own in dict.fromkeys((underlying, facts)):
         relations, pairs = relation_pairs(own, Frame())
-        related = {name.partition("#")[0] for left, _ in pairs for name in left.free}
-        if not related.isdisjoint({*names, *map(tree.base_name, names)}):
+        related = {name for left, right in pairs for name in left.free | {*filter(is_capital, right.free)}}
+        related = {name.partition("#")[0] for name in related}
+        present = [name for name in names if name in related or tree.base_name(name) in related]
+        # One operator alone commutes with everything in the claim, so the usual check is right for it.
+        if len(present) > 1 or (present and _mixes_operators(step)):
             found.append(Ordering(facts, relations, pairs))
     return found
+
+
+def _mixes_operators(step: Step) -> bool:
+    used = reaching(step.facts.definitions, _names(step))
+    parts = tree.walk(*step.sides, *(fact.right for fact in used))
+    return any(part.kind == Kind.COMMUTATOR or part.text == "adjoint" for part in parts)
 
 
 def _by_relations(step: Step) -> Judgement | None:

@@ -9,9 +9,9 @@ from slipcheck.limits import LimitError
 from slipcheck.numeric.definitions import expand_all
 from slipcheck.numeric.errors import UndecidedError
 from slipcheck.numeric.quantum import PAULI
-from slipcheck.numeric.relations import Pair, as_components, build_algebra, is_basic, states_order
+from slipcheck.numeric.relations import Pair, as_components, build_algebra, is_basic, states_order, with_squares
 from slipcheck.numeric.tensors import Frame, components, prepare
-from slipcheck.numeric.words import Word, as_tree, normal_form, operators_in, polynomial
+from slipcheck.numeric.words import as_numbers, as_tree, normal_form, operators_in, polynomial
 from slipcheck.syntax import tree
 from slipcheck.syntax.printer import latex
 from slipcheck.syntax.tree import Kind, Node
@@ -77,18 +77,17 @@ class Ordering:
 
     def rewrite(self, sides: Sides, pairs: list[Pair] | None = None) -> tuple[str, Sides]:
         known = {name for left, _ in self.pairs for name in left.free if "#" in name}
-        sides = tuple(as_components(side, known) for side in sides) if known else sides
+        related = {name for pair in self.pairs for side in pair for name in side.free}
+        sides = tuple(as_components(with_squares(side, related), known) for side in sides)
         algebra = build_algebra(sides, self.pairs if pairs is None else pairs, self.facts, self.indexed)
         written = [polynomial(side, algebra) for side in sides]
         ordered = [normal_form(terms, algebra) for terms in written]
-        self.used = list(self.relations) if ordered != written else []
+        if written[0] != written[1] and all(written) and not any(ordered):
+            # An old `[A, B] = 0` would pass any sign or factor.
+            raise UndecidedError("both sides vanish by an earlier relation, which shows nothing about the step")
+        self.used = list(self.relations) if ordered != written and written[0] != written[1] else []
         self.operators = tuple(operators_in(terms) for terms in written)
         self.complete = algebra.orders(operators_in(*written, *ordered))
-        numbered: dict[Word, Node] = {}
-
-        def as_number(word: Word) -> Node:
-            return numbered.setdefault(word, tree.symbol(f"word#{len(numbered)}"))
-
         shown = [as_tree(terms, lambda word: tree.multiply(*map(_printable, word))) for terms in ordered]
         short = all(side.size <= LONGEST_SHOWN for side in shown)
         text = (
@@ -96,7 +95,7 @@ class Ordering:
             if short
             else "their ordered forms differ"
         )
-        return text, tuple(as_tree(terms, as_number) for terms in ordered)
+        return text, as_numbers(ordered)
 
 
 def _printable(name: str) -> Node:

@@ -18,6 +18,7 @@ from slipcheck.limits import LimitError
 from slipcheck.numeric.compare import confirm
 from slipcheck.numeric.errors import UndecidedError
 from slipcheck.numeric.evaluate import Budget
+from slipcheck.numeric.tensors import TOO_MANY
 from slipcheck.results import Verdict
 from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
@@ -104,8 +105,11 @@ def find_slip(step: Step, sides: Sides, write: Writing, budget: Budget) -> Repai
         for edit in islice(_small_edits(sides[side], step.formula.text), MOST_EDITS):
             changed = edits.applied(sides[side], edit.site.path, edit.new)
             repaired = (sides[0], changed) if side else (changed, sides[1])
-            if budget.work > 0 and edit.new != tree.ZERO and decide(step, repaired, write, budget).holds:
+            result = decide(step, repaired, write, budget)
+            if result.holds and edit.new != tree.ZERO:
                 return Repair(edit, side, repaired)
+            if budget.work <= 0 or result.error == TOO_MANY:
+                return None
     return None
 
 

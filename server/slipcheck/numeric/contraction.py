@@ -1,6 +1,7 @@
 """The bookkeeping of indices: which are free in an expression, which are summed, and where they don't balance."""
 
 from collections import Counter
+from functools import lru_cache
 from typing import NamedTuple
 
 from slipcheck.syntax import tree
@@ -56,11 +57,12 @@ def free_indices(node: Node, counter: str = "") -> list[Index]:
     return [index for index in written if counts[index.name] == 1 or index.name == counter]
 
 
-def dummies(node: Node) -> list[str]:
+@lru_cache(maxsize=1024)
+def dummies(node: Node) -> tuple[str, ...]:
     """The names that this very product or tensor sums over."""
     if node.kind != Kind.TENSOR and node.kind not in PRODUCTS:
-        return []
-    return [name for name, count in Counter(index.name for index in written_indices(node)).items() if count > 1]
+        return ()
+    return tuple(name for name, count in Counter(index.name for index in written_indices(node)).items() if count > 1)
 
 
 def is_nonlinear(*sides: Node) -> bool:

@@ -8,6 +8,7 @@ from slipcheck.numeric.errors import UndecidedError
 from slipcheck.syntax import tree
 from slipcheck.syntax.calculus import HIDDEN_COUNT
 from slipcheck.syntax.tree import IMAGINARY, ONE, ZERO, Kind, Node
+from slipcheck.syntax.vocabulary import core_letter, is_bold
 
 PAULI = re.compile(r"(?:\\hat\{\\sigma\}|\\sigma)(?:_\{|#)([xyz0123])\}?")
 PAULI_ENTRIES = {
@@ -16,6 +17,7 @@ PAULI_ENTRIES = {
     **dict.fromkeys("y2Y", (ZERO, tree.negate(IMAGINARY), IMAGINARY, ZERO)),
     **dict.fromkeys("z3Z", (ONE, ZERO, ZERO, tree.negate(ONE))),
 }
+VECTORS = frozenset({r"\vec{\sigma}", r"\mathbf{\sigma}"})
 GATES = frozenset("XYZ")
 BITS = re.compile(r"\|((?:[01]|\\uparrow ?|\\downarrow ?){1,4})\\rangle")
 LEVEL = re.compile(r"\|(\d)\\rangle")
@@ -26,7 +28,8 @@ BASIS_SIZE = 3
 
 def has_known_values(sides: Iterable[Node], topics: frozenset[str]) -> bool:
     """Whether a claim is about Pauli matrices, which need no stated relations."""
-    return "pauli" in topics and any(PAULI.fullmatch(name) for side in sides for name in side.free)
+    sigmas = [name for side in sides for name in side.free if core_letter(name) == r"\sigma"]
+    return "pauli" in topics and bool(sigmas) and all(PAULI.fullmatch(name) or name in VECTORS for name in sigmas)
 
 
 def write_out_states(nodes: list[Node], topics: frozenset[str]) -> list[Node]:
@@ -34,6 +37,10 @@ def write_out_states(nodes: list[Node], topics: frozenset[str]) -> list[Node]:
         nodes = [tree.rewrite(node, _join_kets) for node in nodes]
     if topics.isdisjoint(("pauli", "basis")):
         return nodes
+    if "pauli" in topics and any(not node.free.isdisjoint(VECTORS) for node in nodes):
+        nodes = [tree.rewrite(node, _pauli_vector) for node in nodes]
+        if any(not node.free.isdisjoint(VECTORS) for node in nodes):
+            raise UndecidedError("the vector of Pauli matrices is modelled only in a dot product")
     values = _paulis(nodes) if "pauli" in topics else {}
     if "basis" in topics and any(_sums_basis(part) for part in tree.find(Kind.SUM, *nodes)):
         nodes = [tree.rewrite(node, _unroll) for node in nodes]
@@ -62,6 +69,29 @@ def _paulis(nodes: list[Node]) -> dict[str, Node]:
     if _uses_gates(nodes, names):
         axes |= {name: name for name in names & GATES}
     return {name: Node(Kind.MATRIX, "2", PAULI_ENTRIES[axis]) for name, axis in axes.items()}
+
+
+def _pauli_vector(node: Node) -> Node:
+    """`v \\cdot \\sigma` as a sum. The vectors get three components, whatever the size of the matrices."""
+    if (
+        node.kind == Kind.SYMBOL
+        and is_bold(node.text)
+        and core_letter(node.text).islower()
+        and len(core_letter(node.text)) == 1
+    ):
+        if "_" in node.text or "'" in node.text or r"\hat" in node.text:
+            raise UndecidedError(f"the components of `{node.text}` are not named")
+        names = (f"{core_letter(node.text)}_{{{axis}}}" for axis in "123")
+        return Node(Kind.MATRIX, "1", tuple(map(tree.symbol, names)))
+    if node.kind != Kind.DOT:
+        return node
+    vector, (first, *rest) = node.children[0], tree.factors_of(node.children[1])
+    if first.text not in VECTORS:
+        return node
+    terms = (
+        tree.multiply(Node(Kind.ENTRY, str(at), (vector,)), tree.symbol(rf"\sigma_{{{at + 1}}}")) for at in range(3)
+    )
+    return tree.multiply(tree.add(*terms), *rest)
 
 
 def _uses_gates(nodes: list[Node], names: set[str]) -> bool:

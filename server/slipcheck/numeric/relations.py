@@ -116,6 +116,43 @@ def _commuting_components(relations: list[Pair]) -> Iterator[Pair]:
             yield Node(Kind.COMMUTATOR, "-", (tree.symbol(one), tree.symbol(other))), tree.ZERO
 
 
+def with_squares(node: Node, related: set[str]) -> Node:
+    """Beside a relation between `J_x`, `J_y` and `J_z`, `J^2` is the sum of their squares."""
+
+    def change(part: Node) -> Node:
+        if part.kind != Kind.POWER or part.children[1] != tree.TWO or part.children[0].kind != Kind.SYMBOL:
+            return part
+        base = part.children[0].text
+        own = sorted(
+            name for name in related if name != _family(name) and core_letter(_family(name)) == core_letter(base)
+        )
+        whole = "_" not in base and "#" not in base and core_letter(base) in ("J", "L", "S") and len(own) == 3
+        axes = all(ANGULAR_MOMENTUM.fullmatch(name) or "#" in name for name in own)
+        return tree.add(*(tree.power(tree.symbol(name), tree.TWO) for name in own)) if whole and axes else part
+
+    return tree.rewrite(node, change)
+
+
+def suspected_operators(sides: tuple[Node, ...], topics: frozenset[str]) -> set[str]:
+    """Symbols that nothing declares, but that are usually operators or anticommuting where they stand like this."""
+    names = {name for side in sides for name in side.free}
+    hatted = {name for name in names if name.startswith(r"\hat") and not is_bold(name)}
+    quantum = "operators" in topics or r"\hbar" in names or any(Kind.KET in side.kinds for side in sides)
+    found = {name for name in hatted if is_capital(name) or quantum}
+    letters = {core_letter(name) for name in (names if quantum else hatted)}
+    if "p" in letters and not letters.isdisjoint("xq"):
+        found |= {name for name in names if core_letter(name) in ("x", "q", "p") and not is_bold(name)}
+    if "pauli" in topics or "operators" in topics:
+        found |= {name for name in names if core_letter(name) == r"\sigma" and name != r"\sigma"}
+    if any(name.startswith((r"\bar{\psi", r"\bar{\Psi")) for name in names):
+        found |= {name for name in names if core_letter(name) in SPINORS}
+    for product in tree.find(Kind.MULTIPLY, *sides):
+        kets = [at for at, factor in enumerate(product.children) if Kind.KET in factor.kinds]
+        between = {name for factor in product.children[kets[0] : kets[-1]] for name in factor.free} if kets else set()
+        found |= between & {"x", "p", "q", "a"}
+    return found | {name for name in names if name[0] == "|"} if found else found
+
+
 def as_components(node: Node, known: set[str]) -> Node:
     """Beside a relation in `L_i` or `x_i`, the symbols `L_x` and `y` name its components."""
     values = {}

@@ -24,10 +24,12 @@ from slipcheck.syntax.printer import latex
 from slipcheck.syntax.tensors import DERIVATIVES, POSITION, Index, body_of, indices_of
 from slipcheck.syntax.tree import ONE, ZERO, Kind, Node
 
-MOST_TERMS = 100_000
+MOST_TERMS = 40_000
+TOO_MANY = "there are too many components to write out"
 AXES = {"x": 1, "y": 2, "z": 3}
-# Under a derivative every other symbol is a field.
-CONSTANTS = frozenset({"m", "c", "e", "q", "g", "G", r"\hbar", r"\mu_{0}", r"\epsilon_{0}", r"\varepsilon_{0}"})
+# Under a derivative every other symbol is a field. In a continuum, `c` and `q` are fields too.
+CONSTANTS = frozenset({"m", r"\hbar", r"\mu_{0}", r"\epsilon_{0}", r"\varepsilon_{0}"})
+SPACETIME_CONSTANTS = CONSTANTS | {"c", "e", "q", "G"}
 UNMODELLED = frozenset(
     {Kind.INTEGRAL, Kind.LIMIT, Kind.AT, Kind.PRODUCT, Kind.ORDER, Kind.MATRIX, Kind.CASES, Kind.KET}
 )
@@ -58,6 +60,7 @@ class Writer:
     related: bool  # an upper component is the lower one times a sign
     work: int = 0
     used: dict[Fact, None] = field(default_factory=dict)
+    held: set[str] = field(default_factory=set)  # what a derivative took as constant
 
     def values(self, name: str) -> range:
         if is_greek(name):
@@ -101,6 +104,8 @@ def prepare(sides: tuple[Node, ...], frame: Frame) -> tuple[tuple[Node, ...], Wr
     covariant = not faults and not any(index.is_fixed for index in indices) and not _has_background(tensors)
     covariant &= len({is_greek(index.name) for index in indices if index.letter not in INTERNAL}) <= 1
     related = not curved or (covariant and not _differentiates_metric((*plain, *bodies)))
+    # The variation of an upper component is not the raised variation of the lower one.
+    related &= not (curved and any(base.startswith((DELTA + " ", r"\Delta ")) for base in bases))
     if not spacetime and raised and any(fault.kind == "position" for fault in faults):
         related = False
     metric = "g" if curved and related else r"\eta" if spacetime else ""
@@ -139,7 +144,7 @@ def _write(node: Node, values: Values, writer: Writer, counters: frozenset[str])
         return node
     writer.work += 1
     if writer.work > MOST_TERMS:
-        raise UndecidedError("there are too many components to write out")
+        raise UndecidedError(TOO_MANY)
     summed = [name for name in dummies(node) if name not in counters] if writer.frame.summed else []
     if not summed:
         return _term(node, values, writer, counters)
@@ -262,11 +267,10 @@ def _defined(node: Node, at: list[int], writer: Writer) -> Node | None:
 
 def _differentiate(body: Node, direction: str, writer: Writer) -> Node:
     """Each derivative of a field is a new random number. Partial ones commute; others keep their order."""
-    fields = {
-        name
-        for name in body.free - writer.frame.constants - CONSTANTS
-        if name.partition("#")[0] not in writer.frame.constants
-    }
+    usual = SPACETIME_CONSTANTS if writer.spacetime else CONSTANTS
+    held = {name for name in body.free if name in usual or name.partition("#")[0] in writer.frame.constants}
+    writer.held |= {name.partition("#")[0] for name in held}
+    fields = body.free - held
     called = {call.children[0].text for call in tree.find(Kind.CALL, body)}
     slope = derivative(body, Variation(DIRECTION.text, dict.fromkeys(fields - called, (DIRECTION.text,))))
 

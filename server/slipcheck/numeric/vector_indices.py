@@ -5,9 +5,9 @@ from itertools import count
 
 from slipcheck.numeric.errors import UndecidedError
 from slipcheck.syntax import tree
-from slipcheck.syntax.indices import GREEK, NABLA, PARTIAL
+from slipcheck.syntax.indices import GREEK, LATIN, NABLA, PARTIAL
 from slipcheck.syntax.printer import latex
-from slipcheck.syntax.tensors import COMPONENT, DERIVATIVES, Index, body_of, indices_of, tensor
+from slipcheck.syntax.tensors import COMPONENT, DERIVATIVES, POSITION, Index, body_of, indices_of, tensor
 from slipcheck.syntax.tree import Kind, Node
 from slipcheck.syntax.vocabulary import core_letter, is_bold
 
@@ -30,9 +30,13 @@ def as_index_notation(node: Node, cartesian: bool) -> Node:
 
 
 def with_traces(sides: tuple[Node, ...]) -> tuple[Node, ...]:
-    """Beside `T_{\\mu\\nu}`, a plain `T` is its trace. An equation with only `T` on a side says so itself."""
+    """Beside `T_{\\mu\\nu}`, a plain `T` is its trace; beside `x_i`, `r` is its length. A lone one is being defined."""
     square = {node.text for node in tree.find(Kind.TENSOR, *sides) if _is_spacetime_square(node)} & TRACED
     traces = {name: tensor(name, [Index("^", r"\nu~"), Index("_", r"\nu~")]) for name in square}
+    places = [node for node in tree.find(Kind.TENSOR, *sides) if node.text == POSITION]
+    if places and all(index.mark == "_" and index.letter in LATIN for node in places for index in indices_of(node)):
+        position = tensor(POSITION, [Index("_", "j~")])
+        traces["r"] = tree.function("sqrt", tree.multiply(position, position))
     return tuple(side if side.kind == Kind.SYMBOL else tree.substitute(side, traces) for side in sides)
 
 

@@ -169,5 +169,15 @@ def as_tree(terms: Polynomial, spell: Callable[[Word], Node]) -> Node:
     return tree.add(*parts)
 
 
+def as_numbers(sides: list[Polynomial], commuting: bool = False) -> tuple[Node, ...]:
+    """Each product of operators becomes a symbol of its own. With `commuting`, their order is forgotten."""
+    symbols: dict[Word, Node] = {}
+
+    def spell(word: Word) -> Node:
+        return symbols.setdefault(tuple(sorted(word)) if commuting else word, tree.symbol(f"word#{len(symbols)}"))
+
+    return tuple(as_tree(terms, spell) for terms in sides)
+
+
 def operators_in(*parts: Polynomial) -> set[str]:
     return {name for terms in parts for word, _ in terms for name in word}

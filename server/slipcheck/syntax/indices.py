@@ -21,6 +21,7 @@ COORDINATES = frozenset({"t", "x", "y", "z", "r", r"\theta", r"\phi", r"\varphi"
 ABBREVIATIONS = re.compile(r"[mkl]?in|ini|[ls]im|s[pk]in|slip|rms|mis|eff|de[cf]|acc|a[cd]|dc|fb|s[ps]|nl")
 EPSILONS = frozenset({r"\epsilon", r"\varepsilon"})
 DELTA, PARTIAL, NABLA = r"\delta", r"\partial", r"\nabla"
+SIGMAS = frozenset({r"\sigma", r"\hat{\sigma}"})
 SUMMED = "summation convention"
 
 
@@ -69,14 +70,19 @@ def find_indices(sides: tuple[Run, ...], topics: frozenset[str]) -> frozenset[st
     in_rows = {letter for row in rows for letter in row.letters}
     stated = SUMMED in topics
 
+    repeating = {own.base for own in scripts if own.letters[0] in SPACETIME and uses[own.letters[0]] > 1}
+    alone = {own.letters[0] for own in scripts if own.size == 1 and own.mark == "^"}
     invariant = {letter for row in rows if _is_invariant(row, bare) for letter in row.letters}
+    invariant |= {letter for row in rows if _is_raised_row(row, bare | alone) for letter in row.letters}
+    if "pauli" in topics:
+        invariant |= {own.letters[0] for own in scripts if own.base in SIGMAS and own.size == 1} & LATIN - counters
     spacetime = (stated or "coordinates" in topics) and ((above | in_rows) & GREEK) - (bare - in_rows - below)
     greek = "bessel" not in topics and bool(
         spacetime
         or invariant & GREEK
         or (above & below & GREEK) - bare
         or any(len(row.letters) > 1 and {*row.letters} <= GREEK and {*row.letters} & SPACETIME - bare for row in rows)
-        or (stated and below & SPACETIME - bare)
+        or ((stated or "coordinates" in topics or PARTIAL in repeating) and below & SPACETIME - bare)
         or above - bare >= SPACETIME
         or any(
             own.base in (r"\gamma", PARTIAL) and own.mark == "^" and SPACETIME - bare >= {*own.letters}
@@ -108,6 +114,13 @@ def _is_invariant(row: Script, bare: set[str]) -> bool:
     if row.base == DELTA:
         return row.size == 2 and not (bare - GREEK - {"i"}).issuperset(row.letters)
     return row.base in EPSILONS and row.size > 2
+
+
+def _is_raised_row(row: Script, numbers: set[str]) -> bool:
+    """`T^{ij}` is no power of `T`, unless its letters are numbers elsewhere in the claim."""
+    usual = any(alphabet.issuperset(row.letters) for alphabet in (GREEK, LATIN, frozenset("abcd")))
+    named = row.base.isupper() or row.base in ("g", "h", r"\eta", r"\sigma")
+    return row.mark == "^" and len({*row.letters}) > 1 and usual and named and numbers.isdisjoint(row.letters)
 
 
 def _scripts(run: Run, bare: set[str], counters: set[str]) -> Iterator[Script]:

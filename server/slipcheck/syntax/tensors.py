@@ -1,11 +1,12 @@
 """Index notation, where a superscript is no power and a repeated index is a sum."""
 
+import re
 from typing import NamedTuple
 
 from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.calculus import ends_term
-from slipcheck.syntax.indices import DELTA, EPSILONS, NABLA, PARTIAL, base_of, find_indices, is_row
+from slipcheck.syntax.indices import DELTA, EPSILONS, NABLA, PARTIAL, SPACETIME, base_of, find_indices, is_row
 from slipcheck.syntax.pieces import ROUND, Piece, Run, UnreadableError, descend, letters_in, spell
 from slipcheck.syntax.readings import Cursor, Reader
 from slipcheck.syntax.symbols import TIME, name_of, raised
@@ -17,8 +18,9 @@ METRICS = frozenset({"g", r"\eta"})
 INVARIANTS = EPSILONS | METRICS | {DELTA}
 BOXES = frozenset({r"\Box", r"\square"})
 POSITION = "x"
+ZERO_ROW = re.compile(r"0[0-3ijk]+|[ijk]0")
 # One subscript on these names a particle or a species.
-LABELLED = frozenset({"m", r"\rho", r"\Omega"})
+LABELLED = frozenset({"m", r"\rho", r"\Omega", r"\nu", r"\bar{\nu}"})
 ARGUMENTS = frozenset({"x", "y", "z", "t", r"\tau", r"\mathbf{x}", r"\mathbf{r}", r"\vec{x}", r"\vec{r}", "x'"})
 
 
@@ -57,7 +59,7 @@ def read_tensor(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
         scripted = found.in_subscripts or found.superscripts or found.has_arrays or PARTIAL in found.signs
         found.indices = find_indices(found.sides, reader.lexicon.topics) if scripted else frozenset()
     if not found.indices:
-        return None
+        return _plain_component(reader, piece) if piece.scripts and piece.kind == "letter" else None
     if piece.text == "i" and not piece.scripts and "i" in found.indices and "i" not in reader.bound:
         return tree.IMAGINARY
     if piece.text in BOXES and not piece.scripts:
@@ -69,6 +71,17 @@ def read_tensor(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
     if piece.text in (DELTA, r"\Delta") and not piece.scripts and following and _carries_indices(reader, following):
         return _indexed(reader, cursor.take(), cursor, piece.text + " ")
     return _indexed(reader, piece, cursor) if _carries_indices(reader, piece) else None
+
+
+def _plain_component(reader: Reader, piece: Piece) -> Node | None:
+    """Superscripts that are no powers even without an index nearby: `T^{00}`, and Pauli's `\\sigma^x`."""
+    above = piece.script("^")
+    if not above or above[0].text[0] not in "0ijkxyz":
+        return None
+    axis = piece.text == r"\sigma" and spell(above) in ("x", "y", "z") and "pauli" in reader.lexicon.topics
+    if axis and not piece.script("_"):
+        return tree.symbol(rf"\sigma_{{{spell(above)}}}")
+    return tree.symbol(spell((piece,))) if axis or ZERO_ROW.fullmatch(spell(above)) else None
 
 
 def _carries_indices(reader: Reader, piece: Piece) -> bool:
@@ -122,7 +135,7 @@ def _indexed(reader: Reader, piece: Piece, cursor: Cursor, prefix: str = "") -> 
             label += mark if mark == "'" else f"{mark}{{{text}}}"
     own, *slopes = _split_at_derivatives(base, rows, letters)
     if base in DERIVATIVES:
-        if powers or slopes or label != base:
+        if powers or slopes or label != base or not own[1]:
             raise UnreadableError(f"`{spell((piece,))}` is not modelled")
         return _derivative(reader, base, own[1], cursor)
     if piece.kind == "bracket":
@@ -229,9 +242,13 @@ def _leibniz(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
         if variable.kind == Kind.SYMBOL and body:
             body = [Node(Kind.DERIVATIVE, "partial", (*body, variable))]
             continue
-        if variable.kind != Kind.TENSOR or body_of(variable):
+        rows = [index for node in tree.find(Kind.TENSOR, variable) for index in indices_of(node)]
+        if not rows or not variable.kinds <= {Kind.TENSOR, Kind.INDEX, Kind.SYMBOL, Kind.DERIVATIVE}:
             raise UnreadableError("a derivative by this expression is not modelled")
-        flipped = [Index("^" if own.mark == "_" and raises else "_", own.name) for own in indices_of(variable)]
-        base = PARTIAL if variable.text == POSITION else rf"\frac{{\partial}}{{\partial {variable.text}}}"
+        flipped = [
+            Index("^" if own.mark == "_" and (raises or own.letter in SPACETIME) else "_", own.name) for own in rows
+        ]
+        name = " ".join(sorted(variable.free))
+        base = PARTIAL if variable.text == POSITION else rf"\frac{{\partial}}{{\partial {name}}}"
         body = [tensor(base, flipped, *body)]
     return raised(reader, body[0], piece)
