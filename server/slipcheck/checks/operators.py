@@ -7,6 +7,7 @@ from itertools import product
 from slipcheck.checks import components, written
 from slipcheck.checks.ordering import Ordering, relation_pairs
 from slipcheck.checks.step import Judgement, Sides, Step, given, inconclusive
+from slipcheck.checks.trials import might_be_array
 from slipcheck.checks.written import VALUES, decide
 from slipcheck.claims.facts import head_name, is_atom, reaching
 from slipcheck.numeric.actions import apply_sides, find_actions
@@ -144,7 +145,8 @@ def _orderings(step: Step) -> list[Ordering]:
 def _mixes_operators(step: Step) -> bool:
     used = reaching(step.facts.definitions, _names(step))
     parts = tree.walk(*step.sides, *(fact.right for fact in used))
-    return any(part.kind == Kind.COMMUTATOR or part.text == "adjoint" for part in parts)
+    several = sum(map(might_be_array, _names(step))) > 1
+    return several or any(part.kind == Kind.COMMUTATOR or part.text == "adjoint" for part in parts)
 
 
 def _by_relations(step: Step) -> Judgement | None:
