@@ -52,12 +52,14 @@ def check_task(worker: Worker, task: Task) -> Findings:
     try:
         findings, complete = worker.run(CHECK_PASSAGE, (passage, task.options), time_limit(task.options.deep))
     except JobError as error:
-        problem = Label(
-            Span(0, 0, passage.lead_in), f"the formulas from here to the next section were not checked: {error}"
-        )
-        return Findings(problems=(problem,), cacheable=False)
+        return unchecked(task, error)
     assert isinstance(findings, Findings)
     return findings if complete else findings._replace(cacheable=False)
+
+
+def unchecked(task: Task, cause: Exception) -> Findings:
+    message = f"the formulas from here to the next section were not checked: {cause}"
+    return Findings(problems=(Label(Span(0, 0, task.placed.passage.lead_in), message),), cacheable=False)
 
 
 def build_report(plan: Plan, results: Iterable[tuple[Task, Findings]]) -> Report:

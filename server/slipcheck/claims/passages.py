@@ -68,7 +68,8 @@ def split_passages(document: Document, directives: tuple[str, ...] = (), macros:
         folder = str(items[start].source.path.parent) if "along" in text else ""
         passage = Passage(tuple(own), len(places) - (end - start), len(cited), topics, spans, folder)
         passages.append(PlacedPassage(passage, tuple(places)))
-        topics |= cues.find_topics("".join([item.prose for item, _, _ in items[start:end]]), cues.LASTING_TOPICS)
+        # Item by item, as the fold reads them. Whole passages would fill the cache of `find_topics` as an author types.
+        topics = topics.union(*[cues.find_topics(item.prose, cues.LASTING_TOPICS) for item, _, _ in items[start:end]])
         standing += [i for i in range(start, end) if items[i].item.kind == ItemKind.DIRECTIVE and _stands(items[i])]
     return passages
 

@@ -9,6 +9,7 @@ from slipcheck.analysis.engine import place_claim
 from slipcheck.analysis.localize import Localization
 from slipcheck.lsp.annotations import derivations, localize_command
 from slipcheck.lsp.diagnostics import Pages, claim_diagnostic, further_claims
+from slipcheck.lsp.hover import abridged
 from slipcheck.lsp.positions import Page
 from slipcheck.lsp.projects import Project, Spot
 from slipcheck.results import Claim, Verdict
@@ -17,7 +18,6 @@ SERIES = "slipcheck.series"
 KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite]
 ROW_DIRECTIVES = {"given": "Take this step as given", "ignore": "Ignore this step"}
 CODE = re.compile(r"(?:\\.?|[^\\%])*+")
-LONGEST_TITLE = 60
 
 
 def code_actions(
@@ -86,18 +86,13 @@ def _repair(project: Project, claim: Claim, page: Page, pages: Pages) -> Iterato
     if claim.fix is None:
         return
     start, end = (page.source.offset(at.line, at.column) for at in (claim.fix.range.start, claim.fix.range.end))
-    old, new = _short(page.source.text[start:end]), _short(claim.fix.text)
+    old, new = abridged(page.source.text[start:end]), abridged(claim.fix.text)
     title = f"Replace `{old}` with `{new}`" if old and new else f"Insert `{new}`" if new else f"Remove `{old}`"
     # It is not marked as preferred, because editors apply those unseen, and a change of mathematics needs a look.
     action = _edit(title, page, [types.TextEdit(range=page.between(start, end), new_text=claim.fix.text)])
     diagnostic = claim_diagnostic(claim, project, page.source.path, pages, {})
     action.diagnostics = [diagnostic] if diagnostic else None
     yield action
-
-
-def _short(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= LONGEST_TITLE else text[:LONGEST_TITLE] + "…"
 
 
 def _edit(title: str, page: Page, edits: list[types.TextEdit]) -> types.CodeAction:

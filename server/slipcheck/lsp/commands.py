@@ -19,6 +19,7 @@ SIDE_END = re.compile(r"[\s.,;]*(?:[=&$]|\\[\])\\]|\\(?:end|label|tag|nonumber|a
 
 async def localize(editor: Editor, uri: str, first: int, last: int) -> dict[str, Any] | None:
     """Lines count from 1. Gives the data of `localize --format json`, or null if the search did not finish."""
+    editor.stop_if_cancelled()
     if (view := await editor.view(uri)) is None:
         editor.warn("this file is not being checked")
         return None
@@ -77,6 +78,7 @@ def drop_localization(editor: Editor, changed: Path) -> None:
 
 
 async def expand_series(editor: Editor, uri: str, selection: types.Range) -> str | None:
+    editor.stop_if_cancelled()
     if (view := await editor.view(uri)) is None:
         return None
     project, page = view

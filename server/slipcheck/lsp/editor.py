@@ -68,6 +68,15 @@ class Editor(LanguageServer):
             types.ShowMessageParams(type=kind, message=f"slipcheck: {message}".replace("](", "] ("))
         )
 
+    def stop_if_cancelled(self) -> None:
+        """Call first in a command. pygls answers a cancelled command, but lets its coroutine run on."""
+        task, number = asyncio.current_task(), self.protocol.msg_id
+        assert task and number is not None
+        request = self.protocol._request_futures.get(number)
+        if request is None:
+            raise asyncio.CancelledError
+        request.add_done_callback(lambda _: task.cancel())
+
     def path_for(self, document: types.TextDocumentItem) -> Path:
         """A buffer that is no file gets a name that no file has, with the suffix of its language."""
         if name := to_fs_path(document.uri) if document.uri.startswith("file:") else None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from slipcheck.findings import OWN, Label
 from slipcheck.lsp.projects import Spot
 from slipcheck.results import Verdict
 
@@ -14,6 +15,7 @@ HEADINGS = {
     Verdict.INCONCLUSIVE: "? **inconclusive**",
     Verdict.GIVEN: "**given**",
 }
+LONGEST_QUOTE = 60
 MARKUP = re.compile(r"[\\*_\[\]<>&~$]|(?<=\w):(?=//)|(?<=www)\.")
 
 
@@ -44,12 +46,28 @@ def _verdict(spot: Spot) -> Iterable[str]:
     deciding, *others = spot.finding.outcomes
     detail = deciding.rule if spot.verdict == Verdict.REFUTED else deciding.method
     yield HEADINGS[spot.verdict] + f" ({detail})" * bool(detail) + f": {as_text(deciding.message)}"
-    notes = [*(label.text for label in deciding.labels), *deciding.notes]
+    notes = [*(_labelled(spot, label) for label in deciding.labels), *deciding.notes]
     notes += [f"{other.check} {other.verdict}: {other.message}" for other in others if other.verdict != Verdict.GIVEN]
     if deciding.directive:
         notes.append(f"the directive `{deciding.directive}` would decide it")
     if notes:
         yield "\n".join(f"- {as_text(note)}" for note in dict.fromkeys(notes))
+
+
+def _labelled(spot: Spot, label: Label) -> str:
+    """A hover cannot point, so it quotes what a label is about, or names its line."""
+    (start, end, item), places = label.span, spot.unit.task.placed.places
+    if item in (OWN, spot.finding.item) and end - start < len(spot.place.item.text):
+        return f"`{abridged(spot.place.item.text[start:end])}`: {label.text}"
+    if 0 <= item < len(places) and (place := places[item]):
+        file = "" if place.source is spot.place.source else f"{place.source.path.name}, "
+        return f"{file}line {place.source.position(place.start + start)[0]}: {label.text}"
+    return label.text
+
+
+def abridged(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…"
 
 
 def as_text(message: str) -> str:

@@ -5,12 +5,12 @@ import re
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from slipcheck.analysis import cache
-from slipcheck.analysis.engine import check_task
+from slipcheck.analysis.engine import check_task, unchecked
 from slipcheck.analysis.project import Task
 from slipcheck.analysis.workers import JobError, Worker, default_jobs, time_limit
 from slipcheck.findings import Findings
@@ -21,6 +21,8 @@ COSTLY = re.compile(r"\\(?:[io]*int|sum|prod|lim)(?![a-zA-Z])|[∫∑∏]")
 MOST_WORKERS = 2
 # A worker that is killed forgets its judged steps, so a job that is no longer wanted may first run this long.
 STALE_SECONDS = 1.5
+# A worker remembers every version of every step that was typed, so it is replaced after this many edits.
+EDITS_FOR_A_WORKER = 150
 
 
 @dataclass(eq=False)
@@ -29,6 +31,8 @@ class Lane:
     unit: Unit | None = None
     started: float = 0.0
     reaper: asyncio.TimerHandle | None = None  # set once its job is stale
+    edits: int = 0
+    successor: "tuple[Worker, asyncio.Future[Findings]] | None" = None  # with the check that warms it up
 
 
 class Scheduler:
@@ -51,8 +55,9 @@ class Scheduler:
     def close(self) -> None:
         self.waiting = []
         for lane in self.lanes:
-            lane.worker.cancel()
-            lane.worker.stop()
+            for worker in (lane.worker, *(lane.successor or ())[:1]):
+                worker.cancel()
+                worker.stop()
 
     def _dispatch(self) -> None:
         self.waiting = [unit for unit in self.waiting if unit.result.stage != "final"]
@@ -70,6 +75,7 @@ class Scheduler:
         return next((lane for lane in self.lanes if lane.unit is None), None)
 
     def _start(self, lane: Lane, unit: Unit) -> None:
+        self._renew(lane, unit.task)
         lane.unit, lane.started, lane.worker.cancelled = unit, time.monotonic(), False
         unit.result.running, unit.result.lane = True, self.lanes.index(lane)
         deferred = _costly_items(unit) if unit.result.stage == "waiting" else frozenset()
@@ -77,6 +83,17 @@ class Scheduler:
             self.threads, _check, lane.worker, unit.task, deferred, self.folder
         )
         job.add_done_callback(partial(self._finish, lane, unit))
+
+    def _renew(self, lane: Lane, task: Task) -> None:
+        """The new worker first learns the passage being edited, so that the author notices nothing."""
+        lane.edits += self.folder is None
+        if lane.successor and lane.successor[1].done():
+            lane.worker.stop()
+            lane.worker, lane.successor, lane.edits = lane.successor[0], None, 0
+        elif lane.successor is None and lane.edits >= EDITS_FOR_A_WORKER:
+            worker, rehearsal = Worker(), replace(task, options=task.options._replace(allow_run=False))
+            warming = asyncio.get_running_loop().run_in_executor(self.threads, check_task, worker, rehearsal)
+            lane.successor = worker, warming
 
     def _finish(self, lane: Lane, unit: Unit, job: "asyncio.Future[tuple[Findings, str]]") -> None:
         if lane.reaper:
@@ -115,7 +132,10 @@ def _check(worker: Worker, task: Task, deferred: frozenset[int], folder: Path | 
             return worker.run(PREVIEW, (passage, task.options, deferred), time_limit(False))[0], "previewed"
         except (JobError, OSError):
             return Findings(cacheable=False), "previewed"
-    findings = check_task(worker, task)
+    try:
+        findings = check_task(worker, task)
+    except OSError as error:
+        return unchecked(task, error), "final"
     if folder and findings.cacheable:
         cache.store(folder, key, findings)
     return findings, "final"

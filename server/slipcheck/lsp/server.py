@@ -1,6 +1,8 @@
 """The protocol's handlers. They are thin: nothing is evaluated, and nothing blocks, on the event loop."""
 
 import asyncio
+import gc
+import logging
 import os
 import signal
 from typing import Any, BinaryIO
@@ -8,6 +10,7 @@ from typing import Any, BinaryIO
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from slipcheck.analysis import cache
 from slipcheck.lsp import actions, annotations, commands, hover
 from slipcheck.lsp.editor import Editor
 from slipcheck.lsp.preferences import read_preferences
@@ -20,7 +23,10 @@ CLOSED_FORM_SECONDS = 2.0
 
 
 def serve(requests: BinaryIO, replies: BinaryIO) -> int:
+    # pygls warns of every cancellation that comes after its answer, and editors show that as an error.
+    logging.getLogger("pygls").setLevel(logging.ERROR)
     editor = Editor()
+    editor.session.threads.submit(cache.prune, cache.default_folder())
     for method, (handler, options) in FEATURES.items():
         editor.feature(method, options)(handler)
     editor.command(annotations.LOCALIZE)(commands.localize)
@@ -33,6 +39,8 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> int:
 
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, terminate)
+    # Otherwise the collector would walk the protocol's many classes again every few keystrokes.
+    gc.freeze()
     try:
         editor.start_io(requests, replies)
     finally:

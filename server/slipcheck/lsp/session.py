@@ -12,7 +12,8 @@ from slipcheck.analysis import cache
 from slipcheck.lsp.projects import Project, Unit, attach_results, plan_projects
 from slipcheck.lsp.scheduler import Scheduler
 
-DEBOUNCE_SECONDS = 0.03
+# Only long enough to join the changes of one gesture. Edits that come during a check are joined anyway.
+DEBOUNCE_SECONDS = 0.01
 THREADS = 8
 
 
@@ -56,7 +57,8 @@ class Session:
         self.reload()
 
     def edit(self, path: Path, buffer: Buffer, hold: bool) -> None:
-        self._focus = (path, _first_difference(self.buffers[path].text, buffer.text))
+        # A file that is open under two names has no buffer once one of them is closed.
+        self._focus = (path, _first_difference(self.buffers.get(path, buffer).text, buffer.text))
         self.buffers[path], self.is_held, self.is_typing = buffer, hold, True
         self._dirty.add(path)
         if self._timer:
