@@ -1,0 +1,62 @@
+-- nvim --clean --headless -l drive_neovim.lua CONFIG_FOLDER PAPER. A failed assertion exits with 1.
+vim.opt.runtimepath:append(arg[1])
+vim.lsp.enable('slipcheck')
+
+local function wait(what, condition)
+  assert(vim.wait(120000, condition, 20), 'timed out waiting for ' .. what .. ': ' .. vim.inspect(vim.diagnostic.get(0)))
+end
+
+local function go_to(text)
+  assert(vim.fn.search('\\V' .. vim.fn.escape(text, '\\'), 'cw') > 0, text)
+end
+
+local function flagged(rule)
+  local line = vim.fn.line('.') - 1
+  return vim.iter(vim.diagnostic.get(0, { lnum = line })):find(function(found)
+    return found.code == rule and found.source == 'slipcheck'
+  end)
+end
+
+local function run_action(title)
+  vim.lsp.buf.code_action({ apply = true, filter = function(action) return vim.startswith(action.title, title) end })
+end
+
+local messages, progress = {}, {}
+vim.lsp.handlers['window/showMessage'] = function(_, params) table.insert(messages, params.message) end
+vim.api.nvim_create_autocmd('LspProgress', {
+  callback = function(event) progress[event.data.params.value.kind] = true end,
+})
+
+vim.cmd.edit(arg[2])
+go_to([[T = 2\pi]])
+wait('the dimension slip', function() return flagged('dimension-mismatch') end)
+go_to('ab + b^2 - a^2')
+wait('the algebra slip', function() return flagged('false-step') end)
+wait('three slips in all', function() return #vim.diagnostic.get(0) == 3 end)
+wait('inlay hints', function() return #vim.lsp.inlay_hint.get({ bufnr = 0 }) > 0 end)
+
+vim.lsp.buf.hover()
+wait('the hover', function() return vim.b.lsp_floating_preview end)
+local hover = vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(vim.b.lsp_floating_preview), 0, -1, false)
+assert(hover[1]:find('refuted') and hover[1]:find('2ab'), hover[1])
+
+run_action('Localize')
+wait('the summary', function() return #messages > 0 and progress.begin and progress['end'] end)
+assert(messages[1]:find('line 19'), messages[1])
+vim.cmd('17,21SlipcheckLocalize')
+wait('the second summary', function() return #messages > 1 end)
+assert(messages[2]:find('line 19'), messages[2])
+
+run_action('Replace')
+wait('the slip to go', function() return #vim.diagnostic.get(0) == 2 and not flagged('false-step') end)
+assert(vim.api.nvim_get_current_line():find('a^2 + 2ab + b^2', 1, true))
+
+-- Neovim counts columns in bytes, and takes a chapter without LaTeX keywords for plain TeX.
+for name, filetype in pairs({ ['chapter.tex'] = 'plaintex', ['notes.md'] = 'markdown' }) do
+  vim.cmd('hide edit ' .. name)
+  assert(vim.bo.filetype == filetype, vim.bo.filetype)
+  local line = 'é 𝛼 $(a+b)^2 = (a+b)(a+b) = a^2 + ab + b^2$'
+  vim.api.nvim_buf_set_lines(0, 0, -1, false, { line })
+  wait('the slip in ' .. name, function() return flagged('false-step') end)
+  assert(flagged('false-step').col == line:find('= a^2', 1, true) - 1)
+end

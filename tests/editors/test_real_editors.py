@@ -1,0 +1,145 @@
+"""The shipped clients in real editors. `.ci/editors` installs the programs; docs/editors.md names the variables."""
+
+import json
+import os
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from editors.lsp_client import descendants
+from support import REPOSITORY
+
+HERE = Path(__file__).parent
+EXTENSION = REPOSITORY / "client-vscode"
+USER_SETTINGS = {
+    "workbench.startupEditor": "none",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "chat.disableAIFeatures": True,
+    "telemetry.telemetryLevel": "off",
+    "extensions.autoCheckUpdates": False,
+    "files.autoSave": "off",
+    "editor.minimap.enabled": False,
+    "editor.hover.above": False,
+    "editor.fontFamily": "DejaVu Sans Mono",
+}
+
+
+def missing(reason):
+    (pytest.fail if os.environ.get("SLIPCHECK_REQUIRE_EDITORS") == "1" else pytest.skip)(reason)
+
+
+def program(name):
+    variable = f"SLIPCHECK_{name.upper().replace('-', '_')}"
+    installed = REPOSITORY / ".tools" / name / "bin"
+    found = shutil.which(os.environ.get(variable, name), path=os.pathsep.join([str(installed), *os.get_exec_path()]))
+    return found or missing(f"`{name}` was not found: run .ci/editors, put it on PATH, or set {variable}")
+
+
+@pytest.fixture
+def project(tmp_path):
+    (folder := tmp_path / "paper").mkdir()
+    shutil.copy(REPOSITORY / "examples" / "paper.tex", folder)
+    return folder
+
+
+@pytest.fixture
+def environment(tmp_path):
+    """Private folders for the editor, and this interpreter's slipcheck on PATH."""
+    (script := tmp_path / "bin" / "slipcheck").parent.mkdir()
+    script.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m slipcheck "$@"\n')
+    script.chmod(0o755)
+    homes = {f"XDG_{kind}_HOME": str(tmp_path / kind.lower()) for kind in ("CONFIG", "DATA", "STATE", "CACHE")}
+    return {**os.environ, **homes, "PATH": f"{script.parent}{os.pathsep}{os.environ['PATH']}"}
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=900, check=False, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_neovim(project, environment):
+    nvim = program("nvim")
+    probe = [nvim, "--clean", "--headless", "+if !has('nvim-0.11') | cquit | endif", "+quit"]
+    if subprocess.run(probe, env=environment, timeout=60, check=False).returncode:
+        missing(f"{nvim} is older than Neovim 0.11")
+    script, config = HERE / "drive_neovim.lua", REPOSITORY / "editors" / "nvim"
+    run(nvim, "--clean", "-n", "--headless", "-l", script, config, "paper.tex", cwd=project, env=environment)
+
+
+def test_vscode(project, environment, tmp_path):
+    server, chromium, node = program("code-server"), program("chromium"), program("node")
+    if not (EXTENSION / "slipcheck.vsix").exists() or not (EXTENSION / "node_modules" / "playwright-core").exists():
+        missing("the extension is not packaged: run `npm ci && npm run package` in client-vscode")
+    # The launcher runs the first `node` on PATH, which must be its own.
+    own = {**environment, "PATH": f"{Path(server).parent}{os.pathsep}{environment['PATH']}", "EXTENSIONS_GALLERY": "{}"}
+    # This keeps VS Code from taking its PATH from a login shell.
+    own["VSCODE_CLI"] = "1"
+    write_json(tmp_path / "user" / "User" / "settings.json", USER_SETTINGS)
+    trap = plant_program(project)
+    launcher = [server, "--user-data-dir", tmp_path / "user", "--extensions-dir", tmp_path / "extensions"]
+    run(*launcher, "--install-extension", EXTENSION / "slipcheck.vsix", env=own)
+    port = free_port()
+    switches = [f"--disable-{name}" for name in ("telemetry", "update-check", "workspace-trust", "proxy")]
+    with subprocess.Popen(
+        [*launcher, "--bind-addr", f"127.0.0.1:{port}", "--auth", "none", *switches], env=own
+    ) as code:
+        try:
+            wait_for_port(port, code)
+            screenshot = os.environ.get("SLIPCHECK_SCREENSHOT", tmp_path / "vscode.png")
+            run(node, HERE / "drive_vscode.mjs", chromium, str(port), project, screenshot)
+        finally:
+            # The extension host, and the server with it, would outlive the browser by hours.
+            for process in (*descendants(code.pid), code.pid):
+                with suppress(ProcessLookupError):
+                    os.kill(process, signal.SIGKILL)
+    assert not trap.exists(), "a workspace setting chose the server's path"
+
+
+def plant_program(project):
+    """Workspace settings that name a program. Gives the file that it would create."""
+    script, trap = project / "other-server", project / "ran"
+    script.write_text(f"#!/bin/sh\ntouch {shlex.quote(str(trap))}\n")
+    script.chmod(0o755)
+    write_json(project / ".vscode" / "settings.json", {"slipcheck.path": str(script), "slipcheck.allowRun": True})
+    return trap
+
+
+def write_json(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(content))
+
+
+def free_port():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return listener.getsockname()[1]
+
+
+def wait_for_port(port, process):
+    for _ in range(600):
+        assert process.poll() is None, "code-server ended early"
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=1):
+            return
+        time.sleep(0.2)
+    pytest.fail("code-server did not start")
+
+
+def test_only_the_user_can_choose_what_the_extension_runs():
+    manifest = json.loads((EXTENSION / "package.json").read_text(encoding="utf-8"))
+    settings = manifest["contributes"]["configuration"]["properties"]
+    assert settings["slipcheck.path"]["scope"] == settings["slipcheck.allowRun"]["scope"] == "machine"
+    assert settings["slipcheck.allowRun"]["default"] is False
+
+
+def test_the_extension_leaves_the_servers_commands_to_the_client_library():
+    manifest = json.loads((EXTENSION / "package.json").read_text(encoding="utf-8"))
+    own = {command["command"] for command in manifest["contributes"]["commands"]}
+    assert own and own.isdisjoint({"slipcheck.localize", "slipcheck.series"})

@@ -1,0 +1,169 @@
+"""The server and its workers as processes: slow work, cancellation, and every way of ending. Nothing here is timed."""
+
+import itertools
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from editors.lsp_client import PATIENCE, Client, descendants, processor_ticks, status_fields
+from slipcheck.lsp.scheduler import EDITS_FOR_A_WORKER
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are watched through /proc")
+
+SLIP = "\\[ (a+b)^2 = (a+b)(a+b) = a^2 + ab + b^2 \\]\n"
+ENDLESS = "\\[ (x+1)^2 = (x+1)(x+1) = \\int_0^1 424242 \\, dt \\]\n"
+# Loaded by each worker: while the gate file exists, a claim that holds the number above is one long call into C.
+STALL = """
+import os, signal, sys
+
+def stalling(function):
+    def stall(subject, *arguments, **keywords):
+        text = repr(getattr(subject, "formula", subject))
+        if "424242" in text and os.path.exists(gate := os.environ["STALL_GATE"]):
+            signal.setitimer(signal.ITIMER_PROF, 300)
+            open(f"{gate}.{os.getpid()}", "w").close()
+            pow(3, 1 << 100_000_000, (1 << 9_000) - 1)
+        return function(subject, *arguments, **keywords)
+    return stall
+
+if "slipcheck.analysis.worker" in sys.orig_argv:
+    from slipcheck.analysis import fold, localize_jobs
+
+    fold.judge, localize_jobs.survey = stalling(fold.judge), stalling(localize_jobs.survey)
+"""
+
+
+@pytest.fixture
+def editor(tmp_path):
+    (hooks := tmp_path / ".hooks").mkdir()
+    (hooks / "sitecustomize.py").write_text(STALL)
+    (hooks / "gate").touch()
+    search = os.pathsep.join(filter(None, (str(hooks), os.environ.get("PYTHONPATH"))))
+    environment = {"PYTHONPATH": search, "STALL_GATE": str(hooks / "gate"), "TMPDIR": str(hooks)}
+    with Client(tmp_path, environment={**environment, "SLIPCHECK_CACHE_DIR": str(tmp_path / ".cache")}) as client:
+        yield client
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+def stalled(editor):
+    workers = [int(path.suffix[1:]) for path in (editor.folder / ".hooks").glob("gate.*")]
+    return [worker for worker in workers if status_fields(worker)]
+
+
+def test_cheap_verdicts_and_hovers_do_not_wait_for_a_costly_claim(editor):
+    editor.open("a.tex", ENDLESS + SLIP)
+    [worker] = eventually(lambda: stalled(editor))
+    editor.wait(lambda: editor.diagnostics("a.tex"))
+    assert "refuted" in editor.hover("a.tex", "ab + b^2")
+    assert "still being checked" in editor.hover("a.tex", "(x+1)^2")
+    editor.wait(lambda: any(params["value"]["kind"] == "begin" for params in editor.sent("$/progress")))
+    assert status_fields(worker)
+
+
+def test_work_on_deleted_text_is_stopped(editor):
+    editor.open("a.tex", ENDLESS + SLIP)
+    [worker] = eventually(lambda: stalled(editor))
+    assert len(editor.check("a.tex", SLIP)) == 1
+    eventually(lambda: not status_fields(worker))
+
+
+def test_a_killed_worker_is_replaced(editor):
+    assert editor.check("a.tex", SLIP)
+    for worker in descendants(editor.process.pid):
+        os.kill(worker, signal.SIGKILL)
+    assert editor.check("a.tex", SLIP.replace("ab", "2ab")) == []
+    assert [hint["label"] for hint in editor.hints("a.tex")] == ["✓", "✓"]
+
+
+def test_workers_are_renewed_as_edits_pile_up(editor):
+    editor.check("a.tex", "$1 + 1 = 2$")
+    eventually(lambda: "hover again" not in editor.hover("a.tex", "= 2"))
+    first, numbers = set(descendants(editor.process.pid)), itertools.count(2)
+
+    def is_renewed():
+        number = next(numbers)
+        assert editor.check("a.tex", f"${number} + 1 = {number + 1}$") == []
+        return not all(map(status_fields, first))
+
+    eventually(is_renewed)
+    assert next(numbers) > EDITS_FOR_A_WORKER and len(descendants(editor.process.pid)) == len(first)
+
+
+def test_an_idle_server_uses_no_processor_time(editor):
+    editor.check("a.tex", "Only $x$.")
+
+    def is_still():
+        family = [editor.process.pid, *descendants(editor.process.pid)]
+        before = processor_ticks(family), switches(editor.process.pid)
+        time.sleep(1.5)
+        return before == (processor_ticks(family), switches(editor.process.pid))
+
+    assert eventually(is_still)
+
+
+def switches(process):
+    """It grows whenever the event loop wakes, however briefly."""
+    return [line for line in Path(f"/proc/{process}/status").read_text().splitlines() if "ctxt_switches" in line]
+
+
+def polite_exit(editor):
+    editor.request("shutdown", None)
+    editor.notify("exit", None)
+
+
+ENDINGS = {
+    "shutdown": (polite_exit, 0),
+    "exit alone": (lambda editor: editor.notify("exit", None), 1),
+    "end of input": (lambda editor: editor.process.stdin.close(), 1),
+    "terminated": (lambda editor: editor.process.terminate(), 128 + signal.SIGTERM),
+    "killed": (lambda editor: editor.process.kill(), -signal.SIGKILL),
+}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_busy_server_ends_and_leaves_no_process(editor, ending):
+    editor.open("a.tex", ENDLESS)
+    eventually(lambda: stalled(editor))
+    workers, (end, status) = descendants(editor.process.pid), ENDINGS[ending]
+    end(editor)
+    assert editor.process.wait(PATIENCE) == status
+    eventually(lambda: not any(map(status_fields, workers)))
+    assert ending == "killed" or not list((editor.folder / ".hooks").glob("slipcheck-*"))
+
+
+def cancel_progress(editor, request):
+    [token] = [params["token"] for params in editor.sent("$/progress") if params["value"].get("cancellable")]
+    editor.notify("window/workDoneProgress/cancel", {"token": token})
+
+
+INTERRUPTIONS = {
+    "request": lambda editor, request: editor.notify("$/cancelRequest", {"id": request}),
+    "progress": cancel_progress,
+    "edit": lambda editor, request: editor.change("a.tex", "\n" + SLIP),
+}
+
+
+@pytest.mark.parametrize("interruption", INTERRUPTIONS)
+def test_an_interrupted_localization_stops_and_reports_nothing(editor, interruption):
+    (gate := editor.folder / ".hooks" / "gate").unlink()
+    # The hover's worker reads the first passage ahead of time, and must not be the one that stalls.
+    editor.check("a.tex", SLIP + "\\section{Next}\n" + ENDLESS)
+    gate.touch()
+    request = editor.execute({"command": "slipcheck.localize", "arguments": [editor.uri("a.tex"), 3, 3]})
+    [worker] = eventually(lambda: stalled(editor))
+    INTERRUPTIONS[interruption](editor, request)
+    assert editor.answer(request).get("result") is None
+    eventually(lambda: not status_fields(worker))
+    assert editor.sent("$/progress")[-1]["value"]["kind"] == "end"
+    assert not [shown for shown in editor.sent("window/showMessage") if "quer" in shown["message"]]
