@@ -57,3 +57,14 @@ def test_passages_nearest_the_edit_come_first():
         return [[place.item.text[3] for unit in units for _, place in unit.formulas(PATH)] for units in orders]
 
     assert asyncio.run(edit()) == [list("123456"), list("654321")]
+
+
+def test_a_passage_carries_earlier_unit_systems_and_the_folder_of_its_data():
+    part = PATH.parent / "part" / "b.tex"
+    buffers = {
+        PATH: "We set $c = 1$.\n\\section{Orbit}\n\\input{part/b}",
+        part: "% slipcheck: expect conserved along orbit.csv\n$E = v^2$",
+    }
+    [project] = plan_projects([(PATH,)], buffers, [], False)
+    passage = project.plan.tasks[-1].placed.passage
+    assert "c = 1" in passage.topics and passage.folder == str(part.parent)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from slipcheck.claims import cues
+from slipcheck.claims.unit_systems import unit_topics
 from slipcheck.tex.extent import used_macros
 from slipcheck.tex.items import Document, Item, ItemKind, Located
 from slipcheck.tex.packages import read_definitions
@@ -65,13 +66,20 @@ def split_passages(document: Document, directives: tuple[str, ...] = (), macros:
             own.append(Item(ItemKind.BOUNDARY, "end", items[end].item.prose))
         first = len(places) - (end - lead.start)
         spans = tuple((first + i - lead.start, *mark) for i in range(lead.start, end) for mark in marks.get(i, ()))
-        folder = str(items[start].source.path.parent) if "along" in text else ""
+        folder = _data_folder(items[start:end]) if "along" in text else ""
         passage = Passage(tuple(own), len(places) - (end - start), len(cited), topics, spans, folder)
         passages.append(PlacedPassage(passage, tuple(places)))
         # Item by item, as the fold reads them. Whole passages would fill the cache of `find_topics` as an author types.
         topics = topics.union(*[cues.find_topics(item.prose, cues.LASTING_TOPICS) for item, _, _ in items[start:end]])
+        topics |= unit_topics(item for item, _, _ in items[start:end])
         standing += [i for i in range(start, end) if items[i].item.kind == ItemKind.DIRECTIVE and _stands(items[i])]
     return passages
+
+
+def _data_folder(items: list[Located]) -> str:
+    """A trajectory is looked for beside the file whose directive names it."""
+    naming = (source for item, source, _ in items if item.kind == ItemKind.DIRECTIVE and "along" in item.text)
+    return next((str(source.path.parent) for source in naming), "")
 
 
 def _stands(directive: Located) -> bool:
