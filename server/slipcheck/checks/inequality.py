@@ -10,6 +10,7 @@ from functools import cached_property
 
 from slipcheck.checks import edits, explain, weighing
 from slipcheck.checks.repair import Repair, describe_repair
+from slipcheck.checks.roles import UNKNOWNS
 from slipcheck.checks.step import Judgement, Sides, Step, given, inconclusive, try_reading
 from slipcheck.checks.trials import Trial, attempt, imposing, may_not_commute
 from slipcheck.claims.cues import Cue
@@ -159,7 +160,7 @@ def _excuse(step: Step) -> bool:
     """Whether the text gives a reason to let a false inequality stand."""
     if step.must_hold:
         return False
-    unknown = weighing.UNKNOWNS | {Kind.UNIT, Kind.PLUS_MINUS, Kind.ORDER, Kind.TENSOR}
+    unknown = UNKNOWNS | {Kind.UNIT, Kind.PLUS_MINUS, Kind.ORDER, Kind.TENSOR}
     vague = any(not side.kinds.isdisjoint(unknown) for side in step.sides)
     return vague or bool(weighing.silence(step) or step.alternatives) or Cue.APPROXIMATION in step.cues
 
@@ -296,7 +297,8 @@ def _verified(step: Step, question: Question, message: str) -> Judgement:
     method = _method(question, "symbolic" if free_names(question.problem) else "numeric")
     reading, notes = explain.reading_text(step, question.sides), _notes(step, question)
     return Judgement(
-        Outcome("value", Verdict.VERIFIED, message, method, reading=reading, notes=notes), question.problem.used
+        Outcome("value", Verdict.VERIFIED, message, method, reading=reading, notes=notes, grounds=(question.problem,)),
+        question.problem.used,
     )
 
 
@@ -319,5 +321,6 @@ def _refuted(step: Step, question: Question, rule: str, repair: tuple[str, Label
         notes=_notes(step, question),
         labels=tuple(map(Label, spans, (f"this is {left}{where}", f"this is {right}")))[step.continued :],
         fix=repair[1] if repair else None,
+        grounds=(question.problem,),
     )
     return Judgement(outcome, question.problem.used)

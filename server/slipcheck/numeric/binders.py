@@ -2,23 +2,28 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from contextlib import nullcontext
+from functools import lru_cache, partial, reduce
+from itertools import pairwise
 
 from slipcheck import limits
-from slipcheck.numeric import convergence, matrices, quadrature
-from slipcheck.numeric.backends import Backend, Scalar, precision
+from slipcheck.numeric import convergence, landmarks, matrices, quadrature, rearranging
+from slipcheck.numeric.backends import Backend, Scalar
 from slipcheck.numeric.errors import InfiniteError, UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import ALGEBRA, Budget, Point, Rule
 from slipcheck.numeric.matrices import Matrix, Value
 from slipcheck.numeric.sampling import Model, Sample
 from slipcheck.syntax import tree
 from slipcheck.syntax.exact import exact_value
+from slipcheck.syntax.functions import FUNCTIONS, TRIGONOMETRIC
 from slipcheck.syntax.printer import latex
 from slipcheck.syntax.tree import Kind, Node
 from slipcheck.syntax.vocabulary import INDEX_LETTERS
 
 STEPPED = frozenset({"abs", "sign", "max", "min", "floor", "ceiling"})
-KINK_GRID = 24
+# Numbers in a summand or an integrand that are beyond these, or their reciprocals, can hide a change from the rules.
+LATEST_CHANGE, SHARPEST_CHANGE = 2000, 1e9
+WAVE = tree.symbol("wave~")
 
 
 def new_point(backend: Backend, model: Model, sample: Sample, budget: Budget) -> Point:
@@ -66,35 +71,111 @@ def _entrywise(
 def _series(point: Point, node: Node) -> Value:
     body, index, lower, upper = node.children
     backend, summed = point.backend, node.kind == Kind.SUM
-    ends = [None if infinite_sign(end) else point.integer(end) for end in (lower, upper)]
-    with point.binding(index.text, watching=None not in ends):
+    if infinite_sign(lower) > 0 or infinite_sign(upper) < 0:
+        raise UndecidedError("the sum or product starts at infinity")
+    low, high = (None if infinite_sign(end) else point.integer(end) for end in (lower, upper))
+    if low is None or high is None:
+        return _endless(point, node, low, high)
+    if high - low > limits.SUM_TERMS:
+        raise UndefinedError(f"the sum or product has more than the limit of {limits.SUM_TERMS:,} terms")
+    if high < low - 1:
+        raise UndefinedError("the limits of a sum or product are in the wrong order")
+    with point.binding(index.text, watching=True):
+        terms = [_term(point, body, index.text, 1, count) for count in range(low, high + 1)]
+        for value in terms:
+            point.note(value)
+    return reduce(matrices.add if summed else matrices.multiply, terms, backend.number(int(not summed)))
 
-        def term(count: int) -> Value:
-            point.counters[index.text], point.bound[index.text] = count, backend.number(count)
-            return point.finite(body)
 
-        if ends[0] is not None and ends[1] is not None:
-            if ends[1] - ends[0] > limits.SUM_TERMS:
-                raise UndefinedError(f"the sum or product has more than the limit of {limits.SUM_TERMS:,} terms")
-            if ends[1] < ends[0] - 1:
-                raise UndefinedError("the limits of a sum or product are in the wrong order")
-            terms = [term(count) for count in range(ends[0], ends[1] + 1)]
-            for value in terms:
-                point.note(value)
-            return reduce(matrices.add if summed else matrices.multiply, terms, backend.number(int(not summed)))
-        if not summed or any(part.text in STEPPED or part.kind == Kind.CASES for part in tree.walk(body)):
-            raise UndecidedError("this infinite sum or product is beyond the numeric check")
-        if max(literal_sizes(body), default=1) > 1e6:
-            raise UndecidedError("the sum's terms may change far beyond those that can be added up")
-        point.estimated = True
-        start = ends[0] if ends[0] is not None else (ends[1] or 0) + 1
-        halves = [(term, start)] * (ends[1] is None) + [(lambda count: term(-count), 1 - start)] * (ends[0] is None)
-        with point.afresh(convergence.SERIES_BITS):
-            sums = [
-                _entrywise(half, half(first), lambda f, first=first: convergence.infinite_sum(backend, f, first))  # type: ignore[misc]
-                for half, first in halves
-            ]
+def _term(point: Point, body: Node, name: str, direction: int, count: int) -> Value:
+    point.counters[name], point.bound[name] = direction * count, point.backend.number(direction * count)
+    return point.finite(body)
+
+
+def _endless(point: Point, node: Node, low: int | None, high: int | None) -> Value:
+    body, name = node.children[0], node.children[1].text
+    jumps = [part for part in tree.walk(body) if part.text in STEPPED or part.kind == Kind.CASES]
+    if any(name in part.free and part != tree.function("abs", node.children[1]) for part in jumps):
+        raise UndecidedError("an infinite sum or product of terms with jumps is beyond the numeric check")
+    settled = 2 * _scale(point, body, name)
+    start = low if low is not None else 1 if high is None else high + 1
+    if max(settled, -start, start * (low is None)) > LATEST_CHANGE or _is_too_sharp(body, name):
+        raise UndecidedError("the terms may change far beyond those that can be added up")
+    point.estimated = True
+    halves = [(1, start)] * (high is None) + [(-1, 1 - start)] * (low is None)
+    with point.afresh(convergence.SERIES_BITS), point.binding(name):
+        if node.kind == Kind.PRODUCT:
+            return math.prod(_endless_product(point, body, name, *half, int(settled)) for half in halves)
+        return reduce(matrices.add, (_endless_sum(point, body, name, *half, int(settled)) for half in halves))
+
+
+def _is_too_sharp(body: Node, name: str) -> bool:
+    varying = [part for part in tree.walk(body) if part.kind in (Kind.ADD, Kind.FUNCTION) and name in part.free]
+    return any(not 1 / SHARPEST_CHANGE < size < SHARPEST_CHANGE for part in varying for size in literal_sizes(part))
+
+
+def _scale(point: Point, body: Node, name: str) -> float:
+    """How large the variable may be before the body takes its final course: the 500 of `(n - 500)^2`."""
+    # A power grows until a factorial overtakes it.
+    powers = [part for part in tree.find(Kind.POWER, body) if name in part.children[1].free]
+    counted = any(part.text in ("factorial", "gamma") for part in tree.find(Kind.FUNCTION, body))
+    scale = max([1.0, *(size for part in powers * counted for size in literal_sizes(part.children[0]))])
+    inner = {part.children[1].text for part in tree.walk(body) if part.binds}
+    for part in tree.walk(body):
+        if (
+            part.kind in (Kind.ADD, Kind.FUNCTION)
+            and name in part.free
+            and (part.kind == Kind.ADD or part.children[1:])
+        ):
+            sizes = [size for child in part.children if name not in child.free for size in literal_sizes(child)]
+            for own in tree.find(Kind.SYMBOL, part):
+                if own.mentions.isdisjoint({name, *inner}) and type(value := point.value(own)) is not Matrix:
+                    sizes.append(2 ** min(point.backend.magnitude(value), 100))
+            least = min((1.0, *literal_sizes(part)))
+            scale = max(scale, max(sizes, default=1) / least)
+    return scale
+
+
+def _endless_sum(point: Point, body: Node, name: str, direction: int, start: int, settled: int) -> Value:
+    def total(summand: Node) -> Value:
+        term = partial(_term, point, summand, name, direction)
+        return _entrywise(term, term(start), lambda own: convergence.infinite_sum(point.backend, own, start, settled))
+
+    try:
+        return total(body)
+    except InfiniteError:
+        raise
+    except UndefinedError as error:
+        # A Fourier series has no one pattern, but each of its exponentials has.
+        if len(parts := rearranging.spread(body, name)) == 1:
+            raise
+        sums, slow = [], None
+        for part in parts:
+            try:
+                sums.append(total(part))
+            except convergence.SlowError as own:
+                slow = own
+            except UndefinedError:
+                raise error from None
+        if slow:
+            raise slow from None
         return reduce(matrices.add, sums)
+
+
+def _endless_product(point: Point, body: Node, name: str, direction: int, start: int, settled: int) -> Scalar:
+    """The first factors as they are, since they may be zero or negative, and the rest through their logarithms."""
+    backend, tail = point.backend, max(start, settled) + convergence.LEAST_HEAD
+
+    def factor(count: int) -> Scalar:
+        if type(value := _term(point, body, name, direction, count)) is Matrix:
+            raise UndecidedError("an infinite product of arrays is not modelled")
+        return value
+
+    try:
+        rest = convergence.infinite_sum(backend, lambda count: backend.call(FUNCTIONS["ln"], [factor(count)]), tail)
+    except UndefinedError:
+        raise UndefinedError("the product does not converge numerically") from None
+    return math.prod(map(factor, range(start, tail)), start=backend.call(FUNCTIONS["exp"], [rest]))
 
 
 def _integral(point: Point, node: Node) -> Value:
@@ -102,56 +183,58 @@ def _integral(point: Point, node: Node) -> Value:
         # An antiderivative that could not be differentiated away is some unknown function of its symbols.
         return point.value(Node(Kind.CALL, "", (tree.symbol(latex(node)), *map(tree.symbol, sorted(node.free)))))
     body, variable, lower, upper = node.children
-    backend, signs = point.backend, (infinite_sign(lower), infinite_sign(upper))
-    ends = [None if sign else point.scalar(end) for sign, end in zip(signs, (lower, upper), strict=True)]
+    signs = (infinite_sign(lower), infinite_sign(upper))
     if signs[0] > 0 or signs[1] < 0:
         if signs[0] == signs[1]:
             raise UndecidedError("both limits of the integral are the same infinity")
         return point.value(tree.negate(node.rebuilt((body, variable, upper, lower))))
-    if any(max(literal_sizes(part), default=1) > 1e4 for part in tree.find(Kind.FUNCTION, body)):
-        raise UndecidedError("the integrand may change too fast for quadrature")
+    numbers = Kind.MATRIX not in body.kinds and not any(point.model.domain(name).shape for name in body.free)
+    if numbers and Kind.INTEGRAL in body.kinds and (simpler := rearranging.separated(node)) is not node:
+        return point.value(simpler)
     point.estimated, sizes = True, []
-    with precision(backend, quadrature.BITS), point.binding(variable.text):
-        at = _function_of(point, body, variable.text)
-        cuts = [ends[0], *_cuts(point, body, variable.text, ends), ends[1]]
-
-        def integrate(integrand: quadrature.Integrand) -> Scalar:
-            parts = [quadrature.integrate(backend, integrand, *pair) for pair in zip(cuts, cuts[1:], strict=False)]
-            sizes.extend(size for _, size in parts)
-            return sum(value for value, _ in parts)
-
-        low, high = (cuts[0], cuts[1])
-        inside = high - 0.618 if low is None else low + 0.618 * (1 if high is None else high - low)
-        result = _entrywise(at, at(inside), integrate)
+    with point.afresh(quadrature.BITS) if point.backend.bits < quadrature.BITS else nullcontext():
+        ends = [None if sign else point.scalar(end) for sign, end in zip(signs, (lower, upper), strict=True)]
+        with point.binding(variable.text):
+            result = _definite(point, body, variable.text, ends, sizes)
     point.note(sum(sizes))
     return result
 
 
-def _cuts(point: Point, body: Node, name: str, ends: list[Scalar | None]) -> list[Scalar]:
-    """Where to split a range: at the integrand's corners, and somewhere if both ends are infinite."""
-    backend, (low, high) = point.backend, ends
-    corners = [part.children[0] for part in tree.find(Kind.FUNCTION, body) if part.text in ("abs", "sign")]
-    corners += [
-        tree.subtract(*pair)
-        for part in tree.find(Kind.RELATION, body)
-        for pair in zip(part.children, part.children[1:], strict=False)
-    ]
-    cuts: list[Scalar] = []
-    if corners := [corner for corner in corners if name in corner.free]:
-        first = low if low is not None else (high if high is not None else backend.number(50)) - 100
-        last = high if high is not None else first + 100
-        grid = [first + (last - first) * (step + 0.01) / (KINK_GRID + 0.02) for step in range(KINK_GRID + 1)]
-        for corner in corners:
-            at = _function_of(point, corner, name)
-            if type(at(grid[1])) is not Matrix:
-                cuts += map(backend.middle, quadrature.sign_changes(backend, at, grid))
-        cuts.sort(key=lambda cut: complex(cut - first).real * complex(last - first).real)
-    return cuts or [backend.number(0)] * (low is None and high is None)
+def _definite(point: Point, body: Node, name: str, ends: list[Scalar | None], sizes: list[Scalar]) -> Value:
+    backend, function_of = point.backend, partial(_function_of, point, name=name)
+    if _is_too_sharp(body, name):
+        raise UndecidedError("the integrand may change too fast for quadrature")
+    inner, steep = landmarks.find_cuts(backend, body, name, ends, function_of)
+    cuts = [ends[0], *inner, ends[1]]
+
+    def piece(integrand: quadrature.Integrand, low: Scalar | None, high: Scalar | None) -> quadrature.Estimate:
+        try:
+            return quadrature.integrate(backend, integrand, low, high, steep)
+        except UndefinedError:
+            if (low is not None and high is not None) or any(part.text in STEPPED for part in tree.walk(body)):
+                raise
+            with point.afresh(convergence.SERIES_BITS):
+                period = landmarks.find_period(backend, body, name, function_of)
+                settled = _scale(point, body, name) * 2 ** -backend.magnitude(period) if period is not None else 0
+                if period is None or settled > 100:
+                    raise
+                start, step = (low, period) if high is None else (high, -period)
+                return quadrature.integrate_waves(backend, integrand, backend.middle(start), step, int(2 * settled))
+
+    def integrate(integrand: quadrature.Integrand) -> Scalar:
+        parts = [piece(integrand, *pair) for pair in pairwise(cuts)]
+        sizes.extend(size for _, size in parts)
+        return sum(value for value, _ in parts)
+
+    low, high = (cuts[0], cuts[1])
+    inside = high - 0.618 if low is None else low + 0.618 * (1 if high is None else high - low)
+    return _entrywise(function_of(body), function_of(body)(inside), integrate)
 
 
 def _limit(point: Point, node: Node) -> Value:
     body, variable, target = node.children
-    if body.kind in (Kind.SUM, Kind.INTEGRAL) and variable.text not in body.children[0].free:
+    ranged = body.kind in (Kind.SUM, Kind.PRODUCT, Kind.INTEGRAL) and variable.text not in body.children[0].free
+    if ranged and body.binds and not any(part.text in STEPPED for part in tree.walk(*body.children[2:])):
         return point.value(tree.substitute(body, {variable.text: target}))
     if infinite_sign(target) or node.text:
         return _approach(point, body, variable.text, target, -1 if node.text == "-" else 1)
@@ -191,7 +274,35 @@ def _approach(point: Point, body: Node, name: str, target: Node, side: int) -> V
                 return value_at(sign * far if sign else centre + side / far)
 
             probe = at(backend.number(2) ** depth)
-            return _entrywise(at, probe, lambda entry: convergence.limit(backend, entry, depth, whole))
+            spread = _over_all_phases(point, body, name, whole)
+            try:
+                value = _entrywise(at, probe, lambda entry: convergence.limit(backend, entry, depth, whole))
+            except InfiniteError:
+                if any(backend.magnitude(entry) == -math.inf for entry in spread):
+                    raise UndefinedError(convergence.NO_LIMIT) from None
+                raise
+            if any(backend.radius(entry) > -8 for entry in spread):
+                raise UndefinedError(convergence.NO_LIMIT)
+            return value
+
+
+def _over_all_phases(point: Point, body: Node, name: str, whole: bool) -> tuple[Scalar, ...]:
+    """The body's entries with each fast wave as the whole interval from -1 to 1. A few samples would miss a pole."""
+    backend, blurred = point.backend, body
+    for wave in (part for part in tree.find(Kind.FUNCTION, body) if part.text in TRIGONOMETRIC and name in part.free):
+        if any(part.binds and part.children[1].text in wave.free for part in tree.walk(body)):
+            continue
+        phase = point.scalar(wave.children[0])
+        # At whole numbers, sin(πn) does not oscillate.
+        locked = whole and backend.magnitude(backend.call(FUNCTIONS["sin"], [12 * phase])) < -40
+        if backend.magnitude(phase) > 5 and backend.is_real(phase) and not locked:
+            if wave.text not in ("sin", "cos"):
+                raise UndefinedError(convergence.NO_LIMIT)
+            blurred = tree.replace(blurred, wave, WAVE)
+    if blurred is body:
+        return ()
+    point.bound[WAVE.text] = backend.widen(backend.number(0), backend.number(1))
+    return matrices.entries(point.finite(blurred))
 
 
 def _at(point: Point, node: Node) -> Value:

@@ -18,7 +18,7 @@ ANY, NIL, POSITIVE, NEGATIVE = map(frozenset[int], ((-1, 0, 1), (0,), (1,), (-1,
 NONNEGATIVE, NONPOSITIVE = POSITIVE | NIL, NEGATIVE | NIL
 RING: Any = fmpq_mpoly_ctx.get(("x", 14), "lex")
 VARIABLES = RING.gens()
-LARGEST_DEGREE, MOST_TERMS, DEPTH, STEP_WORK = 40, 400, 6, 100
+LARGEST_DEGREE, MOST_TERMS, DEPTH, STEP_WORK = 40, 400, 6, 200
 
 
 def times(one: Signs, other: Signs) -> Signs:

@@ -3,9 +3,11 @@
 import sys
 import warnings
 from collections.abc import Callable
+from functools import cache
 from types import FrameType
 from typing import TypeVar
 
+import sympy
 from sympy.core.cache import clear_cache
 from sympy.core.random import seed
 
@@ -15,6 +17,13 @@ CALLS = 1_200_000
 
 class _Exhausted(BaseException):
     """Not an Exception, because SymPy catches those and tries something else."""
+
+
+@cache
+def _warm_up() -> None:
+    """SymPy fills tables and imports modules on first use. That must not be charged to a claim, or be cut short."""
+    variable = sympy.Symbol("x", positive=True)
+    sympy.simplify(sympy.integrate(sympy.exp(-variable), (variable, 0, sympy.oo), meijerg=True) + sympy.sin(variable))
 
 
 def within_budget(work: Callable[[], Result], calls: int = CALLS) -> Result | None:
@@ -28,6 +37,7 @@ def within_budget(work: Callable[[], Result], calls: int = CALLS) -> Result | No
         if left < 0 and frame.f_lasti <= 0:
             raise _Exhausted
 
+    _warm_up()
     # What SymPy remembers from other claims would make this one cheaper.
     clear_cache()
     seed(0)

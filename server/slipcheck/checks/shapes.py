@@ -1,0 +1,75 @@
+"""The rule `shape-mismatch`. A plain letter may be a vector and a bold one a matrix, so few shapes are certain."""
+
+from dataclasses import replace
+
+from slipcheck.checks import explain, weighing
+from slipcheck.checks.step import Judgement, Step
+from slipcheck.checks.trials import Trial, attempt
+from slipcheck.claims.facts import ARRAY_KINDS, Trait
+from slipcheck.findings import Outcome
+from slipcheck.numeric.compare import free_names
+from slipcheck.numeric.domains import is_capital
+from slipcheck.numeric.lowering import Problem
+from slipcheck.results import Verdict
+from slipcheck.syntax import tree
+from slipcheck.syntax.tree import Kind
+from slipcheck.syntax.vocabulary import is_bold
+
+SCALAR_TRAITS = ("constant", "variable", "real", "integer", "positive", "negative")
+MOST_UNDECLARED = 3
+
+
+def shape_mismatch(step: Step, trial: Trial) -> Judgement | None:
+    problem = trial.problem
+    if problem is None or weighing.silence(step) or not all(fact.firm for fact in trial.used if fact.sign == "="):
+        return None
+    if not (_adds_to_a_cross_product(trial) or _has_certain_arrays(step, trial, problem)):
+        return None
+    budget = step.budget()
+    if not all(attempt(reading, trial.facts, budget).misshapen for reading in step.readings()):
+        return None
+    # Each letter that is only assumed to be a number is tried as a vector and as a matrix, alone and with the rest.
+    entries = {name for array in tree.find(Kind.MATRIX, *problem.sides) for name in array.free}
+    assumed = sorted(name for name in free_names(problem) - entries if not problem.model.domain(name).shape)
+    assumed = [name for name in assumed if name not in step.facts.named(*SCALAR_TRAITS)]
+    if len(assumed) > MOST_UNDECLARED:
+        return None
+    for names in [[name] for name in assumed] + [assumed] * (len(assumed) > 1):
+        for kind in ("vector", "matrix"):
+            facts = replace(trial.facts, traits=trial.facts.traits | {Trait(name, kind) for name in names})
+            if not attempt(trial.reading, facts, budget).misshapen:
+                return None
+    reading = explain.reading_text(step, trial.reading.value)
+    outcome = Outcome("value", Verdict.REFUTED, trial.error, "exact", "shape-mismatch", reading=reading)
+    return Judgement(outcome, trial.used)
+
+
+def _adds_to_a_cross_product(trial: Trial) -> bool:
+    """Elsewhere a scalar beside an array may be short for a multiple of the identity, or be added to each entry."""
+    if trial.error not in ("a scalar is added to a vector of 3", "a vector of 3 is added to a scalar"):
+        return False
+    sums = tree.find(Kind.ADD, *trial.reading.value)
+    crosses = (cross for own in sums for term in own.children for cross in tree.factors_of(tree.unsigned(term)))
+    return trial.facts.topics.isdisjoint(("operators", "pauli")) and any(
+        cross.kind == Kind.CROSS and all(any(map(is_bold, side.free)) for side in cross.children) for cross in crosses
+    )
+
+
+def _has_certain_arrays(step: Step, trial: Trial, problem: Problem) -> bool:
+    """Whether two arrays clash, and all are printed in full or all have stated sizes."""
+    # A vector may be meant as a row, and a matrix beside a scalar as its determinant.
+    if "scalar" in trial.error or (trial.error.startswith("a vector") and "multiplied" in trial.error):
+        return False
+    if "vector" in trial.error and "matrix" in trial.error and "multiplied" not in trial.error:
+        return False
+    named = {name for name in free_names(problem) if problem.model.domain(name).shape}
+    printed = tree.find(Kind.MATRIX, *problem.sides)
+    if not named:
+        blocks = any(is_capital(name) or is_bold(name) for array in printed for name in array.free)
+        return not blocks and tree.IDENTITY not in tree.walk(*problem.sides)
+    sizes = {known.name: known.detail for known in step.facts.traits if known.trait in ARRAY_KINDS and known.detail}
+    # A size such as n may be the 3 of another array.
+    spelled = {size.isdigit() for name in named for size in sizes.get(name, ())}
+    return (
+        not printed and named <= sizes.keys() and len(spelled) == 1 and tree.IDENTITY not in tree.walk(*problem.sides)
+    )

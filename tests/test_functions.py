@@ -1,0 +1,86 @@
+"""Every row of the function table: both back ends and SymPy agree, and each derivative is the slope."""
+
+import pytest
+
+from slipcheck.claims.facts import Facts
+from slipcheck.numeric.backends import BALLS, floats, precision
+from slipcheck.numeric.binders import new_point
+from slipcheck.numeric.derivatives import Variation, derivative
+from slipcheck.numeric.evaluate import Budget
+from slipcheck.numeric.lowering import lower
+from slipcheck.numeric.sampling import Model, Sample
+from slipcheck.symbolic.bridge import to_sympy
+from slipcheck.syntax import tree
+from slipcheck.syntax.functions import FUNCTIONS, LETTER_FUNCTIONS, ROWS
+from slipcheck.syntax.reader import read_text
+
+X = tree.symbol("x")
+ANALYTIC = [row for row in ROWS if row.flint or row.formula or row.name.endswith("prime")]
+DIFFERENTIABLE = [row for row in ANALYTIC if (row.derivative or row.formula) and row.name != "sign"]
+# One point in each quadrant, and one on each stretch of the real line that a branch cut may cover.
+OFF_THE_LINE = ("0.4+0.7i", "-1.3+0.6i", "-0.6-1.4i", "2.1-0.3i")
+ON_THE_LINE = ("0.37", "2.6", "-0.45", "-2.3")
+PARAMETERS = {"kummer": ("0.3", "1.7"), "gauss": ("0.3", "1.2", "2.1"), "logarithm": ("3",)}
+
+
+def call(row):
+    parameters = PARAMETERS.get(row.name, ("3",) * (row.arity - 1))
+    return lower((tree.function(row.name, *map(read_text, parameters), X), tree.ZERO), Facts()).sides[0]
+
+
+def at(node, place):
+    real, _, imaginary = place.replace("+", " ").replace("-", " -").strip().removesuffix("i").partition(" ")
+    value = tree.add(read_text(real), tree.multiply(read_text(imaginary), tree.IMAGINARY) if imaginary else tree.ZERO)
+    return tree.substitute(node, {"x": value})
+
+
+def value(node, backend=BALLS):
+    with precision(backend, 256):
+        return complex(new_point(backend, Model(), Sample(0, "unit"), Budget()).scalar(node))
+
+
+@pytest.mark.parametrize("row", ANALYTIC, ids=lambda row: row.name)
+def test_the_three_libraries_take_the_same_branch(row):
+    for place in (*ON_THE_LINE, *OFF_THE_LINE):
+        node = at(call(row), place)
+        assert value(node, floats()) == pytest.approx(value(node), rel=1e-12), place
+        assert complex(to_sympy(node, Model()).evalf(20)) == pytest.approx(value(node), rel=1e-12), place
+
+
+@pytest.mark.parametrize("row", DIFFERENTIABLE, ids=lambda row: row.name)
+def test_the_derivative_is_the_slope(row):
+    node, step = call(row), read_text("10^{-20}")
+    ahead, behind = (tree.substitute(node, {"x": tree.add(X, own)}) for own in (step, tree.negate(step)))
+    quotient = tree.divide(tree.subtract(ahead, behind), tree.multiply(tree.TWO, step))
+    slope = lower((derivative(node, Variation("x")), tree.ZERO), Facts()).sides[0]
+    for place in (*ON_THE_LINE, *OFF_THE_LINE):
+        assert value(at(slope, place)) == pytest.approx(value(at(quotient, place)), rel=1e-12), place
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "expected"),
+    [
+        ("abs", (-3,), 3),
+        ("floor", (-2.5,), -3),
+        ("ceiling", (-2.5,), -2),
+        ("max", (1, 4, 2), 4),
+        ("min", (3, 1, 2), 1),
+        ("gcd", (12, 18), 6),
+        ("lcm", (4, 6), 12),
+        ("conjugate", (2,), 2),
+        ("re", (2,), 2),
+        ("im", (2,), 0),
+        ("factorial", (5,), 120),
+        ("doublefactorial", (7,), 105),
+        ("binomial", (-2, 3), -4),
+    ],
+)
+def test_the_evaluators_own_functions(name, arguments, expected):
+    node = tree.function(name, *(read_text(str(argument)) for argument in arguments))
+    found = (value(node), value(node, floats()), complex(to_sympy(node, Model())))
+    assert found == pytest.approx((expected,) * 3)
+
+
+def test_each_letter_names_a_row_with_its_number_of_arguments():
+    assert all(FUNCTIONS[name].arity == count for (_, count), (_, name) in LETTER_FUNCTIONS.items())
+    assert all(row.inverse in FUNCTIONS for row in ROWS if row.inverse)
