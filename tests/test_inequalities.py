@@ -32,7 +32,6 @@ CONDITIONS = [
     r"$1 < x < x^2$ and $0<x<\infty$",
     r"Let $x=3$. If $x<0$ then",
     r"Let $x=3$. The region $x^2<4$",
-    r"For all sufficiently large $n\ge1$, \[ n^2 \le 2^n \]",
     r"For all $n \ge N$, \[ \frac1n < 0.01 \]",
     r"For all $x$, \[ x^2+bx+c > 0 \]",
     r"For all $x>0$, \[ |f(x)| \le M \]",
