@@ -108,6 +108,10 @@ def test_one_bad_point_refutes_and_the_worst_is_shown(project):
     assert claim.verdict == "refuted" and f"r = {points[7]['r']:.6g}" in claim.message
 
 
+def test_a_value_beyond_any_double_is_refuted(project):
+    assert consult(project(r"A = 10^{400} r")).verdict == "refuted"
+
+
 def test_a_zero_is_measured_against_the_other_values(project):
     path = project("y = n - 1", "p['n'] - 1 + 1e-15", before=r"% slipcheck: assume n integer, 1 \le n \le 3")
     assert consult(path).verdict == "verified"

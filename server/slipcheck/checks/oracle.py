@@ -182,14 +182,15 @@ def _possible_functions(subject: Subject) -> set[str]:
 
 
 def _is_confirmed(run: Run, pair: Pair, budget: Budget) -> bool:
+    """Whether mpmath finds a difference of the same size, to within two binary digits."""
     backend = floats()
     with precision(backend, 2 * BITS):
         try:
             value = point_at(backend, run.formula, pair.place, budget).scalar(run.formula.sides[0])
         except UndefinedError:
             return False
-        second = BALLS.number(complex(value))
-    return bool(abs(second - pair.ours) < abs(pair.ours - pair.theirs) / 4)
+        size = backend.magnitude(value - pair.theirs)
+    return abs(size - BALLS.magnitude(pair.ours - pair.theirs)) <= 2
 
 
 def _verified(run: Run, pairs: list[Pair], notes: tuple[str, ...]) -> Outcome:
