@@ -16,7 +16,7 @@ COMPONENT = r"\mathrm{component}"  # the base of `(a \times b)_i`
 DERIVATIVES = frozenset({PARTIAL, NABLA})
 METRICS = frozenset({"g", r"\eta"})
 INVARIANTS = EPSILONS | METRICS | {DELTA}
-BOXES = frozenset({r"\Box", r"\square"})
+WAVE_OPERATOR = r"\square"
 POSITION = "x"
 ZERO_ROW = re.compile(r"0[0-3ijk]+|[ijk]0")
 # One subscript on these names a particle or a species.
@@ -62,7 +62,7 @@ def read_tensor(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
         return _plain_component(reader, piece) if piece.scripts and piece.kind == "letter" else None
     if piece.text == "i" and not piece.scripts and "i" in found.indices and "i" not in reader.bound:
         return tree.IMAGINARY
-    if piece.text in BOXES and not piece.scripts:
+    if piece.text == WAVE_OPERATOR and not piece.scripts:
         inner = _derivative(reader, PARTIAL, [Index("^", r"\mu~")], cursor)
         return tensor(PARTIAL, [Index("_", r"\mu~")], inner)
     if piece.text == r"\frac":
@@ -70,7 +70,19 @@ def read_tensor(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
     following = cursor.peek()
     if piece.text in (DELTA, r"\Delta") and not piece.scripts and following and _carries_indices(reader, following):
         return _indexed(reader, cursor.take(), cursor, piece.text + " ")
+    if piece.kind == "letter" and following and _is_indexed_call(reader, piece, following):
+        call = piece._replace(text=spell((piece, following.without())), scripts=cursor.take().scripts)
+        return _indexed(reader, call, cursor)
     return _indexed(reader, piece, cursor) if _carries_indices(reader, piece) else None
+
+
+def _is_indexed_call(reader: Reader, piece: Piece, bracket: Piece) -> bool:
+    """`N(U, W)^k_m` is one tensor, named with its arguments."""
+    if piece.scripts or bracket.text != ROUND or bracket.spaced or not _carries_indices(reader, bracket):
+        return False
+    inside = bracket.parts[0]
+    plain = all(own.is_sign(",") or (own.kind == "letter" and not own.scripts) for own in inside)
+    return plain and (len(inside) == 1 or any(own.is_sign(",") for own in inside))
 
 
 def _plain_component(reader: Reader, piece: Piece) -> Node | None:
