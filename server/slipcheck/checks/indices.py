@@ -53,7 +53,8 @@ def _balance(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Outco
     if reason or not slips:
         doubt = reason or "the letters may be labels, or name single components"
         return Outcome("indices", Verdict.INCONCLUSIVE, f"{_message(faults[0])}, but {doubt}")
-    return _refute(judged, slips[0])
+    # A letter used three times also unbalances the free indices, and is the better explanation.
+    return _refute(judged, min(slips, key=lambda fault: fault.kind != "excess"))
 
 
 def _rank(side: Node) -> int:
