@@ -11,7 +11,7 @@ from slipcheck.checks.step import Judgement, Sides, Step, given, inconclusive, t
 from slipcheck.claims import cues
 from slipcheck.claims.cues import Cue
 from slipcheck.claims.declarations import declared_in_prose
-from slipcheck.claims.facts import Fact, Facts
+from slipcheck.claims.facts import Facts, relate
 from slipcheck.claims.links import NO_LEFT_SIDE, Formula, Link, read_formula
 from slipcheck.claims.passages import REFERENCE, Passage
 from slipcheck.claims.prose import read_prose
@@ -59,7 +59,7 @@ def _label_only(fold: Fold, index: int) -> None:
     for link in links:
         head = next(other for other in links if other.chain == link.chain)
         if link.sign in learning.EQUATIONS and (sides := try_reading((head.left, link.right), Lexicon())):
-            learning.label(fold, index, link, Fact("=", *sides, firm=link.sign not in words.APPROXIMATES, age=index))
+            learning.label(fold, index, link, relate("=", sides, firm=link.sign not in words.APPROXIMATES, age=index))
 
 
 def _formula(fold: Fold, index: int) -> None:

@@ -10,7 +10,7 @@ from slipcheck.checks.step import Sides, try_reading
 from slipcheck.claims import cues
 from slipcheck.claims.cues import Cue
 from slipcheck.claims.declarations import membership
-from slipcheck.claims.facts import Fact, head_name, is_atom
+from slipcheck.claims.facts import Fact, head_name, is_atom, relate
 from slipcheck.claims.links import Link
 from slipcheck.results import Verdict
 from slipcheck.syntax import tree
@@ -34,7 +34,7 @@ def learn(fold: Fold, judged: Judged) -> None:
     if link.sign not in EQUATIONS:
         chain.head = None
         if judged.sides and (verdict != Verdict.VERIFIED or link.joint in ("implies", "iff", "row")):
-            scope.previous = Fact(link.sign, *judged.sides, age=judged.item)
+            scope.previous = relate(link.sign, judged.sides, age=judged.item)
         if judged.sides and verdict == Verdict.GIVEN:
             _assume(fold, judged.item, link, judged.sides, step.cues)
         return
@@ -59,7 +59,7 @@ def _learn_equation(fold: Fold, judged: Judged, right: tree.Node) -> None:
     outcome = judged.judgement.outcome
     exact = link.sign not in words.APPROXIMATES and Cue.APPROXIMATION not in step.cues
     firm = exact and outcome.verdict != Verdict.INCONCLUSIVE
-    own = Fact("=", *judged.sides, firm=firm, age=judged.item) if judged.sides else None
+    own = relate("=", judged.sides, firm=firm, age=judged.item) if judged.sides else None
     whole = Fact("=", chain.head, right, firm, judged.item) if chain.head is not None else own
     if own and own.right.kind == Kind.SYMBOL and (link.sign in (r"\eqqcolon", r"\equiv") or step.is_later):
         if not head_name(own.left) and own.right.text not in scope.definitions:
@@ -169,7 +169,7 @@ def look_ahead(fold: Fold, index: int) -> None:
             _assume(fold, index, link, sides, frozenset())
         elif link.position == 0 and head_name(sides[0]) not in ("", subject and head_name(subject[0])):
             if not link.right.hedged:
-                fact = Fact("=", *sides, firm=link.sign not in words.APPROXIMATES, age=at)
+                fact = relate("=", sides, firm=link.sign not in words.APPROXIMATES, age=at)
                 fold.scope.learn(fact)
                 fold.scope.passing += [fact] * (not sides[1].free)
 

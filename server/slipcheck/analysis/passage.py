@@ -7,6 +7,7 @@ from slipcheck.analysis.fold import fold_passage
 from slipcheck.checks.account import Account, Guard, Judged
 from slipcheck.checks.judge import PASSAGE_CHECKS
 from slipcheck.checks.rounding import is_rounded, measure_miss
+from slipcheck.checks.step import Sides
 from slipcheck.checks.trials import attempt, imposing
 from slipcheck.claims.facts import Fact
 from slipcheck.claims.passages import Passage
@@ -77,7 +78,7 @@ def _repeats(before: Judged, after: Judged) -> bool:
     """A wrong middle line breaks the link before it and the link after it, but is one slip."""
     if not after.step.is_later or not before.sides or not after.sides or before.sides[1] != after.sides[0]:
         return False
-    outer = Reading((before.sides[0], after.sides[1]), True, ())
+    outer: Reading[Sides] = Reading((before.sides[0], after.sides[1]), True, ())
     trial = attempt(outer, imposing(after.step.facts), after.step.budget())
     miss = measure_miss(trial, outer.value, True, after.step.budget()) if not trial.agrees else None
     return trial.agrees or (miss is not None and is_rounded(miss, True))

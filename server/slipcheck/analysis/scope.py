@@ -1,5 +1,6 @@
 """The facts in force at one place in a passage, and how they come and go."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 from slipcheck.claims.facts import (
@@ -18,9 +19,10 @@ from slipcheck.syntax import tree
 from slipcheck.syntax.tree import Kind, Node
 from slipcheck.syntax.vocabulary import core_letter, is_bold
 
-EQUATIONS_KEPT, EQUATIONS_OFFERED, RETRACTED_KEPT = 16, 6, 3
+EQUATIONS_KEPT, EQUATIONS_OFFERED, CONDITIONS_KEPT, RETRACTED_KEPT = 16, 6, 12, 3
 # A fact this many items old still verifies, but no longer raises an alarm.
 FIRM_FOR = 30
+BOUNDARIES = frozenset({"L", "R", "T", "a", "b", "l", r"\ell"})
 SIGNS = frozenset({"positive", "negative"})
 EXCLUSIVE = (ARRAY_KINDS | {"variable"}, NUMBER_KINDS | SIGNS | {"even", "odd"}, frozenset({"function", "constant"}))
 
@@ -37,8 +39,7 @@ class Scope:
     previous: Fact | None = None
 
     def copy(self) -> "Scope":
-        lists = (list(facts) for facts in (self.equations, self.conditions, self.passing, self.retracted))
-        return Scope(dict(self.definitions), *lists, dict(self.traits), self.topics, self.previous)
+        return Scope(**{name: copy(value) for name, value in vars(self).items()})
 
     def declare(self, traits: list[Trait] | tuple[Trait, ...]) -> None:
         """A new kind replaces an old one of its sort, and ends what was known of the symbol's value."""
@@ -55,11 +56,11 @@ class Scope:
         """A bound on a symbol replaces those that earlier sentences gave it."""
         subjects = {side.text for side in (condition.left, condition.right) if side.kind == Kind.SYMBOL}
         closed = len(condition.free) == 1
-        self.conditions = [
-            old
-            for old in self.conditions
-            if old.age >= sentence_start or not (old.free <= condition.free and (closed or len(old.free) > 1))
-        ][-12:] + [condition]
+        replaced = [old for old in self.conditions if old.free <= condition.free and (closed or len(old.free) > 1)]
+        kept = [
+            old for old in self.conditions if (old.age >= sentence_start or old not in replaced) and old != condition
+        ]
+        self.conditions = [*kept[-CONDITIONS_KEPT:], condition]
         for name in subjects:
             known = self.definitions.get(name)
             if known and not known.right.free and known.age < sentence_start:
@@ -71,7 +72,7 @@ class Scope:
         """Keep an equation as a definition if it can be one, and otherwise as a constraint."""
         for signed in both_signs(fact):
             self.learn(signed, derived)
-        name = fact.name
+        name = fact.name if not self._is_boundary_value(fact) else ""
         others = tuple(known for key, known in self.definitions.items() if key != name)
         reached = fact.right.free.union(*(known.right.free for known in reaching(others, fact.right.free)))
         recursive = any(tree.base_name(other) == family_of(fact) for other in reached if "_" in other)
@@ -86,6 +87,13 @@ class Scope:
         self.definitions[name] = fact
         self.declare(self._traits_of(fact))
 
+    def _is_boundary_value(self, fact: Fact) -> bool:
+        """`u(L, t) = 0` gives a value at an edge; it does not define a function of `L`."""
+        if fact.left.kind != Kind.CALL or not fact.name:
+            return False
+        others = [part.text for part in fact.left.children[1:] if part.text not in fact.right.free]
+        return any(core_letter(name) in BOUNDARIES for name in others)
+
     def _redefine(self, old: Fact, new: Fact) -> None:
         """Two formulas for one quantity make an equation, but a new value ends what rested on the old one."""
         if old.right.free and new.right.free and old.left == new.left:
@@ -98,7 +106,7 @@ class Scope:
         traits = []
         if definition.left.kind == Kind.CALL:
             traits.append(Trait(name, "function", tuple(part.text for part in definition.left.children[1:])))
-        elif not body.free and Kind.MATRIX not in body.kinds or name in ("e", "i", "j"):
+        elif (not body.free and Kind.MATRIX not in body.kinds) or name in ("e", "i", "j"):
             traits.append(Trait(name, "variable"))
         if self._is_array(body):
             traits.append(Trait(name, "vector" if body.text == "1" or not core_letter(name).isupper() else "matrix"))

@@ -125,8 +125,7 @@ def scaled(site: Site, factor: Node, source: str, kind: str = "factor") -> Edit:
     numeric = (
         text[:1].isdigit()
         or text.startswith(("\\frac", "\\tfrac", "\\dfrac", "."))
-        or factor.kind == Kind.SYMBOL
-        and text[:1] == "("
+        or (factor.kind == Kind.SYMBOL and text[:1] == "(")
     )
     joint = r" \cdot " if numeric else " " * (written[-1].isalpha() and "\\" in written)
     return _whole(kind, inner, Node(Kind.MULTIPLY, "", (factor, node)), written + joint + text, source)

@@ -12,7 +12,7 @@ from slipcheck.checks.trials import Trial, attempt, branches, imposing, may_not_
 from slipcheck.checks.undecided import settle_undecided
 from slipcheck.checks.weighing import Case
 from slipcheck.claims.cues import Cue
-from slipcheck.claims.facts import Fact, head_name
+from slipcheck.claims.facts import Fact, head_name, relate
 from slipcheck.findings import Outcome
 from slipcheck.numeric.domains import symbols_of
 from slipcheck.numeric.evaluate import Budget
@@ -106,7 +106,7 @@ def _all_are_solutions(step: Step, trial: Trial, budget: Budget) -> bool:
     sides, premise = trial.reading.value, trial.facts.equations[0]
     reverse = trial.reading._replace(value=branches(replace(step, alternatives=()), (premise.left, premise.right)))
     backwards = (
-        attempt(reverse, imposing(trial.facts, Fact("=", *sides[at : at + 2])), budget)
+        attempt(reverse, imposing(trial.facts, relate("=", sides[at : at + 2])), budget)
         for at in range(0, len(sides), 2)
     )
     return all(back.agrees or back.comparison is None for back in backwards)
@@ -119,9 +119,9 @@ def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Judgement
     misses = [(trial, rounding.measure_miss(trial, trial.reading.value, approximate, budget)) for trial in failed[:6]]
     # A new value for a symbol is a new definition, even if it is close to the old one.
     assigns = bool(head_name(step.sides[0])) and not step.is_later and not approximate
-    for trial, miss in misses:
-        if miss and rounding.is_rounded(miss, approximate) and (not assigns or _derives(trial)):
-            return _verify(step, trial, budget, "it holds to the digits printed")
+    for own, miss in misses:
+        if miss and rounding.is_rounded(miss, approximate) and (not assigns or _derives(own)):
+            return _verify(step, own, budget, "it holds to the digits printed")
     role = role_of(step, plain)
     if role == Role.PREMISE:
         return given(PREMISE)
@@ -161,9 +161,9 @@ def _repaired(case: Case, failed: list[Trial], budget: Budget) -> tuple[Case, Re
 
 
 def _is_definite(case: Case) -> bool:
-    """Zero and a bare power of ten are only orders of magnitude, and `y(1) \\approx 2.9` may be some method's estimate."""
+    """Zero and a bare power of ten are orders of magnitude, and a function's value may be some method's estimate."""
     left, right = case.sides
-    if Kind.CALL in left.kinds or Cue.APPROXIMATION in case.step.cues and case.trial.used:
+    if Kind.CALL in left.kinds or (Cue.APPROXIMATION in case.step.cues and case.trial.used):
         return False
     printed = rounding.printed_number(right)
     return bool(exact_value(printed)) if printed else right.kind == Kind.DIVIDE
@@ -171,7 +171,7 @@ def _is_definite(case: Case) -> bool:
 
 def _premised(step: Step, failed: list[Trial]) -> Trial | None:
     """The trial with the equations that the step claims to follow from."""
-    wanted = {*step.cited} or {step.previous}
+    wanted: set[Fact | None] = {*step.cited} or {step.previous}
     compared = [trial for trial in failed if trial.comparison]
     name = head_name(step.sides[0])
     redone = (trial for trial in compared[:1] if any(fact.name == name for fact in trial.used if name))

@@ -188,8 +188,8 @@ def _promising(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
             source,
         )
     if places and not places[0].path:
-        for part, value in [(tree.ONE, 1 + 0j), *parts]:
-            if (count := _simple((start if side else -start) / value, 24, 12)) is not None and count:
+        for part, size in [(tree.ONE, 1 + 0j), *parts]:
+            if (count := _simple((start if side else -start) / size, 24, 12)) is not None and count:
                 term = tree.multiply(tree.number(abs(count)), part)
                 yield edits.extended(places[0], term if count > 0 else tree.negate(term), source)
 

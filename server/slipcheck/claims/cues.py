@@ -39,7 +39,8 @@ PARAGRAPH_CUES = {
         r"mistake|wrong|incorrect|erroneous|fallac|flaw|bogus|nonsens|absurd|contradict|impossib|paradox",
         r"untrue|not (?:true|correct|valid|right|equal|an identity|hold)|n't (?:true|hold|equal)|invalid|typo|misprint",
         r"tempt(?:ed|ing)|na[iï]vely|freshman|(?:find|spot|identify|locate|correct|common|an?y?) (?:the )?errors?\b",
-        r"false\b(?![- ](?:pos|neg|alarm|disc))|student(?:'s (?!t\b)| (?:writ|wrote|claim|say|argu|ha[ds]|is ask|submit))",
+        r"false\b(?![- ](?:pos|neg|alarm|disc))|student(?:'s (?!t\b)| (?:writ|wrote|claim|say|argu|ha[ds]"
+        r"|is ask|submit))",
         r"no (?:real )?solution|inconsistent|counter-?example|never (?:true|write)|do not write|don't write",
         r"is (?:it|this|their|the \w+) (?:true|correct)|falsch|fehler|widerspruch|faux|erreur|誤り|間違|矛盾",
     ),
@@ -52,8 +53,10 @@ SENTENCE_CUES = {
     ),
     Cue.APPROXIMATION: _any(
         r"approx|(?:first|second|third|lowest|leading|linear|zeroth|next)[- ]order(?! (?:linear|diff|ode|eq|part))",
-        r"to order|neglect|negligib|ignor|dropp|drop (?:the|all|terms|high)|discard|omit|truncat|lineari[sz]|up to (?!the)|roughly|estimat(?:e|ing)\b",
-        r"small(?!er|est)|(?:for|at|is|are|very|of) large|in the .{0,30}limit|asymptotic|keeping|retain|absorb|näher|vernachlässig|klein|近似|無視",
+        r"to order|neglect|negligib|ignor|dropp|drop (?:the|all|terms|high)|discard|omit|truncat"
+        r"|lineari[sz]|up to (?!the)|roughly|estimat(?:e|ing)\b",
+        r"small(?!er|est)|(?:for|at|is|are|very|of) large|in the .{0,30}limit|asymptotic|keeping|retain"
+        r"|absorb|näher|vernachlässig|klein|近似|無視",
     ),
     Cue.UPDATE: _any(r"update|iteration|assign|increment|overwrit|each step|pseudo-?code"),
     Cue.CONDITION: _any(
@@ -65,7 +68,8 @@ SENTENCE_CUES = {
     Cue.REWRITING: _any(
         r"identit|expan[ds]|simplif|factori[sz]|factoring|rewrit|collect|multiply(?:ing)? out|multiplying,|opens? up",
         r"evaluating|adding up|differentiating|integrating|completing the square|common denominator|decompos|cancel",
-        r"formula|the laws? of (?:exp|log)|(?:chain|product|quotient) rule|derivatives|binomial theorem|ausmultipl|展開",
+        r"formula|the laws? of (?:exp|log)|(?:chain|product|quotient) rule|derivatives|binomial theorem"
+        r"|ausmultipl|展開",
     ),
     Cue.MANIPULATION: _any(
         r"(?:divid|multiply|subtract|add|squar)(?:e|es|ing)?\b|rearrang|solving|solve for|substitut|insert|plug",
@@ -99,15 +103,17 @@ LEAD_CUES = {
     ),
     Cue.CONSEQUENCE: _any(
         r"hence|thus|therefore|so\b|then\b|gives?\b|giving|yield|(?:get|obtain|find|have|arrive at)\b|becomes?|follows",
-        r"leads? to|reduces to|implies|results? in|or\b|i\.e|that is|also\b|damit|somit|daher|folgt|ergibt|donc|よって|より",
+        r"leads? to|reduces to|implies|results? in|or\b|i\.e|that is|also\b|damit|somit|daher|folgt|ergibt"
+        r"|donc|よって|より",
     ),
 }
 # Matched at the start of the words after the formula.
 TRAILING_CUES = {
-    Cue.AHEAD: re.compile(r"[^§]*\b(?:of|to|solves?|satisf\w+|for|into|in)\b[^§,]*§|.*\bnot?\b"),
+    Cue.AHEAD: re.compile(r"[^§]*\b(?:of|to|solves?|satisf\w+|into)\b[^§,]*§|[^§,]*\bnot?\b"),
     Cue.SOLUTION: re.compile(r" ?(?:is|are) [\w -]{0,30}solutions?\b"),
     Cue.UNIT_FOLLOWS: re.compile(
-        r" ?(?:%|(?:per ?cent|(?:with )?(?:a )?remainder|rest\b|degrees?|thousand|[mb]illion|cents?|pence|(?:kilo|milli|micro|mega|centi|nano)\w+"
+        r" ?(?:%|(?:per ?cent|(?:with )?(?:a )?remainder|rest\b|degrees?|thousand|[mb]illion|cents?|pence"
+        r"|(?:kilo|milli|micro|mega|centi|nano)\w+"
         r"|[kmµμnpgc](?:m|g|s|f|h|v|a|w|j|l|hz|pa|ev|n)|hours?|minutes?|bytes?)\b)"
     ),
 }
@@ -139,7 +145,8 @@ TOPICS = {
     "log base e": r"natural logarithm",
     "other algebra": (
         r"modulo|modular arith|characteristic (?:\W*\d|two|§)|finite field|galois|boolean|quaternion|octonion|grassmann"
-        r"|tropical|clifford|non-?commutative|non-?abelian|(?<!even )(?<!odd )(?<!cyclic )permutation|semiring|cardinal(?:s| arith)|ordinal|p-adic"
+        r"|tropical|clifford|non-?commutative|non-?abelian|(?<!even )(?<!odd )(?<!cyclic )permutation"
+        r"|semiring|cardinal(?:s| arith)|ordinal|p-adic"
         r"|floating[- ]point|xor\b|congruen|(?:free|symmetric|dihedral) group"
         r"|[a-z]-forms?\b|one-forms?|differential forms?|anticommuting"
     ),

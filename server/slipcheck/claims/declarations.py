@@ -44,8 +44,9 @@ _LIST = r"§(?:(?:, ?| and |, and | und )§)*"
 _PHRASE = rf"(?:(?:{_WORD}|{FILLERS}),? )*(?:{_WORD})(?: fields?| tensors?)?(?![a-zäöü-])"
 BEFORE = re.compile(rf"(?<![a-z-])(?P<words>{_PHRASE}) (?P<symbols>{_LIST})")
 # "For every real return $r$": any noun can stand between the kind of number and the symbol.
+_NOUN = r"(?!part|axis|line|side|root|(?:and|or|for|if|when|since|in|on|of|so) )[a-z]{3,}"
 QUALIFIED = re.compile(
-    rf"(?<![a-z-])(?P<words>real|complex|integer|positive|negative)(?:-valued)? (?!part|axis|line|side|root|and |or |for |if |when |since |in |on |of |so )[a-z]{{3,}} (?P<symbols>{_LIST})"
+    rf"(?<![a-z-])(?P<words>real|complex|integer|positive|negative)(?:-valued)? {_NOUN} (?P<symbols>{_LIST})"
 )
 ANY = re.compile(rf"for (?P<words>all|every|any) (?P<symbols>{_LIST})")
 AFTER = re.compile(rf"(?P<symbols>{_LIST}),? (?:be|is|are|denotes?|sei|ist|sind|an?) (?P<words>{_PHRASE})")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from slipcheck.claims.declarations import membership, read_quietly
-from slipcheck.claims.facts import Fact, Trait
+from slipcheck.claims.facts import Fact, Trait, relate
 from slipcheck.claims.links import Formula, read_formula
 from slipcheck.limits import LimitError
 from slipcheck.syntax import tree
@@ -96,7 +96,7 @@ def read_relations(text: str, directive: Item, lexicon: Lexicon) -> Assumptions:
         try:
             for left in (*link.others, link.left):
                 sign = "=" if link.sign in words.EQUALS | words.DEFINES else link.sign
-                facts.append(Fact(sign, *next(readings([left.run, link.right.run], lexicon)).value))
+                facts.append(relate(sign, next(readings([left.run, link.right.run], lexicon)).value))
         except (UnreadableError, LimitError) as reason:
             raise DirectiveError(f"cannot read `{text}`: {reason}") from None
     if not formula.links or len(formula.loose) > sum(len(link.others) for link in formula.links):

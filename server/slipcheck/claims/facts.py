@@ -36,6 +36,10 @@ class Fact:
         return head_name(self.left)
 
 
+def relate(sign: str, sides: tuple[Node, ...], firm: bool = True, age: int = 0) -> Fact:
+    return Fact(sign, sides[0], sides[1], firm, age)
+
+
 class Trait(NamedTuple):
     """A kind or a property of a symbol, such as `integer`, `matrix` or `symmetric`."""
 

@@ -218,7 +218,8 @@ def _is_prose(layout: Layout, text: Lexeme, following: Lexeme | None) -> bool:
 
 def _speak(layout: Layout, text: Lexeme) -> None:
     """Prose inside a formula, and the formulas inside that prose."""
-    spoken, inner = "" if text.tokens else text.text, None
+    spoken = "" if text.tokens else text.text
+    inner: list[Token] | None = None
     for token in text.tokens:
         if token.text not in ("$", r"\(", r"\)"):
             inner = inner if inner is None else [*inner, token]

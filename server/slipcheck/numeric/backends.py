@@ -1,7 +1,7 @@
 """Two kinds of number behind one interface: balls decide, and mpmath gives an independent second opinion."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache
@@ -17,7 +17,7 @@ Scalar = Any
 AIRY_DERIVATIVES = {"airyaiprime": 1, "airybiprime": 3}
 
 
-class Backend(Protocol):
+class Backend(Hashable, Protocol):
     gauss_orders: tuple[int, ...]
 
     @property

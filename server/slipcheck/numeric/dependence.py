@@ -74,10 +74,10 @@ def find_dependence(
             vary(loose & arrays, part)
         result.constants |= {name for name in loose - variables if name not in found}
     _settle_cycles(result, found, derivatives, differentials, fixed, freely)
-    for name, variables in found.items():
+    for name, ways in found.items():
         # In dy/dx = dy/du du/dx, y depends on x only through u.
-        direct = [v for v, how in variables.items() if not _indirect(found, variables, v, how)]
-        result.depends[name] = tuple(sorted(direct)) if "stated" not in variables.values() else tuple(direct)
+        direct = [variable for variable, how in ways.items() if not _indirect(found, ways, variable, how)]
+        result.depends[name] = tuple(sorted(direct)) if "stated" not in ways.values() else tuple(direct)
     partial = {v.text for part in derivatives if part.text != "total" for v in part.children[1:]}
     result.held = frozenset(name for name in partial if set(found.get(name, {}).values()) <= {"total", "curve"})
     return result

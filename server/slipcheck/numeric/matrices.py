@@ -84,7 +84,7 @@ def multiply(one: Value, other: Value) -> Value:
 
 def dot(one: Value, other: Value) -> Value:
     vectors = type(one) is Matrix and type(other) is Matrix and one.is_vector and other.is_vector
-    if not vectors or one.columns != other.columns and one.rows != other.rows:
+    if not vectors or (one.columns != other.columns and one.rows != other.rows):
         return multiply(one, other)
     if len(one.entries) != len(other.entries):
         raise ShapeError(f"{describe(one)} is dotted with {describe(other)}")

@@ -1,7 +1,7 @@
 """Honouring equations: each is solved for one unknown, so that only points that satisfy it are sampled."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -51,7 +51,7 @@ def eliminate(targets: list[Node], residuals: list[Node], model: Model) -> tuple
             raise UndecidedError("an equation has no unknown to solve for")
         level, *_, at, _, atom = min(options, key=lambda option: option[:5])
         residual = pending.pop(at)
-        if level > 1 or _has_arrays(residual, model) or not pending and len(residual.free - {SIGN}) == 1:
+        if level > 1 or _has_arrays(residual, model) or (not pending and len(residual.free - {SIGN}) == 1):
             if pending or (level == TRANSCENDENTAL and not residual.kinds.isdisjoint(tree.BINDERS)):
                 raise UndecidedError("these equations cannot be solved together")
             hard = Unknown(atom, residual, level, len(residual.free - {SIGN}) == 1)
@@ -177,10 +177,11 @@ def _linear(point: Point, unknown: Unknown, residual: Callable[[Value], Value]) 
     point.known.clear()
     rows, columns = (like.rows, like.columns) if type(like) is Matrix else (1, 1)
     size = rows * columns
-    units = [
-        matrices.build(rows, columns, lambda i, j, at=at: backend.number(int(i * columns + j == at)))
-        for at in range(-1, size)
-    ]  # type: ignore[misc]
+
+    def shaped(values: Sequence[Scalar]) -> Value:
+        return matrices.build(rows, columns, lambda i, j: values[i * columns + j])
+
+    units = [shaped([backend.number(int(index == at)) for index in range(size)]) for at in range(-1, size)]
     rest, *images = (matrices.entries(residual(unit)) for unit in units)
     if len(rest) != size or any(len(image) != size for image in images):
         raise UndecidedError("an equation between arrays does not determine its unknown")
@@ -189,7 +190,7 @@ def _linear(point: Point, unknown: Unknown, residual: Callable[[Value], Value]) 
     if not unknown.alone and _repeats(unknown.residual, unknown.atom):
         if all(backend.magnitude(entry) == -math.inf for entry in matrices.entries(solved)):
             raise UndefinedError("the equation holds only for zero")
-    return matrices.build(rows, columns, lambda i, j: matrices.entries(solved)[i * columns + j])
+    return shaped(matrices.entries(solved))
 
 
 def _as_fraction(point: Point, node: Node, atom: Node) -> tuple[acb_poly, acb_poly]:

@@ -37,7 +37,9 @@ def read_bracket(reader: Reader, piece: Piece) -> Node:
         label = opaque((piece._replace(text=KET).without("^"),))
         ket = Node(Kind.KET, label.text, label.children, piece.start, piece.end)
         return raised(reader, ket if piece.text == KET else tree.function("adjoint", ket), piece)
-    if piece.text == ANGLE and len(split(inside, ",")) < 3 or (below and not (piece.text == r"\|\|" and below in "2F")):
+    if (piece.text == ANGLE and len(split(inside, ",")) < 3) or (
+        below and not (piece.text == r"\|\|" and below in "2F")
+    ):
         return raised(reader, opaque((piece.without("^"),)), piece)
     if piece.text in ENCLOSING:
         name = ENCLOSING[piece.text]
@@ -69,10 +71,8 @@ def _contents(reader: Reader, piece: Piece) -> Node:
     entries = tuple(reader.expression(part) for part in parts)
     if len(entries) == 2 and piece.text in (SQUARE, CURLY) and any(entry.free for entry in entries):
         if (
-            piece.text == CURLY
-            and reader.lexicon.topics.isdisjoint(("operators", "pauli"))
-            or "poisson" in reader.lexicon.topics
-        ):
+            piece.text == CURLY and reader.lexicon.topics.isdisjoint(("operators", "pauli"))
+        ) or "poisson" in reader.lexicon.topics:
             return opaque((piece.without(),))
         return Node(Kind.COMMUTATOR, "-" if piece.text == SQUARE else "+", entries)
     if len(entries) == 2 and piece.text == ROUND and "inner product" in reader.lexicon.topics and entries[0].free:

@@ -26,7 +26,7 @@ def read_leibniz(reader: Reader, top: Run, bottom: Run, cursor: Cursor) -> Node 
         return None
     if top[0].script("_") or bottom[0].scripts:
         return None
-    if top[0].text == "d" and (reader.survey.lone_d and len(top) > 1 or "d" in reader.lexicon.values):
+    if top[0].text == "d" and ((reader.survey.lone_d and len(top) > 1) or "d" in reader.lexicon.values):
         options = ("a derivative", "a fraction")
         if reader.choose("`d` over `d`", *options) != options[0]:
             return None
@@ -115,7 +115,7 @@ def read_differential(reader: Reader, piece: Piece, cursor: Cursor) -> Node | No
         return None
     if piece.text == "d":
         found = reader.survey
-        if found.lone_d or "d" in reader.lexicon.values or following.text == ROUND and not found.differentials:
+        if found.lone_d or "d" in reader.lexicon.values or (following.text == ROUND and not found.differentials):
             return None
         options = ("a differential", "a variable")
         if reader.choose("`d` before a letter", *options[:: 1 if len(found.differentials) > 1 else -1]) != options[0]:
@@ -206,7 +206,7 @@ def _measure_at(run: Run, position: int) -> tuple[Piece, Run] | None:
         for index in range(len(top)):
             if top[index].kind == "letter" and (found := _measure_at(top, index)):
                 rest = top[:index] + top[index + 2 :]
-                rest = (*rest, _one(piece)) if not rest or rest[-1].kind == "sign" and rest[-1].text != "!" else rest
+                rest = (*rest, _one(piece)) if not rest or (rest[-1].kind == "sign" and rest[-1].text != "!") else rest
                 return found[0], (piece._replace(parts=(rest, piece.parts[1])),)
     return None
 

@@ -20,7 +20,7 @@ def _power(base: Fraction, exponent: Fraction) -> Fraction | None:
 OPERATIONS: dict[Kind, Callable[..., Fraction | None]] = {
     Kind.ADD: lambda *terms: sum(terms, Fraction()),
     Kind.NEGATE: lambda term: -term,
-    Kind.MULTIPLY: lambda *factors: math.prod(factors),
+    Kind.MULTIPLY: lambda *factors: math.prod(factors, start=Fraction(1)),
     Kind.DIVIDE: lambda top, bottom: top / bottom,
     Kind.POWER: _power,
 }

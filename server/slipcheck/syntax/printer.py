@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from slipcheck.syntax.tree import Kind, Node
+from slipcheck.syntax.vocabulary import OPERATOR_NAMES
 
 SUM, PRODUCT, POWER, ATOM = range(4)
 LEVELS = {
@@ -25,7 +26,7 @@ FUNCTION_FORMS = {
     "gamma": r"\Gamma({})",
     "zeta": r"\zeta({})",
     **{f"a{name}": rf"\arc{name}({{}})" for name in ("sin", "cos", "tan")},
-    **{name: rf"\{name}({{}})" for name in "sin cos tan cot sec csc sinh cosh tanh coth ln det arg".split()},
+    **{name[1:]: name + "({})" for name in OPERATOR_NAMES if name[1:] not in ("exp", "max", "min", "gcd")},
 }
 POSTFIXES = {"factorial": "!", "doublefactorial": "!!", "transpose": r"^\top", "adjoint": r"^\dagger"}
 NABLAS = {"grad": r"\nabla", "div": r"\nabla\cdot", "curl": r"\nabla\times", "laplacian": r"\nabla^2"}
@@ -49,9 +50,9 @@ def _add(node: Node) -> str:
     for term in node.children:
         signed = term.kind in (Kind.NEGATE, Kind.PLUS_MINUS)
         printed = latex(term, SUM if signed else PRODUCT)
-        text += (
-            printed if not text else f" - {printed[1:]}" if printed[0] == "-" else f" {'+ ' * (not signed)}{printed}"
-        )
+        if text:
+            printed = f" - {printed[1:]}" if printed[0] == "-" else f" {printed}" if signed else f" + {printed}"
+        text += printed
     return text
 
 
@@ -60,9 +61,9 @@ def _multiply(node: Node) -> str:
     for index, factor in enumerate(node.children):
         open_ended = factor.kind in (Kind.DERIVATIVE, Kind.NABLA) and index < len(node.children) - 1
         printed = latex(factor, PRODUCT if factor.kind == Kind.MULTIPLY else ATOM if open_ended else POWER)
-        if text and (printed[0].isdigit() or printed[0] == "." or (printed[0] == "(" and text[-1].isalpha())):
-            text += r" \cdot "
-        elif text and factor.kind == Kind.DIVIDE and text[-1].isdigit():
+        if (text and (printed[0].isdigit() or printed[0] == "." or (printed[0] == "(" and text[-1].isalpha()))) or (
+            text and factor.kind == Kind.DIVIDE and text[-1].isdigit()
+        ):
             text += r" \cdot "
         elif text and printed[0].isalpha() and ("\\" in text[-12:] or "^" in text[-2:]):
             text += " "

@@ -268,7 +268,7 @@ def _named(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
 def _command(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     if piece.text in words.ACCENTS:
         return _named(reader, piece, cursor) if name_of(piece) else _wide_accent(reader, piece)
-    if piece.text == r"\frac" and (derivative := calculus.read_leibniz(reader, *piece.parts, cursor=cursor)):
+    if piece.text == r"\frac" and (derivative := calculus.read_leibniz(reader, piece.parts[0], piece.parts[1], cursor)):
         return raised(reader, _at_point(reader, derivative, cursor), piece)
     if piece.script("_") or piece.primes:
         raise UnreadableError(f"`{spell((piece,))}` is not modelled")

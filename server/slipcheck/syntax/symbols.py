@@ -192,7 +192,7 @@ def _is_average(base: str, following: Piece | None) -> bool:
     conditional = any(piece.is_sign(CONDITIONS) for piece in following.parts[0])
     if following.text[0] not in "([\\":
         return False
-    if base in AVERAGES or base.startswith(r"\mathrm{") and base not in FIXED_CONSTANTS and base not in ORDERS:
+    if base in AVERAGES or (base.startswith(r"\mathrm{") and base not in FIXED_CONSTANTS and base not in ORDERS):
         return True
     return (base in TRANSFORMS and following.text != ROUND) or (
         conditional and r"\dots" not in spell(following.parts[0])
@@ -272,7 +272,7 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
     declared = any(own == name for own, _ in reader.lexicon.functions)
     known = declared or name in reader.survey.called or name in ORDERS
     bare = name in reader.survey.bare or name in reader.lexicon.values or name == r"\pi"
-    if listed or (bracket.text == SQUARE and not (single or declared and not bare)):
+    if listed or (bracket.text == SQUARE and not (single or (declared and not bare))):
         return False
     if declared and not bare and not bracket.spaced:
         return True
