@@ -16,6 +16,8 @@ from slipcheck.syntax.tree import Kind, Node
 from support import check, verdicts
 
 CONDITIONS = [
+    r"The series converges for all $|x|<1$ and diverges for all $|x|>1$.",
+    r"The claim $x^2 \ge x$ for all real $x$ fails at one half.",
     r"\[ 0 > 4 \]",
     r"\[ 2(0)+3(0) > 6 \]",
     r"\[ \sqrt2 \le 1.414 \]",

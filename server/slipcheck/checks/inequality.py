@@ -113,8 +113,14 @@ def _is_condition(step: Step) -> bool:
     if _follows(step):
         return False
     introduced = not step.cues.isdisjoint(INTRODUCED) and Cue.UNIVERSAL not in step.cues and not step.in_derivation
-    bound = all(is_atom(tree.unsigned(side)) or not side.free for side in sides)
+    bound = all(is_atom(_bare(side)) or not side.free for side in sides)
     return bound or link.joint == "note" or (introduced and not step.is_later and _is_inline(step))
+
+
+def _bare(side: tree.Node) -> tree.Node:
+    """The `x` of `-x`, `|x|` and `\\|x\\|`."""
+    side = tree.unsigned(side)
+    return side.children[0] if side.kind == Kind.FUNCTION and side.text in ("abs", "norm") else side
 
 
 def _is_inline(step: Step) -> bool:
@@ -174,6 +180,8 @@ def _is_slip(step: Step, question: Question) -> bool:
         return _is_numeric_slip(step, question)
     names = free_names(problem)
     universal = Cue.UNIVERSAL in step.cues and step.cues.isdisjoint((Cue.CONDITION, Cue.PREMISE))
+    # In running text, the inequality beside "for all" is as likely to be the range as the claim.
+    universal &= not _is_inline(step)
     if not (universal or _is_estimate(step)) or names != left.free | right.free:
         return False
     if any(not names.isdisjoint(fact.free) for fact in step.facts.equations):
@@ -238,7 +246,7 @@ def _consequence(step: Step, question: Question) -> Judgement | None:
         # After a flagged line, the earlier conditions contradict it.
         others, forwards = [], question.assuming(premise)
     if forwards.is_proved and (not both_ways or is_equivalent(question)):
-        return _verified(step, forwards, f"it follows from `{previous}`")
+        return _verified(step, forwards, f"it follows from `{previous}`" + " and other conditions" * bool(others))
     if not single or _excuse(step) or not forwards.survey.witness or free_names(forwards.problem) != previous.free:
         return None
     if not _fails_in_every_reading(step, forwards):

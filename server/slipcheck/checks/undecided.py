@@ -57,6 +57,10 @@ def is_worth_proving(problem: Problem) -> bool:
         return False
     if any(domain.shape or domain.complex for domain in map(problem.model.domain, names)):
         return False
+    # The convergence of a series can be established only if its terms are plain numbers.
+    series = [part for part in parts if part.kind == Kind.SUM and tree.INFINITY in part.children]
+    if any(part.free or part.children[0].kinds & ANALYSIS for part in series):
+        return False
     if not bound:
         return not names and any(part.kind == Kind.FUNCTION and FUNCTIONS[part.text].kinked for part in parts)
     # A side that is worked out cannot bring in new symbols.
