@@ -37,28 +37,35 @@ KINDS = (
 )
 
 
-def make_chain(chance, faults, undone="", steps=STEPS):
-    """The document, and the lines of its faulty steps. A slip changes one coefficient, which later lines keep."""
-    forms, coefficients = [0] * len(FORMS), [chance.randrange(2, 9) for _ in FORMS]
+def plant(chance, faults, undone):
+    """The steps to blame, and for each changed step which slip it makes (1) or undoes (-1)."""
     while True:
-        faulty = sorted(chance.sample(range(steps - (undone == "at once")), faults))
+        faulty = sorted(chance.sample(range(STEPS - (undone == "at once")), faults))
         # A slip that the very next step undoes is one wrong line, which is a kind of its own.
         if undone != "later" or faulty[-1] > faulty[0] + 1:
             break
-    changes = {step: (term, 1) for step, term in zip(faulty, chance.sample(range(len(FORMS)), faults), strict=True)}
+    changes = {step: (slip, 1) for slip, step in enumerate(faulty)}
     if undone:
-        changes[faulty[-1] + (undone == "at once")] = (changes[faulty[0]][0], -1)
+        changes[faulty[-1] + (undone == "at once")] = (0, -1)
+    return faulty, changes
+
+
+def make_chain(chance, faults, undone=""):
+    """The document, and the lines of its faulty steps. A slip changes one coefficient, which later lines keep."""
+    faulty, changes = plant(chance, faults, undone)
+    forms, coefficients = [0] * len(FORMS), [chance.randrange(2, 9) for _ in FORMS]
+    targets = chance.sample(range(len(FORMS)), len(FORMS))
 
     def line():
         terms = zip(coefficients, FORMS, forms, strict=True)
         return " + ".join(rf"{coefficient}\left[{row[form]}\right]" for coefficient, row, form in terms)
 
     lines = [f"S &= {line()}"]
-    for step in range(steps):
+    for step in range(STEPS):
         term = chance.randrange(len(FORMS))
         forms[term] = (forms[term] + chance.randrange(1, len(FORMS[term]))) % len(FORMS[term])
-        changed, change = changes.get(step, (0, 0))
-        coefficients[changed] += change
+        slip, change = changes.get(step, (0, 0))
+        coefficients[targets[slip]] += change
         lines.append(f"  &= {line()}")
     text = "\\begin{align}\n" + " \\\\\n".join(lines) + "\n\\end{align}\n"
     return text, [FIRST_STEP_LINE + step for step in faulty]
