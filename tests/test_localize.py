@@ -59,6 +59,11 @@ def test_exactly_the_faulty_steps(find, changes):
     assert (steps_of(result.faulty), result.undecided) == (list(changes), ())
 
 
+def test_a_slip_is_no_premise_for_the_next(find):
+    result = find(align("S &= 6(x-y)+x^2", "&= 7(x-y)+x^2", "&= x^2+7(x-y)", "&= x^2+9(x-y)"))
+    assert steps_of(result.faulty) == [1, 3]
+
+
 def test_a_wrong_middle_line_is_blamed_once(find):
     result = find(chain(16, {5: 1, 6: -1}))
     assert steps_of(result.faulty) == [5]

@@ -27,7 +27,7 @@ from slipcheck.findings import Finding, Outcome, Span
 from slipcheck.results import Verdict
 from slipcheck.settings import Options
 from slipcheck.syntax import vocabulary as words
-from slipcheck.syntax.tree import Kind, Node
+from slipcheck.syntax.tree import Kind
 
 Place = tuple[int, int]  # an item, and the offset of a relation sign in it
 Decide = Callable[[Place, Step], Judgement | None]
@@ -93,7 +93,8 @@ def ask_sum(sealed: bytes, pool: tuple[int, ...], guard: Guard) -> tuple[bool, t
 def ask_step(sealed: bytes, number: int, guard: Guard) -> tuple[Verdict, str]:
     """A first verdict, and why the step was stopped if it was."""
     with guard("step") as refusal:
-        judgement = inconclusive(refusal) if refusal else judge(replace(_open(sealed).steps[number].step, deep=True))
+        step = _unchained(_open(sealed).steps[number].step)
+        judgement = inconclusive(refusal) if refusal else judge(replace(step, deep=True))
     return judgement.outcome.verdict, refusal
 
 
@@ -166,14 +167,17 @@ def _refold(
     refusals = {_place(derivation.steps[number]): refusal for number, refusal in asked.items()}
     presumed = {_place(derivation.steps[number]) for number in cleared}
     end = max(refusals)
-    chain: set[Node] = set()  # the lines so far of the chain that the fold is in
+    is_broken = False  # whether the chain that the fold is in has a refuted link
 
     def decide(place: Place, step: Step) -> Judgement | None:
-        if not step.is_later:
-            chain.clear()
-        chain.update(try_reading((step.link.left, step.link.right), step.lexicon) or ())
+        nonlocal is_broken
+        is_broken &= step.is_later
+        if refusal := refusals.get(place):
+            return inconclusive(refusal)
         if place in refusals:
-            return inconclusive(refusals[place]) if refusals[place] else judge(_standing_alone(step, chain))
+            judgement = judge(replace(_unchained(step) if is_broken else step, deep=True))
+            is_broken |= judgement.outcome.verdict == Verdict.REFUTED
+            return judgement
         return _presume(step) if place in presumed else UNASKED if place > end else None
 
     @contextmanager
@@ -184,13 +188,9 @@ def _refold(
     return _fold(passage, decide, remembering)
 
 
-def _standing_alone(step: Step, chain: set[Node]) -> Step:
-    """A slip earlier in a chain does not excuse the one that undoes it, unless that link uses the chain's result."""
-    names = {name for side in try_reading((step.link.left, step.link.right), step.lexicon) or () for name in side.free}
-    kept = (
-        fact for fact in step.retracted if not step.is_later or fact.right not in chain or head_name(fact.left) in names
-    )
-    return replace(step, deep=True, retracted=tuple(kept))
+def _unchained(step: Step) -> Step:
+    """After a slip, "the head equals this line" is false, and as a premise it could verify the next slip."""
+    return replace(step, previous=None) if step.is_later else step
 
 
 def _selected(judged: list[Judged], selection: Selection) -> list[Judged]:
