@@ -27,6 +27,7 @@ from slipcheck.findings import Finding, Outcome, Span
 from slipcheck.results import Verdict
 from slipcheck.settings import Options
 from slipcheck.syntax import vocabulary as words
+from slipcheck.syntax.sealing import unknown_macro
 from slipcheck.syntax.tree import Kind
 
 Place = tuple[int, int]  # an item, and the offset of a relation sign in it
@@ -205,6 +206,8 @@ def _is_step(step: Step, is_only_chain: bool) -> bool:
     link, sides = step.link, try_reading((step.link.left, step.link.right), step.lexicon)
     if link.sign not in words.EQUALS or sides is None or step.alternatives:
         return False
+    if bool(unknown_macro(link.left.run)) != bool(unknown_macro(link.right.run)):
+        return False
     if step.is_later:
         return not is_atom(sides[1]) or sides[1].free <= sides[0].free
     if step.previous:
@@ -217,8 +220,15 @@ def _is_step(step: Step, is_only_chain: bool) -> bool:
 def _is_claimed(claim: Judged) -> bool:
     """Whether a claim that had to be judged is a step. After a line that cannot be read, one looks like a premise."""
     outcome, link = claim.judgement.outcome, claim.step.link
-    is_open = link.joint in FOLLOWS and not claim.step.is_later and claim.step.previous is None
+    step, follows = claim.step, link.joint in FOLLOWS
+    is_cut_off = follows and not step.is_later and step.previous is None
+    is_open = is_cut_off or ((step.is_later or follows) and bool(_unknown(claim)))
     return outcome.verdict != Verdict.GIVEN or (is_open and outcome.message != "marked as given")
+
+
+def _unknown(claim: Judged) -> str:
+    """A macro that we do not know is read as an opaque name, so a line with one seldom compares with its neighbours."""
+    return unknown_macro(claim.step.link.left.run + claim.step.link.right.run)
 
 
 def _presume(step: Step) -> Judgement:
@@ -252,12 +262,14 @@ def _outline(passage: Passage, claim: Judged, before: Judged | None, is_next: bo
     left, right = Span(link.left.start, link.left.end, claim.item), Span(link.right.start, link.right.end, claim.item)
     left = left._replace(item=before.item) if before and step.continued else left
     text = f"{_quote(passage, left)} {link.sign} {_quote(passage, right)}"
-    readable = [try_reading((side,), step.lexicon) is not None for side in (link.left, link.right)]
+    readable = [
+        bool(try_reading((own,), step.lexicon)) and not unknown_macro(own.run) for own in (link.left, link.right)
+    ]
     if before and is_consequence:
         earlier = before.step.link
         left = Span(earlier.start if before.step.is_later else earlier.left.start, earlier.right.end, before.item)
         text = rf"{_quote(passage, left)} \implies {text}"
-        readable = [before.sides is not None, claim.sides is not None]
+        readable = [own.sides is not None and not _unknown(own) for own in (before, claim)]
     joins = (
         before is not None
         and is_next
@@ -274,7 +286,7 @@ def _outline(passage: Passage, claim: Judged, before: Judged | None, is_next: bo
         joins=joins,
         poolable=poolable,
         readable=(readable[0], readable[1]),
-        refusal="" if claim.sides else _unreadable(passage, claim),
+        refusal=_refusal(passage, claim),
     )
 
 
@@ -289,8 +301,10 @@ def _has_outside_macros(passage: Passage) -> bool:
     return any(macro.outside for item in passage.items for macro in item.macros)
 
 
-def _unreadable(passage: Passage, claim: Judged) -> str:
-    return "it cannot be read" if _has_outside_macros(passage) else claim.judgement.outcome.message
+def _refusal(passage: Passage, claim: Judged) -> str:
+    outcome = claim.judgement.outcome
+    reason = outcome.message if claim.sides is None else "" if outcome.verdict == Verdict.VERIFIED else _unknown(claim)
+    return "it cannot be read" if reason and _has_outside_macros(passage) else reason
 
 
 def _context(passage: Passage, claim: Judged) -> tuple[str, ...]:
