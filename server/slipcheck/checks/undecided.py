@@ -33,7 +33,8 @@ def _proved(step: Step, trial: Trial) -> Judgement | None:
     problem = trial.problem
     if problem is None or trial.misshapen or step.link.sign not in words.EQUALS or not is_worth_proving(problem):
         return None
-    if "other algebra" in step.facts.topics:
+    # Facts that no point satisfies verify nothing.
+    if "other algebra" in step.facts.topics or trial.error.startswith("no point"):
         return None
     from slipcheck.symbolic.proofs import proves_equal
 
