@@ -10,7 +10,7 @@ from slipcheck.checks.step import Judgement, Step
 from slipcheck.claims import cues, directives
 from slipcheck.claims.cues import Cue
 from slipcheck.claims.directives import Assumptions, DirectiveError
-from slipcheck.claims.facts import ARRAY_KINDS, Facts, Trait
+from slipcheck.claims.facts import ARRAY_KINDS, Fact, Facts, Trait
 from slipcheck.claims.links import Link, Side
 from slipcheck.findings import Label, Span
 from slipcheck.numeric.domains import contradicts
@@ -31,6 +31,8 @@ class Chain:
     head: Node | None = None  # its first side, while only equals signs have followed
     variables: tuple[str, ...] = ()
     last: Side | None = None
+    previous: Fact | None = None  # the line before the chain
+    older: tuple[Fact, ...] = ()  # the equations that were known before the chain
 
 
 @dataclass

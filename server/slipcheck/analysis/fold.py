@@ -147,7 +147,10 @@ def _with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> 
     links, names = account.formulas[index].links, sides[0].free | sides[1].free
     labels = account.prose.cited(index) + REFERENCE.findall(link.note + link.prose)
     cited = [fact for label in labels for fact in account.labelled.get(label, ()) if fact.age != index or link.note]
-    previous = scope.previous
+    if not step.is_later:
+        fold.chain.previous, fold.chain.older = scope.previous, tuple(scope.equations)
+    # A chain's earlier links are no evidence for its later ones: a slip among them would verify the next slip.
+    previous, scope = fold.chain.previous, replace(scope, equations=[*fold.chain.older], previous=fold.chain.previous)
     if previous and (names.isdisjoint(previous.free) or index - previous.age >= FARTHEST_PREVIOUS):
         previous = None
     # A flagged line excuses a rewriting only if that uses the quantity which the line got wrong.

@@ -146,6 +146,8 @@ class Scope:
         }
         near |= tensors.intersection(map(tree.base_name, near))
         equations = [fact for fact in (*standing.equations, *self.equations) if not near.isdisjoint(fact.free)]
+        # A short commutation relation is a rule for all later steps, so their results must not crowd it out.
+        equations.sort(key=lambda fact: not (fact.left.kind in (Kind.COMMUTATOR, Kind.TENSOR) and fact.left.size <= 6))
         near = near.union(*(fact.free for fact in equations[:EQUATIONS_OFFERED]))
         linked = [fact for fact in self.equations[:3] if fact not in equations and not near.isdisjoint(fact.free)]
         equations = (equations + linked)[:EQUATIONS_OFFERED]

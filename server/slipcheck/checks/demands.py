@@ -48,7 +48,12 @@ def first_unmet(demands: Iterable[Demand], budget: Budget) -> tuple[Demand, Tria
         tried.append((demand, try_demand(demand, budget)))
         if not tried[-1][1].agrees:
             return tried[-1]
-    return tried[0]
+    return tried[0][0], together([trial for _, trial in tried])
+
+
+def together(trials: Sequence[Trial]) -> Trial:
+    """The first of some trials that all agree, standing for them all."""
+    return replace(trials[0], others=tuple(problem for trial in trials[1:] for problem in trial.grounds))
 
 
 def other_readings(found: Sequence[Reading[Sides]]) -> list[Reading[Sides]]:
@@ -142,12 +147,16 @@ def _as_typed(node: Node) -> Node:
 
 def met(message: str, trial: Trial | None = None) -> Outcome:
     notes = explain.assumptions(trial) if trial else ()
-    return Outcome("expectation", Verdict.VERIFIED, message, "numeric", notes=notes)
+    return Outcome(
+        "expectation", Verdict.VERIFIED, message, "numeric", notes=notes, grounds=trial.grounds if trial else ()
+    )
 
 
 def failed(message: str, trial: Trial | None = None, rule: str = "failed-expectation") -> Outcome:
     notes = explain.assumptions(trial) if trial else ()
-    return Outcome("expectation", Verdict.REFUTED, message, "numeric", rule, notes=notes)
+    return Outcome(
+        "expectation", Verdict.REFUTED, message, "numeric", rule, notes=notes, grounds=trial.grounds if trial else ()
+    )
 
 
 def undecided(reason: str, directive: str = "") -> Outcome:

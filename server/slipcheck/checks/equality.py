@@ -84,8 +84,12 @@ def _short(fact: Fact) -> str:
 def _doubt(step: Step, trial: Trial, budget: Budget) -> Judgement | None:
     """Why agreement is not enough, if it is not."""
     sides, facts = trial.reading.value, trial.facts
-    products = tree.find(Kind.MULTIPLY, *sides)
-    if "other algebra" in facts.topics and not step.must_hold and any(len(product.free) > 1 for product in products):
+    products = tree.find(Kind.MULTIPLY, *sides) + tree.find(Kind.POWER, *sides)
+    if (
+        "other algebra" in facts.topics
+        and not step.must_hold
+        and any(len(product.free) > (product.kind == Kind.MULTIPLY) for product in products)
+    ):
         return inconclusive("the text speaks of an algebra with other rules")
     if trial.agrees and may_not_commute(step, sides):
         careful = attempt(trial.reading, facts, budget, replace(trial.options, cautious=True))

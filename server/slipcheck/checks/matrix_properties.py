@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from slipcheck.checks.demands import Demand, both_values, doubt_about, failed, met, try_demand, undecided
+from slipcheck.checks.demands import Demand, both_values, doubt_about, failed, met, together, try_demand, undecided
 from slipcheck.checks.step import Sides
 from slipcheck.checks.trials import Trial
 from slipcheck.claims.facts import Facts
@@ -59,17 +59,18 @@ def has_properties(node: Node, facts: Facts, names: list[str], budget: Budget) -
         return failed(f"it is not {names[0]}: it is {matrices.describe(value)}, which is not square")
     size = range(value.rows)
     identity = Node(Kind.MATRIX, str(value.rows), tuple(tree.number(int(i == j)) for i in size for j in size))
-    reasons = []
+    reasons, trials = [], []
     for name in names:
         problem = replace(alone.problem, sides=PROPERTIES[name].sides(matrix, identity))
         trial = replace(alone, problem=problem, comparison=compare(problem, budget))
+        trials.append(trial)
         if not trial.agrees:
             if not (reason := _unspecified(trial) or doubt_about(trial, budget)):
                 return failed(
                     f"it is not {name}: {PROPERTIES[name].compared} differ, {both_values(trial, budget)}", trial
                 )
             reasons.append(reason)
-    return undecided(reasons[0]) if reasons else met(f"it is {', '.join(names)}", alone)
+    return undecided(reasons[0]) if reasons else met(f"it is {', '.join(names)}", together(trials))
 
 
 def _unspecified(trial: Trial) -> str:

@@ -111,14 +111,15 @@ def _judge_solved(step: Step, result: Result, formulas: tuple[Fact, ...]) -> Jud
     reading, notes = explain.reading_text(step, step.sides), explain.assumptions(trial)
     if trial.agrees:
         outcome = Outcome("value", Verdict.VERIFIED, f"{solution} solves it", "numeric", reading=reading, notes=notes)
-        return Judgement(outcome, formulas)
+        return Judgement(outcome._replace(grounds=trial.grounds), formulas)
     open_ended = unknown_functions(trial) or not proposal.parameters <= proposal.symbols or proposal.constants
     if open_ended or not trial.differs or weighing.silence(step) or not step.cues.isdisjoint(HEDGING):
         return None
     if doubt_about(trial, step.budget()):
         return None
     message = f"{solution} does not solve it: the residual is {residual(trial, step.budget())}"
-    return Judgement(Outcome("value", Verdict.REFUTED, message, "numeric", "not-a-solution", reading=reading), formulas)
+    outcome = Outcome("value", Verdict.REFUTED, message, "numeric", "not-a-solution", reading=reading)
+    return Judgement(outcome._replace(grounds=trial.grounds), formulas)
 
 
 def _judge_solution(step: Step) -> Judgement | None:
@@ -203,9 +204,8 @@ def _verify(step: Step, result: Result, budget: Budget) -> Judgement | None:
     if proposal.conditions:
         message += " with " + ", ".join(map(quoted, proposal.conditions))
     reading, notes = explain.reading_text(step, proposal.sides), explain.assumptions(result.trial)
-    return Judgement(
-        Outcome("value", Verdict.VERIFIED, message, "numeric", reading=reading, notes=notes), _used(result)
-    )
+    outcome = Outcome("value", Verdict.VERIFIED, message, "numeric", reading=reading, notes=notes)
+    return Judgement(outcome._replace(grounds=result.trial.grounds), _used(result))
 
 
 def _relates_solutions(step: Step, proposal: Proposal) -> bool:
@@ -338,5 +338,6 @@ def _refute(step: Step, result: Result, repair: Repair | None) -> Judgement:
         notes=explain.assumptions(result.trial),
         labels=(Label(Span(step.link.right.start, step.link.right.end), f"this leaves the residual {left}"),),
         fix=solution_fix(step, repair, proposal.demands) if repair else None,
+        grounds=result.trial.grounds,
     )
     return Judgement(outcome, _used(result))

@@ -12,6 +12,7 @@ from slipcheck.checks.demands import (
     failed,
     met,
     quoted,
+    together,
     try_demand,
     undecided,
     unknown_functions,
@@ -131,8 +132,9 @@ def parity(node: Node, facts: Facts, word: str, variables: list[Node], budget: B
         return try_demand(Demand((mirrored, body if sign == "even" else tree.negate(body)), facts), budget)
 
     trial, other = reflected(variables, word), "odd" if word == "even" else "even"
-    if not trial.agrees and len(variables) > 1 and all(reflected([one], word).agrees for one in variables):
-        return met(f"it is {word} in each of {names}")
+    singly = [reflected([one], word) for one in variables] if not trial.agrees and len(variables) > 1 else []
+    if singly and all(own.agrees for own in singly):
+        return met(f"it is {word} in each of {names}", together(singly))
     opposite = f" but {other}" if not trial.agrees and reflected(variables, other).agrees else ""
     return _ruling(trial, f"it is {word} in {names}", f"it is not {word}{opposite} in {names}", budget)
 

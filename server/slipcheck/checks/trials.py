@@ -169,15 +169,21 @@ def premise_choices(step: Step) -> Iterator[Facts]:
 
     recent = [fact for fact in facts.equations if usable(fact)]
     simple = tuple(fact for fact in recent if is_atom(fact.left))
-    choices = [(step.previous,) if step.previous and usable(step.previous) else (), tuple(filter(usable, step.cited))]
+    previous = step.previous if step.previous and usable(step.previous) else None
+    if previous and previous not in facts.definitions and any(fact.name == previous.name for fact in facts.definitions):
+        # The line before gives a defined quantity anew. Together, the two formulas would force a false relation.
+        yield replace(
+            facts, definitions=(*(f for f in facts.definitions if f.name != previous.name), previous), equations=()
+        )
+        previous = None
+    choices = [(previous,) if previous else (), tuple(filter(usable, step.cited))]
     choices += [(fact,) for fact in recent if len(_reach(facts, fact.free) - names) <= 1]
     choices += [simple[:4], *combinations(recent[:3], 2), tuple(recent[:3])]
     for chosen in dict.fromkeys(choices):
         equations = tuple(fact for fact in chosen if fact not in facts.definitions)
         if equations and _closes(facts, equations, names):
             yield imposing(facts, *equations)
-    previous = step.previous
-    if previous and usable(previous) and reaching(facts.definitions, previous.free):
+    if previous and reaching(facts.definitions, previous.free):
         yield replace(facts, definitions=(), equations=(previous,))
 
 

@@ -390,6 +390,8 @@ def _raise(reader: Reader, base: Node, above: Run) -> Node:
         return Node(Kind.MULTIPLY, "degrees", (base, tree.divide(tree.PI, tree.number(180))))
     if text in ("*", r"\star"):
         return tree.function("conjugate", base)
+    if above[0].text == r"\dagger" and len(above) > 1:
+        return _raise(reader, tree.function("adjoint", base), above[1:])
     mark = text.removeprefix("-")
     if mark in TRANSPOSES and _transposes(reader, base, above[-1]):
         flipped = tree.function(TRANSPOSES[mark], base)

@@ -28,6 +28,7 @@ ALIASES = {
     r"\times": r"\cross \crossproduct",
     "*": r"\ast",
     r"\top": r"\intercal",
+    r"\square": r"\Box",
     r"\dagger": r"\dag",
     "|": r"\vert",
     r"\|": r"\Vert",
