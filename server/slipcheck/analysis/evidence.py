@@ -29,6 +29,8 @@ from slipcheck.syntax.tree import Kind, Node
 BITS = 384
 # Besides the point that decided a claim, a record shows these.
 MORE_SAMPLES = (Sample(1, "fraction"), Sample(2, "wide"))
+# These serve where the conditions rule out all of those.
+SPARE_SAMPLES = tuple(Sample(seed, style) for seed in range(3, 13) for style in ("wide", "large"))
 SLACK = 1 + Fraction(1, 10**9)
 
 
@@ -50,6 +52,7 @@ def rounding_evidence(problem: Problem, printed: Node, side: int, approximate: b
 def order_evidence(problem: Problem, sign: str, work: int) -> Data:
     witness = survey(problem, frozenset(ORDERINGS[sign]), Budget(work)).witness
     seen = [witness] if witness else _more(problem, work, (Sample(0, "unit"), *MORE_SAMPLES))
+    seen = seen or _more(problem, work, SPARE_SAMPLES)
     return _sampled("ordered", problem, seen[: 3 if free_names(problem) else 1], work) | {"sign": sign}
 
 
