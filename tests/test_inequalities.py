@@ -16,6 +16,7 @@ from slipcheck.syntax.tree import Kind, Node
 from support import check, verdicts
 
 CONDITIONS = [
+    r"For all sufficiently large $n\ge1$, \[ n^2 \le 2^n \]",
     r"The series converges for all $|x|<1$ and diverges for all $|x|>1$.",
     r"The claim $x^2 \ge x$ for all real $x$ fails at one half.",
     r"\[ 0 > 4 \]",

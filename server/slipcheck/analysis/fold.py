@@ -69,6 +69,8 @@ def _formula(fold: Fold, index: int) -> None:
         account.problems.append(Label(Span(0, 1, index), formula.refusal))
     if cues.RING.search(item.text):
         scope.topics |= {"other algebra"}
+    if "quantum" in scope.topics and cues.PAULI_USE.search(item.text):
+        scope.topics |= {"pauli"}
     scope.expire(index, account.prose)
     scope.declare(fold.declared.get(index, ()))
     if formula.links:

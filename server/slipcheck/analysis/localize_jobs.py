@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from slipcheck.analysis.fold import fold_passage
 from slipcheck.analysis.localize_outline import Outline, Selection, StepOutline
-from slipcheck.analysis.passage import _finding, _repeats
+from slipcheck.analysis.passage import finding_of, is_same_slip
 from slipcheck.checks import spans
 from slipcheck.checks.account import Account, Guard, Judged
 from slipcheck.checks.judge import judge
@@ -94,7 +94,7 @@ def ask_sum(sealed: bytes, pool: tuple[int, ...], guard: Guard) -> tuple[bool, t
 def ask_step(sealed: bytes, number: int, guard: Guard) -> tuple[Verdict, str]:
     """A first verdict, and why the step was stopped if it was."""
     with guard("step") as refusal:
-        step = _unchained(_open(sealed).steps[number].step)
+        step = _open(sealed).steps[number].step
         judgement = inconclusive(refusal) if refusal else judge(replace(step, deep=True))
     return judgement.outcome.verdict, refusal
 
@@ -109,8 +109,8 @@ def settle(sealed: bytes, asked: Mapping[int, str], cleared: frozenset[int], gua
         if (number := numbers.get((claim.item, claim.step.link), -1)) in asked:
             both = before is not None and _is_refuted(before) and _is_refuted(claim)
             with guard(f"repeat {number}") as refusal:
-                repeats = before is not None and both and not refusal and _repeats(before, claim)
-            findings[number] = _finding(account, claim, [])._replace(repeats=repeats)
+                repeats = before is not None and both and not refusal and is_same_slip(before, claim)
+            findings[number] = finding_of(account, claim, [])._replace(repeats=repeats)
     return findings
 
 
@@ -129,7 +129,7 @@ def bridge(
     account = _refold(
         derivation, derivation.passage._replace(items=tuple(items)), {**earlier, last: ""}, cleared, guard
     )
-    return next((_finding(account, claim, []) for claim in account.judged if _place(claim) == _place(target)), None)
+    return next((finding_of(account, claim, []) for claim in account.judged if _place(claim) == _place(target)), None)
 
 
 @lru_cache(maxsize=1)
@@ -171,14 +171,11 @@ def _refold(
     is_broken = False  # whether the chain that the fold is in has a refuted link
 
     def decide(place: Place, step: Step) -> Judgement | None:
-        nonlocal is_broken
         is_broken &= step.is_later
         if refusal := refusals.get(place):
             return inconclusive(refusal)
         if place in refusals:
-            judgement = judge(replace(_unchained(step) if is_broken else step, deep=True))
-            is_broken |= judgement.outcome.verdict == Verdict.REFUTED
-            return judgement
+            return judge(replace(step, deep=True))
         return _presume(step) if place in presumed else UNASKED if place > end else None
 
     @contextmanager
@@ -187,11 +184,6 @@ def _refold(
             yield refusal or derivation.refusals.get(key, "")
 
     return _fold(passage, decide, remembering)
-
-
-def _unchained(step: Step) -> Step:
-    """After a slip, "the head equals this line" is false, and as a premise it could verify the next slip."""
-    return replace(step, previous=None) if step.is_later else step
 
 
 def _selected(judged: list[Judged], selection: Selection) -> list[Judged]:

@@ -38,16 +38,16 @@ def findings_of(account: Account) -> Findings:
     for position, judged in enumerate(account.judged):
         if judged.item >= passage.lead_in and not judged.ignored:
             extra = [review.outcomes[position] for review in reviews if position in review.outcomes]
-            finding = _finding(account, judged, extra)
+            finding = finding_of(account, judged, extra)
             if claims and all(claim.outcomes[0].verdict == Verdict.REFUTED for claim in (claims[-1], finding)):
-                finding = finding._replace(repeats=_repeats(account.judged[position - 1], judged))
+                finding = finding._replace(repeats=is_same_slip(account.judged[position - 1], judged))
             claims.append(finding)
     claims += [claim for review in reviews for claim in review.claims if claim.item >= passage.lead_in]
     problems = account.problems + [problem for review in reviews for problem in review.problems]
     return Findings(tuple(claims), tuple(problems), all(review.cacheable for review in reviews))
 
 
-def _finding(account: Account, judged: Judged, extra: list[Outcome]) -> Finding:
+def finding_of(account: Account, judged: Judged, extra: list[Outcome]) -> Finding:
     link, value = judged.step.link, judged.judgement.outcome
     items = account.passage.items
     facts = [_current(judged, fact) for fact in judged.judgement.used]
@@ -74,7 +74,7 @@ def _without_quotes(outcome: Outcome) -> Outcome:
     return Outcome(outcome.check, outcome.verdict, message, outcome.method, outcome.rule, outcome.severity)
 
 
-def _repeats(before: Judged, after: Judged) -> bool:
+def is_same_slip(before: Judged, after: Judged) -> bool:
     """A wrong middle line breaks the link before it and the link after it, but is one slip."""
     if not after.step.is_later or not before.sides or not after.sides or before.sides[1] != after.sides[0]:
         return False

@@ -8,7 +8,7 @@ from slipcheck.analysis.curves import Plot
 from slipcheck.analysis.fold import fold_passage
 from slipcheck.analysis.passage import unguarded
 from slipcheck.checks.account import Guard, Judged
-from slipcheck.checks.explain import _small_witness, format_value
+from slipcheck.checks.explain import format_value, small_witness
 from slipcheck.checks.trials import imposing
 from slipcheck.claims.passages import Passage
 from slipcheck.limits import LimitError
@@ -50,7 +50,7 @@ def _plot(judged: Judged) -> Plot | None:
     settled = (*step.facts.definitions, *step.facts.conditions)
     equations = [fact for fact in judged.judgement.used if fact not in settled]
     problem = lower(sides, imposing(step.facts, *equations))
-    witness = _small_witness(problem, step.budget()) or compare(problem, step.budget()).witness
+    witness = small_witness(problem, step.budget()) or compare(problem, step.budget()).witness
     if witness.agrees or witness.left is None:
         return None
     values = dict(witness.point.drawn)

@@ -101,7 +101,7 @@ def unknown_functions(trial: Trial) -> frozenset[str]:
 
 def witness_of(trial: Trial, budget: Budget) -> Observation:
     assert trial.problem is not None and trial.comparison is not None
-    return explain._small_witness(trial.problem, budget) or trial.comparison.witness
+    return explain.small_witness(trial.problem, budget) or trial.comparison.witness
 
 
 def place_of(seen: Observation) -> str:
@@ -117,7 +117,7 @@ def place_of(seen: Observation) -> str:
 
 def both_values(trial: Trial, budget: Budget) -> str:
     seen = witness_of(trial, budget)
-    left, right, entry = explain._first_difference(seen)
+    left, right, entry = explain.first_difference(seen)
     return f"{left} against {right}{entry}{place_of(seen)}"
 
 

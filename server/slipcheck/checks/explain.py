@@ -56,7 +56,7 @@ def _domain_words(problem: Problem, name: str) -> str:
 def counterexample(step: Step, trial: Trial, budget: Budget) -> tuple[tuple[Label, ...], str]:
     """Labels for both sides with their values, and the point in words."""
     assert trial.problem is not None and trial.comparison is not None
-    seen = _small_witness(trial.problem, budget) or trial.comparison.witness
+    seen = small_witness(trial.problem, budget) or trial.comparison.witness
     if seen.left is None or any(Kind.ORDER in side.kinds for side in trial.problem.sides):
         return (), ""
     values = {**seen.point.drawn, **{latex(atom): value for atom, value in seen.point.pinned.items()}}
@@ -65,14 +65,14 @@ def counterexample(step: Step, trial: Trial, budget: Budget) -> tuple[tuple[Labe
     if any(Kind.CALL in side.kinds for side in trial.problem.sides):
         where += " for a random function"
     verb = "its derivative is" if any("differentiating" in note for note in trial.problem.notes) else "this is"
-    left, right, entry = _first_difference(seen)
+    left, right, entry = first_difference(seen)
     texts = (f"{verb} {left}{entry}{where}", f"{verb} {right}{entry}")
     spans = [Span(side.start, side.end) for side in (step.link.left, step.link.right)]
     labels = tuple(map(Label, spans, texts))[step.continued :]
     return labels, f"{left} against {right}{entry}{where}"
 
 
-def _first_difference(seen: Observation) -> tuple[str, str, str]:
+def first_difference(seen: Observation) -> tuple[str, str, str]:
     if type(seen.left) is not Matrix or type(seen.right) is not Matrix:
         digits = next((n for n in (6, 10, 15) if format_value(seen.left, n) != format_value(seen.right, n)), 15)
         return format_value(seen.left, digits), format_value(seen.right, digits), ""
@@ -83,7 +83,7 @@ def _first_difference(seen: Observation) -> tuple[str, str, str]:
     return format_value(seen.left.entries[at]), format_value(seen.right.entries[at]), entry
 
 
-def _small_witness(problem: Problem, budget: Budget) -> Observation | None:
+def small_witness(problem: Problem, budget: Budget) -> Observation | None:
     """A point in small numbers, if possible one where the sides are of a size that can be checked by hand."""
     order, witnesses = tuple(sorted(free_names(problem))), []
     for seed in range((2 if is_costly(problem) else 16) if order else 0):

@@ -39,6 +39,10 @@ def _balance(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Outco
     step = judged.step
     if contraction.hides_indices(*sides) or contraction.is_nonlinear(*sides):
         return None
+    # On a variable of integration, as in the Fermi integral F_n = \int x^n ..., the superscript is a power.
+    integrated = {part.children[1].text for part in tree.find(Kind.INTEGRAL, *sides)}
+    if any(part.text in integrated for part in tree.find(Kind.TENSOR, *sides)):
+        return None
     faults = [fault for fault in contraction.find_faults(sides) if _applies(fault, sides, step.lexicon.topics)]
     if not faults:
         return Outcome("indices", Verdict.VERIFIED, f"every term has {_describe(max(sides, key=_rank))}", "exact")

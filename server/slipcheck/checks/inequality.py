@@ -10,7 +10,7 @@ from functools import cached_property
 
 from slipcheck.checks import edits, explain, weighing
 from slipcheck.checks.repair import Repair, describe_repair
-from slipcheck.checks.roles import UNKNOWNS
+from slipcheck.checks.roles import UNKNOWNS, is_presented_as_consequence
 from slipcheck.checks.step import Judgement, Sides, Step, given, inconclusive, try_reading
 from slipcheck.checks.trials import Trial, attempt, imposing, may_not_commute
 from slipcheck.claims.cues import Cue
@@ -139,7 +139,7 @@ def _follows(step: Step) -> bool:
     previous = step.previous
     if previous is None or previous.sign not in words.ORDERS or step.link.sign == UNEQUAL:
         return False
-    return weighing.is_presented_as_consequence(step) or step.link.joint in ("implies", "iff")
+    return is_presented_as_consequence(step) or step.link.joint in ("implies", "iff")
 
 
 def _statement(step: Step, question: Question) -> Judgement | None:

@@ -36,9 +36,9 @@ def judge(step: Step) -> Judgement:
     try:
         answers = (check(step) for check in VALUE_CHECKS)
         found = next((answer for answer in answers if answer), given("a definition"))
-        unknown = found.outcome.verdict in (Verdict.INCONCLUSIVE, Verdict.REFUTED) and unknown_macro(
-            step.link.left.run + step.link.right.run
-        )
+        verdict = found.outcome.verdict
+        is_open = verdict != Verdict.VERIFIED and (verdict != Verdict.GIVEN or step.is_later)
+        unknown = is_open and unknown_macro(step.link.left.run + step.link.right.run)
         return inconclusive(unknown) if unknown else found
     except (UnreadableError, LimitError) as error:
         left = try_reading((step.link.left,), step.lexicon)

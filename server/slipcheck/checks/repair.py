@@ -109,7 +109,7 @@ def find_repair(step: Step, trial: Trial, budget: Budget, accept: Callable[[Repa
         with precision(BALLS, BITS):
             start = probe.gap(sides) if Kind.ORDER not in sides[0].kinds | sides[1].kinds else 1
             for side in (1,) if step.continued or head_name(sides[0]) else (1, 0):
-                for edit in _promising(probe, side, start) if start else ():
+                for edit in promising_edits(probe, side, start) if start else ():
                     repair = Repair(edit, side, probe.edited(side, edit))
                     if accept(repair) and _holds(step, trial, repair.sides, budget):
                         return repair
@@ -137,7 +137,7 @@ def _branches(step: Step, trial: Trial, sides: Sides) -> Sides:
     return branches(step, sides) if trial.facts.equations else sides
 
 
-def _promising(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
+def promising_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
     """The edits that close the gap at one point, the most usual kinds first."""
     source, places = probe.step.formula.text, edits.sites(probe.sides[side])
     names = [site.node for own in probe.sides for site in edits.sites(own) if _is_name(site.node)]

@@ -7,7 +7,7 @@ from itertools import chain, permutations
 from slipcheck.checks import edits
 from slipcheck.checks.demands import Demand, first_unmet
 from slipcheck.checks.edits import Edit
-from slipcheck.checks.repair import CLOSE, Probe, Repair, _promising
+from slipcheck.checks.repair import CLOSE, Probe, Repair, promising_edits
 from slipcheck.checks.step import Sides, Step, try_reading
 from slipcheck.checks.trials import Trial
 from slipcheck.claims.links import read_formula
@@ -68,7 +68,7 @@ def repair_solution(
         with precision(BALLS, BITS):
             start = probe.gap(sides)
             for side in editable if start else ():
-                for edit in chain(_promising(probe, side, start or 1), _with_parameters(probe, side, parameters)):
+                for edit in chain(promising_edits(probe, side, start or 1), _with_parameters(probe, side, parameters)):
                     repaired = probe.edited(side, edit)
                     if _keeps(repaired, edit, needed) and first_unmet(demands(repaired), budget)[1].agrees:
                         # Scaling a whole sum also rescales its constants, so an edit of one term says more.

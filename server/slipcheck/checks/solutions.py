@@ -17,6 +17,7 @@ from slipcheck.checks.demands import (
 from slipcheck.checks.differential import Equation
 from slipcheck.checks.proposals import CONSTANT, Proposal, equations_for, proposals
 from slipcheck.checks.repair import Repair, describe_repair
+from slipcheck.checks.roles import is_presented_as_consequence
 from slipcheck.checks.solution_repair import repair_solution, solution_fix
 from slipcheck.checks.step import Judgement, Step, given, inconclusive
 from slipcheck.checks.trials import Trial
@@ -92,7 +93,7 @@ def _judge_equation(step: Step, equation: Equation) -> Judgement | None:
         return _judge_solved(step, result, tuple(formulas))
     posed = not step.cues.isdisjoint((Cue.SOLVING, Cue.SOLUTION, Cue.PREMISE))
     is_new = (posed or bool(earlier)) if equation.occurrences > 1 else Cue.SOLVING in step.cues
-    derived = weighing.is_presented_as_consequence(step)
+    derived = is_presented_as_consequence(step)
     return given("a differential equation") if is_new and result.trial.differs and not derived else None
 
 
@@ -144,7 +145,8 @@ def _is_offered(step: Step, proposal: Proposal) -> bool:
     """A bare value, or a relation with no constant of integration, is a solution only if the text says so."""
     if not step.cues.isdisjoint(ANNOUNCING):
         return bool(proposal.unknown) or Cue.PASSING not in step.cues
-    if Cue.PASSING in step.cues:
+    # Running text inside a derivation names the parts of a substitution, one after another.
+    if Cue.PASSING in step.cues or step.link.joint == "note":
         return False
     if proposal.unknown:
         return bool(proposal.symbols & proposal.variables)

@@ -1,7 +1,8 @@
 """Equations that numbers could not evaluate: SymPy may prove them, or their shapes may be wrong."""
 
 from slipcheck import limits
-from slipcheck.checks import explain, weighing
+from slipcheck.checks import explain
+from slipcheck.checks.roles import is_presented_as_consequence
 from slipcheck.checks.shapes import shape_mismatch
 from slipcheck.checks.step import Judgement, Step, given, inconclusive
 from slipcheck.checks.trials import Trial
@@ -24,7 +25,7 @@ LARGEST_CLAIM, MOST_SYMBOLS = 70, 3
 def settle_undecided(step: Step, trial: Trial) -> Judgement:
     if trial.misshapen and (mismatch := shape_mismatch(step, trial)):
         return mismatch
-    if is_atom(step.sides[0]) and not step.is_later and not weighing.is_presented_as_consequence(step):
+    if is_atom(step.sides[0]) and not step.is_later and not is_presented_as_consequence(step):
         return given("a definition, law or condition")
     return _proved(step, trial) or inconclusive(trial.error)
 

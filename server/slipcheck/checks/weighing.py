@@ -7,7 +7,7 @@ small edit makes it true.
 from dataclasses import dataclass
 
 from slipcheck.checks.repair import Repair
-from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role, is_presented_as_consequence
+from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role
 from slipcheck.checks.step import Sides, Step
 from slipcheck.checks.trials import Trial
 from slipcheck.claims.cues import Cue
@@ -19,8 +19,6 @@ from slipcheck.numeric.sampling import SIGN
 from slipcheck.syntax import tree
 from slipcheck.syntax.sealing import unknown_macro
 from slipcheck.syntax.tree import Kind, Node
-
-__all__ = ["is_presented_as_consequence"]
 
 # Physicists set these to 1 without warning.
 SILENT_CONSTANTS = frozenset({"c", r"\hbar", "G", "k_{B}", r"\epsilon_{0}", r"\varepsilon_{0}", r"\mu_{0}"})
@@ -116,7 +114,9 @@ def objection(case: Case) -> str:
     if constants := [name for name in case.new | case.lost if INTEGRATION_CONSTANT.fullmatch(name)]:
         if any(map(has_integration_constant, case.sides)):
             return f"`{constants[0]}` may be a constant of integration"
-    return f"it may rest on an unstated fact about {_names(case.new)}" if len(case.new) > 1 else ""
+    uses = [part.text for part in tree.find(Kind.SYMBOL, case.sides[1])]
+    lonely = {name for name in case.new if uses.count(name) < 2}
+    return f"it may rest on an unstated fact about {_names(case.new)}" if len(lonely) > 1 else ""
 
 
 def doubt(case: Case) -> str:
@@ -186,7 +186,9 @@ def _is_telling(case: Case, repair: Repair) -> bool:
         varies = edit.kind == "symbol" and edit.new.free == edit.site.node.free
         return varies or _flips(repair) or (is_numerical(repair) and not edit.site.is_exponent)
     if is_numerical(repair):
-        return not case.new or case.role == Role.CONSEQUENCE
+        # A symbol that is added and taken away again is no sign of an unstated fact.
+        uses = [part.text for part in tree.find(Kind.SYMBOL, case.sides[1])]
+        return case.role == Role.CONSEQUENCE or all(uses.count(name) > 1 for name in case.new)
     before, after = (visible(frozenset(symbols_of(sides))) for sides in (case.sides, repair.sides))
     touched, vanished = edit.site.node.free ^ edit.new.free, before - after
     if touched & SILENT_CONSTANTS or (not case.sides[1].free and case.role not in (Role.COMPUTATION, Role.CONSEQUENCE)):

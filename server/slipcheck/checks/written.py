@@ -8,6 +8,7 @@ from itertools import islice
 from slipcheck.checks import edits, explain, weighing
 from slipcheck.checks.edits import Edit
 from slipcheck.checks.repair import Repair, describe_repair
+from slipcheck.checks.roles import is_presented_as_consequence
 from slipcheck.checks.step import Judgement, Sides, Step, given, inconclusive, try_reading
 from slipcheck.checks.trials import Trial, attempt
 from slipcheck.claims.cues import Cue
@@ -74,7 +75,7 @@ def verified(step: Step, sides: Sides, result: Result, used: Iterable[Fact], not
 def unproven(step: Step, reason: str) -> Judgement:
     left, right = step.sides
     names = (is_atom(right) and not right.free <= left.free) or (is_atom(left) and step.link.position == 0)
-    claimed = step.is_later or weighing.is_presented_as_consequence(step)
+    claimed = step.is_later or is_presented_as_consequence(step)
     return (
         inconclusive(reason) if step.must_hold or (claimed and not names) else given("a definition, law or condition")
     )

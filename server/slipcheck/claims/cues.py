@@ -55,6 +55,7 @@ SENTENCE_CUES = {
         r"approx|(?:first|second|third|lowest|leading|linear|zeroth|next)[- ]order(?! (?:linear|diff|ode|eq|part))",
         r"to order|neglect|negligib|ignor|dropp|drop (?:the|all|terms|high)|discard|omit|truncat"
         r"|lineari[sz]|up to (?!the)|roughly|estimat(?:e|ing)\b",
+        r"(?:sufficiently|all) large|large enough|eventually",
         r"small(?!er|est)|(?:for|at|is|are|very|of) large|in the .{0,30}limit|asymptotic|keeping|retain"
         r"|absorb|näher|vernachlässig|klein|近似|無視",
     ),
@@ -159,6 +160,8 @@ TOPIC_PATTERNS = {name: _any(pattern) for name, pattern in TOPICS.items()}
 # These hold for the rest of the document. Those in PASSING_TOPICS end with their example, item or subsection.
 LASTING_TOPICS = frozenset({"summation convention", "log base 2", "log base 10", "pauli", "phasor", "laplace"})
 PASSING_TOPICS = frozenset({"other algebra", "number base"})
+# In a text on quantum theory, these beside a printed matrix or in a commutator can only be Pauli's matrices.
+PAULI_USE = re.compile(r"(?s)[\[{]\s*\\sigma_\{?[xyz123]\}?\s*,|\\sigma_\{?[xyz123].*\\begin\{[pb]matrix\}")
 RING = re.compile(r"\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?[\dpqnm]|/)|GF\}?\(")
 
 EXERCISE_ENVIRONMENT = re.compile(r"(?i).*(question|exercise|problem|quiz|task|aufgabe|homework).*|ex[co]?\*?")

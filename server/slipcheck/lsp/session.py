@@ -58,7 +58,7 @@ class Session:
 
     def edit(self, path: Path, buffer: Buffer, hold: bool) -> None:
         # A file that is open under two names has no buffer once one of them is closed.
-        self._focus = (path, _first_difference(self.buffers.get(path, buffer).text, buffer.text))
+        self._focus = (path, first_difference(self.buffers.get(path, buffer).text, buffer.text))
         self.buffers[path], self.is_held, self.is_typing = buffer, hold, True
         self._dirty.add(path)
         if self._timer:
@@ -146,7 +146,7 @@ def real_path(name: str) -> Path:
     return Path(os.path.realpath(name))
 
 
-def _first_difference(before: str, after: str) -> int:
+def first_difference(before: str, after: str) -> int:
     low, high = 0, min(len(before), len(after))
     while low < high:
         middle = (low + high + 1) // 2

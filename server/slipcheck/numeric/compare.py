@@ -62,7 +62,7 @@ def compare(problem: Problem, budget: Budget, thorough: bool = False) -> Compari
     seen: list[Observation] = []
     unreal: list[Observation] = []
     reason, failures = "no point satisfies the stated facts", 0
-    needed, extra = _plan(problem)
+    needed, extra = plan_samples(problem)
     costly = is_costly(problem)
     general = (Sample(seed, style) for seed, style in enumerate(islice(cycle(STYLES), ATTEMPTS if needed > 1 else 1)))
     for index, sample in enumerate(_chain(general, extra, lambda: len(seen) >= needed)):
@@ -116,7 +116,7 @@ def free_names(problem: Problem) -> frozenset[str]:
     return solved.union(*(side.free for side in problem.sides))
 
 
-def _plan(problem: Problem) -> tuple[int, list[Sample]]:
+def plan_samples(problem: Problem) -> tuple[int, list[Sample]]:
     """How many general points are needed, and which others lie on both sides of every kink."""
     names = free_names(problem)
     if problem.unknown and problem.unknown.alone:
@@ -126,6 +126,8 @@ def _plan(problem: Problem) -> tuple[int, list[Sample]]:
     domains = [problem.model.domain(name) for name in names]
     costly = is_costly(problem)
     extra = [Sample(100 + seed, "wide") for seed in range(2 * any(domain.signed for domain in domains))]
+    if any(domain.low is not None and domain.high is not None for domain in domains):
+        extra += [Sample(120, "edge", share) for share in (0.03, 0.97)]
     whole = sum(domain.integer for domain in domains)
     extra += [
         Sample(110 + seed, style) for seed, style in enumerate(("equal", "unit", "fraction", "wide") * bool(whole))
@@ -133,9 +135,8 @@ def _plan(problem: Problem) -> tuple[int, list[Sample]]:
     if any(map(_is_kinked, tree.walk(*problem.sides))):
         styles = ("wide", "large") if costly else ("wide", "large", "extreme", "fraction") * 4
         extra += [Sample(200 + seed, style) for seed, style in enumerate(styles)]
-        centres = sorted({size for side in problem.sides for size in literal_sizes(side)}, reverse=True)[
-            : 6 * (not costly)
-        ]
+        sizes = sorted({size for side in problem.sides for size in literal_sizes(side)})
+        centres = [] if costly else sizes[-6:]
         extra += [Sample(300 + seed, "near", centre) for centre in centres for seed in range(4)]
     return COSTLY_POINTS if costly else POINTS, extra
 

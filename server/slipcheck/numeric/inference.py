@@ -140,7 +140,7 @@ def _without_mantissas(node: Node) -> list[Node]:
     ]
     return [
         part
-        for part, before_scale in zip(parts, [*scaled[1:], False], strict=True)
+        for part, before_scale in zip(parts, [*scaled[1:], False], strict=False)
         if not (node.kind == Kind.MULTIPLY and before_scale and is_bare(part))
     ]
 

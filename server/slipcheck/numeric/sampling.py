@@ -51,7 +51,7 @@ class Model:
 
 
 class Sample(NamedTuple):
-    """One point of a model. Besides those of SIZES, the styles are `near`, `signed`, `whole`, `equal` and `small`."""
+    """One point of a model. Besides those of SIZES, the styles are near, edge, signed, whole, equal and small."""
 
     seed: int
     style: str
@@ -100,7 +100,8 @@ def _real(domain: Domain, sample: Sample, name: str) -> float:
             return size
         size = abs(size)
     if low is not None and high is not None:
-        return low + (high - low) * (chance if style != "extreme" else 1 / (1 + size))
+        shares = {"extreme": 1 / (1 + size), "edge": sample.centre + (chance - 0.5) / 50}
+        return low + (high - low) * shares.get(style, chance)
     if low is not None or high is not None:
         return low + size if low is not None else (high or 0) - size
     # Even and odd seeds take opposite signs, so every signed symbol is seen on both sides of zero.

@@ -277,7 +277,8 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
     if declared and not bare and not bracket.spaced:
         return True
     usual = tree.base_name(name) in FUNCTION_LETTERS and not (bracket.script("^") and name.isupper())
-    likely = (known or usual) and not bare
+    topics = (topic for (letter, _), (topic, _) in LETTER_FUNCTIONS.items() if letter == tree.base_name(name))
+    likely = (known or usual or not reader.lexicon.topics.isdisjoint(topics)) and not bare
     if single:
         number = inside[0].kind == "number"
         likely = not (number and bracket.script("^")) and (known or not (number and name in reader.lexicon.values))
