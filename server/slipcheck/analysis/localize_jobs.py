@@ -168,10 +168,8 @@ def _refold(
     refusals = {_place(derivation.steps[number]): refusal for number, refusal in asked.items()}
     presumed = {_place(derivation.steps[number]) for number in cleared}
     end = max(refusals)
-    is_broken = False  # whether the chain that the fold is in has a refuted link
 
     def decide(place: Place, step: Step) -> Judgement | None:
-        is_broken &= step.is_later
         if refusal := refusals.get(place):
             return inconclusive(refusal)
         if place in refusals:

@@ -225,7 +225,11 @@ def _closed_unequal(step: Step, question: Question) -> Judgement | None:
         return None
     reading = explain.reading_text(step, step.sides)
     message = "the two sides are equal"
-    return Judgement(Outcome("value", Verdict.REFUTED, message, "numeric", "false-inequality", reading=reading))
+    return Judgement(
+        Outcome(
+            "value", Verdict.REFUTED, message, "numeric", "false-inequality", reading=reading, grounds=trial.grounds
+        )
+    )
 
 
 def _consequence(step: Step, question: Question) -> Judgement | None:
