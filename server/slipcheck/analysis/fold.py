@@ -14,7 +14,7 @@ from slipcheck.claims.declarations import declared_in_prose
 from slipcheck.claims.facts import Facts, relate
 from slipcheck.claims.links import NO_LEFT_SIDE, Formula, Link, read_formula
 from slipcheck.claims.passages import REFERENCE, Passage
-from slipcheck.claims.prose import read_prose
+from slipcheck.claims.prose import last_words, read_prose
 from slipcheck.claims.unit_systems import unit_topics
 from slipcheck.findings import Label, Span
 from slipcheck.results import Verdict
@@ -136,11 +136,11 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Judgement:
 
 def _link_cues(link: Link, around: frozenset[Cue], formula: Formula) -> frozenset[Cue]:
     """The words just before a formula introduce its first chain, and the rows under that, but nothing deduced."""
-    inside, note = cues.plain(link.prose), cues.plain(link.note)
+    inside, note = "§".join(map(cues.plain, link.prose.split("§"))), cues.plain(link.note)
     if link.chain and (inside.strip() or link.joint not in ("beside", "row")):
         around -= {Cue.PREMISE, Cue.PASSING}
     if inside or note:
-        around |= cues.find_cues(inside + note, inside.rpartition("§")[2]) | cues.paragraph_cues(inside + note)
+        around |= cues.find_cues(inside + note, last_words(inside)) | cues.paragraph_cues(inside + note)
     return around | {Cue.MISTAKE} if formula.modular else around
 
 

@@ -82,6 +82,10 @@ class DimensionScope:
 
     def _constant(self, name: str) -> Dimension | None:
         title = CONSTANT_SYMBOLS.get(name, "")
+        # Beside `\mu_+` or `\epsilon_1`, the subscript 0 only names another member of that family.
+        siblings = {own for own in self.open if isinstance(own, str) and own.startswith(name[:-2]) and own[-2] != "r"}
+        if title in VACUUM and siblings - {name}:
+            return None
         if title and (name in CONSTANTS[title].unmistakable or (title in VACUUM and "electromagnetism" in self.topics)):
             return dimension_named(CONSTANTS[title].unit).citing(Source(Basis.CONSTANT, name, words=title))
         return None

@@ -32,11 +32,7 @@ class Prose:
         return bisect_left(self.offsets, self.sentence(item)[0])
 
     def lead(self, item: int) -> str:
-        """The words just before a formula. In `let § and §`, both have the same."""
-        parts = self.text[self.sentence(item)[0] : self.offsets[item]][-LONGEST_CONTEXT:].split("§")
-        while len(parts) > 1 and JOINING.fullmatch(parts[-1]):
-            parts.pop()
-        return parts[-1]
+        return last_words(self.text[self.sentence(item)[0] : self.offsets[item]][-LONGEST_CONTEXT:])
 
     def introduction(self, item: int) -> str:
         """The sentence up to a formula; or the one before, as well, if no more than a "Then" starts this one."""
@@ -66,6 +62,14 @@ class Prose:
 
     def same_paragraph(self, one: int, other: int) -> bool:
         return self.text.find("¶", self.offsets[one], self.offsets[other]) < 0
+
+
+def last_words(text: str) -> str:
+    """The words that introduce a formula at the end of a text. In `let § and §`, both have the same."""
+    parts = text.split("§")
+    while len(parts) > 1 and JOINING.fullmatch(parts[-1]):
+        parts.pop()
+    return parts[-1]
 
 
 def read_prose(items: tuple[Item, ...]) -> Prose:
