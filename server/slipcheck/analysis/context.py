@@ -90,6 +90,16 @@ def cross_boundary(fold: Fold, index: int, text: str) -> None:
     fold.chain = Chain()
 
 
+def cross_typed_heading(fold: Fold, index: int, prose: str) -> None:
+    """Many authors type "Problem 2." or "(b)" rather than use an environment."""
+    if cues.TYPED_HEADING.search(prose):
+        _start_afresh(fold, keeps_domains=False)
+        fold.account.resets.append(index)
+    elif cues.TYPED_PART.search(prose):
+        fold.scope.forget([*fold.scope.equations, *fold.scope.passing])
+        fold.scope.previous = None
+
+
 def _start_afresh(fold: Fold, keeps_domains: bool) -> None:
     """Equations and values expire. Arrays stay arrays, and a theorem's conditions still hold in its proof."""
     old = fold.scope

@@ -3,7 +3,15 @@
 from dataclasses import replace
 
 from slipcheck.analysis import learning
-from slipcheck.analysis.context import Chain, Fold, Presume, cross_boundary, letters_of, obey_directive
+from slipcheck.analysis.context import (
+    Chain,
+    Fold,
+    Presume,
+    cross_boundary,
+    cross_typed_heading,
+    letters_of,
+    obey_directive,
+)
 from slipcheck.analysis.scope import Scope, signatures
 from slipcheck.checks.account import Account, Guard, Judged
 from slipcheck.checks.judge import judge
@@ -11,7 +19,7 @@ from slipcheck.checks.step import Judgement, Sides, Step, given, inconclusive, t
 from slipcheck.claims import cues
 from slipcheck.claims.cues import Cue
 from slipcheck.claims.declarations import declared_in_prose
-from slipcheck.claims.facts import Facts, relate
+from slipcheck.claims.facts import Facts, head_name, is_value, reaching, relate
 from slipcheck.claims.links import NO_LEFT_SIDE, Formula, Link, read_formula
 from slipcheck.claims.passages import REFERENCE, Passage
 from slipcheck.claims.prose import last_words, read_prose
@@ -42,6 +50,7 @@ def fold_passage(
         if index < passage.cited:
             _label_only(fold, index)
             continue
+        cross_typed_heading(fold, index, item.prose)
         fold.scope.topics |= cues.find_topics(item.prose) | unit_topics([item])
         if item.kind == ItemKind.BOUNDARY:
             cross_boundary(fold, index, item.text)
@@ -160,11 +169,15 @@ def _with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> 
         fact for fact in scope.retracted if fact.name in names or not (step.is_later or names.isdisjoint(fact.free))
     ]
     names = names.union(*(fact.free for fact in cited))
+    facts = scope.facts_for(names, index, account.prose, fold.standing, Cue.PREMISE in step.cues and not step.is_later)
+    # That x was once 1 says nothing about a step that keeps x on both sides; it can excuse the step, but no more.
+    left, right = (side.free.union(*(fact.free for fact in reaching(facts.definitions, side.free))) for side in sides)
+    values = [fact for fact in facts.definitions if is_value(fact) and fact.name in left & right]
+    values = [fact for fact in values if fact not in fold.standing.everything and head_name(sides[0]) != fact.name]
+    retracted += values
     return replace(
         step,
-        facts=scope.facts_for(
-            names, index, account.prose, fold.standing, Cue.PREMISE in step.cues and not step.is_later
-        ),
+        facts=replace(facts, definitions=tuple(fact for fact in facts.definitions if fact not in values)),
         previous=previous,
         cited=tuple(dict.fromkeys(cited))[:4],
         retracted=tuple(retracted),

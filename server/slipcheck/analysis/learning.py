@@ -16,6 +16,7 @@ from slipcheck.results import Verdict
 from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.readings import Lexicon
+from slipcheck.syntax.sealing import unknown_macro
 from slipcheck.syntax.tree import Kind
 from slipcheck.tex.items import ItemKind
 
@@ -50,6 +51,9 @@ def learn(fold: Fold, judged: Judged) -> None:
 
 def _is_no_fact(judged: Judged) -> bool:
     sides, found = judged.sides, judged.step.cues
+    # An unknown macro may hide the very variable of the function that it would define.
+    if sides and sides[0].kind == Kind.CALL and unknown_macro(judged.step.link.right.run):
+        return True
     return Cue.MISTAKE in found or (Cue.UPDATE in found and sides is not None and sides[0].free <= sides[1].free)
 
 

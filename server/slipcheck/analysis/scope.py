@@ -12,6 +12,7 @@ from slipcheck.claims.facts import (
     both_signs,
     family_of,
     head_name,
+    is_value,
     reaching,
 )
 from slipcheck.claims.prose import Prose
@@ -165,8 +166,9 @@ class Scope:
                 return fact
             # "Let" and "choose" start anew, and a number is more often given again than a formula is.
             brief = is_condition or introducing or any(fact is own for own in self.passing)
-            is_value = not fact.right.free and fact.right.kinds.isdisjoint((Kind.MATRIX, Kind.UNIT))
-            lapsed = prose.offsets[fact.age] < start if brief else item - fact.age > FIRM_FOR // (3 if is_value else 1)
+            lapsed = (
+                prose.offsets[fact.age] < start if brief else item - fact.age > FIRM_FOR // (3 if is_value(fact) else 1)
+            )
             return replace(fact, firm=False) if lapsed else fact
 
         return Facts(

@@ -83,7 +83,9 @@ class DimensionScope:
     def _constant(self, name: str) -> Dimension | None:
         title = CONSTANT_SYMBOLS.get(name, "")
         # Beside `\mu_+` or `\epsilon_1`, the subscript 0 only names another member of that family.
-        siblings = {own for own in self.open if isinstance(own, str) and own.startswith(name[:-2]) and own[-2] != "r"}
+        siblings = {
+            own for own in self.open if isinstance(own, str) and own.startswith(name[:-2]) and not own.endswith("{r}")
+        }
         if title in VACUUM and siblings - {name}:
             return None
         if title and (name in CONSTANTS[title].unmistakable or (title in VACUUM and "electromagnetism" in self.topics)):

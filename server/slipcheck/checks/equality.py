@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from slipcheck.checks import explain, rounding, weighing
 from slipcheck.checks.excuses import other_explanation
 from slipcheck.checks.repair import Repair, checked_fix, describe_repair, find_repair
 from slipcheck.checks.roles import Role, role_of
+from slipcheck.checks.rounding import Miss
 from slipcheck.checks.step import Judgement, Step, given, inconclusive
 from slipcheck.checks.trials import Trial, attempt, branches, imposing, may_not_commute, might_be_array, search
 from slipcheck.checks.undecided import settle_undecided
@@ -23,6 +25,7 @@ from slipcheck.syntax.exact import exact_value
 from slipcheck.syntax.tree import Kind
 
 FAR = 0.1
+NEAR_MISS_TRIALS, NEAR_MISS_SHARE = 3, 25
 PREMISE = "a definition, law or condition"
 
 
@@ -96,11 +99,6 @@ def _doubt(step: Step, trial: Trial, budget: Budget) -> Judgement | None:
         if careful.comparison and not careful.agrees:
             names = ", ".join(sorted(filter(might_be_array, symbols_of(sides))))
             return inconclusive("it holds for numbers, but these symbols may not commute", f"assume {names} variable")
-    values = [fact for fact in trial.used if not fact.right.free and fact.name in sides[0].free & sides[1].free]
-    if step.is_later and any(not fact.firm or fact.right in (tree.ZERO, tree.ONE) for fact in values):
-        general = replace(facts, definitions=tuple(fact for fact in facts.definitions if fact not in values))
-        if sides[0].free == sides[1].free and attempt(trial.reading, general, budget, trial.options).differs:
-            return inconclusive(f"it holds only for `{values[0]}`")
     if len(sides) > 2 and len(facts.equations) == 1 and not _all_are_solutions(step, trial, budget):
         return inconclusive("one of the listed solutions does not satisfy the equation")
     return None
@@ -126,6 +124,26 @@ def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Judgement
     for own, miss in misses:
         if miss and rounding.is_rounded(miss, approximate) and (not assigns or _derives(own)):
             return _verify(step, own, budget, "it holds to the digits printed")
+    found = _by_role(step, failed, misses, budget)
+    if found.outcome.verdict == Verdict.REFUTED or approximate or any(miss for _, miss in misses):
+        return found
+    return _near_miss(step, failed, budget) or found
+
+
+def _near_miss(step: Step, failed: list[Trial], budget: Budget) -> Judgement | None:
+    """However it is introduced, a long equation that is one sign or digit from following is a slip."""
+    for trial in islice(filter(partial(weighing.may_be_near_miss, step), failed), NEAR_MISS_TRIALS):
+        case = Case(step, Role.REWRITING if step.is_later else Role.CONSEQUENCE, trial)
+        with budget.capped(step.budget().work // NEAR_MISS_SHARE) as share:
+            repair = find_repair(step, trial, share, partial(weighing.is_near_miss, case), slight=True)
+        if repair:
+            return None if other_explanation(case, repair, failed) else _refute(case, repair)
+    return None
+
+
+def _by_role(step: Step, failed: list[Trial], misses: list[tuple[Trial, Miss | None]], budget: Budget) -> Judgement:
+    plain, approximate = failed[0], step.link.sign in words.APPROXIMATES
+    assigns = bool(head_name(step.sides[0])) and not step.is_later
     role = role_of(step, plain)
     if role == Role.PREMISE:
         return given(PREMISE)

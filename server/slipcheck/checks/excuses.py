@@ -7,6 +7,7 @@ from slipcheck.checks import rounding, weighing
 from slipcheck.checks.repair import Repair
 from slipcheck.checks.trials import Trial, attempt, imposing
 from slipcheck.checks.weighing import Case
+from slipcheck.claims.facts import is_value
 from slipcheck.numeric.compare import confirm, free_names, is_stated, observe
 from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget
@@ -48,6 +49,9 @@ def _other_trials(case: Case, budget: Budget) -> Iterator[tuple[str, Trial]]:
                 if (question, answer) not in reading.answers
             ]
             yield f"it holds only if we read {' and '.join(changed)}", attempt(other, facts, budget)
+    if values := tuple(filter(is_value, step.retracted)):
+        special = replace(facts, definitions=(*facts.definitions, *values))
+        yield f"it holds only for `{values[0]}`", attempt(reading, special, budget)
     for fact in step.retracted:
         yield "it follows from a line that is already flagged", attempt(reading, imposing(step.facts, fact), budget)
     if step.must_hold:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
+from itertools import islice
 
 from slipcheck.checks import edits
 from slipcheck.checks.edits import Edit, Site
@@ -20,6 +22,7 @@ from slipcheck.numeric.evaluate import Budget, Point
 from slipcheck.numeric.lowering import Problem, lower
 from slipcheck.numeric.matrices import entries
 from slipcheck.syntax import tree
+from slipcheck.syntax.functions import FUNCTIONS
 from slipcheck.syntax.tree import Kind, Node
 
 LARGEST_SIDE = 260
@@ -27,8 +30,8 @@ LOWERING_WORK = 25
 CLOSE = 1e-11
 UNMOVABLE = tree.BINDERS | {Kind.OPAQUE, Kind.KET, Kind.TENSOR, Kind.ORDER, Kind.DIFFERENTIAL}
 PLAIN_KINDS = frozenset(
-    {Kind.NUMBER, Kind.CONSTANT, Kind.SYMBOL, Kind.CALL, Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER}
-    | {Kind.FUNCTION, Kind.MATRIX, Kind.DOT, Kind.CROSS, Kind.SUM, Kind.PRODUCT, Kind.AT}
+    {Kind.NUMBER, Kind.CONSTANT, Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER, Kind.FUNCTION}
+    | {Kind.MATRIX, Kind.DOT, Kind.CROSS}
 )
 
 
@@ -69,37 +72,56 @@ class Probe:
         except (UndecidedError, UndefinedError, LimitError, IndexError):
             return None
 
+    @cached_property
+    def _pinned(self) -> Point | None:
+        """The point, with the value of each name and operator in the sides. Edits around those need no lowering."""
+        if any("up to a constant" in note for note in self.problem.notes) or len(self.problem.sides) > 2:
+            return None
+        atoms = list(dict.fromkeys(atom for side in self.sides for atom in _atoms(side)))
+        try:
+            problem = lower((*self.sides, *atoms), self.trial.facts, self.trial.options)
+            if problem.sides[:2] != self.problem.sides or problem.unknown != self.problem.unknown:
+                return None
+            values = {atom: self.point.finite(lowered) for atom, lowered in zip(atoms, problem.sides[2:], strict=True)}
+        except (UndecidedError, UndefinedError, LimitError):
+            return None
+        return replace(self.point, pinned=values, known={})
+
+    def is_quick(self, *sides: Node) -> bool:
+        point = self._pinned
+        return point is not None and all(atom in point.pinned for side in sides for atom in _atoms(side))
+
     def _lowered(self, sides: Sides) -> tuple[Point, Sides]:
-        # A side that lowering left as it was can be evaluated at once, reusing the values of its unchanged parts.
-        kept = [side is own for side, own in zip(sides, self.sides, strict=True)]
-        if all(kept[at] or self._is_plain(at, side) for at, side in enumerate(sides)):
-            return self.point, self.problem.sides if all(kept) else tuple(
-                self.problem.sides[at] if kept[at] else sides[at] for at in (0, 1)
-            )
+        if sides == self.sides:
+            return self.point, self.problem.sides
+        if self._pinned and self.is_quick(*sides):
+            return self._pinned, sides
         self.budget.spend(LOWERING_WORK * sum(side.size for side in sides))
         problem = lower(_branches(self.step, self.trial, sides), self.trial.facts, self.trial.options)
         same = problem.unknown == self.problem.unknown and problem.model == self.point.model
-        return self.point if same else points_at(problem, self.point.sample, self.budget)[0], problem.sides
-
-    def _is_plain(self, at: int, side: Node) -> bool:
-        untouched = self.problem.sides[at] == self.sides[at] and not self.trial.facts.equations
-        return (
-            untouched
-            and side.kinds <= PLAIN_KINDS
-            and side.free <= self.sides[at].free | self.problem.sides[1 - at].free
-        )
+        point = self.point if same else points_at(problem, self.point.sample, self.budget)[0]
+        # The side that was not edited keeps its identity, and so its remembered value.
+        kept = (next((own for own in self.problem.sides if own == side), side) for side in problem.sides)
+        return point, tuple(kept)
 
     def value(self, node: Node) -> complex | None:
-        if not self._is_plain(1, node):
-            return self.gap((node, tree.ZERO)) if not self.problem.notes else None
-        try:
-            return complex(self.point.scalar(node))
-        except (UndecidedError, UndefinedError):
-            return None
+        return self.gap((node, tree.ZERO)) if self.is_quick(node) else None
 
 
-def find_repair(step: Step, trial: Trial, budget: Budget, accept: Callable[[Repair], bool] = bool) -> Repair | None:
-    """The first acceptable one. Edits of the right side come first, since that is the one that the step wrote."""
+def _atoms(node: Node) -> list[Node]:
+    """The largest parts that only lowering can give a value."""
+    if node.kind in PLAIN_KINDS and not (node.kind == Kind.FUNCTION and FUNCTIONS[node.text].formula):
+        return [atom for child in node.children for atom in _atoms(child)]
+    return [node]
+
+
+def find_repair(
+    step: Step, trial: Trial, budget: Budget, accept: Callable[[Repair], bool] = bool, slight: bool = False
+) -> Repair | None:
+    """The first acceptable one. Edits of the right side come first, since that is the one that the step wrote.
+
+    With `slight`, only a sign or a digit is changed.
+    """
     sides = trial.reading.value[:2]
     if trial.problem is None or trial.comparison is None or max(side.size for side in sides) > LARGEST_SIDE:
         return None
@@ -109,7 +131,7 @@ def find_repair(step: Step, trial: Trial, budget: Budget, accept: Callable[[Repa
         with precision(BALLS, BITS):
             start = probe.gap(sides) if Kind.ORDER not in sides[0].kinds | sides[1].kinds else 1
             for side in (1,) if step.continued or head_name(sides[0]) else (1, 0):
-                for edit in promising_edits(probe, side, start) if start else ():
+                for edit in (_slight_edits if slight else promising_edits)(probe, side, start) if start else ():
                     repair = Repair(edit, side, probe.edited(side, edit))
                     if accept(repair) and _holds(step, trial, repair.sides, budget):
                         return repair
@@ -135,6 +157,15 @@ def _vanishes(trial: Trial) -> bool:
 
 def _branches(step: Step, trial: Trial, sides: Sides) -> Sides:
     return branches(step, sides) if trial.facts.equations else sides
+
+
+def _slight_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
+    source = probe.step.formula.text
+    for site in edits.sites(probe.sides[side]):
+        for edit in (*edits.signs(site, source), *islice(edits.digits(site, source), 2)):
+            gap = probe.gap(probe.edited(side, edit))
+            if gap is not None and abs(gap) <= CLOSE * abs(start):
+                yield edit
 
 
 def promising_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:

@@ -2,13 +2,14 @@
 
 from enum import Enum, auto
 
-from slipcheck.checks.step import Sides, Step
-from slipcheck.checks.trials import Trial
+from slipcheck.checks.step import Sides, Step, try_reading
+from slipcheck.checks.trials import Trial, attempt
 from slipcheck.claims.cues import Cue
-from slipcheck.claims.facts import head_name, is_atom
+from slipcheck.claims.facts import Facts, head_name, is_atom, relate
 from slipcheck.numeric.compare import free_names
 from slipcheck.syntax import tree
-from slipcheck.syntax.tree import Kind
+from slipcheck.syntax.readings import Reading
+from slipcheck.syntax.tree import Kind, Node
 from slipcheck.syntax.vocabulary import DEMANDED
 from slipcheck.tex.items import ItemKind
 
@@ -48,7 +49,8 @@ def _first_link(step: Step, plain: Trial) -> Role:
     left, cues, link = plain.reading.value[0], step.cues, step.link
     introduced = not cues.isdisjoint((Cue.PREMISE, Cue.PASSING)) or link.joint in ("note", "system")
     if name := head_name(left):
-        again = any(fact.name == name for fact in plain.used) and not introduced
+        right = plain.reading.value[1]
+        again = any(fact.name == name and not _is_parallel(fact.right, right) for fact in plain.used) and not introduced
         return Role.REWRITING if again and (link.joint == "row" or step.cited) else Role.PREMISE
     if _computes(plain) and not (Cue.PASSING in cues and left.free and left.kinds.isdisjoint(OPERATORS | UNKNOWNS)):
         return Role.COMPUTATION
@@ -59,6 +61,14 @@ def _first_link(step: Step, plain: Trial) -> Role:
         return Role.PREMISE
     chained = step.following is not None and step.following.chain == link.chain
     return Role.REWRITING if Cue.REWRITING in cues or (chained and left.size > 6) else Role.STATEMENT
+
+
+def _is_parallel(one: Node, other: Node) -> bool:
+    """`y = 2x + 3` and `y = 2x - 3` are two lines, not a line and its rewriting."""
+    names = [
+        sorted(part.text for part in tree.walk(node) if part.text and part.kind != Kind.NUMBER) for node in (one, other)
+    ]
+    return names[0] == names[1] and abs(one.size - other.size) <= 3
 
 
 def _is_universal(step: Step) -> bool:
@@ -100,10 +110,24 @@ def is_presented_as_consequence(step: Step) -> bool:
         return True
     left, right = step.sides
     again = step.previous is not None and left == step.previous.left and not right.free
-    if head_name(left) and (again or step.formula.kind == ItemKind.INLINE):
+    derived = {Cue.MANIPULATION, Cue.CONSEQUENCE} <= cues and bool(right.free) and step.previous is not None
+    mentioned = step.formula.kind == ItemKind.INLINE and not (derived and step.previous and left != step.previous.left)
+    if head_name(left) and (again or mentioned):
         # A second value for a symbol is another case, and running text names values and substitutions all the time.
         return False
     if link.joint in ("row", "or"):
-        return step.in_derivation or bool(link.note.strip()) or (Cue.SOLVING in cues and Cue.SYSTEM not in cues)
+        solving = Cue.SOLVING in cues and Cue.SYSTEM not in cues
+        return step.in_derivation or bool(link.note.strip()) or solving or _leads_on(step)
     concluded = Cue.THEREFORE in cues and step.previous is not None and left.free | right.free == step.previous.free
     return (Cue.MANIPULATION in cues or concluded) and cues.isdisjoint((Cue.PREMISE, Cue.PASSING, Cue.SYSTEM))
+
+
+def _leads_on(step: Step) -> bool:
+    """Whether a row in one unknown is followed by its own consequence, which a row in a list of equations is not."""
+    names, after = step.sides[0].free | step.sides[1].free, step.following
+    if len(names) != 1 or not step.previous or step.previous.free != names or not after or after.position:
+        return False
+    sides = try_reading((after.left, after.right), step.lexicon)
+    if sides is None or after.sign != "=" or sides[0].free | sides[1].free != names:
+        return False
+    return attempt(Reading(sides, True, ()), Facts(equations=(relate("=", step.sides),)), step.budget()).agrees

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from slipcheck.checks.step import Sides, Step, read_sides, try_reading
-from slipcheck.claims.facts import Fact, Facts, head_name, is_atom, reaching
+from slipcheck.claims.cues import Cue
+from slipcheck.claims.facts import Fact, Facts, head_name, is_atom, is_value, reaching
 from slipcheck.limits import LimitError
 from slipcheck.numeric.compare import Agreement, Comparison, compare
 from slipcheck.numeric.domains import is_capital, symbols_of
@@ -120,7 +121,7 @@ def _lonely(plain: Trial, step: Step) -> Set[str]:
 def model_options(step: Step, sides: Sides) -> Iterator[Options]:
     yield PLAIN
     periodic = [part for part in tree.find(Kind.FUNCTION, *sides) if part.text in PERIODIC]
-    if not (INDEX_LETTERS - step.facts.named("real")).isdisjoint(symbols_of(periodic)):
+    if not (INDEX_LETTERS - step.facts.named("real", "continuous")).isdisjoint(symbols_of(periodic)):
         yield Options(whole_letters=True)
     if any(not side.kinds.isdisjoint(VARYING) for side in sides):
         yield Options(free_dependence=True)
@@ -165,7 +166,14 @@ def premise_choices(step: Step) -> Iterator[Facts]:
         if head_name(sides[0]) in defined and fact.name in defined and not step.is_later:
             return False
         # That x happens to be 3 is no ground for a rewriting that keeps x on both sides.
-        return not (step.is_later and len(own) == 1 and own <= sides[0].free & sides[1].free)
+        if is_value(fact) and fact.name in sides[0].free & sides[1].free:
+            return False
+        next_line = (
+            not step.is_later
+            and fact == step.previous
+            and (bool(step.link.joint) or not step.cues.isdisjoint((Cue.CONSEQUENCE, Cue.MANIPULATION)))
+        )
+        return next_line or fact in step.cited or not (len(own) == 1 and own <= sides[0].free & sides[1].free)
 
     recent = [fact for fact in facts.equations if usable(fact)]
     simple = tuple(fact for fact in recent if is_atom(fact.left))

@@ -4,6 +4,7 @@ A failure is a slip if nothing silences it, there is no objection, and either it
 small edit makes it true.
 """
 
+import math
 from dataclasses import dataclass
 
 from slipcheck.checks.repair import Repair
@@ -25,7 +26,8 @@ SILENT_CONSTANTS = frozenset({"c", r"\hbar", "G", "k_{B}", r"\epsilon_{0}", r"\v
 QUIET_CUES = {Cue.MISTAKE: "the text may be quoting a mistake", Cue.EXERCISE: "it is part of an exercise"}
 # No unstated fact looks like one of these edits.
 TELLING_EDITS = frozenset({"sign", "number", "fraction", "function", "bound", "order"})
-SMALLEST_IDENTITY = 16
+SMALLEST_IDENTITY, SMALLEST_NEAR_MISS = 16, 9
+INTRODUCING = frozenset({Cue.PREMISE, Cue.PASSING, Cue.GUESS, Cue.SYSTEM})
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,17 @@ def objection(case: Case) -> str:
         return ""
     if Cue.APPROXIMATION in step.cues and not case.is_closed and Kind.ORDER not in case.sides[1].kinds:
         return "the text announces an approximation"
+    if (
+        Cue.ROUNDED in step.cues
+        and case.is_closed
+        and case.sides[1].kind == Kind.NUMBER
+        and "." not in case.sides[1].text
+    ):
+        return "the text says that the result is rounded"
+    if _differs_by_half_turns(case):
+        return "the angles differ by whole half turns"
+    if step.is_later and any(_multiplies_differentials(part) for part in tree.walk(case.sides[0])):
+        return "products of differentials may have been dropped"
     if Cue.UNIT_FOLLOWS in step.cues and not case.sides[1].free and not step.following:
         return "the unit after it may rescale it"
     whole_numbers = all(
@@ -117,6 +130,21 @@ def objection(case: Case) -> str:
     uses = [part.text for part in tree.find(Kind.SYMBOL, case.sides[1])]
     lonely = {name for name in case.new if uses.count(name) < 2}
     return f"it may rest on an unstated fact about {_names(case.new)}" if len(lonely) > 1 else ""
+
+
+def _differs_by_half_turns(case: Case) -> bool:
+    """Angles are often meant up to a turn, and an arctangent up to its quadrant."""
+    angular = any(part.text in ("degrees", "atan", "arg") for part in tree.walk(*case.sides))
+    seen = case.trial.comparison.witness if case.trial.comparison else None
+    if not (angular and case.is_closed and seen and not case.has_arrays):
+        return False
+    turns = abs(complex(seen.left - seen.right)) / math.pi
+    return 0.5 < turns < 100 and abs(turns - round(turns)) < 1e-3
+
+
+def _multiplies_differentials(node: Node) -> bool:
+    small = [Kind.DIFFERENTIAL in part.kinds for part in node.children]
+    return (node.kind == Kind.POWER and small[0]) or (node.kind == Kind.MULTIPLY and sum(small) > 1)
 
 
 def doubt(case: Case) -> str:
@@ -171,11 +199,33 @@ def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
     # An edit that merely makes two different equations the same shows nothing.
     if any(fact.left == left and _alike(fact.right, right) for fact in case.trial.used):
         return False
+    if (name := head_name(left)) and not case.step.is_later and name in right.free:
+        return False
     if _alike(left, right) and not (case.role == Role.IDENTITY or (case.step.is_later and left.size > 4)):
         return False
     if case.role == Role.STATEMENT and left.size + right.size < SMALLEST_IDENTITY:
         return False
     return _is_telling(case, repair)
+
+
+def may_be_near_miss(step: Step, trial: Trial) -> bool:
+    """Whether the facts of a trial fix every symbol of an equation that is too long to be near them by chance."""
+    sides, facts = trial.reading.value[:2], [fact for fact in trial.used if fact.sign == "="]
+    introduced = not step.is_later and (step.link.joint in ("system", "note") or not step.cues.isdisjoint(INTRODUCING))
+    if not trial.differs or not facts or introduced or silence(step) or Cue.APPROXIMATION in step.cues:
+        return False
+    known = {name for fact in facts for name in fact.left.mentions | fact.right.mentions}
+    covered = (sides[0].free ^ sides[1].free if step.is_later else symbols_of(sides)) <= known
+    return covered and bool(sides[1].free) and sides[0].size + sides[1].size >= SMALLEST_NEAR_MISS
+
+
+def is_near_miss(case: Case, repair: Repair) -> bool:
+    """A variant of an earlier equation, with another sign or number, is a second case rather than a slip."""
+    left, right = repair.sides
+    known = (*case.trial.used, *case.step.facts.definitions, *case.step.facts.equations)
+    copies = (_alike(tree.add(fact.left, fact.right), tree.add(left, right)) for fact in known)
+    on_array = case.has_symbolic_arrays and repair.edit.site.is_exponent
+    return not _alike(left, right) and not any(copies) and not on_array
 
 
 def _is_telling(case: Case, repair: Repair) -> bool:

@@ -9,6 +9,7 @@ class Cue(StrEnum):
     MISTAKE = "quoted mistake"
     EXERCISE = "exercise"
     APPROXIMATION = "approximation"
+    ROUNDED = "rounded"
     UPDATE = "update rule"
     PREMISE = "premise"  # the words just before it introduce it: let, suppose, where
     PASSING = "passing"  # it holds for a moment only: if, when, at
@@ -59,6 +60,7 @@ SENTENCE_CUES = {
         r"small(?!er|est)|(?:for|at|is|are|very|of) large|in the .{0,30}limit|asymptotic|keeping|retain"
         r"|absorb|näher|vernachlässig|klein|近似|無視",
     ),
+    Cue.ROUNDED: _any(r"significant (?:fig|dig)|nearest|round(?:ed|ing|s)?\b|decimal places|gerundet|truncated"),
     Cue.UPDATE: _any(r"update|iteration|assign|increment|overwrit|each step|pseudo-?code"),
     Cue.CONDITION: _any(
         r"equation|conditions?\b|constraint|requir|demand|subject to|such that|set(?:ting)? .{0,40}(?:zero|equal)",
@@ -68,6 +70,7 @@ SENTENCE_CUES = {
     Cue.UNIVERSAL: _any(r"for (?:all|every|any|each|arbitrary)|arbitrary|in any|identically|für alle|pour tout|任意"),
     Cue.REWRITING: _any(
         r"identit|expan[ds]|simplif|factori[sz]|factoring|rewrit|collect|multiply(?:ing)? out|multiplying,|opens? up",
+        r"adding the fractions|combining the fractions",
         r"evaluating|adding up|differentiating|integrating|completing the square|common denominator|decompos|cancel",
         r"formula|the laws? of (?:exp|log)|(?:chain|product|quotient) rule|derivatives|binomial theorem"
         r"|ausmultipl|展開",
@@ -115,7 +118,7 @@ TRAILING_CUES = {
     Cue.UNIT_FOLLOWS: re.compile(
         r" ?(?:%|(?:per ?cent|(?:with )?(?:a )?remainder|rest\b|degrees?|thousand|[mb]illion|cents?|pence"
         r"|(?:kilo|milli|micro|mega|centi|nano)\w+"
-        r"|[kmµμnpgc](?:m|g|s|f|h|v|a|w|j|l|hz|pa|ev|n)|hours?|minutes?|bytes?)\b)"
+        r"|[kmµμnpgc](?:m|g|s|f|h|v|a|w|j|l|hz|pa|ev|n)|hours?|minutes?|bytes?|bits|[kmgt]i?b|[kmb])\b)"
     ),
 }
 
@@ -135,6 +138,7 @@ TOPICS = {
     "inner product": r"inner product|skalarprodukt|内積",
     "laplace": r"laplace transform",
     "number base": r"binary|octal|hexadecimal|in base[- ](?!e\b|10\b|ten\b)|integer division|remainder of",
+    "implicit": r"implicit(?:ly| diff)",
     "poisson": r"poisson bracket",
     "pauli": r"pauli(?!(?:.s)?[- ]?(?:excl|princ|prinz|block|villars|verbot|para|press))",
     "dimension 2": r"(?:two|2)[- ]dimension|from 1 to 2",
@@ -150,6 +154,7 @@ TOPICS = {
         r"|semiring|cardinal(?:s| arith)|ordinal|p-adic"
         r"|floating[- ]point|xor\b|congruen|(?:free|symmetric|dihedral) group"
         r"|[a-z]-forms?\b|one-forms?|differential forms?|anticommuting"
+        r"|logic (?:function|gate|circuit|expr)|(?:n?or|n?and) gate|switching (?:circ|alg|func)|parity bit|hour clock"
     ),
     **{name: name for name in ("bessel", "legendre", "hermite", "laguerre", "chebyshev", "lambert", "digamma")},
     **{name: name for name in ("hypergeometric", "exponential integral", "beta function")},
@@ -159,11 +164,17 @@ TOPICS = {
 TOPIC_PATTERNS = {name: _any(pattern) for name, pattern in TOPICS.items()}
 # These hold for the rest of the document. Those in PASSING_TOPICS end with their example, item or subsection.
 LASTING_TOPICS = frozenset({"summation convention", "log base 2", "log base 10", "pauli", "phasor", "laplace"})
-PASSING_TOPICS = frozenset({"other algebra", "number base"})
+PASSING_TOPICS = frozenset({"other algebra", "number base", "implicit"})
 # In a text on quantum theory, these beside a printed matrix or in a commutator can only be Pauli's matrices.
 PAULI_USE = re.compile(r"(?s)[\[{]\s*\\sigma_\{?[xyz123]\}?\s*,|\\sigma_\{?[xyz123].*\\begin\{[pb]matrix\}")
 RING = re.compile(r"\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?[\dpqnm]|/)|GF\}?\(")
 
+_LINE_START = r"[\r\n](?:[ \t{*]|\\[a-zA-Z]+)*"
+TYPED_HEADING = re.compile(
+    _LINE_START
+    + r"(?:(?:Problem|Example|Exercise|Question|Aufgabe|Beispiel)[ ~]|Q)\d[\d.]*[.:}*)]|[\r\n]\\[a-zA-Z]+\{\d+\.\d+\}\s*[\r\n]"
+)
+TYPED_PART = re.compile(_LINE_START + r"\((?:[b-h]|ii+|iv)\)[ ~}]")
 EXERCISE_ENVIRONMENT = re.compile(r"(?i).*(question|exercise|problem|quiz|task|aufgabe|homework).*|ex[co]?\*?")
 ANSWER_ENVIRONMENT = re.compile(r"(?i).*(solution|answer|hint|l(ö|oe)sung).*|sol\*?")
 LIST_ENVIRONMENT = re.compile(r"(?i)(enum|item|descr|compact|inpara|tasks|parts|subparts|choices).*")

@@ -20,6 +20,8 @@ WORDS = {
     r"odd": ("integer", "odd"),
     r"reals?|reelle?n?": ("real",),
     r"complex|komplexe?n?": ("complex",),
+    r"wave ?functions?": ("complex",),
+    r"mass(?:es)?|stiffness|wave ?numbers?|spring constant|slope": ("continuous",),
     r"matrix|matrices|matrizen": ("matrix",),
     r"vectors?|vektor(?:en)?": ("vector",),
     r"operators?|operatoren|observables?": ("operator",),
@@ -48,6 +50,7 @@ _NOUN = r"(?!part|axis|line|side|root|(?:and|or|for|if|when|since|in|on|of|so) )
 QUALIFIED = re.compile(
     rf"(?<![a-z-])(?P<words>real|complex|integer|positive|negative)(?:-valued)? {_NOUN} (?P<symbols>{_LIST})"
 )
+VARYING = re.compile(r"(?P<symbols>§)(?: of the [a-z]+)? (?P<words>depends on|(?:changes|varies) (?:with|in|over))")
 ANY = re.compile(rf"for (?P<words>all|every|any) (?P<symbols>{_LIST})")
 AFTER = re.compile(rf"(?P<symbols>{_LIST}),? (?:be|is|are|denotes?|sei|ist|sind|an?) (?P<words>{_PHRASE})")
 # Words for which `e`, `i` and `\pi` keep their mathematical meaning.
@@ -91,11 +94,11 @@ def declared_in_prose(prose: Prose, formulas: dict[int, Formula]) -> dict[int, l
     """The traits that the words around each inline formula give to its symbols."""
     at = {prose.offsets[index]: index for index in formulas}
     declared: dict[int, list[Trait]] = {}
-    for pattern in (BEFORE, AFTER, QUALIFIED, ANY):
+    for pattern in (BEFORE, AFTER, QUALIFIED, ANY, VARYING):
         for match in pattern.finditer(prose.text):
             marks = [offset for offset in range(*match.span("symbols")) if offset in at]
             shapes = [formulas[at[offset]] for offset in range(*match.span("words")) if offset in at]
-            traits = _traits(match["words"]) if pattern is not ANY else {"any"}
+            traits = {"any"} if pattern is ANY else {"varying"} if pattern is VARYING else _traits(match["words"])
             if traits & {"vector", "matrix"} and prose.text.startswith((" space", " element", " entr"), match.end()):
                 continue
             for index in (at[offset] for offset in marks):

@@ -79,6 +79,12 @@ def head_name(node: Node) -> str:
     return ""
 
 
+def is_value(definition: Fact) -> bool:
+    """Whether it gives a symbol a plain number, which is more often given anew than a formula is."""
+    right = definition.right
+    return definition.left.kind == Kind.SYMBOL and not right.free and right.kinds.isdisjoint((Kind.MATRIX, Kind.UNIT))
+
+
 def is_atom(node: Node) -> bool:
     """Whether an expression only names a quantity, as `x`, `f(0)`, `\\dot x` and `dx` do."""
     if node.kind in (Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.NABLA):

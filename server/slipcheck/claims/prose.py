@@ -50,7 +50,11 @@ class Prose:
         after = self.text[at : min(following, at + LONGEST_CONTEXT)].partition("¶")[0]
         found = cues.find_cues(self.introduction(item), self.lead(item))
         found |= cues.paragraph_cues(self.text[max(start, at - LONGEST_CONTEXT) : at] + after)
-        trailing = cues.find_cues(self.text[at : min(end, at + 120)], "") & {Cue.APPROXIMATION, Cue.UNIVERSAL}
+        trailing = cues.find_cues(self.text[at : min(end, at + 120)], "") & {
+            Cue.APPROXIMATION,
+            Cue.ROUNDED,
+            Cue.UNIVERSAL,
+        }
         rest = self.text[at + 1 : min(end, at + 120)]
         trailing |= {cue for cue, pattern in cues.TRAILING_CUES.items() if pattern.match(rest)}
         return found | trailing | ({Cue.EXERCISE} if self.text[end - 1 : end] == "?" else set())

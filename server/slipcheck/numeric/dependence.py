@@ -26,6 +26,7 @@ def find_dependence(
     nodes: list[Node],
     signatures: Mapping[str, tuple[str, ...]],
     constants: frozenset[str],
+    varying: frozenset[str],
     arrays: frozenset[str],
     freely: bool,
 ) -> Dependence:
@@ -51,7 +52,9 @@ def find_dependence(
         )
         for name in names - set(variables):
             for variable in variables:
-                found.setdefault(name, {}).setdefault(variable, part.text)
+                # A partial derivative shows an explicit dependence, which a total one leaves open.
+                if found.setdefault(name, {}).get(variable, "total") == "total":
+                    found[name][variable] = part.text
 
     for part in derivatives:
         body = _innermost(part.children[0])
@@ -65,6 +68,7 @@ def find_dependence(
         if any("~" in variable or "#" in variable for variable in variables):
             continue
         variables |= set(AXES) if part.text == "field" else set()
+        vary(body.free & varying if part.text == "total" else set(), part)
         reached = any(name in variables or _reaches(found, name, variables) for name in body.free)
         loose = body.free - fixed - ({*AXES, "t"} if part.text != "total" else set())
         if freely or (not reached and not (part.text == "partial" and body.free & {*AXES, "t"})):

@@ -141,7 +141,7 @@ def find_domains(nodes: list[Node], facts: Facts, shapes: Shapes, whole_letters:
         own = traits.get(name, set())
         # "For all x" says that x is any real number, unless x looks like a counter or more is known of it.
         own = {"real"} if own == {"any"} and name not in INDEX_LETTERS | integers | complexes else own
-        integer = "integer" in own or (name in integers and "real" not in own)
+        integer = "integer" in own or (name in integers and own.isdisjoint(("real", "continuous")))
         is_complex = "complex" in own or (
             name in complexes and own.isdisjoint(("real", "positive", "negative", "integer"))
         )

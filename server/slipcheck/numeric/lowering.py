@@ -76,7 +76,8 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
     nodes[:count] = _separate_variables(nodes[:count])
     arrays = frozenset(shapes)
     signatures = {known.name: known.detail for known in facts.traits if known.trait == "function"}
-    dependence = find_dependence(nodes, signatures, facts.named("constant"), arrays, options.free_dependence)
+    varying = facts.named("varying") | ({"y"} if "implicit" in facts.topics else set())
+    dependence = find_dependence(nodes, signatures, facts.named("constant"), varying, arrays, options.free_dependence)
     nodes = [differentiate(node, dependence, arrays) for node in nodes]
     notes = [f"taking {', '.join(f'`{n}`' for n in sorted(dependence.constants))} as constant"] * bool(
         dependence.constants

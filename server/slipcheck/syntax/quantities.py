@@ -40,7 +40,14 @@ def read_number(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
 
 def _digits(reader: Reader, text: str) -> str:
     if "," not in text:
-        return text
+        dotted = re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) and all(
+            re.fullmatch(r"\d+(\.\d{3})?", own) for own in reader.survey.numbers
+        )
+        grouping = (
+            dotted
+            and reader.choose("a point in a number", "a decimal mark", "?a thousands separator") != "a decimal mark"
+        )
+        return text.replace(".", "") if grouping else text
     grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text)
     if grouped and (text.count(",") > 1 or "." in text):
         return text.replace(",", "")

@@ -210,7 +210,9 @@ def _factor(reader: Reader, cursor: Cursor) -> Node:
         cursor.take()
         following = cursor.peek()
         if sign.text == r"\%":
-            node = Node(Kind.DIVIDE, "percent", (node, tree.number(100)))
+            # In `3/4 \times 100 = 75\%`, the sign only names what the factor did.
+            named = "100" in reader.survey.numbers and reader.choose(r"`\%`", "a hundredth", "?a label") == "a label"
+            node = node if named else Node(Kind.DIVIDE, "percent", (node, tree.number(100)))
         elif following and following.is_sign("!"):
             node = raised(reader, tree.function("doublefactorial", node), cursor.take())
         else:

@@ -10,6 +10,7 @@ from slipcheck.syntax.tree import Kind, Node
 from slipcheck.syntax.vocabulary import CLOSERS, OPENERS
 
 MACRO = re.compile(r"\\[a-zA-Z]+(?![a-zA-Z@])")
+LETTER = re.compile(r"\\[a-zA-Z]+|([a-zA-Z])")
 # The macro may hide the very variable that these act on.
 OPERATORS = tree.BINDERS | {Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.NABLA, Kind.ORDER, Kind.TENSOR}
 
@@ -40,7 +41,7 @@ def read_sealed(cursor: Cursor) -> Node | None:
         raise UnreadableError(unknown_macro(term))
     counted = term[0].kind == "number" and term[0].text.isdigit() and not term[0].scripts and "{" in term[1].text
     cursor.at, rest = end, term[counted:]
-    letters = tuple(map(tree.symbol, sorted(letters_in(rest))))
+    letters = tuple(map(tree.symbol, sorted(letters_in(rest) | set(LETTER.findall(spell(rest))) - {""})))
     sealed = Node(Kind.OPAQUE, spell(rest), letters, rest[0].start, rest[-1].end)
     if not counted:
         return sealed

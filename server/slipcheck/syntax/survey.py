@@ -19,6 +19,7 @@ class Survey:
     differentials: list[str] = field(default_factory=list)  # names that follow a `d` or a `\\partial`
     lone_d: bool = False
     has_unknowns: bool = False
+    numbers: set[str] = field(default_factory=set)
     signs: set[str] = field(default_factory=set)
     has_arrays: bool = False
     sides: tuple[Run, ...] = ()
@@ -34,6 +35,8 @@ def survey(sides: Iterable[Run]) -> Survey:
                 found.has_unknowns |= piece.kind == "unknown"
                 if piece.kind == "sign":
                     found.signs.add(piece.text)
+                elif piece.kind == "number":
+                    found.numbers.add(piece.text)
                 elif piece.kind == "letter":
                     _letter(found, piece, following)
                 elif piece.kind in ("command", "environment", "bracket"):

@@ -69,7 +69,7 @@ ALIASES = {
         \qedhere \qed \hline \centering \small \footnotesize \scriptsize \tiny \large \Large \normalsize \negthinspace
         \negmedspace \negthickspace \nobreak \normalfont \boldmath \unboldmath \it \mit \sf \ensuremath \mathit
         \mathnormal \mathord \mathbin \mathrel \mathop \mathopen \mathclose \mathinner \mathclap \mathllap \mathrlap
-        \lefteqn \shoveleft \shoveright \noindent \hfil \IEEEyesnumber \IEEEnonumber \checkmark""",
+        \lefteqn \shoveleft \shoveright \$ \euro \pounds \noindent \hfil \IEEEyesnumber \IEEEnonumber \checkmark""",
 }
 
 # One row for each command: its name, its arguments in the letters of xparse, and its meaning.
