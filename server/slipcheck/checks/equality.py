@@ -133,7 +133,7 @@ def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Judgement
 def _near_miss(step: Step, failed: list[Trial], budget: Budget) -> Judgement | None:
     """However it is introduced, a long equation that is one sign or digit from following is a slip."""
     for trial in islice(filter(partial(weighing.may_be_near_miss, step), failed), NEAR_MISS_TRIALS):
-        case = Case(step, Role.REWRITING if step.is_later else Role.CONSEQUENCE, trial)
+        case = Case(step, Role.CONSEQUENCE if trial.used and not step.is_later else Role.REWRITING, trial)
         with budget.capped(step.budget().work // NEAR_MISS_SHARE) as share:
             repair = find_repair(step, trial, share, partial(weighing.is_near_miss, case), slight=True)
         if repair:

@@ -133,7 +133,7 @@ def find_repair(
             for side in (1,) if step.continued or head_name(sides[0]) else (1, 0):
                 for edit in (_slight_edits if slight else promising_edits)(probe, side, start) if start else ():
                     repair = Repair(edit, side, probe.edited(side, edit))
-                    if accept(repair) and _holds(step, trial, repair.sides, budget):
+                    if accept(repair) and _holds(step, trial, repair.sides, step.budget() if slight else budget):
                         return repair
     except (OutOfWorkError, OverflowError):
         return None
@@ -220,7 +220,8 @@ def promising_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
         )
     if places and not places[0].path:
         for part, size in [(tree.ONE, 1 + 0j), *parts]:
-            if (count := _simple((start if side else -start) / size, 24, 12)) is not None and count:
+            is_whole_side = any(part == tree.unsigned(own) for own in probe.sides)
+            if not is_whole_side and (count := _simple((start if side else -start) / size, 24, 12)):
                 term = tree.multiply(tree.number(abs(count)), part)
                 yield edits.extended(places[0], term if count > 0 else tree.negate(term), source)
 

@@ -195,6 +195,8 @@ def _verify(step: Step, result: Result, budget: Budget) -> Judgement | None:
     proposal = result.proposal
     if _fixes_constants(step, proposal) and not proposal.conditions:
         return None
+    if _has_unseen_conditions(step, proposal):
+        return inconclusive("it solves the equation, but we could not find the initial conditions that fix it")
     if _is_vacuous(result, budget) or _relates_solutions(step, proposal):
         return None
     if _has_idle_constant(proposal, budget):
@@ -250,6 +252,13 @@ def _fixes_constants(step: Step, proposal: Proposal) -> bool:
     return varies and not own and _general_solution(step, proposal) is not None
 
 
+def _has_unseen_conditions(step: Step, proposal: Proposal) -> bool:
+    """A formula with no free constant may be the answer to an initial value problem, of which we see only half."""
+    free = proposal.sides[1].free - proposal.variables - proposal.parameters
+    posed = "initial conditions" in step.facts.topics and bool(proposal.unknown) and not proposal.subscript
+    return posed and not free and not proposal.conditions and bool(proposal.symbols & proposal.variables)
+
+
 def _has_idle_constant(proposal: Proposal, budget: Budget) -> bool:
     """Whether the Wronskian of a would-be general solution vanishes, as for `A e^x + B e^x`."""
     constants, body = sorted(proposal.constants & proposal.sides[1].free), proposal.sides[1]
@@ -273,24 +282,30 @@ def _judge_failure(step: Step, result: Result, known: list[Equation], budget: Bu
         return None
     editable = (1,) if proposal.unknown else (1, 0)
     repair = repair_solution(step, proposal.sides, result.trial, proposal.demands, proposal.parameters, editable)
-    if (repair or _is_plainly_wrong(step, result, budget)) and not doubt_about(result.trial, step.budget()):
-        return _refute(step, result, repair)
-    return None
+    if _is_announced(step, result):
+        is_slip = repair is not None or _is_plainly_wrong(step, result, budget)
+    else:
+        is_slip = repair is not None and repair.edit.kind in ("sign", "number")
+    return _refute(step, result, repair) if is_slip and not doubt_about(result.trial, step.budget()) else None
 
 
 def _may_accuse(step: Step, result: Result) -> bool:
     proposal, trial = result.proposal, result.trial
     if not trial.differs or weighing.silence(step) or not step.cues.isdisjoint(HEDGING):
         return False
-    if step.cues.isdisjoint(ANNOUNCING | CONCLUDING) and step.link.joint not in ("implies", "iff"):
-        return False
     if unknown_functions(trial) - proposal.unknowns or not proposal.symbols & (proposal.variables | proposal.unknowns):
         return False
     if result.misses_condition and (Cue.SOLUTION not in step.cues and not _general_solution(step, proposal)):
         return False
-    # A fact that may have lapsed raises no alarm, unless the text points to it. Conditions last with their equation.
-    relied = [fact for fact in _used(result) if fact not in (*step.cited, *proposal.conditions)]
-    return all(fact.firm for fact in relied)
+    return _is_announced(step, result) or proposal.sides[1].size >= weighing.SMALLEST_NEAR_MISS
+
+
+def _is_announced(step: Step, result: Result) -> bool:
+    """If not, only a long formula that is one sign or digit from a solution is a slip."""
+    if step.cues.isdisjoint(ANNOUNCING | CONCLUDING) and step.link.joint not in ("implies", "iff"):
+        return False
+    # A fact that may have lapsed does not count, unless the text points to it. Conditions last with their equation.
+    return all(fact.firm for fact in _used(result) if fact not in (*step.cited, *result.proposal.conditions))
 
 
 def _is_excused(step: Step, result: Result, known: list[Equation], budget: Budget) -> bool:

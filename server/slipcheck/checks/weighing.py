@@ -105,7 +105,7 @@ def objection(case: Case) -> str:
         return "the text says that the result is rounded"
     if _differs_by_half_turns(case):
         return "the angles differ by whole half turns"
-    if step.is_later and any(_multiplies_differentials(part) for part in tree.walk(case.sides[0])):
+    if step.is_later and _has_second_order(case):
         return "products of differentials may have been dropped"
     if Cue.UNIT_FOLLOWS in step.cues and not case.sides[1].free and not step.following:
         return "the unit after it may rescale it"
@@ -142,9 +142,15 @@ def _differs_by_half_turns(case: Case) -> bool:
     return 0.5 < turns < 100 and abs(turns - round(turns)) < 1e-3
 
 
-def _multiplies_differentials(node: Node) -> bool:
-    small = [Kind.DIFFERENTIAL in part.kinds for part in node.children]
-    return (node.kind == Kind.POWER and small[0]) or (node.kind == Kind.MULTIPLY and sum(small) > 1)
+def _has_second_order(case: Case) -> bool:
+    """Whether the left side multiplies one differential by another. Without more to go on, `du` reads as d times u."""
+    for part in tree.walk(case.sides[0]):
+        small = [Kind.DIFFERENTIAL in child.kinds for child in part.children]
+        if (part.kind == Kind.POWER and small[0]) or (part.kind == Kind.MULTIPLY and sum(small) > 1):
+            return True
+    return any(
+        question == "`d` before a letter" and answer == "a variable" for question, answer in case.trial.reading.answers
+    )
 
 
 def doubt(case: Case) -> str:
@@ -209,21 +215,29 @@ def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
 
 
 def may_be_near_miss(step: Step, trial: Trial) -> bool:
-    """Whether the facts of a trial fix every symbol of an equation that is too long to be near them by chance."""
-    sides, facts = trial.reading.value[:2], [fact for fact in trial.used if fact.sign == "="]
-    introduced = not step.is_later and (step.link.joint in ("system", "note") or not step.cues.isdisjoint(INTRODUCING))
-    if not trial.differs or not facts or introduced or silence(step) or Cue.APPROXIMATION in step.cues:
+    """Whether an equation is too long to be one edit from an identity, or from a trial's facts, by chance."""
+    (left, right), facts = trial.reading.value[:2], [fact for fact in trial.used if fact.sign == "="]
+    if not trial.differs or silence(step) or Cue.APPROXIMATION in step.cues:
+        return False
+    size = left.size + right.size
+    if not facts:
+        posed = not step.cues.isdisjoint((Cue.CONDITION, Cue.PASSING, Cue.SYSTEM)) or step.link.joint == "system"
+        named = not left.kinds.isdisjoint(OPERATORS | {Kind.FUNCTION}) and size >= SMALLEST_NEAR_MISS
+        alike = left.free == right.free and bool(left.free) and not step.is_later
+        return alike and not posed and (named or size >= 2 * SMALLEST_IDENTITY)
+    if not step.is_later and (step.link.joint in ("system", "note") or not step.cues.isdisjoint(INTRODUCING)):
         return False
     known = {name for fact in facts for name in fact.left.mentions | fact.right.mentions}
-    covered = (sides[0].free ^ sides[1].free if step.is_later else symbols_of(sides)) <= known
-    return covered and bool(sides[1].free) and sides[0].size + sides[1].size >= SMALLEST_NEAR_MISS
+    covered = (left.free ^ right.free if step.is_later else left.free | right.free) <= known
+    return covered and right.size > 2 and size >= SMALLEST_NEAR_MISS - 2 * bool(head_name(left))
 
 
 def is_near_miss(case: Case, repair: Repair) -> bool:
     """A variant of an earlier equation, with another sign or number, is a second case rather than a slip."""
     left, right = repair.sides
     known = (*case.trial.used, *case.step.facts.definitions, *case.step.facts.equations)
-    copies = (_alike(tree.add(fact.left, fact.right), tree.add(left, right)) for fact in known)
+    pairs = [pair for fact in known for pair in ((fact.left, fact.right), (fact.right, fact.left))]
+    copies = (_alike(one, left) and _alike(other, right) for one, other in pairs)
     on_array = case.has_symbolic_arrays and repair.edit.site.is_exponent
     return not _alike(left, right) and not any(copies) and not on_array
 

@@ -39,7 +39,8 @@ PARAGRAPH_CUES = {
     Cue.MISTAKE: _any(
         r"mistake|wrong|incorrect|erroneous|fallac|flaw|bogus|nonsens|absurd|contradict|impossib|paradox",
         r"untrue|not (?:true|correct|valid|right|equal|an identity|hold)|n't (?:true|hold|equal)|invalid|typo|misprint",
-        r"tempt(?:ed|ing)|na[iï]vely|freshman|(?:find|spot|identify|locate|correct|common|an?y?) (?:the )?errors?\b",
+        r"tempt(?:ed|ing)|na[iï]vely|freshman|(?:find|spot|identify|locate|correct|common|an?y?) (?:the )?errors?\b"
+        r"(?! (?:of|bound|term|less|at most|smaller|no |bar|rate|function|estimate|is))",
         r"false\b(?![- ](?:pos|neg|alarm|disc))|student(?:'s (?!t\b)| (?:writ|wrote|claim|say|argu|ha[ds]"
         r"|is ask|submit))",
         r"no (?:real )?solution|inconsistent|counter-?example|never (?:true|write)|do not write|don't write",
@@ -97,7 +98,7 @@ LEAD_CUES = {
         r"|sei(?:en)?|mit|wobei|setzen|soit|où|avec)(?: (?:that|us|now|also|again|as|by))*[ ,:]*$|ここで|ただし"
     ),
     Cue.PASSING: re.compile(
-        r"(?<![a-z])(?:if|when(?:ever)?|at|for|unless|until|near|around|from|to|between|case|either|on|line|point"
+        r"(?<![a-z])(?:if|when(?:ever)?|at|for|unless|until|near|around|from|between|case|either|on|line|point"
         r"|für|wenn|falls|bei|pour|si)(?: (?:all|any|every|each|some|small|large|real|integers?))*[ ,:(]*$"
     ),
     Cue.SOLVES: re.compile(r"(?:is an? (?:\w+ )?solution (?:of|to)|solves|satisfies)(?: the(?: [\w-]+){0,3})?[ ,:]*$"),
@@ -139,6 +140,7 @@ TOPICS = {
     "laplace": r"laplace transform",
     "number base": r"binary|octal|hexadecimal|in base[- ](?!e\b|10\b|ten\b)|integer division|remainder of",
     "implicit": r"implicit(?:ly| diff)",
+    "initial conditions": r"initial(?:ly| value| condition)|from rest|anfangs",
     "poisson": r"poisson bracket",
     "pauli": r"pauli(?!(?:.s)?[- ]?(?:excl|princ|prinz|block|villars|verbot|para|press))",
     "dimension 2": r"(?:two|2)[- ]dimension|from 1 to 2",
@@ -164,7 +166,7 @@ TOPICS = {
 TOPIC_PATTERNS = {name: _any(pattern) for name, pattern in TOPICS.items()}
 # These hold for the rest of the document. Those in PASSING_TOPICS end with their example, item or subsection.
 LASTING_TOPICS = frozenset({"summation convention", "log base 2", "log base 10", "pauli", "phasor", "laplace"})
-PASSING_TOPICS = frozenset({"other algebra", "number base", "implicit"})
+PASSING_TOPICS = frozenset({"other algebra", "number base", "implicit", "initial conditions"})
 # In a text on quantum theory, these beside a printed matrix or in a commutator can only be Pauli's matrices.
 PAULI_USE = re.compile(r"(?s)[\[{]\s*\\sigma_\{?[xyz123]\}?\s*,|\\sigma_\{?[xyz123].*\\begin\{[pb]matrix\}")
 RING = re.compile(r"\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?[\dpqnm]|/)|GF\}?\(")
@@ -172,7 +174,8 @@ RING = re.compile(r"\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?[\dpqnm]|/)|GF\}?\(")
 _LINE_START = r"[\r\n](?:[ \t{*]|\\[a-zA-Z]+)*"
 TYPED_HEADING = re.compile(
     _LINE_START
-    + r"(?:(?:Problem|Example|Exercise|Question|Aufgabe|Beispiel)[ ~]|Q)\d[\d.]*[.:}*)]|[\r\n]\\[a-zA-Z]+\{\d+\.\d+\}\s*[\r\n]"
+    + r"(?:(?:Problem|Example|Exercise|Question|Aufgabe|Beispiel)[ ~]|Q)\d[\d.]*[.:}*)]"
+    + r"|[\r\n]\\[a-zA-Z]+\{\d+\.\d+\}\s*[\r\n]"
 )
 TYPED_PART = re.compile(_LINE_START + r"\((?:[b-h]|ii+|iv)\)[ ~}]")
 EXERCISE_ENVIRONMENT = re.compile(r"(?i).*(question|exercise|problem|quiz|task|aufgabe|homework).*|ex[co]?\*?")

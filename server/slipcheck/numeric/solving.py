@@ -166,6 +166,8 @@ def solutions(point: Point, unknown: Unknown) -> list[Value]:
     if unknown.alone and (point.model.principal_roots or not real):
         return valid
     domain = point.model.domain(unknown.atom.text)
+    # Zero satisfies any equation that has a common factor, and then says nothing about the others.
+    real = [root for root in real if unknown.alone or BALLS.magnitude(root) > -BALLS.bits / 2]
     positive = [root for root in real if root.real > 0]
     every_sign = unknown.alone or domain.signed or domain.low is not None or domain.high is not None
     return real if every_sign else positive or [root for root in real if root.real < 0]
