@@ -5,6 +5,7 @@ to a file that the parent reads only if the worker dies, so that the job can be 
 """
 
 import faulthandler
+import gc
 import importlib
 import os
 import pickle
@@ -29,6 +30,8 @@ def main() -> None:
     os.dup2(silence, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.setrecursionlimit(3000)
+    # Trees hold no cycles, so frequent collections would only walk the caches again and again.
+    gc.set_threshold(100_000, 50, 100)
     _limit_memory()
     with Path(sys.argv[1]).open("r+b", buffering=0) as progress, suppress(EOFError, BrokenPipeError):
         while True:
