@@ -125,7 +125,7 @@ def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Judgement
         if miss and rounding.is_rounded(miss, approximate) and (not assigns or _derives(own)):
             return _verify(step, own, budget, "it holds to the digits printed")
     found = _by_role(step, failed, misses, budget)
-    if found.outcome.verdict == Verdict.REFUTED or approximate or any(miss for _, miss in misses):
+    if found.outcome.verdict == Verdict.REFUTED or approximate or any(miss and miss.has_decimals for _, miss in misses):
         return found
     return _near_miss(step, failed, budget) or found
 

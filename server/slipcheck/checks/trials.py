@@ -166,7 +166,8 @@ def premise_choices(step: Step) -> Iterator[Facts]:
         if head_name(sides[0]) in defined and fact.name in defined and not step.is_later:
             return False
         # That x happens to be 3 is no ground for a rewriting that keeps x on both sides.
-        if is_value(fact) and fact.name in sides[0].free & sides[1].free:
+        is_product = step.is_later and fact.left.kind == Kind.MULTIPLY and not fact.right.free
+        if (is_value(fact) or is_product) and fact.free <= sides[0].free & sides[1].free:
             return False
         next_line = (
             not step.is_later

@@ -222,7 +222,7 @@ def may_be_near_miss(step: Step, trial: Trial) -> bool:
     size = left.size + right.size
     if not facts:
         posed = not step.cues.isdisjoint((Cue.CONDITION, Cue.PASSING, Cue.SYSTEM)) or step.link.joint == "system"
-        named = not left.kinds.isdisjoint(OPERATORS | {Kind.FUNCTION}) and size >= SMALLEST_NEAR_MISS
+        named = not left.kinds.isdisjoint(OPERATORS | {Kind.FUNCTION, Kind.COMMUTATOR}) and size >= SMALLEST_NEAR_MISS
         alike = left.free == right.free and bool(left.free) and not step.is_later
         return alike and not posed and (named or size >= 2 * SMALLEST_IDENTITY)
     if not step.is_later and (step.link.joint in ("system", "note") or not step.cues.isdisjoint(INTRODUCING)):

@@ -12,6 +12,7 @@ from slipcheck.numeric.backends import Backend, Scalar
 from slipcheck.numeric.errors import InfiniteError, UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import ALGEBRA, Budget, Point, Rule
 from slipcheck.numeric.matrices import Matrix, Value
+from slipcheck.numeric.memory import remembering
 from slipcheck.numeric.sampling import Model, Sample
 from slipcheck.syntax import tree
 from slipcheck.syntax.exact import exact_value
@@ -330,9 +331,9 @@ def _unsupported(point: Point, node: Node) -> Value:
 RULES: dict[Kind, Rule] = {
     **dict.fromkeys(Kind, _unsupported),
     **ALGEBRA,
-    Kind.SUM: _series,
+    Kind.SUM: remembering(_series),
     Kind.PRODUCT: _series,
-    Kind.INTEGRAL: _integral,
+    Kind.INTEGRAL: remembering(_integral),
     Kind.LIMIT: _limit,
     Kind.AT: _at,
 }

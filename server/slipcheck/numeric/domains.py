@@ -89,6 +89,8 @@ def _arrays_by_use(parts: list[Node], shapes: Shapes, facts: Facts, cautious: bo
         for child in part.children
     ]
     found = {(child.children[0] if child.kind == Kind.CALL else child).text for child in operands}
+    if not operands and not cautious:
+        return set()
     outside = _outside_entries(parts)
     in_bold = any(map(is_bold, shapes))
     if (any(Kind.MATRIX not in child.kinds for child in operands) and not in_bold) or cautious:
@@ -114,7 +116,7 @@ def _outside_entries(parts: list[Node]) -> set[str]:
 
 def find_counters(nodes: list[Node]) -> frozenset[str]:
     """The symbols in the limits of sums and products."""
-    ranged = [part for part in tree.walk(*nodes) if part.kind in (Kind.SUM, Kind.PRODUCT)]
+    ranged = tree.find(Kind.SUM, *nodes) + tree.find(Kind.PRODUCT, *nodes)
     return frozenset(name for part in ranged for end in part.children[2:] for name in end.free)
 
 
