@@ -58,7 +58,7 @@ class Fold:
             if cues.ANSWER_ENVIRONMENT.fullmatch(name):
                 break
             if cues.EXERCISE_ENVIRONMENT.fullmatch(name):
-                return found | {Cue.EXERCISE}
+                return found if Cue.ASSERTED in found else found | {Cue.EXERCISE}
         return found
 
 

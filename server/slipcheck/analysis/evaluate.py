@@ -28,6 +28,7 @@ from slipcheck.syntax.plain import read_plain, symbol_name
 from slipcheck.syntax.printer import latex
 from slipcheck.syntax.reader import parse_text, readings
 from slipcheck.syntax.readings import Lexicon
+from slipcheck.syntax.sealing import unknown_macro
 from slipcheck.syntax.tree import Kind, Node
 
 LATEX_SIGNS = re.compile(r"[\\{}$]")
@@ -91,7 +92,9 @@ def _holds(node: Node, kind: Kind) -> bool:
 def _read(text: str, variables: frozenset[str]) -> tuple[Node, list[str]]:
     if not LATEX_SIGNS.search(text):
         return read_plain(text, variables), []
-    reading = next(readings([parse_text(text)], Lexicon(values=variables)))
+    if unknown := unknown_macro(run := parse_text(text)):
+        raise UnreadableError(unknown)
+    reading = next(readings([run], Lexicon(values=variables)))
     notes = [f"read {question} as {answer}" for question, answer in reading.answers if answer not in OBVIOUS]
     return reading.value[0], notes
 

@@ -111,7 +111,7 @@ def _advance(terms: dict[int, Term], number: int, equation: Equation, bits: int,
             problem = _lowered(*equation)
             styles = islice(cycle(compare.STYLES), compare.ATTEMPTS // 2)
             general = (Sample(seed, style) for seed, style in enumerate(styles))
-            terms[number] = Term(problem, Budget(DEEP_WORK), general, *compare._plan(problem))
+            terms[number] = Term(problem, Budget(DEEP_WORK), general, *compare.plan_samples(problem))
         term = terms[number]
         if not term.needed:
             return _residuals(term, term.extra.pop(), bits, lines)

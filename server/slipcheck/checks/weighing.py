@@ -27,7 +27,7 @@ QUIET_CUES = {Cue.MISTAKE: "the text may be quoting a mistake", Cue.EXERCISE: "i
 # No unstated fact looks like one of these edits.
 TELLING_EDITS = frozenset({"sign", "number", "fraction", "function", "bound", "order"})
 SMALLEST_IDENTITY, SMALLEST_NEAR_MISS = 16, 9
-INTRODUCING = frozenset({Cue.PREMISE, Cue.PASSING, Cue.GUESS, Cue.SYSTEM})
+INTRODUCING = frozenset({Cue.PREMISE, Cue.PASSING, Cue.GUESS})
 
 
 @dataclass(frozen=True)
@@ -229,7 +229,7 @@ def may_be_near_miss(step: Step, trial: Trial) -> bool:
         return False
     known = {name for fact in facts for name in fact.left.mentions | fact.right.mentions}
     covered = (left.free ^ right.free if step.is_later else left.free | right.free) <= known
-    return covered and right.size > 2 and size >= SMALLEST_NEAR_MISS - 2 * bool(head_name(left))
+    return covered and right.size > 2 and size >= SMALLEST_NEAR_MISS - 3 * bool(head_name(left))
 
 
 def is_near_miss(case: Case, repair: Repair) -> bool:

@@ -9,6 +9,7 @@ class Cue(StrEnum):
     MISTAKE = "quoted mistake"
     EXERCISE = "exercise"
     APPROXIMATION = "approximation"
+    ASSERTED = "asserted"  # an exercise states it as true
     ROUNDED = "rounded"
     UPDATE = "update rule"
     PREMISE = "premise"  # the words just before it introduce it: let, suppose, where
@@ -61,6 +62,7 @@ SENTENCE_CUES = {
         r"small(?!er|est)|(?:for|at|is|are|very|of) large|in the .{0,30}limit|asymptotic|keeping|retain"
         r"|absorb|näher|vernachlässig|klein|近似|無視",
     ),
+    Cue.ASSERTED: _any(r"(?:show|prove|check|verify|recall|note|the fact) that|(?:derive|prove) the|zeigen sie, dass"),
     Cue.ROUNDED: _any(r"significant (?:fig|dig)|nearest|round(?:ed|ing|s)?\b|decimal places|gerundet|truncated"),
     Cue.UPDATE: _any(r"update|iteration|assign|increment|overwrit|each step|pseudo-?code"),
     Cue.CONDITION: _any(

@@ -14,6 +14,7 @@ from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.pieces import UnreadableError
 from slipcheck.syntax.reader import readings
 from slipcheck.syntax.readings import Lexicon
+from slipcheck.syntax.sealing import unknown_macro
 from slipcheck.syntax.tree import Kind, Node
 from slipcheck.tex.items import Item, ItemKind
 
@@ -68,6 +69,9 @@ def read_mathematics(text: str, directive: Item) -> Formula:
     formula = read_formula(Item(ItemKind.INLINE, text, "", directive.macros))
     if formula.refusal:
         raise DirectiveError(formula.refusal)
+    sides = (*formula.loose, *(side for link in formula.links for side in (link.left, link.right)))
+    if unknown := unknown_macro(tuple(piece for side in sides for piece in side.run)):
+        raise DirectiveError(f"cannot read `{text}`: {unknown}")
     return formula
 
 

@@ -21,6 +21,7 @@ class Prose:
     offsets: tuple[int, ...]  # where each item stands
     sentence_ends: tuple[int, ...]
     references: tuple[tuple[int, str], ...]
+    displays: frozenset[int]  # those that come just after an inline formula
 
     def sentence(self, item: int) -> tuple[int, int]:
         """Where the sentence around an item starts and ends."""
@@ -32,7 +33,10 @@ class Prose:
         return bisect_left(self.offsets, self.sentence(item)[0])
 
     def lead(self, item: int) -> str:
-        return last_words(self.text[self.sentence(item)[0] : self.offsets[item]][-LONGEST_CONTEXT:])
+        """In `solve for $X$:` and then a display, the `for` belongs to the inline formula alone."""
+        text = self.text[self.sentence(item)[0] : self.offsets[item]][-LONGEST_CONTEXT:]
+        last = text.rpartition("§")[2]
+        return last if item in self.displays and not last.strip(" ,") else last_words(text)
 
     def introduction(self, item: int) -> str:
         """The sentence up to a formula; or the one before, as well, if no more than a "Then" starts this one."""
@@ -92,7 +96,9 @@ def read_prose(items: tuple[Item, ...]) -> Prose:
         length += len(mark)
     text = "".join(parts)
     ends = (0, *(match.end() for match in SENTENCE_END.finditer(text)), len(text) + 1)
-    return Prose(text, tuple(offsets), ends, tuple(references))
+    after_inline = (at for at in range(1, len(items)) if items[at - 1].kind == ItemKind.INLINE)
+    displays = frozenset(at for at in after_inline if items[at].kind == ItemKind.DISPLAY)
+    return Prose(text, tuple(offsets), ends, tuple(references), displays)
 
 
 def _is_layout(boundary: Item) -> bool:

@@ -192,7 +192,7 @@ def _integral(point: Point, node: Node) -> Value:
     numbers = Kind.MATRIX not in body.kinds and not any(point.model.domain(name).shape for name in body.free)
     if numbers and Kind.INTEGRAL in body.kinds and (simpler := rearranging.separated(node)) is not node:
         return point.value(simpler)
-    point.estimated, sizes = True, []
+    point.estimated, sizes = True, list[Scalar]()
     with point.afresh(quadrature.BITS) if point.backend.bits < quadrature.BITS else nullcontext():
         ends = [None if sign else point.scalar(end) for sign, end in zip(signs, (lower, upper), strict=True)]
         with point.binding(variable.text):
@@ -228,7 +228,7 @@ def _definite(point: Point, body: Node, name: str, ends: list[Scalar | None], si
         return sum(value for value, _ in parts)
 
     low, high = (cuts[0], cuts[1])
-    inside = high - 0.618 if low is None else low + 0.618 * (1 if high is None else high - low)
+    inside = (high or 0) - 0.618 if low is None else low + 0.618 * (1 if high is None else high - low)
     return _entrywise(function_of(body), function_of(body)(inside), integrate)
 
 

@@ -1,4 +1,4 @@
-"""Remembering integrals and sums. Each side of a chain stands in two links, and each link is tried with several facts."""
+"""Remembering integrals and sums. A side of a chain stands in two links, and each is tried with several facts."""
 
 from collections import OrderedDict
 from collections.abc import Hashable
@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from slipcheck.numeric.errors import OutOfWorkError, UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget, Point, Rule
-from slipcheck.numeric.matrices import Value
+from slipcheck.numeric.matrices import Matrix, Value
+from slipcheck.numeric.sampling import draw
 from slipcheck.syntax.tree import Node
 
 KEPT = 256
@@ -27,7 +28,7 @@ RUNS: OrderedDict[Hashable, Run] = OrderedDict()
 
 def remembering(rule: Rule) -> Rule:
     def recall(point: Point, node: Node) -> Value:
-        if point.bound or point.pinned or point.rounding:
+        if point.bound or point.pinned or point.rounding or not _is_as_drawn(point):
             return rule(point, node)
         model = point.model
         domains = tuple(model.domain(name) for name in sorted(node.mentions))
@@ -48,6 +49,12 @@ def remembering(rule: Rule) -> Rule:
         return run.value
 
     return recall
+
+
+def _is_as_drawn(point: Point) -> bool:
+    """An oracle, a plot or a replay puts in values of its own, which the sample does not describe."""
+    known = (point.backend, point.model, point.sample)
+    return all(type(value) is not Matrix and value == draw(*known, name, name) for name, value in point.drawn.items())
 
 
 def _run(rule: Rule, point: Point, node: Node) -> Run:

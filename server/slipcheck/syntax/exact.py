@@ -10,6 +10,14 @@ from slipcheck.syntax.tree import Kind, Node
 LARGEST_BITS = 40_000
 
 
+def _sum(*terms: Fraction) -> Fraction:
+    return sum(terms, Fraction())
+
+
+def _product(*factors: Fraction) -> Fraction:
+    return math.prod(factors, start=Fraction(1))
+
+
 def _power(base: Fraction, exponent: Fraction) -> Fraction | None:
     bits = max(base.numerator.bit_length(), base.denominator.bit_length())
     if exponent.denominator != 1 or abs(exponent) * bits > LARGEST_BITS:
@@ -18,9 +26,9 @@ def _power(base: Fraction, exponent: Fraction) -> Fraction | None:
 
 
 OPERATIONS: dict[Kind, Callable[..., Fraction | None]] = {
-    Kind.ADD: lambda *terms: sum(terms, Fraction()),
+    Kind.ADD: _sum,
     Kind.NEGATE: lambda term: -term,
-    Kind.MULTIPLY: lambda *factors: math.prod(factors, start=Fraction(1)),
+    Kind.MULTIPLY: _product,
     Kind.DIVIDE: lambda top, bottom: top / bottom,
     Kind.POWER: _power,
 }
