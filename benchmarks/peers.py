@@ -1,6 +1,6 @@
 """Time per step beside Math-Verify and Compute Engine, on the model-labelled pairs in `pairs.jsonl`.
 
-    pip install math-verify && npm install --prefix DIR @cortex-js/compute-engine
+    pip install math-verify && npm install --prefix DIR @cortex-js/compute-engine@0.140.0
     python benchmarks/peers.py --node-folder DIR
 
 Each tool is warmed up on other formulas, then sees each pair once. Slipcheck's time is for the whole job: scanning,
