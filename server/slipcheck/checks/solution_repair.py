@@ -7,10 +7,9 @@ from itertools import chain, permutations
 from slipcheck.checks import edits
 from slipcheck.checks.demands import Demand, first_unmet
 from slipcheck.checks.edits import Edit
-from slipcheck.checks.repair import CLOSE, Probe, Repair, promising_edits
+from slipcheck.checks.repair import CLOSE, Probe, Repair, edited_link, promising_edits
 from slipcheck.checks.step import Sides, Step, try_reading
 from slipcheck.checks.trials import Trial
-from slipcheck.claims.links import read_formula
 from slipcheck.findings import Label, Span
 from slipcheck.limits import LimitError
 from slipcheck.numeric.backends import BALLS, precision
@@ -108,12 +107,8 @@ def _with_parameters(probe: ResidualProbe, side: int, parameters: frozenset[str]
 
 def solution_fix(step: Step, repair: Repair, demands: Demands) -> Label | None:
     """The edit as a fix, if the edited source really reads as a solution."""
-    edit, text = repair.edit, step.formula.text
-    if not edit.end:
-        return None
-    fixed = text[: edit.start] + edit.text + text[edit.end :]
-    sign = step.link.start + (len(fixed) - len(text) if edit.end <= step.link.start else 0)
-    link = next((link for link in read_formula(step.formula._replace(text=fixed)).links if link.start == sign), None)
+    edit = repair.edit
+    link = edited_link(step, edit)
     sides = link and try_reading((link.left, link.right), step.lexicon)
     holds = sides and first_unmet(demands(sides), Budget())[1].agrees
     return Label(Span(edit.start, edit.end), edit.text) if holds else None
