@@ -43,7 +43,7 @@ def fault(mark, known_gap, seen):
     return "" if met else f"not {mark}"
 
 
-@pytest.mark.parametrize("lines", read_cases())
+@pytest.mark.parametrize("lines", list(read_cases()))
 def test_case(lines):
     text = "\n".join(MARKER.sub("", line) for line in lines)
     report, faults = check(text), []

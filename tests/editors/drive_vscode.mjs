@@ -11,35 +11,61 @@ const args = [
 ];
 const browser = await chromium.launch({ executablePath, args });
 const page = await browser.newPage({ viewport: { width: 1180, height: 860 } });
-page.setDefaultTimeout(120_000);
+const PATIENCE = 120_000;
+const BRIEFLY = { timeout: 5000 };
+page.setDefaultTimeout(PATIENCE);
 
 const status = (text) => page.locator(".statusbar-item", { hasText: text }).waitFor();
-const toast = (text) => page.locator(".notification-toast", { hasText: text }).first().waitFor();
+const toast = (text, options) => page.locator(".notification-toast", { hasText: text }).first().waitFor(options);
 
+// The editor redraws squiggles and closes menus and hovers whenever the diagnostics change, so any gesture may miss.
+async function persist(gesture) {
+  const deadline = Date.now() + PATIENCE;
+  for (;;) {
+    try {
+      return await gesture();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await page.keyboard.press("Escape");
+      await page.waitForTimeout(250);
+    }
+  }
+}
+
+// A point on the topmost squiggle, measured in one go inside the page.
 async function slip() {
-  const boxes = await Promise.all((await page.locator(".squiggly-error").all()).map((mark) => mark.boundingBox()));
-  const [top] = boxes.sort((one, other) => one.y - other.y);
-  return [top.x + top.width * 0.55, top.y + top.height / 2];
+  const found = await page.waitForFunction(() => {
+    const boxes = [...globalThis.document.querySelectorAll(".squiggly-error")].map((mark) => mark.getBoundingClientRect());
+    const [top] = boxes.filter((box) => box.width > 0).sort((one, other) => one.y - other.y);
+    return top && [top.x + top.width * 0.55, top.y + top.height / 2];
+  });
+  return found.jsonValue();
+}
+
+async function readHover() {
+  const hover = page.locator(".monaco-hover:visible", { hasText: "refuted" });
+  await page.mouse.move(900, 150);
+  await hover.waitFor({ state: "hidden", ...BRIEFLY });
+  await page.mouse.move(...(await slip()), { steps: 3 });
+  const text = await hover.innerText(BRIEFLY);
+  assert.doesNotMatch(text, /hover again/);
+  return text;
 }
 
 async function runAction(title) {
   await page.mouse.click(...(await slip()));
+  await page.keyboard.press("Control+.");
   const row = page.locator(".action-widget .monaco-list-row", { hasText: title });
-  // The menu closes whenever the diagnostics change, so it may take a second try.
-  for (let attempt = 0; !(await row.isVisible()); attempt++) {
-    assert(attempt < 20, `no action "${title}"`);
-    await page.keyboard.press("Control+.");
-    await row.waitFor({ timeout: 4000 }).catch(() => undefined);
-  }
-  const box = await row.boundingBox();
+  const box = await row.boundingBox(BRIEFLY);
   await page.mouse.move(box.x + 40, box.y + box.height / 2, { steps: 3 });
+  assert(await row.isVisible(), `the menu with "${title}" closed`);
   await page.mouse.click(box.x + 42, box.y + box.height / 2);
 }
 
 async function runCommand(title) {
   await page.keyboard.press("F1");
-  await page.locator(".quick-input-box input").fill(`>slipcheck: ${title}`);
-  await page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first().click();
+  await page.locator(".quick-input-box input").fill(`>slipcheck: ${title}`, BRIEFLY);
+  await page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first().click(BRIEFLY);
 }
 
 try {
@@ -50,29 +76,25 @@ try {
   await page.locator(".codelens-decoration", { hasText: "steps verified · Localize" }).first().waitFor();
   await page.locator(".view-line", { hasText: "✓" }).first().waitFor();
 
-  const hover = page.locator(".monaco-hover:visible", { hasText: "refuted" });
-  do {
-    await page.mouse.move(900, 150);
-    await hover.waitFor({ state: "hidden" });
-    await page.mouse.move(...(await slip()), { steps: 3 });
-    await hover.waitFor();
-  } while ((await hover.innerText()).includes("hover again"));
-  assert.match(await hover.innerText(), /2ab/);
+  assert.match(await persist(readHover), /2ab/);
   await page.screenshot({ path: screenshot });
 
-  await runAction("Localize faulty steps");
-  await toast("line 19");
-  await runAction("Replace");
+  await persist(async () => {
+    await runAction("Localize faulty steps");
+    await toast("line 19", { timeout: 30_000 });
+  });
+  // Only the gesture is repeated: a second fix would mend another slip.
+  await persist(() => runAction("Replace"));
   await status("2 ✗");
   await page.locator(".view-line", { hasText: /a\^2\s\+\s2ab\s\+\sb\^2/ }).waitFor();
 
-  await runCommand("Restart Server");
-  await page.locator(".statusbar-item", { hasText: "✗" }).waitFor({ state: "hidden" });
+  const counted = page.locator(".statusbar-item", { hasText: "✗" });
+  await Promise.all([counted.waitFor({ state: "hidden" }), persist(() => runCommand("Restart Server"))]);
   await status("2 ✗");
-  await runCommand("Localize Faulty Steps");
+  await persist(() => runCommand("Localize Faulty Steps"));
   await toast("no fault found");
 
-  await runCommand("Open Report");
+  await persist(() => runCommand("Open Report"));
   await page.frameLocator("iframe.webview").frameLocator("#active-frame").getByText("2 refuted").first().waitFor();
   assert.equal(await page.locator(".notification-toast .codicon-error").count(), 0);
 } catch (error) {
