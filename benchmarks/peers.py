@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from slipcheck.analysis.passage import check_passage
+from slipcheck.analysis.folding.passage import check_passage
 from slipcheck.analysis.project import plan_check
 from slipcheck.tex.project import Files
 

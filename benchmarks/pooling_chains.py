@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import mean
 
 from slipcheck.analysis.engine import check_task
-from slipcheck.analysis.localize import localize
+from slipcheck.analysis.localization.localize import localize
 from slipcheck.analysis.project import plan_check
 from slipcheck.analysis.workers import Worker
 from slipcheck.tex.project import Files

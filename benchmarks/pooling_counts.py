@@ -10,8 +10,8 @@ from statistics import mean
 
 from pooling_chains import KINDS, STEPS, plant
 
-from slipcheck.analysis.localize_outline import Outline, StepOutline
-from slipcheck.analysis.localize_search import Inquiry, search
+from slipcheck.analysis.localization.outline import Outline, StepOutline
+from slipcheck.analysis.localization.search import Inquiry, search
 from slipcheck.findings import Span
 from slipcheck.results import Verdict
 

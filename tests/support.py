@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from slipcheck.analysis.engine import build_report
-from slipcheck.analysis.passage import check_passage
+from slipcheck.analysis.folding.passage import check_passage
 from slipcheck.analysis.project import plan_check
 from slipcheck.tex.project import Files
 

@@ -7,11 +7,11 @@ import sys
 
 import pytest
 
-from slipcheck.analysis import replay_job
-from slipcheck.analysis.certificate import address, seal, write_certificate
-from slipcheck.analysis.passage import unguarded
+from slipcheck.analysis.certificates import replay_job
+from slipcheck.analysis.certificates.certificate import address, seal, write_certificate
+from slipcheck.analysis.certificates.replay import CertificateError, Status, replay
+from slipcheck.analysis.folding.passage import unguarded
 from slipcheck.analysis.project import Plan
-from slipcheck.analysis.replay import CertificateError, Status, replay
 from slipcheck.analysis.workers import Pool
 from support import REPOSITORY, run_command
 

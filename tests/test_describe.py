@@ -2,8 +2,8 @@
 
 import pytest
 
-from slipcheck.analysis.describe import describe_at, series_of
 from slipcheck.analysis.project import plan_check
+from slipcheck.analysis.questions.describe import describe_at, series_of
 from slipcheck.tex.project import Files
 from support import NOWHERE, verdicts
 

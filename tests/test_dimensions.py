@@ -6,10 +6,10 @@ from contextlib import nullcontext
 import pytest
 
 from physics_formulas import FIELDS
-from slipcheck.analysis.fold import fold_passage
+from slipcheck.analysis.folding.fold import fold_passage
 from slipcheck.analysis.project import plan_check
-from slipcheck.analysis.symbol_dimension import describe_symbol
-from slipcheck.checks import dimensions
+from slipcheck.analysis.questions.symbol_dimension import describe_symbol
+from slipcheck.checks.dimensions import review as dimensions
 from slipcheck.tex.project import Files
 from support import NOWHERE, check
 

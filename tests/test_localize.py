@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from slipcheck.analysis.localize import LocalizeError, localization_data, localize
+from slipcheck.analysis.localization.localize import LocalizeError, localization_data, localize
 from slipcheck.analysis.project import plan_check
 from slipcheck.analysis.workers import JobError, Worker
 from slipcheck.tex.project import Files
@@ -163,5 +163,6 @@ def test_a_bad_place(tmp_path, place, cause):
 
 
 def test_the_parent_imports_no_mathematics():
-    code = "import sys, slipcheck.analysis.localize; print({'lark', 'flint', 'sympy', 'numpy'} & {*sys.modules})"
+    heavy = {"lark", "flint", "sympy", "numpy"}
+    code = f"import sys, slipcheck.analysis.localization.localize; print({heavy} & {{*sys.modules}})"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "set()\n"

@@ -13,9 +13,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slipcheck.analysis.curves import Plot
-from slipcheck.analysis.plot import plot_passage
 from slipcheck.analysis.project import plan_check
+from slipcheck.analysis.questions.curves import Plot
+from slipcheck.analysis.questions.plot import plot_passage
 from slipcheck.report import figures
 from slipcheck.report.html_report import render_html
 from slipcheck.report.mathml import mathml

@@ -31,7 +31,8 @@ def stalling(function):
     return stall
 
 if "slipcheck.analysis.worker" in sys.orig_argv:
-    from slipcheck.analysis import fold, localize_jobs
+    from slipcheck.analysis.folding import fold
+    from slipcheck.analysis.localization import jobs as localize_jobs
 
     fold.judge, localize_jobs.survey = stalling(fold.judge), stalling(localize_jobs.survey)
 """

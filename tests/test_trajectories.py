@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from slipcheck.analysis.passage import check_passage
+from slipcheck.analysis.folding.passage import check_passage
 from slipcheck.analysis.project import plan_check
 from slipcheck.tex.project import Files
 from support import check_files

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from slipcheck.analysis import chat
-from slipcheck.analysis.verifiers import Question, connect
+from slipcheck.analysis.localization import chat
+from slipcheck.analysis.localization.verifiers import Question, connect
 from slipcheck.programs import ProgramError
 from slipcheck.settings import Program
 from support import REPOSITORY, check, run_command

@@ -13,7 +13,7 @@ from slipcheck.settings import line_of
 from slipcheck.tex.items import Located
 from slipcheck.tex.source import read_text
 
-CHECK_PASSAGE = "slipcheck.analysis.passage:check_passage"
+CHECK_PASSAGE = "slipcheck.analysis.folding.passage:check_passage"
 Progress = Callable[[int, int], None]
 
 

@@ -1,1 +1,1 @@
-"""One module for each kind of check, the repair search, and the weighing of evidence."""
+"""A folder for each kind of check, and what they share: trials, the repair search and the weighing of evidence."""

@@ -3,9 +3,14 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from slipcheck.checks import dimensions, equality, expectations, indices, inequality, operators, oracle, solutions
 from slipcheck.checks.account import Account, Review
+from slipcheck.checks.dimensions import review as dimensions
+from slipcheck.checks.expectations import review as expectations
+from slipcheck.checks.oracle import review as oracle
+from slipcheck.checks.solutions import check as solutions
 from slipcheck.checks.step import Judgement, Step, given, inconclusive, try_reading
+from slipcheck.checks.structures import indices, operators
+from slipcheck.checks.values import equality, inequality
 from slipcheck.claims.facts import is_atom
 from slipcheck.limits import LimitError
 from slipcheck.results import Verdict

@@ -90,7 +90,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _judge(plan: Plan, options: argparse.Namespace) -> Report:
     if options.certificate:
-        from slipcheck.analysis.certificate import write_certificate
+        from slipcheck.analysis.certificates.certificate import write_certificate
 
         # The report comes from the run that is certified, so that the two cannot disagree.
         return write_certificate(plan, options.certificate, options.jobs)

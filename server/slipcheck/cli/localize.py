@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from slipcheck.analysis.localize import LocalizeError, localization_data, localize
+from slipcheck.analysis.localization.localize import LocalizeError, localization_data, localize
 from slipcheck.analysis.project import plan_check
 from slipcheck.analysis.workers import JobError, Pool
 from slipcheck.cli.check import positive

@@ -11,7 +11,7 @@ from slipcheck.cli.main import UsageError
 from slipcheck.report.wording import printable
 from slipcheck.tex.project import Files
 
-BLIND_PROBLEM = "slipcheck.analysis.blind:blind_problem"
+BLIND_PROBLEM = "slipcheck.analysis.questions.blind:blind_problem"
 PLACE = re.compile(r"(.+?):([0-9]{1,9})(?::[0-9]+)?")
 
 

@@ -6,7 +6,7 @@ import math
 import sys
 from pathlib import Path
 
-from slipcheck.analysis.verifiers import Question, connect, find_verifier
+from slipcheck.analysis.localization.verifiers import Question, connect, find_verifier
 from slipcheck.cli.check import positive
 from slipcheck.cli.main import UsageError
 from slipcheck.pooling.frontier import Experiment, baseline, measure

@@ -4,7 +4,7 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from slipcheck.analysis.replay import CertificateError, Replay, Status, replay
+from slipcheck.analysis.certificates.replay import CertificateError, Replay, Status, replay
 from slipcheck.cli.main import UsageError
 from slipcheck.report.wording import printable
 from slipcheck.results import Verdict

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from slipcheck.analysis.engine import place_claim
-from slipcheck.analysis.localize import Localization
+from slipcheck.analysis.localization.localize import Localization
 from slipcheck.lsp.annotations import derivations, localize_command
 from slipcheck.lsp.diagnostics import Pages, claim_diagnostic, further_claims
 from slipcheck.lsp.hover import abridged

@@ -7,8 +7,8 @@ from typing import Any
 
 from lsprotocol import types
 
-from slipcheck.analysis.localize import Localization, LocalizeError, localization_data
-from slipcheck.analysis.localize import localize as localize_steps
+from slipcheck.analysis.localization.localize import Localization, LocalizeError, localization_data
+from slipcheck.analysis.localization.localize import localize as localize_steps
 from slipcheck.analysis.workers import JobError, Worker
 from slipcheck.lsp.editor import Editor, Localizing
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from lsprotocol import types
 
 from slipcheck.analysis.engine import build_report
-from slipcheck.analysis.localize import Localization
+from slipcheck.analysis.localization.localize import Localization
 from slipcheck.findings import Finding
 from slipcheck.lsp.positions import Page
 from slipcheck.lsp.projects import Project

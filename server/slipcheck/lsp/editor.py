@@ -15,7 +15,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from slipcheck.analysis.localize import Localization
+from slipcheck.analysis.localization.localize import Localization
 from slipcheck.analysis.workers import Worker
 from slipcheck.lsp.diagnostics import project_diagnostics
 from slipcheck.lsp.positions import Page

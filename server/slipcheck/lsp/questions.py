@@ -11,9 +11,9 @@ from slipcheck.analysis.workers import JobError, Worker
 from slipcheck.lsp.hover import Sections
 from slipcheck.lsp.projects import Project, Unit
 
-DESCRIBE = "slipcheck.analysis.describe:describe_at"
-DIMENSION = "slipcheck.analysis.symbol_dimension:describe_symbol"
-SERIES = "slipcheck.analysis.describe:series_of"
+DESCRIBE = "slipcheck.analysis.questions.describe:describe_at"
+DIMENSION = "slipcheck.analysis.questions.symbol_dimension:describe_symbol"
+SERIES = "slipcheck.analysis.questions.describe:series_of"
 SECONDS = 4
 REMEMBERED = 32
 

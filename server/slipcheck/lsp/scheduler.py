@@ -16,7 +16,7 @@ from slipcheck.analysis.workers import JobError, Worker, default_jobs, time_limi
 from slipcheck.findings import Findings
 from slipcheck.lsp.projects import Unit, bare
 
-PREVIEW = "slipcheck.analysis.preview:preview_passage"
+PREVIEW = "slipcheck.analysis.questions.preview:preview_passage"
 COSTLY = re.compile(r"\\(?:[io]*int|sum|prod|lim)(?![a-zA-Z])|[∫∑∏]")
 MOST_WORKERS = 2
 # A worker that is killed forgets its judged steps, so a job that is no longer wanted may first run this long.

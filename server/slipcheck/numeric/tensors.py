@@ -75,7 +75,7 @@ class Writer:
 
 
 def write_out_tensors(nodes: list[Node], facts: Facts) -> list[Node]:
-    """Components are compared by `checks/components.py`, which writes them out before lowering."""
+    """Components are compared by `checks/structures/components.py`, which writes them out before lowering."""
     if any(Kind.TENSOR in node.kinds for node in nodes):
         raise UndecidedError("index notation is not evaluated in this place")
     return nodes

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from html import escape
 from importlib.resources import files
 
-from slipcheck.analysis.curves import Plot
 from slipcheck.analysis.project import Plan
+from slipcheck.analysis.questions.curves import Plot
 from slipcheck.report.figures import Figures, Typeset, make_figures
 from slipcheck.report.json_report import shown_path
 from slipcheck.report.svg import render_plot

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from slipcheck.analysis.localize import Entry, Localization, Query
+from slipcheck.analysis.localization.localize import Entry, Localization, Query
 from slipcheck.report.json_report import shown_path
 
 MARKS = {True: "x", False: "o", None: "?"}

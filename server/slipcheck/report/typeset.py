@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from slipcheck.analysis.passage import unguarded
+from slipcheck.analysis.folding.passage import unguarded
 from slipcheck.checks.account import Guard
 from slipcheck.claims.links import read_formula
 from slipcheck.claims.passages import Passage

@@ -1,0 +1,197 @@
+"""Judging a passage in document order. Which equations are facts is known only after judging them."""
+
+from dataclasses import replace
+
+from slipcheck.analysis.folding import learning
+from slipcheck.analysis.folding.context import (
+    Chain,
+    Fold,
+    Presume,
+    cross_boundary,
+    cross_typed_heading,
+    letters_of,
+    obey_directive,
+)
+from slipcheck.analysis.folding.scope import Scope, signatures
+from slipcheck.checks.account import Account, Guard, Judged
+from slipcheck.checks.judge import judge
+from slipcheck.checks.step import Judgement, Sides, Step, given, inconclusive, try_reading
+from slipcheck.claims import cues
+from slipcheck.claims.cues import Cue
+from slipcheck.claims.declarations import declared_in_prose
+from slipcheck.claims.facts import Facts, head_name, is_value, reaching, relate
+from slipcheck.claims.links import NO_LEFT_SIDE, Formula, Link, read_formula
+from slipcheck.claims.passages import REFERENCE, Passage
+from slipcheck.claims.prose import last_words, read_prose
+from slipcheck.claims.unit_systems import unit_topics
+from slipcheck.findings import Label, Span
+from slipcheck.results import Verdict
+from slipcheck.settings import Options
+from slipcheck.syntax import tree
+from slipcheck.syntax import vocabulary as words
+from slipcheck.syntax.readings import Lexicon
+from slipcheck.syntax.tree import Kind
+from slipcheck.tex.items import ItemKind
+
+REDEFINABLE = (tree.EULER, tree.IMAGINARY, tree.IDENTITY)
+# How far, in characters of prose, a chain can go on in a new formula; and in items, how far back "the line before" is.
+LONGEST_INTERRUPTION, FARTHEST_PREVIOUS = 80, 8
+
+
+def fold_passage(
+    passage: Passage, options: Options, guard: Guard, presume: Presume = lambda key, step: None
+) -> Account:
+    items = passage.items
+    formulas = {index: read_formula(item._replace(prose="")) for index, item in enumerate(items) if item.is_formula}
+    account = Account(passage, options, guard, read_prose(items), formulas)
+    inline = {index: formula for index, formula in formulas.items() if items[index].kind == ItemKind.INLINE}
+    fold = Fold(account, declared_in_prose(account.prose, inline), Scope(topics=passage.topics), presume)
+    for index, item in enumerate(items):
+        if index < passage.cited:
+            _label_only(fold, index)
+            continue
+        cross_typed_heading(fold, index, item.prose)
+        fold.scope.topics |= cues.find_topics(item.prose) | unit_topics([item])
+        if item.kind == ItemKind.BOUNDARY:
+            cross_boundary(fold, index, item.text)
+        elif item.kind == ItemKind.DIRECTIVE:
+            obey_directive(fold, index, item)
+        else:
+            if (index, "off", 0, len(item.text)) not in passage.marks:
+                _formula(fold, index)
+            fold.must_hold = False
+    return account
+
+
+def _label_only(fold: Fold, index: int) -> None:
+    links = fold.account.formulas[index].links
+    for link in links:
+        head = next(other for other in links if other.chain == link.chain)
+        if link.sign in learning.EQUATIONS and (sides := try_reading((head.left, link.right), Lexicon())):
+            learning.label(fold, index, link, relate("=", sides, firm=link.sign not in words.APPROXIMATES, age=index))
+
+
+def _formula(fold: Fold, index: int) -> None:
+    account, scope = fold.account, fold.scope
+    item, formula = account.passage.items[index], account.formulas[index]
+    if formula.refusal:
+        account.problems.append(Label(Span(0, 1, index), formula.refusal))
+    if cues.RING.search(item.text):
+        scope.topics |= {"other algebra"}
+    if "quantum" in scope.topics and cues.PAULI_USE.search(item.text):
+        scope.topics |= {"pauli"}
+    scope.expire(index, account.prose)
+    scope.declare(fold.declared.get(index, ()))
+    if formula.links:
+        learning.look_ahead(fold, index)
+        _links(fold, index)
+        return
+    for side in formula.loose:
+        if len(side.run) == 2 and (read := try_reading((side,), Lexicon())):
+            scope.declare(signatures(read))
+    fold.chain = Chain(last=formula.loose[0] if len(formula.loose) == 1 else None)
+
+
+def _links(fold: Fold, index: int) -> None:
+    item, formula = fold.account.passage.items[index], fold.account.formulas[index]
+    around, chains, verified = fold.cues_at(index), dict[int, Chain](), False
+    for at, link in enumerate(formula.links):
+        carried = (
+            fold.chain.last
+            if at == 0 and link.left.error == NO_LEFT_SIDE and len(item.prose) < LONGEST_INTERRUPTION
+            else None
+        )
+        if carried:
+            link, chains[link.chain] = replace(link, left=carried), fold.chain
+        elif link.position == 0 and link.joint in ("", "system"):
+            fold.derivation += at > 0 or Cue.MANIPULATION not in around
+        fold.chain = chains.setdefault(link.chain, Chain())
+        if link.is_claim:
+            step = Step(
+                *(link, item._replace(prose=""), fold.lexicon(letters_of(link), fold.chain.variables), Facts()),
+                cues=_link_cues(link, around, formula),
+                in_derivation=verified,
+                continued=carried is not None,
+                must_hold=fold.must_hold,
+                deep=fold.account.options.deep,
+            )
+            verified = _claim(fold, index, at, step).outcome.verdict == Verdict.VERIFIED
+        else:
+            fold.chain.head = None
+            learning.learn_loose_relation(fold, index, link)
+        fold.chain.last = link.right
+
+
+def _claim(fold: Fold, index: int, at: int, step: Step) -> Judgement:
+    account, link = fold.account, step.link
+    marks = {word for item, word, start, end in account.passage.marks if item == index and start <= link.start < end}
+    if sides := try_reading((link.left, link.right), step.lexicon):
+        step = _with_context(fold, index, at, step, sides)
+        variables = (part.children[1].text for part in tree.find(Kind.INTEGRAL, *sides))
+        fold.chain.variables = (*variables, *fold.chain.variables)[:4]
+    if marks:
+        judgement = given("marked as given") if "given" in marks else inconclusive("marked to be ignored")
+    else:
+        with account.guard(key := f"{index}:{at}") as refusal:
+            judgement = inconclusive(refusal) if refusal else fold.presume(key, step) or judge(step)
+    if sides and sides[0] in REDEFINABLE and not step.is_later and judgement.outcome.verdict != Verdict.VERIFIED:
+        # In `e = 0.6` the letter is no longer Euler's number.
+        name = link.left.run[0].text
+        sides, judgement = (tree.symbol(name), sides[1]), given(f"it defines `{name}`")
+    account.judged.append(Judged(index, step, sides, judgement, fold.derivation, "ignore" in marks))
+    learning.learn(fold, account.judged[-1])
+    return judgement
+
+
+def _link_cues(link: Link, around: frozenset[Cue], formula: Formula) -> frozenset[Cue]:
+    """The words just before a formula introduce its first chain, and the rows under that, but nothing deduced."""
+    inside, note = "§".join(map(cues.plain, link.prose.split("§"))), cues.plain(link.note)
+    if link.chain and (inside.strip() or link.joint not in ("beside", "row")):
+        around -= {Cue.PREMISE, Cue.PASSING}
+    if inside or note:
+        around |= cues.find_cues(inside + note, last_words(inside)) | cues.paragraph_cues(inside + note)
+    return around | {Cue.MISTAKE} if formula.modular else around
+
+
+def _with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> Step:
+    account, scope, link = fold.account, fold.scope, step.link
+    links, names = account.formulas[index].links, sides[0].free | sides[1].free
+    labels = account.prose.cited(index) + REFERENCE.findall(link.note + link.prose)
+    cited = [fact for label in labels for fact in account.labelled.get(label, ()) if fact.age != index or link.note]
+    if not step.is_later:
+        fold.chain.previous, fold.chain.older = scope.previous, tuple(scope.equations)
+    # A chain's earlier links are no evidence for its later ones: a slip among them would verify the next slip.
+    previous, scope = fold.chain.previous, replace(scope, equations=[*fold.chain.older], previous=fold.chain.previous)
+    if previous and (names.isdisjoint(previous.free) or index - previous.age >= FARTHEST_PREVIOUS):
+        previous = None
+    # A flagged line excuses a rewriting only if that uses the quantity which the line got wrong.
+    retracted = [
+        fact for fact in scope.retracted if fact.name in names or not (step.is_later or names.isdisjoint(fact.free))
+    ]
+    names = names.union(*(fact.free for fact in cited))
+    facts = scope.facts_for(names, index, account.prose, fold.standing, Cue.PREMISE in step.cues and not step.is_later)
+    # That x was once 1 says nothing about a step that keeps x on both sides; it can excuse the step, but no more.
+    left, right = (side.free.union(*(fact.free for fact in reaching(facts.definitions, side.free))) for side in sides)
+    values = [fact for fact in facts.definitions if is_value(fact) and fact.name in left & right]
+    values = [fact for fact in values if fact not in fold.standing.everything and head_name(sides[0]) != fact.name]
+    retracted += values
+    return replace(
+        step,
+        facts=replace(facts, definitions=tuple(fact for fact in facts.definitions if fact not in values)),
+        previous=previous,
+        cited=tuple(dict.fromkeys(cited))[:4],
+        retracted=tuple(retracted),
+        alternatives=tuple(other for other in _disjunction(links, link) if other is not link),
+        following=next((other for other in links[at + 1 :] if other.is_claim and other.joint != "note"), None),
+    )
+
+
+def _disjunction(links: tuple[Link, ...], link: Link) -> list[Link]:
+    """The chains that "or" joins to this one."""
+    heads = [other for other in links if other.position == 0]
+    first = last = next((at for at, other in enumerate(heads) if other is link), -1)
+    while first > 0 and heads[first].joint == "or":
+        first -= 1
+    while 0 <= last < len(heads) - 1 and heads[last + 1].joint == "or":
+        last += 1
+    return heads[first : last + 1] if first >= 0 else []

@@ -1,0 +1,1 @@
+"""Worker jobs that answer one question of an editor, a report or a command."""

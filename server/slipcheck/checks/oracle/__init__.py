@@ -1,0 +1,1 @@
+"""The comparison of a formula with a program that never saw it."""

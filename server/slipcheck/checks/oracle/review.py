@@ -1,0 +1,223 @@
+"""`expect matches NAME within TOLERANCE`: a formula against a program that never saw it. Any doubt is inconclusive."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from slipcheck.checks import explain
+from slipcheck.checks.account import Account, Review
+from slipcheck.checks.expectations.subject import Subject, budget_for, claim_at, expectations_in, subject_of
+from slipcheck.checks.oracle.answer import Pair, Run, at_place, compare_run, point_at, worst_of
+from slipcheck.checks.oracle.question import MATCHES, Question, lower_formula, pose, read_matches
+from slipcheck.checks.step import Sides
+from slipcheck.claims.directives import DirectiveError, known_word
+from slipcheck.findings import Label, Outcome, Span
+from slipcheck.limits import LimitError
+from slipcheck.numeric.backends import BALLS, floats, precision
+from slipcheck.numeric.compare import BITS
+from slipcheck.numeric.errors import UndecidedError, UndefinedError
+from slipcheck.numeric.evaluate import Budget
+from slipcheck.programs import ProgramError, run_program
+from slipcheck.results import Verdict
+from slipcheck.settings import FILE_NAME, Program
+from slipcheck.syntax import tree
+from slipcheck.syntax.pieces import UnreadableError
+from slipcheck.syntax.reader import readings
+from slipcheck.syntax.readings import Reading
+from slipcheck.syntax.tree import Kind
+
+CHECK = "oracle"
+MOST_READINGS, HASH_DIGITS = 8, 12
+OBSTACLES = (UndecidedError, UnreadableError, LimitError, ProgramError, RecursionError)
+
+
+def review(account: Account) -> Review:
+    result = Review()
+    for item, text in matches_in(account):
+        # No run is ever remembered: the program may have changed, or anything that it reads.
+        result.cacheable = False
+        directive = account.passage.items[item]
+        try:
+            name, tolerance = read_matches(text, directive)
+            subject = subject_of(account, item)
+            outcome = _consult(account, item, subject, _program(account, name), tolerance)
+        except DirectiveError as error:
+            result.problems.append(Label(Span(0, len(directive.text), item), str(error)))
+            outcome = _undecided(str(error))
+        result.claims.append(claim_at(account, item, outcome))
+    return result
+
+
+def matches_in(account: Account) -> list[tuple[int, str]]:
+    return [(item, text) for item, text in expectations_in(account) if MATCHES.match(text)]
+
+
+def question_for(account: Account, item: int, subject: Subject, oracle: str) -> Question:
+    """Raises UndecidedError."""
+    with account.guard(f"oracle question:{item}") as refusal:
+        if reason := refusal or _hindrance(account, subject):
+            raise UndecidedError(reason)
+        try:
+            return pose(account, subject, oracle, budget_for(account))
+        except OBSTACLES as error:
+            reason = str(error)
+    raise UndecidedError(reason)
+
+
+def sha256(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogateescape")).hexdigest()
+
+
+def _hindrance(account: Account, subject: Subject) -> str:
+    if any(macro.outside for item in account.passage.items for macro in item.macros):
+        return "no oracle is asked about text that uses a macro from outside the project"
+    return "the formula may be cut short, or may leave something out" if subject.side.hedged else ""
+
+
+def _program(account: Account, name: str) -> Program:
+    programs = {program.name: program for program in account.options.oracles}
+    if not programs:
+        raise DirectiveError(f"unknown oracle `{name}`; add `[oracles.{name}]` with a `command` to {FILE_NAME}")
+    return programs[known_word(name, programs, "oracle")]
+
+
+def _consult(account: Account, item: int, subject: Subject, program: Program, tolerance: float) -> Outcome:
+    if not account.options.allow_run:
+        return _undecided(f"the oracle `{program.name}` was not allowed to run; that takes `--allow-run`")
+    try:
+        request = question_for(account, item, subject, program.name).text()
+        # Waiting is left outside the guards: the program has its own limit, and a guard's is for our work.
+        digest = _program_digest(program)
+        answer = run_program(program, request.encode()).decode("utf-8", "surrogateescape")
+    except (UndecidedError, ProgramError) as error:
+        return _undecided(str(error))
+    with account.guard(f"oracle answer:{item}") as refusal:
+        try:
+            run = Run(program.name, lower_formula(subject.node, subject.facts), tolerance, digest, request, answer)
+            outcome = _undecided(refusal) if refusal else _judge(run, subject, account)
+        except OBSTACLES as error:
+            outcome = _undecided(str(error))
+    hashes = {"program": digest, "input": sha256(request), "output": sha256(answer)}
+    note = "SHA-256 of the " + ", ".join(f"{part} {own[:HASH_DIGITS]}…" for part, own in hashes.items())
+    return outcome._replace(notes=(*outcome.notes, note), labels=(Label(subject.span, "it speaks of this"),))
+
+
+def _program_digest(program: Program) -> str:
+    """Of the command's words and of each file that one of them names: the executable, and such as a script."""
+    executable = shutil.which(program.command[0]) if Path(program.command[0]).name == program.command[0] else None
+    files = [executable or program.command[0], *program.command[1:]]
+    return sha256(json.dumps([program.command, [_file_digest(Path(program.folder, name)) for name in files]]))
+
+
+def _file_digest(path: Path) -> str:
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
+
+
+def _judge(run: Run, subject: Subject, account: Account) -> Outcome:
+    """Verified under one supported reading; refuted only if under every reading that has values at these points."""
+    pairs = compare_run(run, budget_for(account))
+    worst = worst_of(pairs)
+    if worst.verdict == Verdict.VERIFIED:
+        return _verified(run, pairs, ())
+    if worst.verdict == Verdict.INCONCLUSIVE:
+        return _undecided(_too_coarse(run, worst))._replace(grounds=(run,))
+    for reading, other, compared in _other_readings(run, subject, budget_for(account)):
+        verdict = worst_of(compared).verdict
+        if verdict == Verdict.VERIFIED and reading.supported:
+            answers = (
+                f"read {asked} as {answer}" for asked, answer in reading.answers if answer not in explain.OBVIOUS
+            )
+            return _verified(other, compared, tuple(answers))
+        if verdict != Verdict.REFUTED:
+            return _undecided(f"it may match `{run.oracle}` under another reading of the formula")
+    if excuse := _excuse(run, subject, pairs, budget_for(account)):
+        return _undecided(f"it differs from `{run.oracle}`, but {excuse}")
+    message = f"it differs from `{run.oracle}` by more than {run.tolerance:g}: {_both_values(worst)}"
+    return Outcome(CHECK, Verdict.REFUTED, message, "numeric", "oracle-mismatch", grounds=(run,))
+
+
+def _other_readings(run: Run, subject: Subject, budget: Budget) -> Iterator[tuple[Reading[Sides], Run, list[Pair]]]:
+    for reading in islice(readings([subject.side.run], subject.lexicon), 1, MOST_READINGS):
+        with suppress(UndecidedError), budget.capped(budget.work // 2) as share:
+            other = replace(run, formula=lower_formula(reading.value[0], subject.facts))
+            yield reading, other, compare_run(other, share)
+
+
+def _excuse(run: Run, subject: Subject, pairs: list[Pair], budget: Budget) -> str:
+    """Why a difference may be no slip, or nothing."""
+    worst = worst_of(pairs)
+    differing = [pair for pair in pairs if pair.verdict == Verdict.REFUTED]
+    if worst.place and all(
+        pair.point.left_reals and not BALLS.is_real(pair.ours) and not pair.theirs.imag for pair in differing
+    ):
+        return f"only where the formula is not real, as{at_place(worst.place)}; state its domain with `assume`"
+    if called := _possible_functions(subject):
+        return f"`{min(called)}` may be a function; if it is a number, say so with `assume {min(called)} variable`"
+    if lapsed := [fact for fact in run.formula.used if not fact.firm and fact.sign == "="]:
+        return f"that rests on `{lapsed[0]}`, which may not hold here"
+    if ties := [fact for fact in subject.facts.equations if fact.free and fact.free <= worst.place.keys()]:
+        return f"the points do not satisfy `{ties[0]}`"
+    return "" if _is_confirmed(run, worst, budget) else "a second evaluation did not confirm the difference"
+
+
+def _possible_functions(subject: Subject) -> set[str]:
+    """Such as the `K` of `K(x + 1)`, unless the text gives it a value or a range, or the formula also has it bare."""
+    known = {name for fact in subject.facts.conditions for name in fact.free}
+    known |= {fact.name for fact in subject.facts.definitions} | subject.lexicon.values
+    found: set[str] = set()
+    for reading in islice(readings([subject.side.run], subject.lexicon), 1, MOST_READINGS):
+        heads = [call.children[0].text for call in tree.find(Kind.CALL, *reading.value)]
+        uses = [symbol.text for symbol in tree.find(Kind.SYMBOL, *reading.value)]
+        found |= {name for name in heads if heads.count(name) == uses.count(name)}
+    return (found & subject.node.free) - known
+
+
+def _is_confirmed(run: Run, pair: Pair, budget: Budget) -> bool:
+    """Whether mpmath finds a difference of the same size, to within two binary digits."""
+    backend = floats()
+    with precision(backend, 2 * BITS):
+        try:
+            value = point_at(backend, run.formula, pair.place, budget).scalar(run.formula.sides[0])
+        except UndefinedError:
+            return False
+        size = backend.magnitude(value - pair.theirs)
+    return abs(size - BALLS.magnitude(pair.ours - pair.theirs)) <= 2
+
+
+def _verified(run: Run, pairs: list[Pair], notes: tuple[str, ...]) -> Outcome:
+    where = f" at {len(pairs)} points" * (len(pairs) > 1)
+    message = f"it matches `{run.oracle}` within {run.tolerance:g}{where}"
+    symbols = json.loads(run.request)["symbols"]
+    ranges = [f"{_range(domain)} `{name}`" for name, domain in symbols.items()]
+    notes += (f"for {'; '.join(ranges[:8])}",) * bool(ranges)
+    notes += (f"the largest relative difference is {worst_of(pairs).gap:.1e}",)
+    return Outcome(CHECK, Verdict.VERIFIED, message, "numeric", notes=notes, grounds=(run,))
+
+
+def _range(domain: dict[str, str | float]) -> str:
+    ends = [f"{word} {domain[end]:g}" for end, word in (("low", "from"), ("high", "up to")) if end in domain]
+    return f"{domain['kind']} ({' '.join(ends)})" if ends else str(domain["kind"])
+
+
+def _too_coarse(run: Run, pair: Pair) -> str:
+    cause = f"its stated error of {pair.error:.2g}" if pair.error else "the precision of the numbers"
+    return f"`{run.oracle}` cannot settle it within {run.tolerance:g}, given {cause}: {_both_values(pair)}"
+
+
+def _both_values(pair: Pair) -> str:
+    values = (pair.ours, BALLS.number(pair.theirs))
+    digits = next((n for n in (6, 10) if len({explain.format_value(value, n) for value in values}) > 1), 16)
+    return " against ".join(explain.format_value(value, digits) for value in values) + at_place(pair.place)
+
+
+def _undecided(reason: str) -> Outcome:
+    return Outcome(CHECK, Verdict.INCONCLUSIVE, reason)

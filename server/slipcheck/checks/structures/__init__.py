@@ -1,0 +1,1 @@
+"""The checks for index notation and for operators."""

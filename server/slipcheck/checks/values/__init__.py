@@ -1,0 +1,1 @@
+"""The value checks for equations and inequalities between numbers."""

@@ -1,0 +1,228 @@
+"""The value check for `=` and `\\approx`: verify if some supported reading holds, refute only if all fail."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from slipcheck.checks import explain, weighing
+from slipcheck.checks.repair import Repair, checked_fix, describe_repair, find_repair
+from slipcheck.checks.roles import Role, role_of
+from slipcheck.checks.step import Judgement, Step, given, inconclusive
+from slipcheck.checks.trials import Trial, attempt, branches, imposing, may_not_commute, might_be_array, search
+from slipcheck.checks.values import rounding
+from slipcheck.checks.values.excuses import other_explanation
+from slipcheck.checks.values.rounding import Miss
+from slipcheck.checks.values.undecided import settle_undecided
+from slipcheck.checks.weighing import Case
+from slipcheck.claims.cues import Cue
+from slipcheck.claims.facts import Fact, head_name, relate
+from slipcheck.findings import Outcome
+from slipcheck.numeric.domains import symbols_of
+from slipcheck.numeric.evaluate import Budget
+from slipcheck.results import Verdict
+from slipcheck.syntax import tree
+from slipcheck.syntax import vocabulary as words
+from slipcheck.syntax.exact import exact_value
+from slipcheck.syntax.tree import Kind
+
+FAR = 0.1
+NEAR_MISS_TRIALS, NEAR_MISS_SHARE = 3, 25
+PREMISE = "a definition, law or condition"
+
+
+def check(step: Step) -> Judgement | None:
+    if step.link.sign not in words.EQUALS | words.APPROXIMATES | {words.DEMANDED}:
+        return None
+    left, right = step.sides
+    if _is_fresh_definition(step):
+        return given(f"it defines `{head_name(left)}`")
+    if any({fact.left, fact.right} == {left, right} for fact in (*step.facts.definitions, *step.facts.equations)):
+        return given("it repeats an earlier equation")
+    budget = step.budget()
+    holding, failed = search(step, budget)
+    return _verify(step, holding, budget) if holding else _judge_failure(step, failed, budget)
+
+
+def _is_fresh_definition(step: Step) -> bool:
+    left, right = step.sides
+    name, facts = head_name(left), step.facts
+    known = (*facts.definitions, *facts.equations, *step.cited, *([step.previous] if step.previous else []))
+    family = tree.base_name(name)
+    mentioned = any(family == tree.base_name(other) for fact in known for other in fact.free) or name in right.free
+    return bool(name) and not mentioned and not step.must_hold and not _is_special(step)
+
+
+def _is_special(step: Step) -> bool:
+    """Pauli matrices and basis kets have values without being defined."""
+    return not step.facts.topics.isdisjoint(("pauli", "basis")) and head_name(step.sides[0]).startswith(
+        (r"\sigma", "|")
+    )
+
+
+def _verify(step: Step, trial: Trial, budget: Budget, note: str = "") -> Judgement:
+    sides = trial.reading.value
+    if doubt := _doubt(step, trial, budget):
+        return doubt
+    values = [exact_value(side) for side in sides]
+    used = [fact for fact in trial.used if fact not in step.facts.conditions]
+    message = (
+        "it follows from " + ", ".join(f"`{_short(fact)}`" for fact in used[:3]) if used else "the two sides are equal"
+    )
+    outcome = Outcome(
+        "value",
+        Verdict.VERIFIED,
+        note or message,
+        "exact" if values[0] is not None and values[0] == values[1] else "numeric",
+        reading=explain.reading_text(step, sides),
+        notes=explain.assumptions(trial),
+        grounds=trial.grounds,
+    )
+    return Judgement(outcome, trial.used)
+
+
+def _short(fact: Fact) -> str:
+    text = str(fact)
+    return text if len(text) <= 60 else text[:57] + "…"
+
+
+def _doubt(step: Step, trial: Trial, budget: Budget) -> Judgement | None:
+    """Why agreement is not enough, if it is not."""
+    sides, facts = trial.reading.value, trial.facts
+    products = tree.find(Kind.MULTIPLY, *sides) + tree.find(Kind.POWER, *sides)
+    if (
+        "other algebra" in facts.topics
+        and not step.must_hold
+        and any(len(product.free) > (product.kind == Kind.MULTIPLY) for product in products)
+    ):
+        return inconclusive("the text speaks of an algebra with other rules")
+    if trial.agrees and may_not_commute(step, sides):
+        careful = attempt(trial.reading, facts, budget, replace(trial.options, cautious=True))
+        if careful.comparison and not careful.agrees:
+            names = ", ".join(sorted(filter(might_be_array, symbols_of(sides))))
+            return inconclusive("it holds for numbers, but these symbols may not commute", f"assume {names} variable")
+    if len(sides) > 2 and len(facts.equations) == 1 and not _all_are_solutions(step, trial, budget):
+        return inconclusive("one of the listed solutions does not satisfy the equation")
+    return None
+
+
+def _all_are_solutions(step: Step, trial: Trial, budget: Budget) -> bool:
+    sides, premise = trial.reading.value, trial.facts.equations[0]
+    reverse = trial.reading._replace(value=branches(replace(step, alternatives=()), (premise.left, premise.right)))
+    backwards = (
+        attempt(reverse, imposing(trial.facts, relate("=", sides[at : at + 2])), budget)
+        for at in range(0, len(sides), 2)
+    )
+    return all(back.agrees or back.comparison is None for back in backwards)
+
+
+def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Judgement:
+    plain, approximate = failed[0], step.link.sign in words.APPROXIMATES
+    if plain.comparison is None:
+        return settle_undecided(step, plain)
+    misses = [(trial, rounding.measure_miss(trial, trial.reading.value, approximate, budget)) for trial in failed[:6]]
+    # A new value for a symbol is a new definition, even if it is close to the old one.
+    assigns = bool(head_name(step.sides[0])) and not step.is_later and not approximate
+    for own, miss in misses:
+        if miss and rounding.is_rounded(miss, approximate) and (not assigns or _derives(own)):
+            return _verify(step, own, budget, "it holds to the digits printed")
+    found = _by_role(step, failed, misses, budget)
+    if found.outcome.verdict == Verdict.REFUTED or approximate or any(miss and miss.has_decimals for _, miss in misses):
+        return found
+    return _near_miss(step, failed, budget) or found
+
+
+def _near_miss(step: Step, failed: list[Trial], budget: Budget) -> Judgement | None:
+    """However it is introduced, a long equation that is one sign or digit from following is a slip."""
+    for trial in islice(filter(partial(weighing.may_be_near_miss, step), failed), NEAR_MISS_TRIALS):
+        case = Case(step, Role.CONSEQUENCE if trial.used and not step.is_later else Role.REWRITING, trial)
+        with budget.capped(step.budget().work // NEAR_MISS_SHARE) as share:
+            repair = find_repair(step, trial, share, partial(weighing.is_near_miss, case), slight=True)
+        if repair:
+            return None if other_explanation(case, repair, failed) else _refute(case, repair)
+    return None
+
+
+def _by_role(step: Step, failed: list[Trial], misses: list[tuple[Trial, Miss | None]], budget: Budget) -> Judgement:
+    plain, approximate = failed[0], step.link.sign in words.APPROXIMATES
+    assigns = bool(head_name(step.sides[0])) and not step.is_later
+    role = role_of(step, plain)
+    if role == Role.PREMISE:
+        return given(PREMISE)
+    trial = plain if role != Role.CONSEQUENCE else _premised(step, failed)
+    if trial is None:
+        return given(PREMISE) if assigns else inconclusive("we could not derive it from the lines before")
+    case, miss = Case(step, role, trial), next((miss for own, miss in misses if own is trial), None)
+    if approximate and not (case.is_closed and miss and miss.relative > FAR and _is_definite(case)):
+        close = miss and case.is_closed and miss.relative < 1
+        return inconclusive(f"an approximation, off by {miss.relative:.1%}" if miss and close else "an approximation")
+    excuse = next((found for _, own in misses if own and (found := rounding.rounding_excuse(own))), "")
+    if reason := excuse or weighing.silence(step) or weighing.objection(case):
+        return _unproven(case, reason)
+    case, repair = _repaired(case, failed, budget)
+    reason = ("" if repair else weighing.doubt(case)) or other_explanation(case, repair, failed)
+    return _unproven(case, reason) if reason else _refute(case, repair)
+
+
+def _derives(trial: Trial) -> bool:
+    return bool(trial.facts.equations) or any(fact.right.free for fact in trial.used)
+
+
+def _repaired(case: Case, failed: list[Trial], budget: Budget) -> tuple[Case, Repair | None]:
+    """A convincing repair, under the likeliest reading or one of the next few."""
+    others = [
+        trial for trial in failed if trial.differs and trial.facts == case.trial.facts and trial is not case.trial
+    ]
+    for trial in (case.trial, *others[:2]):
+        own = replace(case, trial=trial)
+        with budget.capped(budget.work // (3 if trial is case.trial else 20)) as share:
+            repair = find_repair(
+                case.step, trial, share, partial(weighing.convinces, own, unlikely=trial is not case.trial)
+            )
+        if repair:
+            return own, repair
+    return case, None
+
+
+def _is_definite(case: Case) -> bool:
+    """Zero and a bare power of ten are orders of magnitude, and a function's value may be some method's estimate."""
+    left, right = case.sides
+    if Kind.CALL in left.kinds or (Cue.APPROXIMATION in case.step.cues and case.trial.used):
+        return False
+    printed = rounding.printed_number(right)
+    return bool(exact_value(printed)) if printed else right.kind == Kind.DIVIDE
+
+
+def _premised(step: Step, failed: list[Trial]) -> Trial | None:
+    """The trial with the equations that the step claims to follow from."""
+    wanted: set[Fact | None] = {*step.cited} or {step.previous}
+    compared = [trial for trial in failed if trial.comparison]
+    name = head_name(step.sides[0])
+    redone = (trial for trial in compared[:1] if any(fact.name == name for fact in trial.used if name))
+    return next((trial for trial in compared if wanted <= {*trial.used}), None) or next(redone, None)
+
+
+def _unproven(case: Case, reason: str) -> Judgement:
+    if not case.step.is_later and (case.role == Role.STATEMENT or head_name(case.sides[0])):
+        return given(PREMISE)
+    return inconclusive(reason, "expect identity" if case.role != Role.CONSEQUENCE else "")
+
+
+def _refute(case: Case, repair: Repair | None) -> Judgement:
+    step, trial = case.step, case.trial
+    labels, values = explain.counterexample(step, trial, step.budget())
+    follows = case.role == Role.CONSEQUENCE
+    message = "it does not follow from the line before" if follows else "the two sides differ"
+    message += f": it {describe_repair(step, repair)}" if repair else f": {values}" if values else ""
+    outcome = Outcome(
+        "value",
+        Verdict.REFUTED,
+        message,
+        "exact" if None not in map(exact_value, case.sides) else "numeric",
+        "false-consequence" if follows else "false-step",
+        reading=explain.reading_text(step, case.sides),
+        notes=explain.assumptions(trial),
+        grounds=trial.grounds,
+        labels=labels,
+        fix=checked_fix(step, trial, repair, step.budget()) if repair else None,
+    )
+    return Judgement(outcome, trial.used)

@@ -1,0 +1,78 @@
+"""The last questions before an alarm: does the step hold on another domain or reading, and does mpmath agree?"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from slipcheck.checks import weighing
+from slipcheck.checks.repair import Repair
+from slipcheck.checks.trials import Trial, attempt, imposing
+from slipcheck.checks.values import rounding
+from slipcheck.checks.weighing import Case
+from slipcheck.claims.facts import is_value
+from slipcheck.numeric.compare import confirm, free_names, is_stated, observe
+from slipcheck.numeric.errors import UndecidedError, UndefinedError
+from slipcheck.numeric.evaluate import Budget
+from slipcheck.numeric.lowering import Options
+from slipcheck.numeric.sampling import Sample
+
+OTHER_DOMAINS = [Sample(500 + seed, style) for seed, style in enumerate(("signed",) * 4 + ("whole",) * 4)]
+
+
+def other_explanation(case: Case, repair: Repair | None, failed: list[Trial]) -> str:
+    """Why the step may be right after all, or nothing."""
+    step, trial, budget = case.step, case.trial, case.step.budget()
+    everywhere = attempt(trial.reading, trial.facts, budget, trial.options, thorough=True)
+    if not everywhere.differs and not (everywhere.comparison and weighing.partial_failure_counts(case, repair)):
+        return everywhere.error or "it holds for some values and fails for others"
+    if any(other.comparison and not other.differs and other.facts.equations for other in failed):
+        return "it holds for some solutions of an earlier equation"
+    unstated = not all(is_stated(case.problem, name) for name in weighing.visible(free_names(case.problem)))
+    if unstated and everywhere.differs and not step.must_hold and (domain := _other_domain(case, budget)):
+        return f"it holds for {domain} values"
+    for reason, other in _other_trials(case, budget):
+        miss = rounding.measure_miss(other, other.reading.value, False, budget)
+        if other.agrees or (miss and (rounding.is_rounded(miss, False) or rounding.rounding_excuse(miss))):
+            return reason
+    if budget.work <= 0:
+        return "the budget for this step ran out; try --deep"
+    assert trial.comparison is not None
+    confirmed = confirm(case.problem, trial.comparison.witness, step.budget())
+    return "" if confirmed else "a second evaluation did not confirm the difference"
+
+
+def _other_trials(case: Case, budget: Budget) -> Iterator[tuple[str, Trial]]:
+    step, reading, facts = case.step, case.trial.reading, case.trial.facts
+    for other in step.readings():
+        if not other.supported:
+            changed = [
+                f"{question} as {answer}"
+                for question, answer in other.answers
+                if (question, answer) not in reading.answers
+            ]
+            yield f"it holds only if we read {' and '.join(changed)}", attempt(other, facts, budget)
+    if values := tuple(filter(is_value, step.retracted)):
+        special = replace(facts, definitions=(*facts.definitions, *values))
+        yield f"it holds only for `{values[0]}`", attempt(reading, special, budget)
+    for fact in step.retracted:
+        yield "it follows from a line that is already flagged", attempt(reading, imposing(step.facts, fact), budget)
+    if step.must_hold:
+        return
+    if any(not fact.firm for fact in facts.conditions):
+        yield "it fails only under an earlier condition", attempt(reading, replace(facts, conditions=()), budget)
+    if case.trial.used and not facts.equations and not case.has_arrays:
+        yield "it fails only with an earlier value", attempt(reading, replace(facts, definitions=()), budget)
+    if case.has_symbolic_arrays and step.facts.named("matrix", "operator").isdisjoint(free_names(case.problem)):
+        yield "it holds if the matrices commute", attempt(reading, facts, budget, Options(commuting=True))
+
+
+def _other_domain(case: Case, budget: Budget) -> str:
+    agreeing: dict[str, list[bool]] = {"signed": [], "whole": []}
+    for sample in OTHER_DOMAINS:
+        try:
+            agreeing[sample.style] += [seen.agrees for seen in observe(case.problem, sample, budget)]
+        except (UndefinedError, UndecidedError):
+            continue
+    if agreeing["whole"] and all(agreeing["whole"]):
+        return "whole"
+    whole = any(case.problem.model.domain(name).integer for name in free_names(case.problem))
+    return "negative" if any(agreeing["signed"]) and not whole else ""

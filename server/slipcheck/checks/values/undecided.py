@@ -1,0 +1,69 @@
+"""Equations that numbers could not evaluate: SymPy may prove them, or their shapes may be wrong."""
+
+from slipcheck import limits
+from slipcheck.checks import explain
+from slipcheck.checks.roles import is_presented_as_consequence
+from slipcheck.checks.step import Judgement, Step, given, inconclusive
+from slipcheck.checks.trials import Trial
+from slipcheck.checks.values.shapes import shape_mismatch
+from slipcheck.claims.facts import is_atom
+from slipcheck.findings import Outcome
+from slipcheck.numeric.lowering import Problem
+from slipcheck.numeric.sampling import SIGN
+from slipcheck.results import Verdict
+from slipcheck.syntax import tree
+from slipcheck.syntax import vocabulary as words
+from slipcheck.syntax.functions import FUNCTIONS
+from slipcheck.syntax.tree import Kind
+
+ANALYSIS = frozenset({Kind.INTEGRAL, Kind.SUM, Kind.PRODUCT, Kind.LIMIT, Kind.AT})
+# SymPy can do nothing with an unknown function, and its import alone costs as much as a thousand claims.
+HOPELESS = frozenset({Kind.CALL, Kind.KET, Kind.ORDER, Kind.MATRIX, Kind.CASES, Kind.TENSOR})
+LARGEST_CLAIM, MOST_SYMBOLS = 70, 3
+
+
+def settle_undecided(step: Step, trial: Trial) -> Judgement:
+    if trial.misshapen and (mismatch := shape_mismatch(step, trial)):
+        return mismatch
+    if is_atom(step.sides[0]) and not step.is_later and not is_presented_as_consequence(step):
+        return given("a definition, law or condition")
+    return _proved(step, trial) or inconclusive(trial.error)
+
+
+def _proved(step: Step, trial: Trial) -> Judgement | None:
+    problem = trial.problem
+    if problem is None or trial.misshapen or step.link.sign not in words.EQUALS or not is_worth_proving(problem):
+        return None
+    # Facts that no point satisfies verify nothing.
+    if "other algebra" in step.facts.topics or trial.error.startswith("no point"):
+        return None
+    from slipcheck.symbolic.proofs import proves_equal
+
+    if not proves_equal(problem.sides[0], problem.sides[1], problem.model, limits.DEEP_FACTOR if step.deep else 1):
+        return None
+    reading, notes = explain.reading_text(step, trial.reading.value), explain.assumptions(trial)
+    outcome = Outcome("value", Verdict.VERIFIED, "the two sides are equal", "symbolic", reading=reading, notes=notes)
+    return Judgement(outcome, trial.used)
+
+
+def is_worth_proving(problem: Problem) -> bool:
+    """Whether it is a small, explicit claim about an integral, sum or limit, or about a value on a jump."""
+    left, right = problem.sides[:2]
+    names, parts = left.free | right.free, list(tree.walk(left, right))
+    if problem.unknown or problem.guessed or len(parts) > LARGEST_CLAIM or len(names) > MOST_SYMBOLS or SIGN in names:
+        return False
+    bound = {part.children[1].text for part in parts if part.binds}
+    if any(
+        part.kind in HOPELESS or (part.kind == Kind.SYMBOL and part.mentions - {part.text} & bound) for part in parts
+    ):
+        return False
+    if any(domain.shape or domain.complex for domain in map(problem.model.domain, names)):
+        return False
+    # The convergence of a series can be established only if its terms are plain numbers.
+    series = [part for part in parts if part.kind == Kind.SUM and tree.INFINITY in part.children]
+    if any(part.free or part.children[0].kinds & ANALYSIS for part in series):
+        return False
+    if not bound:
+        return not names and any(part.kind == Kind.FUNCTION and FUNCTIONS[part.text].kinked for part in parts)
+    # A side that is worked out cannot bring in new symbols.
+    return all(own.free <= other.free for own, other in ((left, right), (right, left)) if not own.kinds & ANALYSIS)
