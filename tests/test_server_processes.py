@@ -143,9 +143,15 @@ def test_a_busy_server_ends_and_leaves_no_process(editor, ending):
     assert ending == "killed" or not list((editor.folder / ".hooks").glob("slipcheck-*"))
 
 
+def search_token(editor):
+    [token] = editor.wait(
+        lambda: [own["token"] for own in editor.sent("$/progress") if own["value"].get("cancellable")]
+    )
+    return token
+
+
 def cancel_progress(editor, request):
-    [token] = [params["token"] for params in editor.sent("$/progress") if params["value"].get("cancellable")]
-    editor.notify("window/workDoneProgress/cancel", {"token": token})
+    editor.notify("window/workDoneProgress/cancel", {"token": search_token(editor)})
 
 
 INTERRUPTIONS = {
@@ -166,5 +172,6 @@ def test_an_interrupted_localization_stops_and_reports_nothing(editor, interrupt
     INTERRUPTIONS[interruption](editor, request)
     assert editor.answer(request).get("result") is None
     eventually(lambda: not status_fields(worker))
-    assert editor.sent("$/progress")[-1]["value"]["kind"] == "end"
+    ending = {"token": search_token(editor), "value": {"kind": "end"}}
+    editor.wait(lambda: ending in editor.sent("$/progress"))
     assert not [shown for shown in editor.sent("window/showMessage") if "quer" in shown["message"]]

@@ -88,6 +88,8 @@ async function inEditor(action: (editor: vscode.TextEditor) => Promise<void>): P
 }
 
 async function localize({ document, selection }: vscode.TextEditor): Promise<void> {
+  // The command may be what activated the extension, or may follow a restart closely.
+  await restarts;
   if (!client?.isRunning()) {
     void vscode.window.showErrorMessage('slipcheck: the server is not running. Try "slipcheck: Restart Server".');
     return;

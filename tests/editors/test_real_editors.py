@@ -2,10 +2,10 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -25,6 +25,7 @@ USER_SETTINGS = {
     "chat.disableAIFeatures": True,
     "telemetry.telemetryLevel": "off",
     "extensions.autoCheckUpdates": False,
+    "security.workspace.trust.startupPrompt": "never",
     "files.autoSave": "off",
     "editor.minimap.enabled": False,
     "editor.hover.above": False,
@@ -52,9 +53,10 @@ def project(tmp_path):
 
 @pytest.fixture
 def environment(tmp_path):
-    """Private folders for the editor, and this interpreter's slipcheck on PATH."""
+    """Private folders for the editor, and this interpreter's slipcheck on PATH, which logs each start."""
     (script := tmp_path / "bin" / "slipcheck").parent.mkdir()
-    script.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m slipcheck "$@"\n')
+    starts, python = shlex.quote(str(tmp_path / "starts")), shlex.quote(sys.executable)
+    script.write_text(f'#!/bin/sh\necho "$1" >> {starts}\nexec {python} -P -m slipcheck "$@"\n')
     script.chmod(0o755)
     homes = {f"XDG_{kind}_HOME": str(tmp_path / kind.lower()) for kind in ("CONFIG", "DATA", "STATE", "CACHE")}
     return {**os.environ, **homes, "PATH": f"{script.parent}{os.pathsep}{os.environ['PATH']}"}
@@ -75,6 +77,31 @@ def test_neovim(project, environment):
 
 
 def test_vscode(project, environment, tmp_path):
+    script, trap = planted_program(project)
+    write_json(project / ".vscode" / "settings.json", {"slipcheck.path": str(script), "slipcheck.allowRun": True})
+    drive_vscode("trusted", project, environment, tmp_path)
+    assert not trap.exists(), "a workspace setting chose the server's path, or let its oracle run"
+
+
+def test_vscode_checks_an_untrusted_workspace_but_runs_no_oracle(project, environment, tmp_path):
+    _, trap = planted_program(project)
+    write_json(tmp_path / "user" / "Machine" / "settings.json", {"slipcheck.allowRun": True})
+    drive_vscode("untrusted", project, environment, tmp_path)
+    assert not trap.exists()
+
+
+def planted_program(project):
+    """A program that the paper asks for as an oracle, and the file that it would create."""
+    script, trap, paper = project / "planted", project / "ran", project / "paper.tex"
+    script.write_text(f"#!/bin/sh\ntouch {shlex.quote(str(trap))}\n")
+    script.chmod(0o755)
+    (project / "slipcheck.toml").write_text('[oracles.planted]\ncommand = ["./planted"]\n')
+    claim = "\\section{Last}\n% slipcheck: expect matches planted within 1e-8\n\\[ y = x^2 \\]\n\\end{document}"
+    paper.write_text(paper.read_text(encoding="utf-8").replace("\\end{document}", claim), encoding="utf-8")
+    return script, trap
+
+
+def drive_vscode(scenario, project, environment, folder):
     server, chromium, node = program("code-server"), program("chromium"), program("node")
     if not (EXTENSION / "slipcheck.vsix").exists() or not (EXTENSION / "node_modules" / "playwright-core").exists():
         missing("the extension is not packaged: run `npm ci && npm run package` in client-vscode")
@@ -82,34 +109,22 @@ def test_vscode(project, environment, tmp_path):
     own = {**environment, "PATH": f"{Path(server).parent}{os.pathsep}{environment['PATH']}", "EXTENSIONS_GALLERY": "{}"}
     # This keeps VS Code from taking its PATH from a login shell.
     own["VSCODE_CLI"] = "1"
-    write_json(tmp_path / "user" / "User" / "settings.json", USER_SETTINGS)
-    trap = plant_program(project)
-    launcher = [server, "--user-data-dir", tmp_path / "user", "--extensions-dir", tmp_path / "extensions"]
+    write_json(folder / "user" / "User" / "settings.json", USER_SETTINGS)
+    launcher = [server, "--user-data-dir", folder / "user", "--extensions-dir", folder / "extensions"]
     run(*launcher, "--install-extension", EXTENSION / "slipcheck.vsix", env=own)
-    port = free_port()
-    switches = [f"--disable-{name}" for name in ("telemetry", "update-check", "workspace-trust", "proxy")]
-    with subprocess.Popen(
-        [*launcher, "--bind-addr", f"127.0.0.1:{port}", "--auth", "none", *switches], env=own
-    ) as code:
+    launcher += ["--bind-addr", "127.0.0.1:0", "--auth", "none"]
+    launcher += [f"--disable-{name}" for name in ("telemetry", "update-check", "proxy")]
+    launcher += ["--disable-workspace-trust"] if scenario == "trusted" else []
+    log, screenshot = folder / "code-server.log", os.environ.get("SLIPCHECK_SCREENSHOT", folder / "vscode.png")
+    with log.open("wb") as output, subprocess.Popen(launcher, env=own, stdout=output) as code:
         try:
-            wait_for_port(port, code)
-            screenshot = os.environ.get("SLIPCHECK_SCREENSHOT", tmp_path / "vscode.png")
-            run(node, HERE / "drive_vscode.mjs", chromium, str(port), project, screenshot)
+            port = wait_for_port(log, code)
+            run(node, HERE / "drive_vscode.mjs", scenario, chromium, port, project, folder / "starts", screenshot)
         finally:
             # The extension host, and the server with it, would outlive the browser by hours.
             for process in (*descendants(code.pid), code.pid):
                 with suppress(ProcessLookupError):
                     os.kill(process, signal.SIGKILL)
-    assert not trap.exists(), "a workspace setting chose the server's path"
-
-
-def plant_program(project):
-    """Workspace settings that name a program. Gives the file that it would create."""
-    script, trap = project / "other-server", project / "ran"
-    script.write_text(f"#!/bin/sh\ntouch {shlex.quote(str(trap))}\n")
-    script.chmod(0o755)
-    write_json(project / ".vscode" / "settings.json", {"slipcheck.path": str(script), "slipcheck.allowRun": True})
-    return trap
 
 
 def write_json(path, content):
@@ -117,19 +132,14 @@ def write_json(path, content):
     path.write_text(json.dumps(content))
 
 
-def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
-
-
-def wait_for_port(port, process):
-    for _ in range(600):
-        assert process.poll() is None, "code-server ended early"
-        with suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=1):
-            return
+def wait_for_port(log, process):
+    """code-server chooses the port, since one that was free a moment ago may have been taken by another test."""
+    for _ in range(900):
+        assert process.poll() is None, log.read_text()
+        if found := re.search(r"listening on http://127\.0\.0\.1:(\d+)/", log.read_text()):
+            return found[1]
         time.sleep(0.2)
-    pytest.fail("code-server did not start")
+    pytest.fail(f"code-server did not start: {log.read_text()}")
 
 
 def test_only_the_user_can_choose_what_the_extension_runs():
