@@ -1,22 +1,28 @@
 """The language server under an author's hands: latency of an edit, of a hover, and memory over many edits.
 
     python benchmarks/editing.py [--edits 40] [--long-edits 2000]
+    python benchmarks/editing.py --project FOLDER [--long-edits 2000]
 
 Latency runs from sending the change to receiving the diagnostics that show it, so the debounce is included. Every
 edit is new to the server, and the cache on disk is empty. Memory and idle time are read from /proc, on Linux.
+With `--project`, every LaTeX file in the folder is opened, and the edits go into the longest. No file is changed.
 """
 
 import argparse
 import random
+import re
 import statistics
 import sys
 import tempfile
+import threading
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from editors.lsp_client import Client, descendants, processor_ticks
+from slipcheck.tex.source import read_text
 
 NAME = "notes.tex"
 BLOCK = r"""The next term needs the square of $x + {p}$, in which $x$ is real. Multiplying out the
@@ -31,6 +37,7 @@ Its slope is $\frac{{d}}{{dx}} (x^2 + {middle}x) = 2x + {middle}$, as the figure
 """
 HEADING = "\\section{{Part {number}}}\n"
 BLOCKS_IN_SECTION = 11
+EDITS_IN_ONE_PLACE, EDITS_FOR_A_HOVER, ROUNDS = 20, 10, 4
 
 
 class Notes:
@@ -60,13 +67,27 @@ class Notes:
             yield self.text(), 1 - step % 2
 
 
-def timed_edit(editor, text, slips):
+def insertions(text, count):
+    """An author moves through a real file, and keeps rewriting a new derivation at the end of a section."""
+    notes = Notes(0)
+    places = [found.start() for found in re.finditer(r"^\\(?:sub)?section\b", text, re.MULTILINE)][1:] or [len(text)]
+    for step in range(count):
+        if step % EDITS_IN_ONE_PLACE == 0:
+            at = notes.random.choice(places)
+        yield text[:at] + notes.block(wrong=step % 2 == 0) + text[at:]
+
+
+def timed_edit(editor, name, text, slips=None):
+    """Until that many slips are shown; if their number is not known, until the file is checked in full."""
     editor.messages.clear()
     started = time.perf_counter()
-    editor.change(NAME, text)
-    editor.wait(lambda: editor.sent("textDocument/publishDiagnostics") and len(editor.diagnostics(NAME)) == slips)
+    editor.change(name, text)
+    if slips is None:
+        editor.settled(name)
+    else:
+        editor.wait(lambda: editor.sent("textDocument/publishDiagnostics") and len(editor.diagnostics(name)) == slips)
     elapsed = time.perf_counter() - started
-    editor.settled(NAME)
+    editor.settled(name)
     return 1000 * elapsed
 
 
@@ -76,56 +97,109 @@ def timed_hover(editor):
     return 1000 * (time.perf_counter() - started)
 
 
+def spread(times):
+    return f"median {statistics.median(times):.0f} ms, 90th percentile {statistics.quantiles(times, n=10)[-1]:.0f} ms"
+
+
 def family(editor):
     return [editor.process.pid, *descendants(editor.process.pid)]
 
 
 def megabytes(editor):
-    """Resident memory of the server and its workers."""
-    lines = [line for own in family(editor) for line in Path(f"/proc/{own}/status").read_text().splitlines()]
-    return sum(int(line.split()[1]) for line in lines if line.startswith("VmRSS")) / 1024
+    """Resident memory of the server and its workers. Pages that they share are counted for each."""
+    kilobytes = 0
+    for process in family(editor):
+        with suppress(OSError):
+            kilobytes += sum(map(int, re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{process}/status").read_text())))
+    return kilobytes * 1024 / 10**6
 
 
-def start(folder):
-    return Client(folder, environment={"SLIPCHECK_CACHE_DIR": str(Path(folder, "cache"))})
+@contextmanager
+def watching_memory(editor):
+    """A list that gains a sample every 50 ms, so that the peak while a worker is being replaced is seen too."""
+    samples, done = [megabytes(editor)], threading.Event()
+
+    def watch():
+        while not done.wait(0.05):
+            samples.append(megabytes(editor))
+
+    (watcher := threading.Thread(target=watch)).start()
+    try:
+        yield samples
+    finally:
+        done.set()
+        watcher.join()
+
+
+@contextmanager
+def started_in(project=None):
+    with tempfile.TemporaryDirectory() as scratch:
+        environment = {"SLIPCHECK_CACHE_DIR": str(Path(scratch, "cache"))}
+        with Client(project or scratch, environment=environment) as editor:
+            yield editor
 
 
 def measure_latency(lines, edits):
     notes = Notes(lines)
-    with tempfile.TemporaryDirectory() as folder, start(folder) as editor:
+    with started_in() as editor:
         started = time.perf_counter()
         assert editor.check(NAME, notes.text()) == []
         opening = time.perf_counter() - started
         while "hover again" in editor.hover(NAME, "(x + "):
             pass
-        times = [timed_edit(editor, *edit) for edit in notes.edits(edits)]
+        times = [timed_edit(editor, NAME, *edit) for edit in notes.edits(edits)]
         hover = statistics.median(timed_hover(editor) for _ in range(11))
         before = processor_ticks(family(editor))
         time.sleep(3)
         idle = processor_ticks(family(editor)) - before
         print(
-            f"{lines:>5} lines: first check {opening:.1f} s; "
-            f"edit to diagnostic, median {statistics.median(times):.0f} ms, "
-            f"90th percentile {statistics.quantiles(times, n=10)[-1]:.0f} ms; repeated hover {hover:.0f} ms; "
-            f"{megabytes(editor):.0f} MB; {idle} clock ticks in 3 idle seconds"
+            f"{lines:>5} lines: first check {opening:.1f} s; edit to diagnostic, {spread(times)}; "
+            f"repeated hover {hover:.0f} ms; {megabytes(editor):.0f} MB; {idle} clock ticks in 3 idle seconds"
         )
 
 
-def measure_memory(edits):
+def measure_memory(editor, files, edited, texts, edits):
+    with watching_memory(editor) as samples:
+        for name, text in files.items():
+            editor.open(name, text)
+        for name in files:
+            editor.settled(name)
+    lines = sum(text.count("\n") for text in files.values())
+    print(f"{lines} lines open: at most {max(samples):.0f} MB during the first check", flush=True)
+    for number in range(ROUNDS):
+        first, last, times = edits * number // ROUNDS + 1, edits * (number + 1) // ROUNDS, []
+        with watching_memory(editor) as samples:
+            for done, text in zip(range(first, last + 1), texts, strict=False):
+                times.append(timed_edit(editor, edited, text))
+                if done % EDITS_FOR_A_HOVER == 0:
+                    editor.hover(edited, "(x + ")
+        memory = f"mean {statistics.mean(samples):.0f} MB, at most {max(samples):.0f} MB"
+        print(f"edits {first} to {last}: {memory}; edit to full check, {spread(times)}", flush=True)
+
+
+def measure_notes(edits):
     notes = Notes(500)
-    with tempfile.TemporaryDirectory() as folder, start(folder) as editor:
-        editor.check(NAME, notes.text())
-        for done, edit in enumerate(notes.edits(edits), 1):
-            timed_edit(editor, *edit)
-            if done % max(edits // 8, 1) == 0:
-                print(f"after {done:>5} edits: {megabytes(editor):.0f} MB", flush=True)
+    with started_in() as editor:
+        measure_memory(editor, {NAME: notes.text()}, NAME, (text for text, _ in notes.edits(edits)), edits)
+
+
+def measure_project(folder, edits):
+    files = {str(path.relative_to(folder)): read_text(path) for path in sorted(folder.rglob("*.tex"))}
+    longest = max(files, key=lambda name: len(files[name]))
+    with started_in(folder) as editor:
+        measure_memory(editor, files, longest, insertions(files[longest], edits), edits)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--edits", type=int, default=40, help="edits timed in each document")
-    parser.add_argument("--long-edits", type=int, default=2000, help="edits in the memory run")
+    parser.add_argument("--edits", type=int, default=40, help="edits timed in each document; 0 for none")
+    parser.add_argument("--long-edits", type=int, default=2000, help="edits in the memory run; 0 for none")
+    parser.add_argument("--project", type=Path, metavar="FOLDER", help="make the memory run in a real project")
     options = parser.parse_args()
-    for length in (500, 5000) if options.edits > 1 else ():
-        measure_latency(length, options.edits)
-    measure_memory(options.long_edits)
+    if options.project:
+        measure_project(options.project, options.long_edits)
+    else:
+        for length in (500, 5000) if options.edits else ():
+            measure_latency(length, options.edits)
+        if options.long_edits:
+            measure_notes(options.long_edits)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from editors.lsp_client import PATIENCE, Client, descendants, processor_ticks, status_fields
+from slipcheck.lsp.questions import QUESTIONS_FOR_A_WORKER
 from slipcheck.lsp.scheduler import EDITS_FOR_A_WORKER
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are watched through /proc")
@@ -17,6 +18,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are w
 SLIP = "\\[ (a+b)^2 = (a+b)(a+b) = a^2 + ab + b^2 \\]\n"
 ENDLESS = "\\[ (x+1)^2 = (x+1)(x+1) = \\int_0^1 424242 \\, dt \\]\n"
 # Loaded by each worker: while the gate file exists, a claim that holds the number above is one long call into C.
+# The file may give the seconds after which that hits the time limit.
 STALL = """
 import os, signal, sys
 
@@ -24,8 +26,8 @@ def stalling(function):
     def stall(subject, *arguments, **keywords):
         text = repr(getattr(subject, "formula", subject))
         if "424242" in text and os.path.exists(gate := os.environ["STALL_GATE"]):
-            signal.setitimer(signal.ITIMER_PROF, 300)
             open(f"{gate}.{os.getpid()}", "w").close()
+            signal.setitimer(signal.ITIMER_PROF, float(open(gate).read() or 300))
             pow(3, 1 << 100_000_000, (1 << 9_000) - 1)
         return function(subject, *arguments, **keywords)
     return stall
@@ -79,6 +81,23 @@ def test_work_on_deleted_text_is_stopped(editor):
     eventually(lambda: not status_fields(worker))
 
 
+def test_a_step_that_hit_the_time_limit_is_tried_again_only_when_it_changes(editor):
+    (editor.folder / ".hooks" / "gate").write_text("0.01")
+
+    def attempts_after(text):
+        editor.check("a.tex", text)
+        eventually(lambda: "hover again" not in editor.hover("a.tex", "ab + b^2"))
+        assert any("limit" in hint["tooltip"] for hint in editor.hints("a.tex"))
+        return len(list((editor.folder / ".hooks").glob("gate.*")))
+
+    first = attempts_after(ENDLESS + SLIP)
+    assert attempts_after("$z$\n\n" + ENDLESS + SLIP.replace("ab", "2ab")) == first
+    assert editor.diagnostics("a.tex") == []
+    editor.notify("textDocument/didSave", editor.document("a.tex"))
+    assert attempts_after(ENDLESS + SLIP) == first
+    assert attempts_after(ENDLESS.replace("dt", "ds") + SLIP) > first
+
+
 def test_a_killed_worker_is_replaced(editor):
     assert editor.check("a.tex", SLIP)
     for worker in descendants(editor.process.pid):
@@ -99,6 +118,15 @@ def test_workers_are_renewed_as_edits_pile_up(editor):
 
     eventually(is_renewed)
     assert next(numbers) > EDITS_FOR_A_WORKER and len(descendants(editor.process.pid)) == len(first)
+
+
+def test_the_worker_for_hovers_is_renewed_too(editor):
+    for number in range(QUESTIONS_FOR_A_WORKER + 1):
+        editor.check("a.tex", f"$(x + {number})^2 = (x + {number})(x + {number})$")
+        eventually(lambda: "hover again" not in editor.hover("a.tex", "^2"))
+        if number == 0:
+            first = descendants(editor.process.pid)
+    assert not all(map(status_fields, first)) and "Expanded" in editor.hover("a.tex", "^2")
 
 
 def test_an_idle_server_uses_no_processor_time(editor):

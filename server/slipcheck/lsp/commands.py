@@ -90,7 +90,7 @@ async def expand_series(editor: Editor, uri: str, selection: types.Range) -> str
         unit, index, place = formula
         try:
             async with editor.working("Expanding as a series"):
-                series = await editor.questions.series(unit.task, index, start - place.start, end - place.start)
+                series = await editor.questions.series(unit, index, start - place.start, end - place.start)
         except JobError as error:
             editor.warn(f"no series was found: {error}")
             return None

@@ -27,7 +27,7 @@ class Result:
     inherited: bool = False  # the findings are those of an earlier version
     running: bool = False
     lane: int | None = None  # the worker that remembers most of its steps
-    settled: frozenset[Item] = frozenset()  # formulas that were checked in full, here or in an earlier version
+    stalled: bytes = b""  # the steps that hit a limit, here or in an earlier version
 
 
 class Unit(NamedTuple):
@@ -173,4 +173,4 @@ def _successor(task: Task, replaced: list[tuple[Unit, dict[Item, int]]]) -> Resu
         ):
             deciding = deciding._replace(labels=tuple(label for label in deciding.labels if label.span.item == OWN))
             claims.append(finding._replace(item=items.index(earlier[finding.item]), outcomes=(deciding,)))
-    return Result(Findings(tuple(claims)), inherited=True, lane=before.result.lane, settled=before.result.settled)
+    return Result(Findings(tuple(claims)), inherited=True, lane=before.result.lane, stalled=before.result.stalled)

@@ -16,6 +16,8 @@ DIMENSION = "slipcheck.analysis.questions.symbol_dimension:describe_symbol"
 SERIES = "slipcheck.analysis.questions.describe:series_of"
 SECONDS = 4
 REMEMBERED = 32
+# Like a checking worker, it remembers every step that it has seen.
+QUESTIONS_FOR_A_WORKER = 40
 
 
 class Questions:
@@ -24,42 +26,50 @@ class Questions:
         self.answers: dict[object, asyncio.Future[Sections]] = {}
         self.turn = asyncio.Lock()
         self.latest: object = None
+        self.asked = 0
 
     def describe(self, unit: Unit, item: int, offset: int) -> "asyncio.Future[Sections]":
         """What there is to say about a place in a formula. The work goes on after a hover has stopped waiting."""
         self.latest = key = (unit.result, item, offset)
         if key not in self.answers:
             self.answers = dict(list(self.answers.items())[-REMEMBERED:])
-            self.answers[key] = asyncio.create_task(self._describe(key, unit.task, item, offset))
+            self.answers[key] = asyncio.create_task(self._describe(key, unit, item, offset))
         return self.answers[key]
 
     def warm_up(self, projects: list[Project]) -> None:
-        """Load the computer algebra once the first checks are done, so that the first hover need not wait for it."""
+        """Load the computer algebra once the first checks are done, so that the first hover need not wait for it.
+
+        A worn worker is replaced here, after an edit, when the author is not hovering.
+        """
+        if self.asked >= QUESTIONS_FOR_A_WORKER and not self.turn.locked() and not self.lock.locked():
+            self.worker.stop()
+            self.answers, self.latest, self.asked = {}, None, 0
         claims = (
             (unit, claim) for project in projects for unit in project.units for claim in unit.result.findings.claims
         )
         if self.latest is None and (found := next(claims, None)):
             self.describe(found[0], found[1].item, found[1].sign)
 
-    async def series(self, task: Task, item: int, start: int, end: int) -> str:
+    async def series(self, unit: Unit, item: int, start: int, end: int) -> str:
         async with self.turn:
-            return str(await self._ask(SERIES, task, item, start, end))
+            return str(await self._ask(SERIES, unit.task, item, start, end, unit.result.stalled))
 
-    async def _describe(self, key: object, task: Task, item: int, offset: int) -> Sections:
+    async def _describe(self, key: object, unit: Unit, item: int, offset: int) -> Sections:
         async with self.turn:
             # The pointer has moved on while an earlier question was being answered.
             if key != self.latest:
                 self.answers.pop(key, None)
                 return ()
+            self.asked += 1
             sections: Sections = ()
             with suppress(JobError):
-                if dimension := await self._ask(DIMENSION, task, item, offset):
+                if dimension := await self._ask(DIMENSION, unit.task, item, offset):
                     sections += (("Dimension", dimension),)
             with suppress(JobError):
-                sections += tuple(await self._ask(DESCRIBE, task, item, offset))
+                sections += tuple(await self._ask(DESCRIBE, unit.task, item, offset, unit.result.stalled))
             return sections
 
-    async def _ask(self, job: str, task: Task, *arguments: int) -> Any:
+    async def _ask(self, job: str, task: Task, *arguments: int | bytes) -> Any:
         # Hovering runs no outside program.
         context = (task.placed.passage, task.options._replace(allow_run=False))
         return await asyncio.get_running_loop().run_in_executor(self.threads, self._run, job, (*context, *arguments))

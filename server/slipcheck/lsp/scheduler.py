@@ -8,21 +8,30 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from slipcheck.analysis import cache
-from slipcheck.analysis.engine import check_task, unchecked
+from slipcheck.analysis.engine import unchecked
 from slipcheck.analysis.project import Task
 from slipcheck.analysis.workers import JobError, Worker, default_jobs, time_limit
 from slipcheck.findings import Findings
 from slipcheck.lsp.projects import Unit, bare
+from slipcheck.tex.items import Item
 
-PREVIEW = "slipcheck.analysis.questions.preview:preview_passage"
+CHECK_LIVE = "slipcheck.analysis.questions.live:check_live"
 COSTLY = re.compile(r"\\(?:[io]*int|sum|prod|lim)(?![a-zA-Z])|[∫∑∏]")
 MOST_WORKERS = 2
 # A worker that is killed forgets its judged steps, so a job that is no longer wanted may first run this long.
 STALE_SECONDS = 1.5
-# A worker remembers every version of every step that was typed, so it is replaced after this many edits.
+# A worker remembers every version of every step that was typed, so the workers are replaced after this many edits.
 EDITS_FOR_A_WORKER = 150
+
+
+class Checked(NamedTuple):
+    findings: Findings
+    stage: str
+    stalled: bytes
+    learnt: frozenset[Item] = frozenset()
 
 
 @dataclass(eq=False)
@@ -31,8 +40,7 @@ class Lane:
     unit: Unit | None = None
     started: float = 0.0
     reaper: asyncio.TimerHandle | None = None  # set once its job is stale
-    edits: int = 0
-    successor: "tuple[Worker, asyncio.Future[Findings]] | None" = None  # with the check that warms it up
+    learnt: set[Item] = field(default_factory=set)  # the costly formulas that its worker has judged
 
 
 class Scheduler:
@@ -41,10 +49,13 @@ class Scheduler:
         self.threads, self.finished = threads, finished
         self.waiting: list[Unit] = []  # nearest the last edit first
         self.folder: Path | None = None
+        self.edits = 0
+        self.successor: tuple[Worker, asyncio.Future[Checked]] | None = None  # with the check that warms it up
 
     def want(self, units: list[Unit], folder: Path | None) -> None:
         """Replace the work to do. `folder` is the cache on disk, if these passages are worth keeping there."""
         self.waiting, self.folder = units, folder
+        self.edits += bool(units)
         wanted = {unit.result for unit in units}
         for lane in self.lanes:
             if lane.unit and lane.unit.result not in wanted and lane.reaper is None:
@@ -54,10 +65,9 @@ class Scheduler:
 
     def close(self) -> None:
         self.waiting = []
-        for lane in self.lanes:
-            for worker in (lane.worker, *(lane.successor or ())[:1]):
-                worker.cancel()
-                worker.stop()
+        for worker in (*(lane.worker for lane in self.lanes), *(self.successor or ())[:1]):
+            worker.cancel()
+            worker.stop()
 
     def _dispatch(self) -> None:
         self.waiting = [unit for unit in self.waiting if unit.result.stage != "final"]
@@ -75,67 +85,66 @@ class Scheduler:
         return next((lane for lane in self.lanes if lane.unit is None), None)
 
     def _start(self, lane: Lane, unit: Unit) -> None:
-        self._renew(lane, unit.task)
-        lane.unit, lane.started, lane.worker.cancelled = unit, time.monotonic(), False
+        lane.unit, lane.started = unit, time.monotonic()
+        self._renew(lane, unit)
+        lane.worker.cancelled = False
         unit.result.running, unit.result.lane = True, self.lanes.index(lane)
-        deferred = _costly_items(unit) if unit.result.stage == "waiting" else frozenset()
+        costly = _costly_items(unit.task) if unit.result.stage == "waiting" else {}
+        deferred = frozenset(index for index, item in costly.items() if item not in lane.learnt)
         job = asyncio.get_running_loop().run_in_executor(
-            self.threads, _check, lane.worker, unit.task, deferred, self.folder
+            self.threads, _check, lane.worker, unit.task, deferred, unit.result.stalled, self.folder
         )
         job.add_done_callback(partial(self._finish, lane, unit))
 
-    def _renew(self, lane: Lane, task: Task) -> None:
+    def _renew(self, lane: Lane, unit: Unit) -> None:
         """The new worker first learns the passage being edited, so that the author notices nothing."""
-        lane.edits += self.folder is None
-        if lane.successor and lane.successor[1].done():
+        if self.successor and self.successor[1].done():
             lane.worker.stop()
-            lane.worker, lane.successor, lane.edits = lane.successor[0], None, 0
-        elif lane.successor is None and lane.edits >= EDITS_FOR_A_WORKER:
-            worker, rehearsal = Worker(), replace(task, options=task.options._replace(allow_run=False))
-            warming = asyncio.get_running_loop().run_in_executor(self.threads, check_task, worker, rehearsal)
-            lane.successor = worker, warming
+            lane.worker, lane.learnt = self.successor[0], set(self.successor[1].result().learnt)
+            self.successor, self.edits = None, 0
+        elif self.successor is None and self.edits >= EDITS_FOR_A_WORKER:
+            # An idle worker goes first, to make room. It is started again when there is work for two.
+            for idle in (other for other in self.lanes if other.unit is None):
+                idle.worker.stop()
+                idle.learnt.clear()
+            worker, rehearsal = Worker(), replace(unit.task, options=unit.task.options._replace(allow_run=False))
+            warming = asyncio.get_running_loop().run_in_executor(
+                self.threads, _check, worker, rehearsal, frozenset[int](), unit.result.stalled, None
+            )
+            self.successor = worker, warming
 
-    def _finish(self, lane: Lane, unit: Unit, job: "asyncio.Future[tuple[Findings, str]]") -> None:
+    def _finish(self, lane: Lane, unit: Unit, job: "asyncio.Future[Checked]") -> None:
         if lane.reaper:
             lane.reaper.cancel()
         result = unit.result
         lane.unit, lane.reaper, result.running = None, None, False
-        if not lane.worker.cancelled:
-            (result.findings, result.stage), result.inherited = job.result(), False
-            if result.findings.cacheable:
-                result.settled = frozenset(
-                    bare(item) for item in unit.task.placed.passage.items if _is_costly(item.text)
-                )
+        if lane.worker.cancelled:
+            lane.learnt.clear()
+        else:
+            (result.findings, result.stage, result.stalled, learnt), result.inherited = job.result(), False
+            lane.learnt |= learnt
             self.finished(unit)
         self._dispatch()
 
 
-def _is_costly(text: str) -> bool:
-    return bool(COSTLY.search(text))
+def _costly_items(task: Task) -> dict[int, Item]:
+    items = enumerate(task.placed.passage.items)
+    return {index: bare(item) for index, item in items if item.is_formula and COSTLY.search(item.text)}
 
 
-def _costly_items(unit: Unit) -> frozenset[int]:
-    return frozenset(
-        index
-        for index, item in enumerate(unit.task.placed.passage.items)
-        if item.is_formula and _is_costly(item.text) and bare(item) not in unit.result.settled
-    )
-
-
-def _check(worker: Worker, task: Task, deferred: frozenset[int], folder: Path | None) -> tuple[Findings, str]:
-    passage = task.placed.passage
-    key = cache.address(passage, task.options) if folder else ""
+def _check(worker: Worker, task: Task, deferred: frozenset[int], stalled: bytes, folder: Path | None) -> Checked:
+    passage, options = task.placed.passage, task.options
+    key = cache.address(passage, options) if folder else ""
     if folder and (stored := cache.load(folder, key)):
-        return stored, "final"
-    if deferred:
-        try:
-            return worker.run(PREVIEW, (passage, task.options, deferred), time_limit(False))[0], "previewed"
-        except (JobError, OSError):
-            return Findings(cacheable=False), "previewed"
+        return Checked(stored, "final", stalled)
     try:
-        findings = check_task(worker, task)
-    except OSError as error:
-        return unchecked(task, error), "final"
+        (findings, stalled), complete = worker.run(CHECK_LIVE, (passage, options, deferred, stalled), time_limit(False))
+    except (JobError, OSError) as error:
+        failed = Findings(cacheable=False) if deferred else unchecked(task, error)
+        return Checked(failed, "previewed" if deferred else "final", stalled)
+    if deferred:
+        return Checked(findings, "previewed", stalled)
+    findings = findings._replace(cacheable=findings.cacheable and complete)
     if folder and findings.cacheable:
         cache.store(folder, key, findings)
-    return findings, "final"
+    return Checked(findings, "final", stalled, frozenset(_costly_items(task).values()))

@@ -41,6 +41,8 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> int:
         signal.signal(number, terminate)
     # Otherwise the collector would walk the protocol's many classes again every few keystrokes.
     gc.freeze()
+    # A plan is tens of thousands of tuples without cycles, which would set off a hundred collections an edit.
+    gc.set_threshold(50_000, 5, 5)
     try:
         editor.start_io(requests, replies)
     finally:

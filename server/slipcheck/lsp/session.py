@@ -12,8 +12,6 @@ from slipcheck.analysis import cache
 from slipcheck.lsp.projects import Project, Unit, attach_results, plan_projects
 from slipcheck.lsp.scheduler import Scheduler
 
-# Only long enough to join the changes of one gesture. Edits that come during a check are joined anyway.
-DEBOUNCE_SECONDS = 0.01
 THREADS = 8
 
 
@@ -37,7 +35,6 @@ class Session:
         self.is_typing = False
         self._dirty: set[Path] = set()
         self._focus = (Path(), 0)
-        self._timer: asyncio.TimerHandle | None = None
         self._planner: asyncio.Task[None] | None = None
 
     @property
@@ -61,10 +58,9 @@ class Session:
         self._focus = (path, first_difference(self.buffers.get(path, buffer).text, buffer.text))
         self.buffers[path], self.is_held, self.is_typing = buffer, hold, True
         self._dirty.add(path)
-        if self._timer:
-            self._timer.cancel()
+        # No debounce: the edits that come while a plan or a check is under way are joined anyway.
         if not hold:
-            self._timer = asyncio.get_running_loop().call_later(DEBOUNCE_SECONDS, self._start_planner)
+            self._start_planner()
 
     def close(self, path: Path) -> None:
         if self.buffers.pop(path, None):
@@ -72,7 +68,7 @@ class Session:
             self.reload()
 
     def reload(self, *, forget: bool = False) -> None:
-        """Read every file again. `forget` also drops what rests on data files, programs or the clock."""
+        """Read every file again. `forget` also drops what rests on data files or programs."""
         if forget:
             for project in self.projects:
                 for _, result in project.units:

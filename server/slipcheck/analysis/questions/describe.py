@@ -7,7 +7,8 @@ from functools import partial
 
 from slipcheck.analysis.folding.fold import fold_passage
 from slipcheck.analysis.folding.passage import unguarded
-from slipcheck.checks.account import Guard, Judged
+from slipcheck.analysis.questions.live import recalling
+from slipcheck.checks.account import Account, Guard, Judged
 from slipcheck.checks.explain import format_value
 from slipcheck.checks.step import try_reading
 from slipcheck.checks.trials import attempt, imposing
@@ -49,13 +50,14 @@ FAILURES = (UnreadableError, UndecidedError, UndefinedError, LimitError, Recursi
 
 
 def describe_at(
-    passage: Passage, options: Options, item: int, offset: int, guard: Guard = unguarded
+    passage: Passage, options: Options, item: int, offset: int, stalled: bytes = b"", guard: Guard = unguarded
 ) -> tuple[Entry, ...]:
     """Titles with their LaTeX, for the side of a formula that holds an offset into the item's text."""
-    judged, side = _claim_at(passage, options, item, offset, guard), _side_at(passage.items[item], offset)
+    fold = partial(fold_passage, options=options, guard=guard, presume=recalling(stalled))
+    judged, side = _claim_at(fold(passage), item, offset), _side_at(passage.items[item], offset)
     if side is None:
         return ()
-    facts, lexicon = _context(passage, options, item, judged, guard)
+    facts, lexicon = _context(passage, item, judged, fold)
     jobs: list[Callable[[], Iterator[Entry]]] = []
     if judged and judged.sides and judged.step.link.sign in words.EQUALS:
         outcome = judged.judgement.outcome
@@ -75,10 +77,13 @@ def describe_at(
     return tuple((title, text) for title, text in entries if titles[text] == title and len(text) <= LONGEST_TEXT)
 
 
-def series_of(passage: Passage, options: Options, item: int, start: int, end: int, guard: Guard = unguarded) -> str:
+def series_of(
+    passage: Passage, options: Options, item: int, start: int, end: int, stalled: bytes = b"", guard: Guard = unguarded
+) -> str:
     """The selected expression's series about zero, if our own check verifies it as printed; otherwise nothing."""
     formula = passage.items[item]
-    facts, lexicon = _context(passage, options, item, _claim_at(passage, options, item, start, guard), guard)
+    fold = partial(fold_passage, options=options, guard=guard, presume=recalling(stalled))
+    facts, lexicon = _context(passage, item, _claim_at(fold(passage), item, start), fold)
     # A value that the variable has for now would leave nothing to expand.
     facts = replace(facts, definitions=tuple(fact for fact in facts.definitions if fact.right.free), conditions=())
     with guard("series") as refusal, suppress(*FAILURES):
@@ -103,13 +108,13 @@ def _side_at(item: Item, offset: int) -> Side | None:
     return next((side for side in ordered if offset < side.end), ordered[-1] if ordered else None)
 
 
-def _claim_at(passage: Passage, options: Options, item: int, offset: int, guard: Guard) -> Judged | None:
-    own = [judged for judged in fold_passage(passage, options, guard).judged if judged.item == item]
+def _claim_at(account: Account, item: int, offset: int) -> Judged | None:
+    own = [judged for judged in account.judged if judged.item == item]
     return next((judged for judged in own if offset < judged.step.link.right.end), own[-1] if own else None)
 
 
 def _context(
-    passage: Passage, options: Options, item: int, judged: Judged | None, guard: Guard
+    passage: Passage, item: int, judged: Judged | None, fold: Callable[[Passage], Account]
 ) -> tuple[Facts, Lexicon]:
     if judged and judged.sides:
         return imposing(judged.step.facts), judged.step.lexicon
@@ -118,7 +123,7 @@ def _context(
     asking = (Item(ItemKind.DIRECTIVE, "expect identity", formula.prose), formula._replace(prose=""))
     marks = tuple(mark for mark in passage.marks if mark[0] < item)
     probe = passage._replace(items=(*passage.items[:item], *asking), marks=marks)
-    facts = fold_passage(probe, options, guard).facts_before.get(item, Facts())
+    facts = fold(probe).facts_before.get(item, Facts())
     return imposing(facts), facts.lexicon()
 
 
