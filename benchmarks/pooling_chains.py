@@ -34,6 +34,7 @@ KINDS = (
     ("2 that cancel", 2, "later"),
     ("3, of which 2 cancel", 3, "later"),
     ("one wrong middle line", 1, "at once"),
+    ("16 faults", 16, ""),
 )
 
 
@@ -65,7 +66,7 @@ def make_chain(chance, faults, undone=""):
         term = chance.randrange(len(FORMS))
         forms[term] = (forms[term] + chance.randrange(1, len(FORMS[term]))) % len(FORMS[term])
         slip, change = changes.get(step, (0, 0))
-        coefficients[targets[slip]] += change
+        coefficients[targets[slip % len(targets)]] += change
         lines.append(f"  &= {line()}")
     text = "\\begin{align}\n" + " \\\\\n".join(lines) + "\n\\end{align}\n"
     return text, [FIRST_STEP_LINE + step for step in faulty]
@@ -78,7 +79,7 @@ def timed(function, *arguments):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--chains", type=int, default=1000, help="for each kind of slip (default: 1000)")
+    parser.add_argument("--chains", type=int, default=200, help="for each kind of slip (default: 200)")
     parser.add_argument("--no-baseline", action="store_true", help="skip judging every step")
     options = parser.parse_args()
     # Two workers, so that neither way of checking profits from what the other has read or judged.

@@ -266,3 +266,13 @@ def test_a_failed_write_leaves_the_old_certificate(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="the disk is full"):
         write_certificate(Plan(), tmp_path / "out.json")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("arguments", [["a.tex"], ["unread.md", "a.tex"], ["own.sty"], ["slipcheck.toml"]])
+def test_a_certificate_never_replaces_a_source_file(tmp_path, arguments):
+    files = {"a.tex": "\\usepackage{own} $1 + 1 = 2$", "unread.md": "Notes", "own.sty": "%", "slipcheck.toml": ""}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    result = run_command("check", "--certificate", *arguments, cwd=tmp_path)
+    assert result.returncode == 2 and "source file" in result.stderr
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files

@@ -162,3 +162,18 @@ def test_the_pre_commit_hook_checks_a_lone_chapter_with_the_macros_of_its_root(t
     done = run_command(*shlex.split(hook["entry"])[1:], "one.tex", cwd=tmp_path)
     assert done.returncode == 1
     assert "1 refuted, 1 verified" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hint"),
+    [
+        ([], "check the equations in files or folders"),
+        (["a.tex"], "did you mean `slipcheck check a.tex`?"),
+        (["check", "--allow", "a.tex"], "unrecognized arguments: --allow"),
+        (["pool", "frontier", "--trial", "1"], "unrecognized arguments: --trial"),
+    ],
+)
+def test_a_wrong_start_is_put_right(tmp_path, arguments, hint):
+    (tmp_path / "a.tex").write_text(RIGHT)
+    done = run_command(*arguments, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, "") and hint in done.stderr

@@ -124,6 +124,8 @@ def test_definitions_and_directives_hold(find):
 def test_a_budget_leaves_the_rest_undecided(find):
     result = find(chain(16, {9: 1}), budget=2)
     assert (result.queries, result.faulty, len(result.undecided)) == (2, (), 16)
+    assert result.summary.startswith("no fault pinned down")
+    assert [entry.step for entry in result.undecided if "narrowed down" in entry.message] == list(range(9, 17))
 
 
 @pytest.mark.parametrize("text", ["Only\nprose.\n", "Let\n$a = 2$.\n", ""])

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -50,7 +49,8 @@ def request_for(path):
 
 @pytest.fixture
 def example(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    # As after `pipx install`: the PATH leads to no Python that has SciPy.
+    monkeypatch.setenv("PATH", str(tmp_path))
     return shutil.copytree(REPOSITORY / "examples/oracles", tmp_path / "oracles") / "results.tex"
 
 

@@ -23,6 +23,8 @@ MEMORY_BYTES = 4_000_000_000
 OUTPUT_BYTES = 8_000_000
 POLL_SECONDS = 0.02
 KEPT_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "PATHEXT", "USERPROFILE")
+# Under pipx or uv, no name on the PATH leads to the Python that has our NumPy, SciPy, mpmath and SymPy.
+OWN_PYTHON = "{python}"
 LAUNCHER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("launcher.py")))
 
 
@@ -35,7 +37,7 @@ def run_program(
 ) -> bytes:
     """What the program prints, given `request` as its input. `can_cut_network` says if `network=False` is enforced."""
     seconds = program.timeout or DEFAULT_SECONDS
-    command = [_executable(program), *program.command[1:]]
+    command = [find_executable(program), *program.command[1:]]
     if os.name == "posix":
         mode = "offline" if not network and can_cut_network() else "online"
         command = [*LAUNCHER, mode, str(MEMORY_BYTES), *command]
@@ -78,9 +80,11 @@ def can_cut_network() -> bool:
         return False
 
 
-def _executable(program: Program) -> str:
-    """A name is looked up on the PATH, and a path is relative to the settings file."""
+def find_executable(program: Program) -> str:
+    """A name is looked up on the PATH, and a path is relative to the settings file. Raises ProgramError."""
     name = program.command[0] if program.command else ""
+    if name == OWN_PYTHON:
+        return sys.executable
     is_path = "/" in name or os.sep in name
     with suppress(ValueError):
         if found := shutil.which(str(Path(program.folder, name)) if is_path else name):

@@ -7,7 +7,7 @@ from pathlib import Path
 from slipcheck import limits
 from slipcheck.analysis import cache
 from slipcheck.analysis.engine import run_plan
-from slipcheck.analysis.project import Plan, plan_check
+from slipcheck.analysis.project import SUFFIXES, Plan, plan_check
 from slipcheck.cli.main import UsageError
 from slipcheck.report.colour import paint_for
 from slipcheck.report.progress import progress_bar
@@ -92,6 +92,12 @@ def _judge(plan: Plan, options: argparse.Namespace) -> Report:
     if options.certificate:
         from slipcheck.analysis.certificates.certificate import write_certificate
 
+        # `check --certificate paper.tex`, with the certificate's name forgotten, must not cost the author the paper.
+        if options.certificate.name.lower().endswith(SUFFIXES) or options.certificate.resolve() in plan.read:
+            raise UsageError(
+                f"the certificate would be written to {options.certificate}, which is a source file; "
+                "name its own file, as in `--certificate verdicts.json`"
+            )
         # The report comes from the run that is certified, so that the two cannot disagree.
         return write_certificate(plan, options.certificate, options.jobs)
     with progress_bar(sys.stderr) as progress:

@@ -5,7 +5,7 @@ import importlib
 import os
 import sys
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from slipcheck.version import __version__
 
@@ -26,9 +26,16 @@ class UsageError(Exception):
     """The command cannot run. The message names the cause."""
 
 
+class Parser(argparse.ArgumentParser):
+    """Options cannot be abbreviated: a later option would break the abbreviation, and `--allow` would run programs."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+
+
 def main(arguments: list[str] | None = None) -> NoReturn:
     arguments = sys.argv[1:] if arguments is None else arguments
-    parser = argparse.ArgumentParser(prog="slipcheck", description="A spell-checker for derivations.")
+    parser = Parser(prog="slipcheck", description="A spell-checker for derivations.")
     parser.add_argument("--version", action="version", version=f"slipcheck {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
@@ -37,6 +44,10 @@ def main(arguments: list[str] | None = None) -> NoReturn:
             module = importlib.import_module(f"slipcheck.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
+    if not arguments:
+        parser.exit(CANNOT_RUN, parser.format_help())
+    if arguments[0] not in COMMANDS and os.path.lexists(arguments[0]):
+        parser.error(f"`{arguments[0]}` is not a command; did you mean `slipcheck check {arguments[0]}`?")
     options = parser.parse_args(arguments)
     with suppress(AttributeError):
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

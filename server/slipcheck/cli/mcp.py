@@ -15,7 +15,7 @@ def run(options: argparse.Namespace) -> int:
     except ImportError:
         raise UsageError(
             "`slipcheck mcp` needs version 2 of the `mcp` package; "
-            "install slipcheck with its extra, as in `pip install 'slipcheck[mcp]'`"
+            "install the extra `slipcheck[mcp]` from a clone, as in `pipx install --force '.[mcp]'`"
         ) from None
     from slipcheck.cli.mcp_tools import make_server
 

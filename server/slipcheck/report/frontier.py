@@ -106,9 +106,8 @@ def gate_table(measurements: Sequence[Measurement]) -> str:
         for own in measurements
     ]
     verdict = "passed" if gate_passes(measurements) else "failed"
-    return (
-        f"{_table([header, *rows])}\n{verdict}: pools may err at most {LARGEST_RATIO} times as often as single steps\n"
-    )
+    demand = f"a verifier must beat chance, and err on pools at most {LARGEST_RATIO} times as often as on single steps"
+    return f"{_table([header, *rows])}\n{verdict}: {demand}\n"
 
 
 def gate_json(measurements: Sequence[Measurement]) -> str:

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from slipcheck.analysis.engine import build_report
+from slipcheck.analysis.engine import build_report, unchecked
 from slipcheck.analysis.project import Plan, Task
 from slipcheck.analysis.workers import JobError, Pool, time_limit
-from slipcheck.findings import Findings, Label, Span
+from slipcheck.findings import Findings
 from slipcheck.results import Report
 from slipcheck.version import __version__
 
@@ -58,8 +58,7 @@ def _certify(pool: Pool, task: Task) -> Certified:
         with pool.borrow() as worker:
             result: Certified = worker.run(CERTIFY_PASSAGE, (passage, task.options), time_limit(task.options.deep))[0]
     except JobError as error:
-        message = f"the formulas from here to the next section were not checked: {error}"
-        return Findings(problems=(Label(Span(0, 0, passage.lead_in), message),)), []
+        return unchecked(task, error), []
     return result
 
 

@@ -19,6 +19,7 @@ from slipcheck.results import Claim, Range, Verdict
 from slipcheck.settings import Program
 
 OUT_OF_QUERIES = "the budget of queries ran out"
+STILL_HIDDEN = ", with a fault narrowed down to here"
 MOST_NAMED = 6
 
 
@@ -73,7 +74,9 @@ class Localization:
     def summary(self) -> str:
         """Such as "step 23 of 64, in 8 queries"."""
         found = f"{_name_steps(self.faulty)} of {self.steps}"
-        nothing = f"no fault {'proven' if self.suspected else 'found'} in {_counted(self.steps, 'step', 'steps')}"
+        # A pool may have failed although the queries ran out before its faulty step was reached.
+        is_open = bool(self.suspected or (self.undecided and any(query.faulty for query in self.pools)))
+        nothing = f"no fault {'pinned down' if is_open else 'found'} in {_counted(self.steps, 'step', 'steps')}"
         parts = [f"{found if self.faulty else nothing}, in {_counted(self.queries, 'query', 'queries')}"]
         parts += [f"{_name_steps(self.suspected)} suspected"] if self.suspected else []
         parts += [f"{len(self.undecided)} undecided"] if self.undecided else []
@@ -254,8 +257,9 @@ def _unsettled(
     task: Task, inquiry: Inquiry, entries: list[Entry], opinions: dict[int, Opinion]
 ) -> Iterator[tuple[Entry, bool]]:
     """Each step that the CAS left open, and whether an outside verifier suspects it."""
+    hiding = _narrowest_failure(inquiry)
     for number in filter(inquiry.is_undecided, range(len(entries))):
-        message = inquiry.outline.steps[number].refusal or OUT_OF_QUERIES
+        message = inquiry.outline.steps[number].refusal or OUT_OF_QUERIES + STILL_HIDDEN * (number in hiding)
         if finding := inquiry.findings.get(number):
             is_given = inquiry.verdict(number) == Verdict.GIVEN
             message = "it is taken as given, not derived" if is_given else finding.outcomes[0].message
@@ -269,3 +273,12 @@ def _unsettled(
             yield replace(entry, message=message, probability=opinion.probability), opinion.suspected
         elif not bridge or bridge.finding.outcomes[0].verdict == Verdict.VERIFIED:
             yield entry, False
+
+
+def _narrowest_failure(inquiry: Inquiry) -> tuple[int, ...]:
+    """The smallest pool that failed, and whose failure no step that was judged alone explains."""
+    explained = {
+        asked.pool[0] for asked in inquiry.queries if asked.method == Method.STEP and asked.answer is not False
+    }
+    failed = [asked.pool for asked in inquiry.queries if asked.answer and asked.method != Method.VERIFIER]
+    return min((pool for pool in failed if explained.isdisjoint(pool)), key=len, default=())

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -22,7 +21,7 @@ from slipcheck.numeric.backends import BALLS, floats, precision
 from slipcheck.numeric.compare import BITS
 from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget
-from slipcheck.programs import ProgramError, run_program
+from slipcheck.programs import ProgramError, find_executable, run_program
 from slipcheck.results import Verdict
 from slipcheck.settings import FILE_NAME, Program
 from slipcheck.syntax import tree
@@ -109,8 +108,7 @@ def _consult(account: Account, item: int, subject: Subject, program: Program, to
 
 def _program_digest(program: Program) -> str:
     """Of the command's words and of each file that one of them names: the executable, and such as a script."""
-    executable = shutil.which(program.command[0]) if Path(program.command[0]).name == program.command[0] else None
-    files = [executable or program.command[0], *program.command[1:]]
+    files = [find_executable(program), *program.command[1:]]
     return sha256(json.dumps([program.command, [_file_digest(Path(program.folder, name)) for name in files]]))
 
 
