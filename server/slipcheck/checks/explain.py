@@ -18,7 +18,9 @@ from slipcheck.syntax.tree import Kind
 
 LONGEST_READING, HANDY_BITS = 400, 10
 # Answers that go without saying.
-OBVIOUS = frozenset({"3.14159…", "one term", "radians", "a factor", "two signs", "a hundredth", "a decimal mark"})
+OBVIOUS = frozenset(
+    {"3.14159…", "one term", "radians", "a factor", "two signs", "a hundredth", "a decimal mark", "decimal", "a letter"}
+)
 
 
 def reading_text(step: Step, sides: tuple[tree.Node, ...]) -> str:

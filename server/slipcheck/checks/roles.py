@@ -33,16 +33,33 @@ def role_of(step: Step, plain: Trial) -> Role:
     lowered = plain.problem.sides if plain.problem else sides
     if step.must_hold:
         return Role.IDENTITY
-    if step.link.sign == DEMANDED or _sets_to_zero(step, lowered):
+    if step.link.sign == DEMANDED or _sets_to_zero(step, lowered) or names_in_passing(step):
         return Role.PREMISE
     names_result = is_atom(sides[1]) and not sides[1].free <= sides[0].mentions and is_atom(lowered[1])
     if step.is_later:
-        if (is_atom(lowered[0]) and sides[0].free) or names_result:
+        if (is_atom(lowered[0]) and sides[0].free) or names_result or _assigns_several(step):
             return Role.PREMISE
         return Role.COMPUTATION if _works_out(plain) else Role.REWRITING
     if is_presented_as_consequence(step) and (step.link.joint in ARROWS or not _computes(plain)):
         return Role.CONSEQUENCE
     return Role.PREMISE if names_result else _first_link(step, plain)
+
+
+def names_in_passing(step: Step) -> bool:
+    """Whether running text gives a name, or a tuple of names, a value with no word of how that follows."""
+    left = step.sides[0]
+    names = left.children if left.kind == Kind.MATRIX else (left,)
+    listed = Cue.VARIANT in step.cues or left.kind == Kind.MATRIX or Cue.MANIPULATION not in step.cues
+    inline = step.formula.kind == ItemKind.INLINE and step.link.joint not in ARROWS
+    return inline and listed and not step.is_later and not step.must_hold and all(map(head_name, names))
+
+
+def _assigns_several(step: Step) -> bool:
+    """The last link of `a = b = 0` in running text."""
+    left, right = step.sides
+    return (
+        left.kind == Kind.SYMBOL and tree.unsigned(right).kind == Kind.NUMBER and step.formula.kind == ItemKind.INLINE
+    )
 
 
 def _first_link(step: Step, plain: Trial) -> Role:

@@ -23,11 +23,15 @@ from slipcheck.syntax.tree import Kind, Node
 
 # Physicists set these to 1 without warning.
 SILENT_CONSTANTS = frozenset({"c", r"\hbar", "G", "k_{B}", r"\epsilon_{0}", r"\varepsilon_{0}", r"\mu_{0}"})
-QUIET_CUES = {Cue.MISTAKE: "the text may be quoting a mistake", Cue.EXERCISE: "it is part of an exercise"}
+QUIET_CUES = {
+    Cue.MISTAKE: "the text may be quoting a mistake",
+    Cue.EXERCISE: "it is part of an exercise",
+    Cue.RESTRICTED: "the words after it restrict it in a way that we cannot read",
+}
 # No unstated fact looks like one of these edits.
 TELLING_EDITS = frozenset({"sign", "number", "fraction", "function", "bound", "order"})
 SMALLEST_IDENTITY, SMALLEST_NEAR_MISS = 16, 9
-INTRODUCING = frozenset({Cue.PREMISE, Cue.PASSING, Cue.GUESS})
+INTRODUCING = frozenset({Cue.PREMISE, Cue.PASSING, Cue.GUESS, Cue.VARIANT})
 
 
 @dataclass(frozen=True)
@@ -117,6 +121,8 @@ def objection(case: Case) -> str:
         return "the text speaks of another base, or of division with remainder"
     if any(not fact.firm for fact in case.trial.used if fact not in step.facts.conditions):
         return "it fails only with an earlier fact that may no longer hold"
+    if Cue.VARIANT in step.cues and not step.is_later and any(fact.sign == "=" for fact in case.trial.used):
+        return "it may be another case or convention than the earlier equation"
     if all(tree.unsigned(side).kind == Kind.NUMBER and "." not in side.text for side in case.sides):
         return "it may be a contradiction that the text is after"
     if case.role == Role.CONSEQUENCE:
@@ -197,7 +203,7 @@ def _names(names: frozenset[str] | set[str]) -> str:
 def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
     """Whether an edit that makes the step true shows it to be a slip. Under an `unlikely` reading, fewer do."""
     left, right = repair.sides
-    if unlikely and repair.edit.kind not in ("sign", "number"):
+    if (unlikely and repair.edit.kind not in ("sign", "number")) or _cancels(repair):
         return False
     if case.role == Role.CONSEQUENCE:
         copied = any({left, right} == {fact.left, fact.right} for fact in case.trial.used)
@@ -212,6 +218,14 @@ def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
     if case.role == Role.STATEMENT and left.size + right.size < SMALLEST_IDENTITY:
         return False
     return _is_telling(case, repair)
+
+
+def _cancels(repair: Repair) -> bool:
+    """An edit that turns `m - n` into `m - m` hides a difference, and is what an unstated condition does."""
+    site = repair.edit.site
+    sums = (part.children for part in tree.find(Kind.ADD, repair.sides[repair.side]) if len(part.children) == 2)
+    new = repair.edit.new
+    return site.node.kind == Kind.SYMBOL and any({*terms} == {new, tree.negate(new)} for terms in sums)
 
 
 def may_be_near_miss(step: Step, trial: Trial) -> bool:
@@ -258,7 +272,7 @@ def _is_telling(case: Case, repair: Repair) -> bool:
     if touched & SILENT_CONSTANTS or (not case.sides[1].free and case.role not in (Role.COMPUTATION, Role.CONSEQUENCE)):
         return False
     if edit.kind == "symbol":
-        miscased = {name.lower() for name in vanished} <= {name.lower() for name in after}
+        miscased = {name[0].swapcase() + name[1:] for name in vanished} <= after
         substituted = edit.site.node.kind == Kind.NUMBER and not touched.isdisjoint(case.lost)
         return (miscased or _is_stray(case)) and not substituted
     if edit.kind == "term":

@@ -28,6 +28,8 @@ class Cue(StrEnum):
     CONSERVED = "conserved"
     SOLVES = "solves"
     AHEAD = "ahead"  # the equation that it solves comes after it
+    RESTRICTED = "restricted"  # words that we cannot read limit it to some case
+    VARIANT = "variant"  # it is another choice or convention, so earlier equations need not fit it
     UNIT_FOLLOWS = "unit follows"  # the words after it may be a unit that rescales it
 
 
@@ -51,8 +53,8 @@ PARAGRAPH_CUES = {
 # Read from the sentence up to the formula, and from notes inside the formula.
 SENTENCE_CUES = {
     Cue.EXERCISE: _any(
-        r"solve (?:each|the following|these)|for (?:which|what)|find (?:all|the values?)|determine (?:whether|if|all)",
-        r"decide|which of|fill in|check (?:whether|if)|whether|true or|lösen sie|bestimmen sie",
+        r"solve (?:each|the following|these)|(?<!, )(?<!§ )for which|for what|find (?:all|the values?)",
+        r"determine (?:whether|if|all)|decide|which of|fill in|check (?:whether|if)|whether|true or|lösen sie|bestimmen sie",
     ),
     Cue.APPROXIMATION: _any(
         r"approx|(?:first|second|third|lowest|leading|linear|zeroth|next)[- ]order(?! (?:linear|diff|ode|eq|part))",
@@ -91,6 +93,10 @@ SENTENCE_CUES = {
     Cue.HOMOGENEOUS: _any(r"homogene|complementary|transient|unforced|同次|斉次"),
     Cue.CONSERVED: _any(r"first integral|conserved|(?:constant|integral)s? of (?:the )?motion|erhaltungsgr|保存量"),
     Cue.SYSTEM: _any(r"system|simultaneous|equations|連立"),
+    Cue.VARIANT: _any(
+        r"variant|version|(?:some|other|many) (?:books|authors|texts|people|programs|packages)|conventions?\b",
+        r"(?:two|three|four|both|possible|several) (?:cases|outcomes|choices|options)|defaults?\b|otherwise",
+    ),
 }
 # Read from the last words before the formula.
 LEAD_CUES = {
@@ -118,6 +124,10 @@ LEAD_CUES = {
 TRAILING_CUES = {
     Cue.AHEAD: re.compile(r"[^§]*\b(?:of|to|solves?|satisf\w+|into)\b[^§,]*§|[^§,]*\bnot?\b"),
     Cue.SOLUTION: re.compile(r" ?(?:is|are) [\w -]{0,30}solutions?\b"),
+    Cue.RESTRICTED: re.compile(
+        r" ?,? ?\(?(?:(?:only )?(?:if|when(?:ever)?|provided|as long as)(?: that)? (?!(?:§|and |[ ,])*(?:[.;)¶]|$))"
+        r"|unless|otherwise|mod(?:ulo)?\b|for the \w+ (?:points|ones|case)|in the (?:\w+ )?case)"
+    ),
     Cue.UNIT_FOLLOWS: re.compile(
         r" ?(?:%|(?:per ?cent|(?:with )?(?:a )?remainder|rest\b|degrees?|thousand|[mb]illion|cents?|pence"
         r"|(?:kilo|milli|micro|mega|centi|nano)\w+"
@@ -171,13 +181,14 @@ LASTING_TOPICS = frozenset({"summation convention", "log base 2", "log base 10",
 PASSING_TOPICS = frozenset({"other algebra", "number base", "implicit", "initial conditions"})
 # In a text on quantum theory, these beside a printed matrix or in a commutator can only be Pauli's matrices.
 PAULI_USE = re.compile(r"(?s)[\[{]\s*\\sigma_\{?[xyz123]\}?\s*,|\\sigma_\{?[xyz123].*\\begin\{[pb]matrix\}")
-RING = re.compile(r"\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?[\dpqnm]|/)|GF\}?\(")
+RING = re.compile(r"\\mathbb\s*\{?[QR]\}?\s*/\s*\\mathbb|\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?[\dpqnm]|/)|GF\}?\(")
 
 _LINE_START = r"[\r\n](?:[ \t{*]|\\[a-zA-Z]+)*"
 TYPED_HEADING = re.compile(
     _LINE_START
     + r"(?:(?:Problem|Example|Exercise|Question|Aufgabe|Beispiel)[ ~]|Q)\d[\d.]*[.:}*)]"
     + r"|[\r\n]\\[a-zA-Z]+\{\d+\.\d+\}\s*[\r\n]"
+    + r"|\b(?:[Aa]nother|[Aa] (?:second|third|further|final|different)|(?:[Tt]he|[Oo]ur) next)\s+(?:example|problem)\b"
 )
 TYPED_PART = re.compile(_LINE_START + r"\((?:[b-h]|ii+|iv)\)[ ~}]")
 EXERCISE_ENVIRONMENT = re.compile(r"(?i).*(question|exercise|problem|quiz|task|aufgabe|homework).*|ex[co]?\*?")

@@ -12,7 +12,7 @@ from slipcheck.tex.items import Item, ItemKind
 SENTENCE_END = re.compile(r"(?<!\beq)(?<!\beqs)(?<!\beqn)(?<!i\.e)(?<!e\.g)(?<!\bfig)[.?!](?=[\s¶)])|[。．¶]")
 ENDS_WITH_STOP = re.compile(r"\.(?:\s|\\[,;!\\\]]|[$}]|\\(?:end|label|tag)\{[^{}]*\}|\\nonumber|%.*)*\Z")
 JOINING = re.compile(r"[ ,]*(?:and|und|et|or|as well as)?[ ,]*")
-LONGEST_CONTEXT, SHORTEST_SENTENCE = 600, 7
+LONGEST_CONTEXT, SHORTEST_SENTENCE, NEAR = 600, 7, 8
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,11 @@ class Prose:
     def first_item(self, item: int) -> int:
         """The first item of an item's sentence."""
         return bisect_left(self.offsets, self.sentence(item)[0])
+
+    def neighbours(self, item: int) -> range:
+        """The items of an item's sentence, itself among them, as far as they are near."""
+        last = bisect_left(self.offsets, self.sentence(item)[1])
+        return range(max(self.first_item(item), item - NEAR), min(max(last, item + 1), item + NEAR))
 
     def lead(self, item: int) -> str:
         """In `solve for $X$:` and then a display, the `for` belongs to the inline formula alone."""

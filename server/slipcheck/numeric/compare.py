@@ -27,7 +27,7 @@ BITS, CONFIRMING_BITS = 192, 1088
 MARGIN, ESTIMATED_MARGIN = 64, 30
 STYLES = ("unit", "fraction", "wide", "large", "unit", "equal")
 COSTLY = frozenset({Kind.INTEGRAL, Kind.LIMIT, Kind.ORDER})
-POINTS, COSTLY_POINTS, ATTEMPTS = 5, 3, 48
+POINTS, COSTLY_POINTS, DIVISIBILITY_POINTS, ATTEMPTS = 5, 3, 400, 48
 
 
 class Agreement(StrEnum):
@@ -132,6 +132,9 @@ def plan_samples(problem: Problem) -> tuple[int, list[Sample]]:
     extra += [
         Sample(110 + seed, style) for seed, style in enumerate(("equal", "unit", "fraction", "wide") * bool(whole))
     ]
+    if not costly and any(part.text in ("gcd", "lcm") for part in tree.find(Kind.FUNCTION, *problem.sides)):
+        # A common divisor may turn up at one number in many.
+        extra += [Sample(400 + seed, "run", seed) for seed in range(DIVISIBILITY_POINTS)]
     if any(map(_is_kinked, tree.walk(*problem.sides))):
         styles = ("wide", "large") if costly else ("wide", "large", "extreme", "fraction") * 4
         extra += [Sample(200 + seed, style) for seed, style in enumerate(styles)]

@@ -136,4 +136,7 @@ def hides_indices(*sides: Node) -> bool:
                 return True
         elif node.kind == Kind.POWER and not letters.isdisjoint(node.children[1].free):
             return True
+        elif node.text == "exp" and "i" in letters and node.children == (tree.IMAGINARY,):
+            # The basis vector `e^i`.
+            return True
     return False

@@ -46,7 +46,7 @@ def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> t
         if known := declared.get(name) or declared.get(tree.base_name(name) if is_bold(name) else name):
             shape = [sizes[part] for part in known.detail if part in sizes] or [size]
             shapes[name] = (shape[0], 1 if known.trait == "vector" else shape[-1])
-        elif name.startswith("|"):
+        elif name.startswith("|") or (name.startswith(r"\underline") and _under_nabla(name, parts)):
             shapes[name] = (size, 1)
         elif is_bold(name):
             square = is_capital(name) and r"\vec" not in name and not geometric
@@ -64,6 +64,10 @@ def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> t
             ):
                 shapes[last.text] = (size, 1)
     return shapes, {part: value for part, value in sizes.items() if not part.isdigit()}
+
+
+def _under_nabla(name: str, parts: list[Node]) -> bool:
+    return any(part.kind == Kind.NABLA and part.text in ("div", "curl") and name in part.free for part in parts)
 
 
 def _used_as_matrix(name: str, parts: list[Node]) -> bool:

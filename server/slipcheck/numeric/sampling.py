@@ -51,7 +51,7 @@ class Model:
 
 
 class Sample(NamedTuple):
-    """One point of a model. Besides those of SIZES, the styles are near, edge, signed, whole, equal and small."""
+    """One point of a model. Besides those of SIZES, the styles are near, edge, signed, whole, equal, small, run."""
 
     seed: int
     style: str
@@ -110,7 +110,7 @@ def _real(domain: Domain, sample: Sample, name: str) -> float:
 
 
 def _whole(domain: Domain, sample: Sample, chance: float, flip: bool) -> int | None:
-    spread = {"large": 14, "extreme": 40, "fraction": 3, "small": 3}.get(sample.style, 7)
+    spread = {"large": 14, "extreme": 40, "fraction": 3, "small": 3, "run": 4 + int(sample.centre)}.get(sample.style, 7)
     step = (
         sample.seed + int(2 * uniform("", sample.seed)) if sample.style == "equal" else int(chance * spread)
     ) % spread

@@ -41,6 +41,10 @@ def read_bracket(reader: Reader, piece: Piece) -> Node:
         below and not (piece.text == r"\|\|" and below in "2F")
     ):
         return raised(reader, opaque((piece.without("^"),)), piece)
+    if piece.text in (SQUARE, CURLY) and [(own.text, own.scripts) for own in inside] == [(piece.text, ())]:
+        if not any(own.is_sign(",") for own in inside[0].parts[0]):
+            # Doubled brackets stand for an operation, such as a jump or a mean.
+            return raised(reader, opaque((piece.without("^"),)), piece)
     if piece.text in ENCLOSING:
         name = ENCLOSING[piece.text]
         node = tree.function(name, reader.expression(inside))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from slipcheck.syntax import vocabulary as words
-from slipcheck.syntax.pieces import Piece, Run, spell
+from slipcheck.syntax.pieces import Piece, Run, descend, spell
 from slipcheck.syntax.symbols import name_of
 
 GREEK = frozenset(re.findall(r"\S+", r"\mu \nu \rho \sigma \alpha \beta \lambda \gamma \delta \kappa \tau"))
@@ -51,6 +51,13 @@ def is_row(run: Run) -> bool:
         or piece.is_sign(",;")
         for piece in run
     )
+
+
+def has_wordlike_row(run: Run) -> bool:
+    """Whether a script mixes alphabets, as the labels of `D^{el}` and `f_{b,int}` do and rows of indices seldom."""
+    scripts = (script for inner in descend(run) for piece in inner for _, script in piece.scripts)
+    rows = ({piece.text for piece in script if piece.kind == "letter"} for script in scripts if is_row(script))
+    return any(not any(row <= alphabet for alphabet in (*ALPHABETS, COORDINATES)) for row in rows)
 
 
 def find_indices(sides: tuple[Run, ...], topics: frozenset[str]) -> frozenset[str]:

@@ -42,6 +42,13 @@ JOINED = {
     ("=", "="): "=",
     ("=", ">"): r"\implies",
 }
+SPACES = words.THIN_SPACES | {" "}
+OPERAND_ENDS = frozenset({"NUMBER", "LETTER", "WORD", "RBRACE", "CLOSE", "PRIME"})
+OPERAND_STARTS = words.LETTERS | words.OPERATOR_NAMES | words.ACCENTS | words.FONTS | words.OPENERS
+OPERAND_STARTS |= {"{", r"\left", r"\frac", r"\sqrt", r"\nabla", r"\partial"}
+BARE_FUNCTION = re.compile(
+    r"((?:arc)?(?:sin|cos|tan)|sinh|cosh|tanh|exp|log|ln|max|min)(?:\^\d|\\[ ,])?(?:\(|\\left\()"
+)
 ANGLES = {"<": r"\langle", ">": r"\rangle"}
 # Matched against the next tokens, with `;` for a thin space and `:` for `{,}`.
 NUMBER = re.compile(r"[1-9]\d{0,2}(?:[,:;]\d{3})+(?![\d]|,\d)(?:\.\d+)?|\d+:\d+|\d*\.\d+(?:;\d{3}(?!\d))*|\d+")
@@ -91,10 +98,31 @@ class Lexer:
 
 
 def lex(tokens: list[Token]) -> list[Lexeme]:
-    lexer = Lexer(tokens)
+    lexer = Lexer(list(tokens))
     while lexer.peek():
         _step(lexer)
     return lexer.output
+
+
+def _is_product_stop(lexer: Lexer) -> bool:
+    """Whether the full stop just taken is the product of `2.x` or `P . v`. A sentence's is spaced only after it."""
+    tokens, at = lexer.tokens, lexer.at
+    if not lexer.output or lexer.output[-1].type not in OPERAND_ENDS:
+        return False
+    ahead = next((index for index in range(at, len(tokens)) if tokens[index].text not in SPACES), None)
+    if ahead is None or (ahead > at) != (tokens[at - 2].text in SPACES):
+        return False
+    text = tokens[ahead].text
+    return text.isalnum() or text in OPERAND_STARTS
+
+
+def _bare_function(lexer: Lexer, first: Token) -> str:
+    """The name in `sin(x)`, typed without its backslash."""
+    before = lexer.output[-1] if lexer.output else None
+    if lexer.font or (before and before.type == "LETTER" and before.end == first.start and len(before.text) == 1):
+        return ""
+    found = BARE_FUNCTION.match("".join(token.text for token in lexer.tokens[lexer.at - 1 : lexer.at + 9]))
+    return found[1] if found else ""
 
 
 def _step(lexer: Lexer, single: bool = False) -> None:
@@ -102,7 +130,13 @@ def _step(lexer: Lexer, single: bool = False) -> None:
     token = lexer.tokens[lexer.at]
     text = token.text
     lexer.at += 1
-    if (len(text) == 1 and text.isascii() and text.isalpha()) or text in words.LETTERS:
+    if text in "acelmst" and not single and (name := _bare_function(lexer, token)):
+        lexer.at += len(name) - 1
+        lexer.emit("NAME", name, token)
+    elif text == "." and _is_product_stop(lexer) and not _ahead(lexer, lexer.at, 1).isdigit():
+        lexer.emit("HEDGE", "", token)
+        lexer.emit("SIGN", r"\cdot", token)
+    elif (len(text) == 1 and text.isascii() and text.isalpha()) or text in words.LETTERS:
         lexer.emit("LETTER", f"{lexer.font}{{{text}}}" if lexer.font else text, token)
     elif text in "0123456789" or (text == "." and _ahead(lexer, lexer.at, 1).isdigit()):
         _number(lexer, token, single)
@@ -240,6 +274,10 @@ def _protected_group(lexer: Lexer, token: Token) -> None:
 
 def _script(lexer: Lexer, token: Token) -> None:
     lexer.emit("SCRIPT", token.text, token)
+    # The primes of `s^{'}` and `s^'` are those of `s^{\prime}`.
+    at = lexer.at + (lexer.peek() == "{")
+    while token.text == "^" and _ahead(lexer, at, 1) == "'":
+        lexer.tokens[at], at = lexer.tokens[at]._replace(text=r"\prime"), at + 1
     font, lexer.font = lexer.font, ""
     lexer.brackets += 1
     _argument(lexer, token)
@@ -278,6 +316,21 @@ def _font(lexer: Lexer, token: Token) -> None:
 
 def _font_switch(lexer: Lexer, token: Token) -> None:
     lexer.font = words.FONT_SWITCHES[token.text]
+
+
+def _upright_switch(lexer: Lexer, token: Token) -> None:
+    """In `x_{\\rm max}` the rest of the group is one word. Over a whole formula, the font says nothing."""
+    rest = [own.text for own in lexer.tokens[lexer.at :]]
+    end = next((at for at, text in enumerate(rest) if text in ("{", "}") or text in words.RELATIONS), len(rest))
+    if rest[end : end + 1] != ["}"]:
+        return lexer.emit("UNKNOWN", token.text, token)
+    lexer.at += end
+    return _word(lexer, token, "WORD", tuple(lexer.tokens[lexer.at - end : lexer.at]))
+
+
+def _equation_number(lexer: Lexer, token: Token) -> None:
+    while lexer.peek() not in ("", "$", r"\]", r"\end", r"\label"):
+        lexer.at += 1
 
 
 def _upright(lexer: Lexer, token: Token) -> None:
@@ -389,6 +442,8 @@ HANDLERS: dict[str, Callable[[Lexer, Token], None]] = {
     **dict.fromkeys((r"\left", r"\right"), _delimiter),
     **dict.fromkeys((r"\begin", r"\end"), _environment),
     **dict.fromkeys((r"\label", r"\ref", r"\eqref", r"\cref"), _reference),
+    **dict.fromkeys((r"\eqno", r"\leqno"), _equation_number),
+    r"\rm": _upright_switch,
     r"\quantity@": _quantity,
     r"\\": _row,
     r"\overset": _overset,

@@ -1,6 +1,7 @@
 """Numbers as they are printed, and the units that follow them."""
 
 import re
+from itertools import pairwise
 
 from slipcheck import limits
 from slipcheck.syntax import tree
@@ -12,6 +13,7 @@ from slipcheck.syntax.tree import Kind, Node
 from slipcheck.syntax.unit_names import parse_unit
 
 SCIENTIFIC = re.compile(r"([+-]?)(\d*[.,]?\d*)(?:[eEdD]([+-]?\d+))?")
+E_NOTATION = re.compile(r"[eE][+-]?\d{1,3}")
 TIMES_TEN = re.compile(r"(?:\\times|\\cdot)10\^")
 UNIT_SIGNS = {"/": "/", r"\cdot": r"\cdot", r"\mu": r"\mu ", r"\Omega": r"\Omega ", r"\AA": "Å"}
 MOST_UNIT_PIECES = 12
@@ -32,13 +34,31 @@ def read_number(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
         raise UnreadableError("two numbers stand side by side")
     if following and following.is_sign((r"\dots",)) and "." in digits:
         return Node(Kind.NUMBER, digits + "...", (), piece.start, cursor.take().end)
+    if not piece.scripts and (scientific := _read_e_notation(reader, piece, cursor)):
+        return scientific
     node = Node(Kind.NUMBER, digits, (), piece.start, min(piece.end, piece.start + len(piece.text)))
     if following and digits.isdigit() and not piece.scripts and _is_mixed(reader, following):
         return Node(Kind.ADD, "mixed", (node, reader.factor(cursor)), piece.start, following.end)
     return raised(reader, node if piece.scripts else node.spanning(piece.start, piece.end), piece)
 
 
+def _read_e_notation(reader: Reader, number: Piece, cursor: Cursor) -> Node | None:
+    """`1.5e-3` as programs print it, which may also be a multiple of Euler's number, less three."""
+    rest = cursor.run[cursor.at : cursor.at + 3]
+    rest = rest[:2] if len(rest) > 1 and rest[1].kind == "number" else rest
+    if not E_NOTATION.fullmatch(spell(rest)) or rest[-1].end - number.end > len(r"\mathrm{e}{-000}"):
+        return None
+    touching = all(one.end + (one.text != "e") >= other.start for one, other in pairwise(rest))
+    options = ("a power of ten", "a letter")
+    if reader.choose("`e` in a number", *options[:: 1 if touching and "." in number.text else -1]) != options[0]:
+        return None
+    cursor.at += len(rest)
+    return _scientific(number.text + spell(rest)).spanning(number.start, rest[-1].end)
+
+
 def _digits(reader: Reader, text: str) -> str:
+    if _may_be_binary(reader, text) and reader.choose("the numbers", "decimal", "?binary") == "binary":
+        return str(int(text, 2))
     if "," not in text:
         dotted = re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) and all(
             re.fullmatch(r"\d+(\.\d{3})?", own) for own in reader.survey.numbers
@@ -54,6 +74,11 @@ def _digits(reader: Reader, text: str) -> str:
     if grouped and reader.choose("a comma in a number", "a thousands separator", "a decimal mark") != "a decimal mark":
         return text.replace(",", "")
     return text.replace(",", ".")
+
+
+def _may_be_binary(reader: Reader, text: str) -> bool:
+    found = reader.survey
+    return len(text) > 1 and not found.letters and {*"".join(found.numbers)} == {"0", "1"}
 
 
 def _is_mixed(reader: Reader, fraction: Piece) -> bool:

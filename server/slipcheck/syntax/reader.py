@@ -209,6 +209,8 @@ def _factor(reader: Reader, cursor: Cursor) -> Node:
     while (sign := cursor.peek()) and sign.is_sign(("!", r"\%")):
         cursor.take()
         following = cursor.peek()
+        if sign.text == r"\%" and following and following.kind == "number":
+            raise UnreadableError("a remainder after division is not modelled")
         if sign.text == r"\%":
             # In `3/4 \times 100 = 75\%`, the sign only names what the factor did.
             named = "100" in reader.survey.numbers and reader.choose(r"`\%`", "a hundredth", "?a label") == "a label"

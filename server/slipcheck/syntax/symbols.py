@@ -18,6 +18,7 @@ DIFFERENTIATED_LETTERS = frozenset({"u", "v", "w", "f", "g", "z", "y", r"\phi", 
 COORDINATES = frozenset({"x", "y", "z", "t", "r", "s", r"\theta", r"\xi", r"\eta", r"\tau"})
 USUAL_VARIABLES = ("x", "t", "s", "z", "u", "r", r"\theta", "y")
 LABEL = re.compile(r"[+\-*]+|\\(pm|mp|perp|parallel|star|uparrow|downarrow|circ)|\(.*\)|\[.*\]|\\(max|min)|max|min")
+STEP = re.compile(r"([nk])(?:[+-](?:1|1/2|\\frac\{1\}\{2\}))?")
 TRANSPOSES = {r"\top": "transpose", "T": "transpose", "t": "transpose", r"\dagger": "adjoint", "H": "adjoint"}
 CONDITIONS = frozenset({"|", r"\|", r"\mid", r"\cap", r"\cup", r"\dots", r"\parallel", *words.RELATIONS, r"\in"})
 AVERAGES = frozenset({r"\mathbb{E}", r"\mathbb{P}", r"\mathbb{V}"})
@@ -172,6 +173,8 @@ def _indices(reader: Reader, subscript: Run) -> tuple[Node, ...]:
     pieces = [piece for run in descend(subscript) for piece in run]
     if unknown := next((piece for piece in pieces if piece.kind == "unknown"), None):
         raise unknown_piece(unknown)
+    if any(piece.is_sign(words.ORDERS | {r"\in"}) for piece in pieces) and len(pieces) > 2:
+        raise UnreadableError("a symbol with a condition below it, such as an indicator, is not modelled")
     if len(subscript) == 1 and subscript[0].kind == "letter" and not subscript[0].scripts:
         return (tree.symbol(subscript[0].text),)
     if all(piece.kind == "letter" and not piece.scripts for piece in subscript):
@@ -209,6 +212,10 @@ def _is_label(reader: Reader, piece: Piece, base: str) -> bool:
         return reader.choose("a star", *(options if "complex" in reader.lexicon.topics else options[::-1])) == "a label"
     if above[0].kind in ("word", "text") and text not in TRANSPOSES:
         return True
+    if any(own.is_sign(",") for own in above):
+        return True
+    if _is_time_level(reader, piece, base, text):
+        return reader.choose(f"the superscripts of `{base}`", "steps", "powers") == "steps"
     if text.isdigit() and {(base, "0"), (base, "1")} & reader.survey.superscripts:
         likely = "coordinates" in reader.lexicon.topics or bool(piece.script("_"))
         options = ("labels", "powers") if likely else ("powers", "?labels")
@@ -216,6 +223,15 @@ def _is_label(reader: Reader, piece: Piece, base: str) -> bool:
     if len(above) == 1 and above[0].text == ROUND and len(above[0].parts[0]) > 1:
         return reader.choose("a bracket as a superscript", "a power", "a label") == "a label"
     return bool(LABEL.fullmatch(text)) and (text[0] != "(" or len(above) == 1) and text != r"\circ"
+
+
+def _is_time_level(reader: Reader, piece: Piece, base: str, above: str) -> bool:
+    """Whether it may be the `u_j^{n+1}` of a scheme that steps from `u_j^n`."""
+    counter = STEP.fullmatch(above)
+    if not counter or not (words.is_bold(base) or piece.script("_")):
+        return False
+    levels = {text for letter, text in reader.survey.superscripts if letter == piece.text and STEP.fullmatch(text)}
+    return len({level for level in levels if level[0] == counter[1]}) > 1
 
 
 def _derivative_order(reader: Reader, base: str, piece: Piece, cursor: Cursor) -> int:
@@ -350,6 +366,7 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
         constant = tree.EULER if reader.choose("`e`", "Euler's number", "a variable") != "a variable" else None
     elif name in ("i", "j") and name not in found.differentials:
         likely = name not in found.in_subscripts and (name == "i" or "phasor" in lexicon.topics)
+        likely &= not _counts(reader, name)
         options = ("the imaginary unit", "a variable")
         constant = (
             tree.IMAGINARY if reader.choose(f"`{name}`", *options[:: 1 if likely else -1]) == options[0] else None
@@ -373,6 +390,13 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
         if likely and reader.choose(f"`{name}`", "the identity", "a variable") == "the identity":
             constant = tree.IDENTITY
     return constant and constant.spanning(head.start, head.end)
+
+
+def _counts(reader: Reader, name: str) -> bool:
+    """Beside `j`, or as the whole value of a function at some letter, an `i` is a counter."""
+    found = reader.survey
+    alone = any(spell(side) == name for side in found.sides)
+    return {"i", "j"} <= found.letters.keys() or (alone and bool(found.called))
 
 
 def _conjugate(reader: Reader, head: Node) -> Node | None:

@@ -58,6 +58,10 @@ class Scan:
     in_preamble: bool = False
     visits: int = 0
 
+    @property
+    def has_text(self) -> bool:
+        return bool(self.document.items)
+
     def emit(self, visit: Visit, kind: ItemKind, text: str, start: int) -> None:
         if visit.macros_only:
             return
@@ -196,12 +200,14 @@ def _input(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     if not argument:
         return at
     name = _file_name(argument[0], scan.macros)
-    if name and not re.search(r"[\\#|]", name):
+    if name and not re.search(r"[\\#|]", name) and not text.startswith("#", argument[1]):
         folders = dict.fromkeys((base, scan.document.root.path.parent, visit.source.path.parent))
         candidates = [folder / (name + suffix) for folder in folders for suffix in (".tex", "")]
         found = _include(scan, replace(visit, base=base), candidates, match.start())
         # A preamble's inputs often come from the TeX installation, which we don't search.
-        if not found and not scan.in_preamble and match[0] != r"\InputIfFileExists":
+        # So do those of plain TeX, which have no braces.
+        expected = not scan.in_preamble and match[0] != r"\InputIfFileExists" and not (bare and not scan.has_text)
+        if not found and expected:
             scan.report(visit, match.start(), f"cannot find the file `{name}`, so it is not checked")
     return argument[1]
 

@@ -20,7 +20,7 @@ from slipcheck.claims import cues
 from slipcheck.claims.cues import Cue
 from slipcheck.claims.declarations import declared_in_prose
 from slipcheck.claims.facts import Facts, head_name, is_value, reaching, relate
-from slipcheck.claims.links import NO_LEFT_SIDE, Formula, Link, read_formula
+from slipcheck.claims.links import NO_LEFT_SIDE, Link, read_formula
 from slipcheck.claims.passages import REFERENCE, Passage
 from slipcheck.claims.prose import last_words, read_prose
 from slipcheck.claims.unit_systems import unit_topics
@@ -31,9 +31,10 @@ from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.readings import Lexicon
 from slipcheck.syntax.tree import Kind
-from slipcheck.tex.items import ItemKind
+from slipcheck.tex.items import Item, ItemKind
 
 REDEFINABLE = (tree.EULER, tree.IMAGINARY, tree.IDENTITY)
+CHARGE_SQUARED = tree.function("exp", tree.TWO)
 # How far, in characters of prose, a chain can go on in a new formula; and in items, how far back "the line before" is.
 LONGEST_INTERRUPTION, FARTHEST_PREVIOUS = 80, 8
 
@@ -76,7 +77,8 @@ def _formula(fold: Fold, index: int) -> None:
     item, formula = account.passage.items[index], account.formulas[index]
     if formula.refusal:
         account.problems.append(Label(Span(0, 1, index), formula.refusal))
-    if cues.RING.search(item.text):
+    sentence = [account.passage.items[at] for at in account.prose.neighbours(index)]
+    if any(cues.RING.search(own.text) for own in sentence):
         scope.topics |= {"other algebra"}
     if "quantum" in scope.topics and cues.PAULI_USE.search(item.text):
         scope.topics |= {"pauli"}
@@ -95,12 +97,10 @@ def _formula(fold: Fold, index: int) -> None:
 def _links(fold: Fold, index: int) -> None:
     item, formula = fold.account.passage.items[index], fold.account.formulas[index]
     around, chains, verified = fold.cues_at(index), dict[int, Chain](), False
+    neighbours = (fold.account.formulas.get(at) for at in fold.account.prose.neighbours(index))
+    around |= {Cue.MISTAKE} if any(own and own.modular for own in neighbours) else set()
     for at, link in enumerate(formula.links):
-        carried = (
-            fold.chain.last
-            if at == 0 and link.left.error == NO_LEFT_SIDE and len(item.prose) < LONGEST_INTERRUPTION
-            else None
-        )
+        carried = fold.chain.last if at == 0 and link.left.error == NO_LEFT_SIDE and _may_go_on(item) else None
         if carried:
             link, chains[link.chain] = replace(link, left=carried), fold.chain
         elif link.position == 0 and link.joint in ("", "system"):
@@ -109,7 +109,7 @@ def _links(fold: Fold, index: int) -> None:
         if link.is_claim:
             step = Step(
                 *(link, item._replace(prose=""), fold.lexicon(letters_of(link), fold.chain.variables), Facts()),
-                cues=_link_cues(link, around, formula),
+                cues=_link_cues(link, around),
                 in_derivation=verified,
                 continued=carried is not None,
                 must_hold=fold.must_hold,
@@ -120,6 +120,12 @@ def _links(fold: Fold, index: int) -> None:
             fold.chain.head = None
             learning.learn_loose_relation(fold, index, link)
         fold.chain.last = link.right
+
+
+def _may_go_on(item: Item) -> bool:
+    """After words, an inline `= 1` speaks of whatever they name."""
+    spoken = item.kind == ItemKind.INLINE and any(map(str.isalpha, cues.plain(item.prose)))
+    return len(item.prose) < LONGEST_INTERRUPTION and not spoken
 
 
 def _claim(fold: Fold, index: int, at: int, step: Step) -> Judgement:
@@ -138,19 +144,21 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Judgement:
         # In `e = 0.6` the letter is no longer Euler's number.
         name = link.left.run[0].text
         sides, judgement = (tree.symbol(name), sides[1]), given(f"it defines `{name}`")
+    elif sides and sides[0] == CHARGE_SQUARED and sides[1].text.isdigit() and link.sign == "=" and not step.is_later:
+        sides, judgement = (tree.power(tree.symbol("e"), tree.TWO), sides[1]), given("a choice of units")
     account.judged.append(Judged(index, step, sides, judgement, fold.derivation, "ignore" in marks))
     learning.learn(fold, account.judged[-1])
     return judgement
 
 
-def _link_cues(link: Link, around: frozenset[Cue], formula: Formula) -> frozenset[Cue]:
+def _link_cues(link: Link, around: frozenset[Cue]) -> frozenset[Cue]:
     """The words just before a formula introduce its first chain, and the rows under that, but nothing deduced."""
     inside, note = "§".join(map(cues.plain, link.prose.split("§"))), cues.plain(link.note)
     if link.chain and (inside.strip() or link.joint not in ("beside", "row")):
         around -= {Cue.PREMISE, Cue.PASSING}
     if inside or note:
         around |= cues.find_cues(inside + note, last_words(inside)) | cues.paragraph_cues(inside + note)
-    return around | {Cue.MISTAKE} if formula.modular else around
+    return around
 
 
 def _with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> Step:

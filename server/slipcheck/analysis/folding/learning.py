@@ -54,6 +54,10 @@ def _is_no_fact(judged: Judged) -> bool:
     # An unknown macro may hide the very variable of the function that it would define.
     if sides and sides[0].kind == Kind.CALL and unknown_macro(judged.step.link.right.run):
         return True
+    # What an inequality implies holds only in that case.
+    previous, is_first = judged.step.previous, not judged.step.is_later
+    if judged.step.link.joint == "implies" and is_first and previous and previous.sign in words.ORDERS:
+        return True
     return Cue.MISTAKE in found or (Cue.UPDATE in found and sides is not None and sides[0].free <= sides[1].free)
 
 
@@ -164,7 +168,7 @@ def look_ahead(fold: Fold, index: int) -> None:
     own = fold.account.formulas[index].links
     notes = [link for link in own if link.joint == "note" or (link.joint == "beside" and link.position == 0)]
     trailing = [(index, link) for link in notes if link.sign not in EQUATIONS or TRAILING_CLAUSE.search(link.prose)]
-    subject = try_reading((own[0].left,), Lexicon())
+    subject, named = try_reading((own[0].left,), Lexicon()), set[str]()
     for at, link in trailing + _trailing_clauses(fold, index):
         sides = try_reading((link.left, link.right), fold.lexicon(letters_of(link))) if link.is_claim else None
         if sides is None:
@@ -172,7 +176,9 @@ def look_ahead(fold: Fold, index: int) -> None:
         elif link.sign not in EQUATIONS:
             _assume(fold, index, link, sides, frozenset())
         elif link.position == 0 and head_name(sides[0]) not in ("", subject and head_name(subject[0])):
-            if not link.right.hedged:
+            # In "§ for x = 2 and § for x = 5", the second value belongs to the second formula.
+            if not link.right.hedged and head_name(sides[0]) not in named:
+                named.add(head_name(sides[0]))
                 fact = relate("=", sides, firm=link.sign not in words.APPROXIMATES, age=at)
                 fold.scope.learn(fact)
                 fold.scope.passing += [fact] * (not sides[1].free)

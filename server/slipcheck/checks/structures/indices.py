@@ -4,16 +4,19 @@ import re
 
 from slipcheck.checks import weighing
 from slipcheck.checks.account import Account, Judged, Review
+from slipcheck.checks.structures.index_slips import has_greek_label, is_one_slip
+from slipcheck.claims.cues import Cue
 from slipcheck.findings import Label, Outcome, Span
 from slipcheck.numeric import contraction
 from slipcheck.numeric.contraction import Fault, all_indices, free_indices, is_greek
 from slipcheck.results import Verdict
 from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
-from slipcheck.syntax.indices import DELTA, EPSILONS, SPACETIME, SUMMED
+from slipcheck.syntax.indices import DELTA, EPSILONS, SPACETIME, SUMMED, has_wordlike_row
 from slipcheck.syntax.printer import latex
 from slipcheck.syntax.tensors import DERIVATIVES, body_of, indices_of
 from slipcheck.syntax.tree import Kind, Node
+from slipcheck.tex.items import ItemKind
 
 EQUATIONS = words.EQUALS | words.DEFINES | words.APPROXIMATES
 NO_SUM = re.compile(
@@ -54,7 +57,16 @@ def _balance(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Outco
     if "other algebra" not in step.facts.topics or step.link.left.hedged or step.link.right.hedged:
         reason = reason or weighing.silence(step)
     slips = [fault for fault in faults if not _may_be_meant(fault, sides, step.lexicon.topics)]
-    if reason or not slips:
+    slips = [fault for fault in slips if not has_greek_label(fault, sides)]
+    if step.formula.kind == ItemKind.INLINE and Cue.PASSING in step.cues:
+        reason = reason or "it may be a condition on single components"
+    elif has_wordlike_row(step.link.left.run + step.link.right.run):
+        reason = reason or "a script may be a word"
+    if (
+        reason
+        or not slips
+        or not is_one_slip(sides, faults, frozenset({"name", "excess", *(own.kind for own in slips)}))
+    ):
         doubt = reason or "the letters may be labels, or name single components"
         return Outcome("indices", Verdict.INCONCLUSIVE, f"{_message(faults[0])}, but {doubt}")
     # A letter used three times also unbalances the free indices, and is the better explanation.
@@ -69,8 +81,11 @@ def _applies(fault: Fault, sides: tuple[Node, ...], topics: frozenset[str]) -> b
     """Positions matter under Einstein's convention, and for Greek indices where the claim raises some."""
     if fault.kind in ("name", "excess") or "einstein" in topics:
         return True
-    raises = any(index.mark == "^" and is_greek(index.name) for index in all_indices(*sides))
-    return "cartesian" not in topics and raises and any(map(is_greek, fault.letters))
+    indices = all_indices(*sides)
+    raises = any(index.mark == "^" and is_greek(index.name) for index in indices)
+    summed = any(contraction.dummies(node) for node in tree.walk(*sides))
+    relativistic = summed or "coordinates" in topics or not SPACETIME.isdisjoint(index.letter for index in indices)
+    return "cartesian" not in topics and raises and relativistic and any(map(is_greek, fault.letters))
 
 
 def _may_be_meant(fault: Fault, sides: tuple[Node, ...], topics: frozenset[str]) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from slipcheck.checks import explain, weighing
 from slipcheck.checks.step import Judgement, Step
 from slipcheck.checks.trials import Trial, attempt
-from slipcheck.claims.facts import ARRAY_KINDS, Trait
+from slipcheck.claims.facts import ARRAY_KINDS, Trait, head_name
 from slipcheck.findings import Outcome
 from slipcheck.numeric.compare import free_names
 from slipcheck.numeric.domains import is_capital
@@ -22,6 +22,9 @@ MOST_UNDECLARED = 3
 def shape_mismatch(step: Step, trial: Trial) -> Judgement | None:
     problem = trial.problem
     if problem is None or weighing.silence(step) or not all(fact.firm for fact in trial.used if fact.sign == "="):
+        return None
+    if head_name(step.sides[0]) and not step.is_later and head_name(step.sides[0]) in {own.name for own in trial.used}:
+        # A name that is given anew may change its shape.
         return None
     if not (_adds_to_a_cross_product(trial) or _has_certain_arrays(step, trial, problem)):
         return None
