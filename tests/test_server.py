@@ -3,6 +3,7 @@
 import pytest
 
 from editors.lsp_client import Client
+from slipcheck import limits
 from slipcheck.lsp.hover import as_text
 from support import REPOSITORY, check
 
@@ -158,6 +159,25 @@ def test_a_bad_directive_is_a_warning(editor):
 def test_unsaved_buffers_are_checked_by_their_language(editor):
     assert lines(editor.check("untitled:Untitled-1", SLIP)) == [1]
     assert lines(editor.check("untitled:Untitled-2", f"```\n{SLIP}```\n\n{SLIP}", "markdown")) == [5]
+
+
+def test_markdown_is_known_by_its_language_whatever_its_suffix(editor):
+    assert lines(editor.check("notes.mdown", f"In 50% of cases {SLIP}", "markdown")) == [1]
+
+
+def test_a_buffer_past_the_limit_is_refused(editor):
+    [found] = editor.check("large.tex", SLIP + "word\n" * (limits.FILE_BYTES // 5))
+    editor.notify("textDocument/didClose", editor.document("large.tex"))
+    assert found["code"] == "problem" and "larger than the limit" in found["message"]
+
+
+def test_a_file_is_checked_once_the_settings_stop_excluding_it(editor):
+    (editor.folder / "drafts").mkdir()
+    (settings := editor.folder / "drafts" / "slipcheck.toml").write_text('exclude = ["a.tex"]')
+    assert editor.check("drafts/a.tex", SLIP) == []
+    settings.write_text("")
+    editor.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": settings.as_uri(), "type": 2}]})
+    editor.wait(lambda: editor.diagnostics("drafts/a.tex"))
 
 
 def test_editing_a_macro_file_rechecks_its_users(editor):

@@ -29,8 +29,9 @@ async function render(
   document: vscode.TextDocument,
   cancellation: vscode.CancellationToken,
 ): Promise<string> {
-  const unsaved = join(tmpdir(), "slipcheck-unsaved", document.languageId === "markdown" ? "text.md" : "text.tex");
-  const name = document.isUntitled ? unsaved : document.fileName;
+  const saved = document.isUntitled ? join(tmpdir(), "slipcheck-unsaved", "text.tex") : document.fileName;
+  // The program tells Markdown by its suffix, and the editor knows more suffixes than it does.
+  const name = document.languageId === "markdown" && !/\.md$/i.test(saved) ? `${saved}.md` : saved;
   const folder = vscode.workspace.getWorkspaceFolder(document.uri)?.uri.fsPath;
   const flags = ["--format=html", `--stdin-filename=${name}`, ...(mayRun() ? ["--allow-run"] : [])];
   const child = spawn(program, ["check", ...flags, "-"], {

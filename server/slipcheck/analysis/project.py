@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from slipcheck import limits
 from slipcheck.claims.passages import PlacedPassage, split_passages
 from slipcheck.results import Problem
 from slipcheck.settings import Options, Settings, find_settings, load_settings
@@ -47,6 +48,9 @@ def plan_check(paths: Iterable[Path], files: Files, deep: bool = False, allow_ru
         if settings.excludes(path):
             continue
         try:
+            # An editor's buffer has not been through the reader of files, which has the same limit.
+            if len(files.buffers.get(path, "")) > limits.FILE_BYTES:
+                raise UnreadableFileError(f"it is larger than the limit of {limits.FILE_BYTES // 10**6} MB")
             source = files.load(path)
         except UnreadableFileError as error:
             plan.report(path, Problem(1, 1, f"cannot read the file: {error}"))

@@ -24,7 +24,7 @@ from slipcheck.lsp.projects import Project
 from slipcheck.lsp.questions import Questions
 from slipcheck.lsp.session import Session, real_path
 from slipcheck.results import Verdict
-from slipcheck.tex.source import Source, UnreadableFileError, read_text
+from slipcheck.tex.source import MARKDOWN_SUFFIXES, Source, UnreadableFileError, read_text
 from slipcheck.version import __version__
 
 STATUS = "slipcheck/status"
@@ -78,11 +78,13 @@ class Editor(LanguageServer):
         request.add_done_callback(lambda _: task.cancel())
 
     def path_for(self, document: types.TextDocumentItem) -> Path:
-        """A buffer that is no file gets a name that no file has, with the suffix of its language."""
+        """A buffer that is no file gets a name that no file has. The suffix says which language the editor sees."""
+        is_markdown = document.language_id == "markdown"
         if name := to_fs_path(document.uri) if document.uri.startswith("file:") else None:
-            return real_path(name)
-        suffix = ".md" if document.language_id == "markdown" else ".tex"
-        return real_path("/slipcheck-unsaved") / re.sub(r"\W", "-", document.uri)[-100:] / f"text{suffix}"
+            path = real_path(name)
+        else:
+            path = real_path("/slipcheck-unsaved") / re.sub(r"\W", "-", document.uri)[-100:] / "text.tex"
+        return Path(f"{path}.md") if is_markdown and path.suffix.lower() not in MARKDOWN_SUFFIXES else path
 
     def page(self, project: Project, path: Path) -> Page:
         buffer, encoding = self.session.buffers.get(path), self.workspace.position_encoding or "utf-16"

@@ -11,6 +11,7 @@ from pathlib import Path
 from slipcheck.analysis import cache
 from slipcheck.lsp.projects import Project, Unit, attach_results, plan_projects
 from slipcheck.lsp.scheduler import Scheduler
+from slipcheck.settings import FILE_NAME
 
 THREADS = 8
 
@@ -47,7 +48,8 @@ class Session:
         return all(project.is_settled for project in self.projects)
 
     def depends_on(self, path: Path) -> bool:
-        return any(path in project.sources or path in project.plan.read for project in self.projects)
+        # Settings that exclude every open file are read by no plan, and yet decide what is checked.
+        return path.name == FILE_NAME or any(path in own.sources or path in own.plan.read for own in self.projects)
 
     def open(self, path: Path, buffer: Buffer) -> None:
         self.buffers[path], self._focus = buffer, (path, 0)
