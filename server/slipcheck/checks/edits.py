@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
+from slipcheck.findings import Label, Span
 from slipcheck.syntax import tree
 from slipcheck.syntax.printer import ATOM, PRODUCT, latex
 from slipcheck.syntax.tree import Kind, Node
@@ -49,6 +50,10 @@ class Edit:
     start: int
     end: int
     text: str
+
+    @property
+    def fix(self) -> Label:
+        return Label(Span(self.start, self.end), self.text)
 
 
 def sites(side: Node) -> list[Site]:

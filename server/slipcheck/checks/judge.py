@@ -11,6 +11,7 @@ from slipcheck.checks.solutions import check as solutions
 from slipcheck.checks.step import Judgement, Step, given, inconclusive, try_reading
 from slipcheck.checks.structures import indices, operators
 from slipcheck.checks.values import equality, inequality
+from slipcheck.checks.values.mending import mend
 from slipcheck.claims.facts import is_atom
 from slipcheck.limits import LimitError
 from slipcheck.results import Verdict
@@ -46,6 +47,8 @@ def judge(step: Step) -> Judgement:
         unknown = is_open and unknown_macro(step.link.left.run + step.link.right.run)
         return inconclusive(unknown) if unknown else found
     except (UnreadableError, LimitError) as error:
+        if mended := mend(step, str(error)):
+            return mended
         left = try_reading((step.link.left,), step.lexicon)
         names = left is not None and is_atom(left[0]) and not step.is_later and not step.must_hold
         return given("a definition, law or condition") if names and step.link.right.run else inconclusive(str(error))

@@ -12,8 +12,8 @@ from slipcheck.checks.edits import Edit, Site
 from slipcheck.checks.step import Sides, Step, try_reading
 from slipcheck.checks.trials import Trial, attempt, branches, imposing
 from slipcheck.claims.facts import head_name
-from slipcheck.claims.links import Link, read_formula
-from slipcheck.findings import Label, Span
+from slipcheck.claims.links import read_formula
+from slipcheck.findings import Label
 from slipcheck.limits import LimitError
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.compare import BITS, differences, observe, points_at
@@ -255,25 +255,21 @@ def _simple(value: complex, largest: int, denominator: int) -> Fraction | None:
     return near if abs(near - value.real) <= 1e-9 * abs(value.real) and near.numerator <= largest else None
 
 
-def edited_link(step: Step, edit: Edit) -> Link | None:
-    """The step's link as it reads once the edit is made in the source."""
-    text = step.formula.text
-    if not edit.end:
+def edited_sides(step: Step, fix: Label) -> Sides | None:
+    """The step's sides as they read once a fix is made in the source."""
+    text, (start, end, _) = step.formula.text, fix.span
+    if not end:
         return None
-    fixed = text[: edit.start] + edit.text + text[edit.end :]
-    sign = step.link.start + (len(fixed) - len(text) if edit.end <= step.link.start else 0)
-    return next((link for link in read_formula(step.formula._replace(text=fixed)).links if link.start == sign), None)
+    fixed = text[:start] + fix.text + text[end:]
+    sign = step.link.start + (len(fixed) - len(text) if end <= step.link.start else 0)
+    link = next((link for link in read_formula(step.formula._replace(text=fixed)).links if link.start == sign), None)
+    return try_reading((step.link.left if step.continued else link.left, link.right), step.lexicon) if link else None
 
 
 def checked_fix(step: Step, trial: Trial, repair: Repair, budget: Budget) -> Label | None:
     """The edit as a fix, if the edited source really reads as a step that holds."""
-    edit = repair.edit
-    link = edited_link(step, edit)
-    sides = link and try_reading((step.link.left if step.continued else link.left, link.right), step.lexicon)
-    if not sides:
-        return None
-    holds = sides == repair.sides or _holds(step, trial, sides, budget)
-    return Label(Span(edit.start, edit.end), edit.text) if holds else None
+    sides = edited_sides(step, repair.edit.fix)
+    return repair.edit.fix if sides and (sides == repair.sides or _holds(step, trial, sides, budget)) else None
 
 
 def describe_repair(step: Step, repair: Repair) -> str:

@@ -57,9 +57,7 @@ def names_in_passing(step: Step) -> bool:
 def _assigns_several(step: Step) -> bool:
     """The last link of `a = b = 0` in running text."""
     left, right = step.sides
-    return (
-        left.kind == Kind.SYMBOL and tree.unsigned(right).kind == Kind.NUMBER and step.formula.kind == ItemKind.INLINE
-    )
+    return bool(head_name(left)) and tree.unsigned(right).kind == Kind.NUMBER and step.formula.kind == ItemKind.INLINE
 
 
 def _first_link(step: Step, plain: Trial) -> Role:
@@ -82,9 +80,7 @@ def _first_link(step: Step, plain: Trial) -> Role:
 
 def _is_parallel(one: Node, other: Node) -> bool:
     """`y = 2x + 3` and `y = 2x - 3` are two lines, not a line and its rewriting."""
-    names = [
-        sorted(part.text for part in tree.walk(node) if part.text and part.kind != Kind.NUMBER) for node in (one, other)
-    ]
+    names = [[part.text for part in tree.walk(node) if part.text and part.kind != Kind.NUMBER] for node in (one, other)]
     return names[0] == names[1] and abs(one.size - other.size) <= 3
 
 

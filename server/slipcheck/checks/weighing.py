@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass
 
 from slipcheck.checks.repair import Repair
-from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role
+from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role, names_in_passing
 from slipcheck.checks.step import Sides, Step
 from slipcheck.checks.trials import Trial
 from slipcheck.claims.cues import Cue
@@ -236,13 +236,18 @@ def may_be_near_miss(step: Step, trial: Trial) -> bool:
     size = left.size + right.size
     if not facts:
         posed = not step.cues.isdisjoint((Cue.CONDITION, Cue.PASSING, Cue.SYSTEM)) or step.link.joint == "system"
-        named = not left.kinds.isdisjoint(OPERATORS | {Kind.FUNCTION, Kind.COMMUTATOR}) and size >= SMALLEST_NEAR_MISS
+        marked = OPERATORS | {Kind.FUNCTION, Kind.COMMUTATOR}
+        named = size >= (
+            SMALLEST_NEAR_MISS if left.kinds & marked else SMALLEST_IDENTITY if right.kinds & marked else 99
+        )
         alike = left.free == right.free and bool(left.free) and not step.is_later
         return alike and not posed and (named or size >= 2 * SMALLEST_IDENTITY)
-    if not step.is_later and (step.link.joint in ("system", "note") or not step.cues.isdisjoint(INTRODUCING)):
+    aside = step.link.joint == "system" or (step.link.joint == "note" and Cue.THEREFORE not in step.cues)
+    listed = left.kind == Kind.MATRIX and names_in_passing(step)
+    if not step.is_later and (aside or listed or not step.cues.isdisjoint(INTRODUCING)):
         return False
     known = {name for fact in facts for name in fact.left.mentions | fact.right.mentions}
-    covered = (left.free ^ right.free if step.is_later else left.free | right.free) <= known
+    covered = left.free ^ right.free <= known
     return covered and right.size > 2 and size >= SMALLEST_NEAR_MISS - 3 * bool(head_name(left))
 
 
@@ -251,7 +256,9 @@ def is_near_miss(case: Case, repair: Repair) -> bool:
     left, right = repair.sides
     known = (*case.trial.used, *case.step.facts.definitions, *case.step.facts.equations)
     pairs = [pair for fact in known for pair in ((fact.left, fact.right), (fact.right, fact.left))]
-    copies = (_alike(one, left) and _alike(other, right) for one, other in pairs)
+    # Under a line with the same left side, the same terms in another order are a rewriting.
+    alike = _in_step if case.step.link.joint == "row" else _alike
+    copies = (_alike(one, left) and alike(other, right) for one, other in pairs)
     on_array = case.has_symbolic_arrays and repair.edit.site.is_exponent
     return not _alike(left, right) and not any(copies) and not on_array
 
@@ -299,12 +306,15 @@ def _is_stray(case: Case) -> bool:
 
 def _alike(one: Node, other: Node) -> bool:
     """Equal but for order, and for the ones and zeros that an edit left behind."""
+    return sorted(_leaves(one)) == sorted(_leaves(other))
 
-    def leaves(node: Node) -> list[tuple[str, str]]:
-        parts = (part for part in tree.walk(node) if part.text and part not in (tree.ONE, tree.ZERO))
-        return sorted((part.kind, part.text) for part in parts)
 
-    return leaves(one) == leaves(other)
+def _in_step(one: Node, other: Node) -> bool:
+    return _leaves(one) == _leaves(other)
+
+
+def _leaves(node: Node) -> list[tuple[str, str]]:
+    return [(part.kind, part.text) for part in tree.walk(node) if part.text and part not in (tree.ONE, tree.ZERO)]
 
 
 def partial_failure_counts(case: Case, repair: Repair | None) -> bool:

@@ -54,7 +54,8 @@ PARAGRAPH_CUES = {
 SENTENCE_CUES = {
     Cue.EXERCISE: _any(
         r"solve (?:each|the following|these)|(?<!, )(?<!§ )for which|for what|find (?:all|the values?)",
-        r"determine (?:whether|if|all)|decide|which of|fill in|check (?:whether|if)|whether|true or|lösen sie|bestimmen sie",
+        r"determine (?:whether|if|all)|decide|which of|fill in|check (?:whether|if)|whether|true or",
+        r"lösen sie|bestimmen sie",
     ),
     Cue.APPROXIMATION: _any(
         r"approx|(?:first|second|third|lowest|leading|linear|zeroth|next)[- ]order(?! (?:linear|diff|ode|eq|part))",
@@ -87,15 +88,15 @@ SENTENCE_CUES = {
     Cue.SOLVING: _any(r"solv(?:e|ing)|step by step|lösen|解く"),
     Cue.SOLUTION: _any(r"solutions?\b|solved|solves|lösung|の解|一般解"),
     Cue.GUESS: _any(
-        r"tr(?:y|ies|ied|ial)\b|guess|ansatz|(?:look|search)\w* for|seek|of the form|suppos|assum|propos|candidate",
-        r"versuch|仮定",
+        r"tr(?:y|ies|ied|ial)\b|guess|ansatz|(?<!are )(?<!'re )(?:(?:look|search)\w* for|seek)",
+        r"of the form|suppos|assum|propos|candidate|versuch|仮定",
     ),
     Cue.HOMOGENEOUS: _any(r"homogene|complementary|transient|unforced|同次|斉次"),
     Cue.CONSERVED: _any(r"first integral|conserved|(?:constant|integral)s? of (?:the )?motion|erhaltungsgr|保存量"),
     Cue.SYSTEM: _any(r"system|simultaneous|equations|連立"),
     Cue.VARIANT: _any(
         r"variant|version|(?:some|other|many) (?:books|authors|texts|people|programs|packages)|conventions?\b",
-        r"(?:two|three|four|both|possible|several) (?:cases|outcomes|choices|options)|defaults?\b|otherwise",
+        r"(?:two|three|four|both|possible|several) (?:\w+ )?(?:cases|outcomes|choices|options)|defaults?\b|otherwise",
     ),
 }
 # Read from the last words before the formula.
@@ -126,7 +127,7 @@ TRAILING_CUES = {
     Cue.SOLUTION: re.compile(r" ?(?:is|are) [\w -]{0,30}solutions?\b"),
     Cue.RESTRICTED: re.compile(
         r" ?,? ?\(?(?:(?:only )?(?:if|when(?:ever)?|provided|as long as)(?: that)? (?!(?:§|and |[ ,])*(?:[.;)¶]|$))"
-        r"|unless|otherwise|mod(?:ulo)?\b|for the \w+ (?:points|ones|case)|in the (?:\w+ )?case)"
+        r"|unless|otherwise|mod(?:ulo)?\b|for (?:the|all) (?:\w+ ){1,2}(?:points|ones|case)|in the (?:\w+ )?case)"
     ),
     Cue.UNIT_FOLLOWS: re.compile(
         r" ?(?:%|(?:per ?cent|(?:with )?(?:a )?remainder|rest\b|degrees?|thousand|[mb]illion|cents?|pence"
@@ -181,7 +182,10 @@ LASTING_TOPICS = frozenset({"summation convention", "log base 2", "log base 10",
 PASSING_TOPICS = frozenset({"other algebra", "number base", "implicit", "initial conditions"})
 # In a text on quantum theory, these beside a printed matrix or in a commutator can only be Pauli's matrices.
 PAULI_USE = re.compile(r"(?s)[\[{]\s*\\sigma_\{?[xyz123]\}?\s*,|\\sigma_\{?[xyz123].*\\begin\{[pb]matrix\}")
-RING = re.compile(r"\\mathbb\s*\{?[QR]\}?\s*/\s*\\mathbb|\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?[\dpqnm]|/)|GF\}?\(")
+RING = re.compile(
+    r"\\[QR]+\s*/\s*\\Z+\b"
+    r"|\\mathbb\s*\{?[QR]\}?\s*/\s*\\mathbb|\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?[\dpqnm]|/)|GF\}?\("
+)
 
 _LINE_START = r"[\r\n](?:[ \t{*]|\\[a-zA-Z]+)*"
 TYPED_HEADING = re.compile(

@@ -151,7 +151,7 @@ def _walk(layout: Layout, units: list[list[Lexeme]]) -> None:
             outer, layout.system = layout.system, layout.system or first.text not in words.LAYOUTS
             _walk(layout, _units(unit[1:-1]))
             layout.system = outer
-        elif first.text == "(" and layout.gap and _has_relation(unit) and layout.current and layout.current.signs:
+        elif first.text == "(" and _is_remark(layout, unit):
             layout.prose += " for "
             _walk(layout, _units(unit[1:-1]))
         elif first.type == "LABEL":
@@ -175,6 +175,12 @@ def _following(units: list[list[Lexeme]], index: int) -> Lexeme | None:
 
 def _has_relation(unit: list[Lexeme]) -> bool:
     return any(inner[0].type == "SIGN" and inner[0].text in ALL_RELATIONS for inner in _units(unit[1:-1]))
+
+
+def _is_remark(layout: Layout, unit: list[Lexeme]) -> bool:
+    """Whether a bracket after a relation holds a condition or a reason, and is no factor."""
+    after = layout.current is not None and bool(layout.current.signs)
+    return after and (unit[1].text == r"\because" or (bool(layout.gap) and _has_relation(unit)))
 
 
 def _is_layout(layout: Layout, unit: list[Lexeme]) -> bool:

@@ -396,7 +396,7 @@ def _counts(reader: Reader, name: str) -> bool:
     """Beside `j`, or as the whole value of a function at some letter, an `i` is a counter."""
     found = reader.survey
     alone = any(spell(side) == name for side in found.sides)
-    return {"i", "j"} <= found.letters.keys() or (alone and bool(found.called))
+    return {"i", "j"} <= found.bare - found.in_subscripts or (alone and bool(found.called))
 
 
 def _conjugate(reader: Reader, head: Node) -> Node | None:

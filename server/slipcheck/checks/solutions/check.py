@@ -33,9 +33,10 @@ from slipcheck.syntax.tree import Kind, Node
 COMPLEMENTARY = frozenset({"c", "h", "H", "hom", "homog", "comp", "cf", "CF", "tr"})
 PARTICULAR = frozenset({"p", "P", "part", "pi", "PI"})
 ANNOUNCING = frozenset({Cue.SOLUTION, Cue.CONSERVED})
+ANSWERING = frozenset({Cue.SOLUTION, Cue.SOLVING})
 CONCLUDING = frozenset({Cue.CONSEQUENCE, Cue.SOLVING, Cue.REWRITING})
 HEDGING = frozenset({Cue.GUESS, Cue.AHEAD, Cue.APPROXIMATION, Cue.PASSING})
-MOST_EQUATIONS = 3
+MOST_EQUATIONS, LARGEST_WRONSKIAN = 3, 7
 
 
 @dataclass(frozen=True)
@@ -168,9 +169,9 @@ def _best_result(step: Step, first: Proposal, known: list[Equation], budget: Bud
 
 def _test(step: Step, proposal: Proposal, budget: Budget) -> Result:
     result = _run(proposal, budget)
-    if result.misses_condition and proposal.constants:
+    if not result.trial.agrees and proposal.conditions and proposal.constants:
         # A general solution has yet to be fitted to the conditions.
-        return _run(replace(proposal, conditions=()), budget)
+        return _test(step, replace(proposal, conditions=()), budget)
     if not result.trial.agrees and not result.misses_condition and _is_complementary(step, proposal):
         return _run(replace(proposal, homogeneous=True, conditions=()), budget)
     return result
@@ -265,7 +266,7 @@ def _has_idle_constant(proposal: Proposal, budget: Budget) -> bool:
     constants, body = sorted(proposal.constants & proposal.sides[1].free), proposal.sides[1]
     if not proposal.unknown or proposal.partners or len(proposal.variables) != 1:
         return False
-    if not 1 < len(constants) == proposal.order <= 4 or not all(map(CONSTANT.fullmatch, constants)):
+    if not 1 < len(constants) == proposal.order <= LARGEST_WRONSKIAN or not all(map(CONSTANT.fullmatch, constants)):
         return False
     variable = tree.symbol(proposal.equations[0].variables[0])
     entries = [
@@ -296,7 +297,7 @@ def _may_accuse(step: Step, result: Result) -> bool:
         return False
     if unknown_functions(trial) - proposal.unknowns or not proposal.symbols & (proposal.variables | proposal.unknowns):
         return False
-    if result.misses_condition and (Cue.SOLUTION not in step.cues and not _general_solution(step, proposal)):
+    if result.misses_condition and step.cues.isdisjoint(ANSWERING) and not _general_solution(step, proposal):
         return False
     return _is_announced(step, result) or proposal.sides[1].size >= weighing.SMALLEST_NEAR_MISS
 

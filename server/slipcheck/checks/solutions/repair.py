@@ -7,10 +7,10 @@ from itertools import chain, permutations
 from slipcheck.checks import edits
 from slipcheck.checks.demands import Demand, first_unmet
 from slipcheck.checks.edits import Edit
-from slipcheck.checks.repair import CLOSE, Probe, Repair, edited_link, promising_edits
-from slipcheck.checks.step import Sides, Step, try_reading
+from slipcheck.checks.repair import CLOSE, Probe, Repair, edited_sides, promising_edits
+from slipcheck.checks.step import Sides, Step
 from slipcheck.checks.trials import Trial
-from slipcheck.findings import Label, Span
+from slipcheck.findings import Label
 from slipcheck.limits import LimitError
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.compare import BITS, differences, points_at
@@ -107,8 +107,5 @@ def _with_parameters(probe: ResidualProbe, side: int, parameters: frozenset[str]
 
 def solution_fix(step: Step, repair: Repair, demands: Demands) -> Label | None:
     """The edit as a fix, if the edited source really reads as a solution."""
-    edit = repair.edit
-    link = edited_link(step, edit)
-    sides = link and try_reading((link.left, link.right), step.lexicon)
-    holds = sides and first_unmet(demands(sides), Budget())[1].agrees
-    return Label(Span(edit.start, edit.end), edit.text) if holds else None
+    sides = edited_sides(step, repair.edit.fix)
+    return repair.edit.fix if sides and first_unmet(demands(sides), Budget())[1].agrees else None

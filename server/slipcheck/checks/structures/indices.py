@@ -60,6 +60,8 @@ def _balance(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Outco
     slips = [fault for fault in slips if not has_greek_label(fault, sides)]
     if step.formula.kind == ItemKind.INLINE and Cue.PASSING in step.cues:
         reason = reason or "it may be a condition on single components"
+    elif any(_is_array(node.text) for node in tree.find(Kind.TENSOR, *sides) if len(node.children) > 1):
+        reason = reason or "the letters on a vector may be labels"
     elif has_wordlike_row(step.link.left.run + step.link.right.run):
         reason = reason or "a script may be a word"
     if (
@@ -71,6 +73,10 @@ def _balance(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Outco
         return Outcome("indices", Verdict.INCONCLUSIVE, f"{_message(faults[0])}, but {doubt}")
     # A letter used three times also unbalances the free indices, and is the better explanation.
     return _refute(judged, min(slips, key=lambda fault: fault.kind != "excess"))
+
+
+def _is_array(name: str) -> bool:
+    return words.is_bold(name) or r"\underline" in name
 
 
 def _rank(side: Node) -> int:

@@ -7,13 +7,12 @@ from itertools import islice
 
 from slipcheck.checks import edits, explain, weighing
 from slipcheck.checks.edits import Edit
-from slipcheck.checks.repair import Repair, describe_repair
+from slipcheck.checks.repair import Repair, describe_repair, edited_sides
 from slipcheck.checks.roles import is_presented_as_consequence
-from slipcheck.checks.step import Judgement, Sides, Step, given, inconclusive, try_reading
+from slipcheck.checks.step import Judgement, Sides, Step, given, inconclusive
 from slipcheck.checks.trials import Trial, attempt
 from slipcheck.claims.cues import Cue
 from slipcheck.claims.facts import NUMBER_KINDS, Fact, Facts, is_atom
-from slipcheck.claims.links import read_formula
 from slipcheck.findings import Label, Outcome, Span
 from slipcheck.limits import LimitError
 from slipcheck.numeric.compare import confirm
@@ -158,10 +157,5 @@ def refuted(
 
 
 def _checked_fix(step: Step, edit: Edit, write: Writing) -> Label | None:
-    text = step.formula.text
-    fixed = text[: edit.start] + edit.text + text[edit.end :]
-    sign = step.link.start + (len(fixed) - len(text) if edit.end <= step.link.start else 0)
-    link = next((link for link in read_formula(step.formula._replace(text=fixed)).links if link.start == sign), None)
-    sides = link and try_reading((step.link.left if step.continued else link.left, link.right), step.lexicon)
-    holds = edit.end and sides and decide(step, sides, write, step.budget()).holds
-    return Label(Span(edit.start, edit.end), edit.text) if holds else None
+    sides = edited_sides(step, edit.fix)
+    return edit.fix if sides and decide(step, sides, write, step.budget()).holds else None

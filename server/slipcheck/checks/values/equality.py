@@ -196,8 +196,8 @@ def _premised(step: Step, failed: list[Trial]) -> Trial | None:
     """The trial with the equations that the step claims to follow from."""
     wanted: set[Fact | None] = {*step.cited} or {step.previous}
     compared = [trial for trial in failed if trial.comparison]
-    name = head_name(step.sides[0])
-    redone = (trial for trial in compared[:1] if any(fact.name == name for fact in trial.used if name))
+    names = {head_name(step.sides[0])} if head_name(step.sides[0]) else step.sides[0].free
+    redone = (trial for trial in compared[:1] if names and names <= {fact.name for fact in trial.used})
     return next((trial for trial in compared if wanted <= {*trial.used}), None) or next(redone, None)
 
 

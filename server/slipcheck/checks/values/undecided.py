@@ -5,6 +5,7 @@ from slipcheck.checks import explain
 from slipcheck.checks.roles import is_presented_as_consequence
 from slipcheck.checks.step import Judgement, Step, given, inconclusive
 from slipcheck.checks.trials import Trial
+from slipcheck.checks.values.mending import mend
 from slipcheck.checks.values.shapes import shape_mismatch
 from slipcheck.claims.facts import is_atom
 from slipcheck.findings import Outcome
@@ -27,7 +28,7 @@ def settle_undecided(step: Step, trial: Trial) -> Judgement:
         return mismatch
     if is_atom(step.sides[0]) and not step.is_later and not is_presented_as_consequence(step):
         return given("a definition, law or condition")
-    return _proved(step, trial) or inconclusive(trial.error)
+    return _proved(step, trial) or mend(step, trial.error) or inconclusive(trial.error)
 
 
 def _proved(step: Step, trial: Trial) -> Judgement | None:
