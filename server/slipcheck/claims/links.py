@@ -179,7 +179,7 @@ def _has_relation(unit: list[Lexeme]) -> bool:
 
 def _is_remark(layout: Layout, unit: list[Lexeme]) -> bool:
     """Whether a bracket after a relation holds a condition or a reason, and is no factor."""
-    after = layout.current is not None and bool(layout.current.signs)
+    after = layout.current is not None and bool(layout.current.signs) and len(unit) > 1
     return after and (unit[1].text == r"\because" or (bool(layout.gap) and _has_relation(unit)))
 
 

@@ -47,9 +47,8 @@ def mend(step: Step, error: str) -> Judgement | None:
                 trial = attempt(Reading(sides, True, ()), facts, own)
             if trial.agrees:
                 message = f"{symptom}: it holds with {_describe(step, edit)}"
-                return Judgement(
-                    Outcome("value", Verdict.REFUTED, message, "numeric", "false-step", fix=edit), trial.used
-                )
+                outcome = Outcome("value", Verdict.REFUTED, message, "numeric", "false-step", fix=edit)
+                return Judgement(outcome, trial.used)
     return None
 
 
