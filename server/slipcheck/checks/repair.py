@@ -143,14 +143,14 @@ def find_repair(
 def _holds(step: Step, trial: Trial, sides: Sides, budget: Budget) -> bool:
     reading = trial.reading._replace(value=_branches(step, trial, sides))
     repaired = attempt(reading, trial.facts, budget, trial.options)
-    if not repaired.agrees or (tree.ZERO not in sides and _vanishes(repaired) and not trial.facts.equations):
+    if not repaired.agrees or (tree.ZERO not in sides and vanishes(repaired) and not trial.facts.equations):
         return False
     # A consequence that was edited into a triviality follows from anything.
     return not trial.facts.equations or not attempt(reading, imposing(trial.facts), budget, trial.options).agrees
 
 
-def _vanishes(trial: Trial) -> bool:
-    """An edit that makes both sides zero has hidden the difference, not explained it."""
+def vanishes(trial: Trial) -> bool:
+    """An edit or a fact that makes both sides zero has hidden the difference, not explained it."""
     value = trial.comparison.witness.left if trial.comparison else None
     return value is not None and all(entry.contains(0) for entry in entries(value))
 

@@ -49,7 +49,8 @@ def names_in_passing(step: Step) -> bool:
     """Whether running text gives a name, or a tuple of names, a value with no word of how that follows."""
     left = step.sides[0]
     names = left.children if left.kind == Kind.MATRIX else (left,)
-    listed = Cue.VARIANT in step.cues or left.kind == Kind.MATRIX or Cue.MANIPULATION not in step.cues
+    derived = Cue.MANIPULATION in step.cues or _concludes_a_solution(step)
+    listed = Cue.VARIANT in step.cues or left.kind == Kind.MATRIX or not derived
     inline = step.formula.kind == ItemKind.INLINE and step.link.joint not in ARROWS
     return inline and listed and not step.is_later and not step.must_hold and all(map(head_name, names))
 
@@ -125,6 +126,8 @@ def is_presented_as_consequence(step: Step) -> bool:
     again = step.previous is not None and left == step.previous.left and not right.free
     derived = {Cue.MANIPULATION, Cue.CONSEQUENCE} <= cues and bool(right.free) and step.previous is not None
     mentioned = step.formula.kind == ItemKind.INLINE and not (derived and step.previous and left != step.previous.left)
+    if _concludes_a_solution(step):
+        return True
     if head_name(left) and (again or mentioned):
         # A second value for a symbol is another case, and running text names values and substitutions all the time.
         return False
@@ -133,6 +136,24 @@ def is_presented_as_consequence(step: Step) -> bool:
         return step.in_derivation or bool(link.note.strip()) or solving or _leads_on(step)
     concluded = Cue.THEREFORE in cues and step.previous is not None and left.free | right.free == step.previous.free
     return (Cue.MANIPULATION in cues or concluded) and cues.isdisjoint((Cue.PREMISE, Cue.PASSING, Cue.SYSTEM))
+
+
+def _concludes_a_solution(step: Step) -> bool:
+    """The `x = 3` of "§, so §", after an equation in `x` alone."""
+    (left, right), previous = step.sides, step.previous
+    if (
+        previous is None
+        or previous.sign != "="
+        or left.kind != Kind.SYMBOL
+        or right.free
+        or Cue.THEREFORE not in step.cues
+    ):
+        return False
+    return (
+        previous.free == {left.text}
+        and not any(map(is_atom, (previous.left, previous.right)))
+        and not step.alternatives
+    )
 
 
 def _leads_on(step: Step) -> bool:

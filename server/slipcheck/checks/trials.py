@@ -156,14 +156,20 @@ def premise_choices(step: Step) -> Iterator[Facts]:
     facts, sides = step.facts, step.sides
     names = _reach(facts, symbols_of(sides))
 
-    defined = {fact.name for fact in facts.definitions if fact.left.kind == Kind.CALL}
+    defined = {fact.name for fact in facts.definitions}
 
     def usable(fact: Fact) -> bool:
         own = _reach(facts, fact.free)
         if fact.sign != "=" or {fact.left, fact.right} == set(sides) or own.isdisjoint(names):
             return False
-        # A function that was given anew is another function, not an equation for its variable.
-        if head_name(sides[0]) in defined and fact.name in defined and not step.is_later:
+        # Two formulas for the quantity that is given anew would force a false relation between its variables.
+        anew = fact.name == head_name(sides[0]) or (fact.left.kind == Kind.CALL and head_name(sides[0]) in defined)
+        if (
+            anew
+            and fact.name in defined
+            and not step.is_later
+            and (fact != step.previous or fact.left.kind == Kind.CALL)
+        ):
             return False
         # That x happens to be 3 is no ground for a rewriting that keeps x on both sides.
         is_product = step.is_later and fact.left.kind == Kind.MULTIPLY and not fact.right.free

@@ -231,17 +231,20 @@ def _cancels(repair: Repair) -> bool:
 def may_be_near_miss(step: Step, trial: Trial) -> bool:
     """Whether an equation is too long to be one edit from an identity, or from a trial's facts, by chance."""
     (left, right), facts = trial.reading.value[:2], [fact for fact in trial.used if fact.sign == "="]
-    if not trial.differs or silence(step) or Cue.APPROXIMATION in step.cues:
-        return False
     size = left.size + right.size
+    # An approximation drops terms. It is not one sign or digit from exact, unless it is very short.
+    if not trial.differs or silence(step) or (Cue.APPROXIMATION in step.cues and size < SMALLEST_IDENTITY):
+        return False
     if not facts:
         posed = not step.cues.isdisjoint((Cue.CONDITION, Cue.PASSING, Cue.SYSTEM)) or step.link.joint == "system"
         marked = OPERATORS | {Kind.FUNCTION, Kind.COMMUTATOR}
         named = size >= (
             SMALLEST_NEAR_MISS if left.kinds & marked else SMALLEST_IDENTITY if right.kinds & marked else 99
         )
-        alike = left.free == right.free and bool(left.free) and not step.is_later
-        return alike and not posed and (named or size >= 2 * SMALLEST_IDENTITY)
+        alike = left.free == right.free and bool(left.free) and (not step.is_later or Cue.APPROXIMATION in step.cues)
+        if posed:
+            return alike and named and size >= SMALLEST_IDENTITY + SMALLEST_NEAR_MISS
+        return alike and (named or step.is_later or size >= 2 * SMALLEST_IDENTITY)
     aside = step.link.joint == "system" or (step.link.joint == "note" and Cue.THEREFORE not in step.cues)
     listed = left.kind == Kind.MATRIX and names_in_passing(step)
     if not step.is_later and (aside or listed or not step.cues.isdisjoint(INTRODUCING)):

@@ -88,7 +88,7 @@ SENTENCE_CUES = {
     Cue.SOLVING: _any(r"solv(?:e|ing)|step by step|lösen|解く"),
     Cue.SOLUTION: _any(r"solutions?\b|solved|solves|lösung|の解|一般解"),
     Cue.GUESS: _any(
-        r"tr(?:y|ies|ied|ial)\b|guess|ansatz|(?<!are )(?<!'re )(?:(?:look|search)\w* for|seek)",
+        r"tr(?:y|ies|ied|ial)\b|guess|ansatz|(?<!are )(?<!'re )(?:(?:look|search)\w* for|seek(?! is))",
         r"of the form|suppos|assum|propos|candidate|versuch|仮定",
     ),
     Cue.HOMOGENEOUS: _any(r"homogene|complementary|transient|unforced|同次|斉次"),
@@ -103,7 +103,8 @@ SENTENCE_CUES = {
 LEAD_CUES = {
     Cue.PREMISE: re.compile(
         r"(?<![a-z])(?:let(?:ting)?|defin\w+|denote|put(?:ting)?|set(?:ting)?|take|taking|choos\w+|suppos\w+|assum\w+"
-        r"|where|with|given|using|use|write|writing|substitut\w+|substitution|consider|recall|since|because"
+        r"|where|(?<!left )(?<!up )with|given|using|use|(?<!to )write|writing"
+        r"|substitut\w+|substitution|consider|recall|since|because"
         r"|sei(?:en)?|mit|wobei|setzen|soit|où|avec)(?: (?:that|us|now|also|again|as|by))*[ ,:]*$|ここで|ただし"
     ),
     Cue.PASSING: re.compile(

@@ -59,7 +59,7 @@ def eliminate(targets: list[Node], residuals: list[Node], model: Model) -> tuple
         rest, whole = (tree.replace(residual, atom, value) for value in (tree.ZERO, tree.ONE))
         # An equation that forces a symbol to be zero is more often a slip than a fact, so such points have no value.
         solution = tree.divide(rest, tree.subtract(rest, whole))
-        if len(residuals) == 1 and rest.free and _repeats(residual, atom):
+        if len(residuals) == 1 and rest.free and (_repeats(residual, atom) or tree.ZERO not in targets):
             solution = tree.divide(tree.multiply(solution, rest), rest)
         targets, pending = ([tree.replace(node, atom, solution) for node in nodes] for nodes in (targets, pending))
     return targets, hard

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 
 from slipcheck.checks import explain, weighing
-from slipcheck.checks.repair import Repair, checked_fix, describe_repair, find_repair
+from slipcheck.checks.repair import Repair, checked_fix, describe_repair, find_repair, vanishes
 from slipcheck.checks.roles import Role, role_of
 from slipcheck.checks.step import Judgement, Step, given, inconclusive
 from slipcheck.checks.trials import Trial, attempt, branches, imposing, may_not_commute, might_be_array, search
@@ -15,8 +15,9 @@ from slipcheck.checks.values.rounding import Miss
 from slipcheck.checks.values.undecided import settle_undecided
 from slipcheck.checks.weighing import Case
 from slipcheck.claims.cues import Cue
-from slipcheck.claims.facts import Fact, head_name, relate
+from slipcheck.claims.facts import Fact, Facts, head_name, relate
 from slipcheck.findings import Outcome
+from slipcheck.numeric.compare import is_costly
 from slipcheck.numeric.domains import symbols_of
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.results import Verdict
@@ -25,8 +26,8 @@ from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.exact import exact_value
 from slipcheck.syntax.tree import Kind
 
-FAR = 0.1
-NEAR_MISS_TRIALS, NEAR_MISS_SHARE = 3, 25
+FAR, LARGEST_VANISHING = 0.1, 8
+NEAR_MISS_TRIALS, NEAR_MISS_SHARE, COSTLY_NEAR_MISS_SHARE = 3, 25, 6
 PREMISE = "a definition, law or condition"
 
 
@@ -100,9 +101,19 @@ def _doubt(step: Step, trial: Trial, budget: Budget) -> Judgement | None:
         if careful.comparison and not careful.agrees:
             names = ", ".join(sorted(filter(might_be_array, symbols_of(sides))))
             return inconclusive("it holds for numbers, but these symbols may not commute", f"assume {names} variable")
+    if _is_vacuous(trial, budget):
+        return inconclusive("the earlier equations make both sides zero, which shows nothing")
     if len(sides) > 2 and len(facts.equations) == 1 and not _all_are_solutions(step, trial, budget):
         return inconclusive("one of the listed solutions does not satisfy the equation")
     return None
+
+
+def _is_vacuous(trial: Trial, budget: Budget) -> bool:
+    """Whether a formula for a quantity agrees with it only because the facts, stale ones perhaps, make both zero."""
+    left, right = trial.reading.value[:2]
+    if not (trial.used and head_name(left) and right.size > LARGEST_VANISHING and trial.agrees and vanishes(trial)):
+        return False
+    return attempt(trial.reading._replace(value=(right, tree.ZERO)), Facts(), budget).differs
 
 
 def _all_are_solutions(step: Step, trial: Trial, budget: Budget) -> bool:
@@ -126,7 +137,8 @@ def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Judgement
         if miss and rounding.is_rounded(miss, approximate) and (not assigns or _derives(own)):
             return _verify(step, own, budget, "it holds to the digits printed")
     found = _by_role(step, failed, misses, budget)
-    if found.outcome.verdict == Verdict.REFUTED or approximate or any(miss and miss.has_decimals for _, miss in misses):
+    decimals = any(map(rounding.is_decimal, tree.walk(*step.sides)))
+    if found.outcome.verdict == Verdict.REFUTED or approximate or decimals:
         return found
     return _near_miss(step, failed, budget) or found
 
@@ -135,7 +147,8 @@ def _near_miss(step: Step, failed: list[Trial], budget: Budget) -> Judgement | N
     """However it is introduced, a long equation that is one sign or digit from following is a slip."""
     for trial in islice(filter(partial(weighing.may_be_near_miss, step), failed), NEAR_MISS_TRIALS):
         case = Case(step, Role.CONSEQUENCE if trial.used and not step.is_later else Role.REWRITING, trial)
-        with budget.capped(step.budget().work // NEAR_MISS_SHARE) as share:
+        dear = trial is failed[0] and is_costly(case.problem)
+        with budget.capped(step.budget().work // (COSTLY_NEAR_MISS_SHARE if dear else NEAR_MISS_SHARE)) as share:
             repair = find_repair(step, trial, share, partial(weighing.is_near_miss, case), slight=True)
         if repair:
             return None if other_explanation(case, repair, failed) else _refute(case, repair)

@@ -15,6 +15,7 @@ from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.lowering import Options
 from slipcheck.numeric.sampling import Sample
 
+LONG = 12
 OTHER_DOMAINS = [Sample(500 + seed, style) for seed, style in enumerate(("signed",) * 4 + ("whole",) * 4)]
 
 
@@ -29,7 +30,9 @@ def other_explanation(case: Case, repair: Repair | None, failed: list[Trial]) ->
     unstated = not all(is_stated(case.problem, name) for name in weighing.visible(free_names(case.problem)))
     if unstated and everywhere.differs and not step.must_hold and (domain := _other_domain(case, budget)):
         return f"it holds for {domain} values"
-    for reason, other in _other_trials(case, budget):
+    # One changed sign or digit that makes a long step hold everywhere says more than a value at which it holds.
+    general = repair and weighing.is_numerical(repair) and sum(side.size for side in case.sides) > LONG
+    for reason, other in _other_trials(case, budget, with_values=not general):
         miss = rounding.measure_miss(other, other.reading.value, False, budget)
         if other.agrees or (miss and (rounding.is_rounded(miss, False) or rounding.rounding_excuse(miss))):
             return reason
@@ -40,7 +43,7 @@ def other_explanation(case: Case, repair: Repair | None, failed: list[Trial]) ->
     return "" if confirmed else "a second evaluation did not confirm the difference"
 
 
-def _other_trials(case: Case, budget: Budget) -> Iterator[tuple[str, Trial]]:
+def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tuple[str, Trial]]:
     step, reading, facts = case.step, case.trial.reading, case.trial.facts
     for other in step.readings():
         if not other.supported:
@@ -50,10 +53,10 @@ def _other_trials(case: Case, budget: Budget) -> Iterator[tuple[str, Trial]]:
                 if (question, answer) not in reading.answers
             ]
             yield f"it holds only if we read {' and '.join(changed)}", attempt(other, facts, budget)
-    if values := tuple(filter(is_value, step.retracted)):
+    if with_values and (values := tuple(filter(is_value, step.retracted))):
         special = replace(facts, definitions=(*facts.definitions, *values))
         yield f"it holds only for `{values[0]}`", attempt(reading, special, budget)
-    for fact in step.retracted:
+    for fact in (fact for fact in step.retracted if with_values or not is_value(fact)):
         yield "it follows from a line that is already flagged", attempt(reading, imposing(step.facts, fact), budget)
     if step.must_hold:
         return
