@@ -17,6 +17,7 @@ from slipcheck.tex.project import Files
 
 STEPS = 64
 FIRST_STEP_LINE = 3
+CHAINS_FOR_A_WORKER = 100
 PATH = Path("chain.tex").resolve()
 # Each row holds equal forms of one term. A step rewrites one term into another of its forms.
 FORMS = (
@@ -90,6 +91,10 @@ def main():
         for name, faults, undone in KINDS:
             rows = []
             for trial in range(options.chains):
+                # A worker remembers every chain, and would reach its limit on memory.
+                if trial % CHAINS_FOR_A_WORKER == 0:
+                    pooled.stop()
+                    plain.stop()
                 text, expected = make_chain(random.Random(f"{name} {trial}"), faults, undone)
                 plan = plan_check([PATH], Files({PATH: text}))
                 result, pooled_time = timed(localize, plan, pooled, PATH, 2, 2)

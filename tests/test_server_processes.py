@@ -11,7 +11,7 @@ import pytest
 
 from editors.lsp_client import PATIENCE, Client, descendants, processor_ticks, status_fields
 from slipcheck.lsp.questions import QUESTIONS_FOR_A_WORKER
-from slipcheck.lsp.scheduler import EDITS_FOR_A_WORKER
+from slipcheck.lsp.scheduler import CHARACTERS_IN_AN_EDIT, EDITS_FOR_A_WORKER
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are watched through /proc")
 
@@ -118,6 +118,15 @@ def test_workers_are_renewed_as_edits_pile_up(editor):
 
     eventually(is_renewed)
     assert next(numbers) > EDITS_FOR_A_WORKER and len(descendants(editor.process.pid)) == len(first)
+
+
+def test_edits_in_a_long_formula_wear_a_worker_out_sooner(editor):
+    editor.check("a.tex", "$1 + 1 = 2$")
+    eventually(lambda: "hover again" not in editor.hover("a.tex", "= 2"))
+    first, padding = set(descendants(editor.process.pid)), " " * 9 * CHARACTERS_IN_AN_EDIT
+    for number in range(2, 2 + EDITS_FOR_A_WORKER // 10):
+        editor.check("a.tex", f"${number} + 1 = {number + 1}{padding}$")
+    eventually(lambda: set(descendants(editor.process.pid)) - first)
 
 
 def test_the_worker_for_hovers_is_renewed_too(editor):

@@ -28,6 +28,7 @@ class Result:
     running: bool = False
     lane: int | None = None  # the worker that remembers most of its steps
     stalled: bytes = b""  # the steps that hit a limit, here or in an earlier version
+    retyped: int = 0  # the length of the formulas that differ from the earlier version's
 
 
 class Unit(NamedTuple):
@@ -159,7 +160,7 @@ def _successor(task: Task, replaced: list[tuple[Unit, dict[Item, int]]]) -> Resu
     if not replaced:
         return Result()
     own = _formulas(task)
-    before, _ = max(replaced, key=lambda pair: len(own.keys() & pair[1].keys()))
+    before, formulas = max(replaced, key=lambda pair: len(own.keys() & pair[1].keys()))
     items, earlier = task.placed.passage.items, before.task.placed.passage.items
     claims = []
     for finding in before.result.findings.claims:
@@ -173,4 +174,6 @@ def _successor(task: Task, replaced: list[tuple[Unit, dict[Item, int]]]) -> Resu
         ):
             deciding = deciding._replace(labels=tuple(label for label in deciding.labels if label.span.item == OWN))
             claims.append(finding._replace(item=items.index(earlier[finding.item]), outcomes=(deciding,)))
-    return Result(Findings(tuple(claims)), inherited=True, lane=before.result.lane, stalled=before.result.stalled)
+    retyped = sum(len(item.text) for item in own.keys() - formulas.keys())
+    lane, stalled = before.result.lane, before.result.stalled
+    return Result(Findings(tuple(claims)), inherited=True, lane=lane, stalled=stalled, retyped=retyped)

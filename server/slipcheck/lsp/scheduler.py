@@ -25,6 +25,8 @@ MOST_WORKERS = 2
 STALE_SECONDS = 1.5
 # A worker remembers every version of every step that was typed, so the workers are replaced after this many edits.
 EDITS_FOR_A_WORKER = 150
+# It remembers whole formulas, so an edit in a long one counts once more for each stretch of this length.
+CHARACTERS_IN_AN_EDIT = 2000
 
 
 class Checked(NamedTuple):
@@ -55,7 +57,7 @@ class Scheduler:
     def want(self, units: list[Unit], folder: Path | None) -> None:
         """Replace the work to do. `folder` is the cache on disk, if these passages are worth keeping there."""
         self.waiting, self.folder = units, folder
-        self.edits += bool(units)
+        self.edits += max((1 + unit.result.retyped // CHARACTERS_IN_AN_EDIT for unit in units), default=0)
         wanted = {unit.result for unit in units}
         for lane in self.lanes:
             if lane.unit and lane.unit.result not in wanted and lane.reaper is None:
