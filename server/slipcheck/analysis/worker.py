@@ -33,6 +33,8 @@ def main() -> None:
     # Trees hold no cycles, so frequent collections would only walk the caches again and again.
     gc.set_threshold(100_000, 50, 100)
     _limit_memory()
+    if sys.argv[2]:
+        importlib.import_module(sys.argv[2])
     with Path(sys.argv[1]).open("r+b", buffering=0) as progress, suppress(EOFError, BrokenPipeError):
         while True:
             job = pickle.load(jobs)

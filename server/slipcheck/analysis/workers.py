@@ -1,5 +1,6 @@
 """A pool of killable worker processes. Nothing in a document is evaluated anywhere else."""
 
+import atexit
 import os
 import pickle
 import subprocess
@@ -30,14 +31,14 @@ class Worker:
         self.progress: Path | None = None
         self.cancelled = False
 
-    def start(self) -> subprocess.Popen[bytes]:
+    def start(self, preload: str = "") -> subprocess.Popen[bytes]:
         if self.process is None or self.process.poll() is not None:
             self.stop()
             handle, name = tempfile.mkstemp(prefix="slipcheck-")
             os.close(handle)
             self.progress = Path(name)
             # -P keeps a `random.py` in the user's folder from being imported.
-            command = [sys.executable, "-P", "-m", "slipcheck.analysis.worker", name]
+            command = [sys.executable, "-P", "-m", "slipcheck.analysis.worker", name, preload]
             errors = None if os.environ.get("SLIPCHECK_DEBUG") else subprocess.DEVNULL
             environment = {**os.environ, **WORKER_ENVIRONMENT}
             self.process = subprocess.Popen(
@@ -90,6 +91,16 @@ class Worker:
                 progress.unlink()
 
 
+HEAD_START: list[Worker] = []
+
+
+def give_head_start(module: str) -> None:
+    """Let the first worker of the next pool import a job's module while this process reads the document."""
+    HEAD_START.append(worker := Worker())
+    atexit.register(worker.stop)
+    worker.start(module)
+
+
 class Pool:
     """Jobs are named `module:function`, so that the calling process need not import any mathematics.
 
@@ -97,7 +108,7 @@ class Pool:
     """
 
     def __init__(self, size: int | None = None) -> None:
-        self.workers = [Worker() for _ in range(size or default_jobs())]
+        self.workers = [HEAD_START.pop() if HEAD_START else Worker() for _ in range(size or default_jobs())]
         self.idle = list(reversed(self.workers))
         self.changed = threading.Condition()
         self.closed = False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
 from slipcheck.findings import Label, Span
 from slipcheck.syntax import tree
@@ -126,7 +127,8 @@ def scaled(site: Site, factor: Node, source: str, kind: str = "factor") -> Edit:
     inner = Site((*site.path, 0), site.node.children[0], site.node) if negative else site
     node, text = inner.node, source[inner.node.start : inner.node.end]
     text = f"({text})" if node.kind == Kind.ADD and not re.fullmatch(r"(\\left)?[(\[][^()\[\]]*[)\]]", text) else text
-    written = latex(factor, PRODUCT)
+    # The author's own letter for the imaginary unit.
+    written = (factor == tree.IMAGINARY and source[factor.start : factor.end]) or latex(factor, PRODUCT)
     numeric = (
         text[:1].isdigit()
         or text.startswith(("\\frac", "\\tfrac", "\\dfrac", "."))
@@ -177,8 +179,17 @@ def structure(site: Site, source: str) -> Iterator[Edit]:
     if is_bound and node.free:
         for shifted in (tree.add(node, tree.ONE), tree.subtract(node, tree.ONE)):
             yield _whole("bound", site, shifted, text + latex(shifted)[-4:].replace(" ", ""), source)
-    if node.kind == Kind.MULTIPLY and len(node.children) == 2 and all(child.free for child in node.children):
-        yield _whole("order", site, node.rebuilt(node.children[::-1]), f"{inner[1]} {inner[0]}", source)
+    yield from _swaps(site, source)
+
+
+def _swaps(site: Site, source: str) -> Iterator[Edit]:
+    factors = site.node.children if site.node.kind == Kind.MULTIPLY else ()
+    for at, (one, other) in enumerate(pairwise(factors)):
+        if one.free and other.free and one != other and one.start < one.end <= other.start:
+            swapped = site.node.rebuilt((*factors[:at], other, one, *factors[at + 2 :]))
+            text = f"{source[other.start : other.end]} {source[one.start : one.end]}"
+            spaced = " " * source[other.end : other.end + 1].isalpha()
+            yield Edit("order", site, swapped, one.start, other.end, text + spaced)
 
 
 def symbols(site: Site, others: list[Node], source: str) -> Iterator[Edit]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
+from itertools import combinations, islice
 
 from slipcheck.checks import edits
 from slipcheck.checks.edits import Edit, Site
@@ -25,9 +25,10 @@ from slipcheck.syntax import tree
 from slipcheck.syntax.functions import FUNCTIONS
 from slipcheck.syntax.tree import Kind, Node
 
-LARGEST_SIDE = 260
+LARGEST_SIDE, MOST_NUMBERS = 260, 6
 LOWERING_WORK = 25
 CLOSE = 1e-11
+ALIKE_IN_READING = [{"+", "-"}, *map(set, combinations("23456", 2))]
 UNMOVABLE = tree.BINDERS | {Kind.OPAQUE, Kind.KET, Kind.TENSOR, Kind.ORDER, Kind.DIFFERENTIAL}
 PLAIN_KINDS = frozenset(
     {Kind.NUMBER, Kind.CONSTANT, Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER, Kind.FUNCTION}
@@ -205,6 +206,7 @@ def promising_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
         )
     yield from filter(closes, (edit for site in places for edit in edits.structure(site, source)))
     yield from filter(closes, (edit for site in places for edit in edits.symbols(site, names, source)))
+    yield from filter(closes, _miscopied(probe, places, source))
     parts = _parts(probe, names)
     for site, times in ratios:
         yield from _factors(
@@ -226,6 +228,19 @@ def promising_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
                 yield edits.extended(places[0], term if count > 0 else tree.negate(term), source)
 
 
+def _miscopied(probe: Probe, places: list[Site], source: str) -> Iterator[Edit]:
+    """Another of the step's numbers in an exponent, where no linear solve finds it."""
+    known = (*probe.sides, *(fact.right for fact in probe.trial.used))
+    numbers = [part for part in dict.fromkeys(tree.find(Kind.NUMBER, *known)) if part.text.isdigit()][:MOST_NUMBERS]
+    rates = [site for site in places if site.parent and site.parent.kind == Kind.FUNCTION and site.node.free]
+    for rate in rates:
+        inside = [own for own in places if own.path[: len(rate.path)] == rate.path and own.node.kind == Kind.NUMBER]
+        for number in (number for number in numbers if int(number.text) > 2):
+            yield from (edits.with_number(own, Fraction(number.text), source) for own in inside if own.node != number)
+            if not inside:
+                yield edits.scaled(rate, number, source)
+
+
 def _is_name(node: Node) -> bool:
     return node.kind in (Kind.SYMBOL, Kind.CALL) or (
         node.kind == Kind.DERIVATIVE and node.children[0].kind == Kind.SYMBOL
@@ -244,7 +259,8 @@ def _parts(probe: Probe, names: list[Node]) -> list[tuple[Node, complex]]:
     """What a step may have lost: a symbol, or a small part of either side."""
     pieces = [site.node for side in probe.sides for site in edits.sites(side) if site.path and site.node.size <= 8]
     plain = [part for part in (*names, *map(tree.unsigned, pieces)) if part.free and part.kinds.isdisjoint(UNMOVABLE)]
-    return [(part, value) for part in [*list(dict.fromkeys(plain))[:16], tree.PI] if (value := probe.value(part))]
+    constants = [tree.PI, *[part for part in tree.walk(*probe.sides) if part == tree.IMAGINARY][:1]]
+    return [(part, value) for part in [*list(dict.fromkeys(plain))[:16], *constants] if (value := probe.value(part))]
 
 
 def _simple(value: complex, largest: int, denominator: int) -> Fraction | None:
@@ -268,7 +284,11 @@ def edited_sides(step: Step, fix: Label) -> Sides | None:
 
 def checked_fix(step: Step, trial: Trial, repair: Repair, budget: Budget) -> Label | None:
     """The edit as a fix, if the edited source really reads as a step that holds."""
-    sides = edited_sides(step, repair.edit.fix)
+    edit = repair.edit
+    # Between two terms, one sign reads like the other, and so does one small digit like another.
+    if {step.formula.text[edit.start : edit.end], edit.text} in ALIKE_IN_READING:
+        return edit.fix
+    sides = edited_sides(step, edit.fix)
     return repair.edit.fix if sides and (sides == repair.sides or _holds(step, trial, sides, budget)) else None
 
 

@@ -73,6 +73,9 @@ def _first_link(step: Step, plain: Trial) -> Role:
     if _is_universal(step) and (left.kind == Kind.NABLA or not is_atom(left)):
         return Role.IDENTITY
     solved_next = step.following is not None and step.following.joint in ARROWS
+    differentiates = left.kind == Kind.DERIVATIVE and not is_atom(left) and left.free == plain.reading.value[1].free
+    if differentiates and Kind.CALL in left.kinds and Cue.UNIVERSAL in cues and not introduced:
+        return Role.REWRITING
     if is_atom(left) or introduced or Cue.CONDITION in cues or solved_next:
         return Role.PREMISE
     chained = step.following is not None and step.following.chain == link.chain
@@ -123,6 +126,8 @@ def is_presented_as_consequence(step: Step) -> bool:
     if link.joint in ARROWS:
         return True
     left, right = step.sides
+    if step.previous and step.previous.sign != "=" and link.sign == "=" and not step.cited:
+        return False
     again = step.previous is not None and left == step.previous.left and not right.free
     derived = {Cue.MANIPULATION, Cue.CONSEQUENCE} <= cues and bool(right.free) and step.previous is not None
     mentioned = step.formula.kind == ItemKind.INLINE and not (derived and step.previous and left != step.previous.left)
@@ -133,7 +138,7 @@ def is_presented_as_consequence(step: Step) -> bool:
         return False
     if link.joint in ("row", "or"):
         solving = Cue.SOLVING in cues and Cue.SYSTEM not in cues
-        return step.in_derivation or bool(link.note.strip()) or solving or _leads_on(step)
+        return step.in_derivation or bool(link.note.strip()) or solving or _tidies(step) or _leads_on(step)
     concluded = Cue.THEREFORE in cues and step.previous is not None and left.free | right.free == step.previous.free
     return (Cue.MANIPULATION in cues or concluded) and cues.isdisjoint((Cue.PREMISE, Cue.PASSING, Cue.SYSTEM))
 
@@ -153,6 +158,18 @@ def _concludes_a_solution(step: Step) -> bool:
         previous.free == {left.text}
         and not any(map(is_atom, (previous.left, previous.right)))
         and not step.alternatives
+    )
+
+
+def _tidies(step: Step) -> bool:
+    """Whether a row repeats the left side of the one above, with a shorter right side in the same symbols."""
+    (left, right), previous = step.sides, step.previous
+    if previous is None or previous.left != left or is_atom(left) or not right.free:
+        return False
+    return (
+        right.free == previous.right.free
+        and right.size < previous.right.size
+        and not _is_parallel(previous.right, right)
     )
 
 

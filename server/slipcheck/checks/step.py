@@ -101,6 +101,9 @@ def _first_reading(runs: tuple[Run, ...], lexicon: Lexicon) -> Reading[Sides] | 
 
 @lru_cache(maxsize=64)
 def _all_readings(runs: tuple[Run, ...], lexicon: Lexicon) -> tuple[Reading[Sides], ...]:
+    first = _first_reading(runs, lexicon)
+    if isinstance(first, Reading) and not first.answers:
+        return (first,)
     distinct: dict[Sides, Reading[Sides]] = {}
     for reading in readings(runs, lexicon):
         known = distinct.setdefault(reading.value, reading)

@@ -184,9 +184,11 @@ def _is_plain(case: Case) -> bool:
     if Kind.PLUS_MINUS in case.sides[1].kinds:
         return False
     if case.is_closed:
-        return not (definitions and head_name(case.sides[0]))
+        # A formula from earlier on may belong to another model.
+        formulas = any(fact.right.free and fact.left.kind == Kind.SYMBOL for fact in definitions) and not step.is_later
+        return not (definitions and head_name(case.sides[0])) and not formulas
     unknown = any(not side.kinds.isdisjoint(UNKNOWNS) for side in case.problem.sides)
-    if unknown or any(part.text in ("pattern", "dots", "#") for part in tree.walk(*case.sides)):
+    if unknown or any(part.text.startswith(("pattern", "dots", "#")) for part in tree.walk(*case.sides)):
         return False
     if case.role == Role.COMPUTATION:
         conditional = not step.cues.isdisjoint((Cue.CONDITION, Cue.PREMISE, Cue.PASSING)) and not step.is_later

@@ -11,6 +11,7 @@ class Cue(StrEnum):
     APPROXIMATION = "approximation"
     ASSERTED = "asserted"  # an exercise states it as true
     ROUNDED = "rounded"
+    EXACT = "exact"
     UPDATE = "update rule"
     PREMISE = "premise"  # the words just before it introduce it: let, suppose, where
     PASSING = "passing"  # it holds for a moment only: if, when, at
@@ -50,6 +51,12 @@ PARAGRAPH_CUES = {
         r"is (?:it|this|their|the \w+) (?:true|correct)|falsch|fehler|widerspruch|faux|erreur|誤り|間違|矛盾",
     ),
 }
+# A sentence that starts so speaks of what came before it, even if it has a formula of its own.
+LOOKS_BACK = re.compile(
+    r"[ .]*(?:th(?:is|at|ese)|but|however|yet|alas|of course|clearly|unfortunately|here|so|hence|thus|therefore|since"
+    r"|which|what|where|something|is|contradict|an? contradict|the (?:\w+ )?(?:error|mistake|flaw|step|line|above)"
+    r"|d(?:as|ies)|aber|c'est|mais)"
+)
 # Read from the sentence up to the formula, and from notes inside the formula.
 SENTENCE_CUES = {
     Cue.EXERCISE: _any(
@@ -58,7 +65,8 @@ SENTENCE_CUES = {
         r"lösen sie|bestimmen sie",
     ),
     Cue.APPROXIMATION: _any(
-        r"approx|(?:first|second|third|lowest|leading|linear|zeroth|next)[- ]order(?! (?:linear|diff|ode|eq|part))",
+        r"approx|(?:first|second|third|lowest|leading|linear|zeroth|next)[- ]order"
+        r"(?! (?:linear|diff|ode|eq|part|cond|necessary|phase|reaction|kinetics|system|filter|logic))",
         r"to order|neglect|negligib|ignor|dropp|drop (?:the|all|terms|high)|discard|omit|truncat"
         r"|lineari[sz]|up to (?!the)|roughly|estimat(?:e|ing)\b",
         r"(?:sufficiently|all) large|large enough|eventually",
@@ -67,6 +75,7 @@ SENTENCE_CUES = {
     ),
     Cue.ASSERTED: _any(r"(?:show|prove|check|verify|recall|note|the fact) that|(?:derive|prove) the|zeigen sie, dass"),
     Cue.ROUNDED: _any(r"significant (?:fig|dig)|nearest|round(?:ed|ing|s)?\b|decimal places|gerundet|truncated"),
+    Cue.EXACT: _any(r"exactly|exact (?:value|result|answer)|without rounding"),
     Cue.UPDATE: _any(r"update|iteration|assign|increment|overwrit|each step|pseudo-?code"),
     Cue.CONDITION: _any(
         r"equation|conditions?\b|constraint|requir|demand|subject to|such that|set(?:ting)? .{0,40}(?:zero|equal)",
@@ -97,6 +106,7 @@ SENTENCE_CUES = {
     Cue.VARIANT: _any(
         r"variant|version|(?:some|other|many) (?:books|authors|texts|people|programs|packages)|conventions?\b",
         r"(?:two|three|four|both|possible|several) (?:\w+ )?(?:cases|outcomes|choices|options)|defaults?\b|otherwise",
+        r"^[ ¶]*for (?!example|instance|all|any|every|each|simpl|conven|brevity|this|that)[a-z][a-z' -]{2,30},",
     ),
 }
 # Read from the last words before the formula.
@@ -137,6 +147,13 @@ TRAILING_CUES = {
     ),
 }
 
+# Under these rules even `1 + 1` has another value.
+OTHER_ARITHMETIC = (
+    r"modulo|modular arith|characteristic (?:\W*\d|two|§)|finite field|galois|boolean|tropical|semiring"
+    r"|cardinal(?:s| arith)|ordinal|p-adic|floating[- ]point|xor\b|congruen|parity bit|hour clock"
+    r"|logic (?:function|gate|circuit|expr)|(?:n?or|n?and) gate|switching (?:circ|alg|func)"
+    r"|(?<!even )(?<!odd )(?<!cyclic )permutation|(?:free|symmetric|dihedral) group"
+)
 # What a document is about. A topic holds from its first mention in a section to the section's end.
 TOPICS = {
     "matrices": r"matri(?:x|ces|zen)|行列",
@@ -155,6 +172,7 @@ TOPICS = {
     "number base": r"binary|octal|hexadecimal|in base[- ](?!e\b|10\b|ten\b)|integer division|remainder of",
     "implicit": r"implicit(?:ly| diff)",
     "initial conditions": r"initial(?:ly| value| condition)|from rest|anfangs",
+    "degrees": r"(?:\d|§|in) degrees?\b(?! of)",
     "poisson": r"poisson bracket",
     "pauli": r"pauli(?!(?:.s)?[- ]?(?:excl|princ|prinz|block|villars|verbot|para|press))",
     "dimension 2": r"(?:two|2)[- ]dimension|from 1 to 2",
@@ -164,13 +182,10 @@ TOPICS = {
     "log base 2": r"log\w* .{0,30}base[- ~]*(?:2|two)\b|base[- ](?:2|two) log|binary logarithm",
     "log base 10": r"log\w* .{0,30}base[- ~]*(?:10|ten)\b|base[- ](?:10|ten) log|common logarithm",
     "log base e": r"natural logarithm",
+    "other arithmetic": OTHER_ARITHMETIC,
     "other algebra": (
-        r"modulo|modular arith|characteristic (?:\W*\d|two|§)|finite field|galois|boolean|quaternion|octonion|grassmann"
-        r"|tropical|clifford|non-?commutative|non-?abelian|(?<!even )(?<!odd )(?<!cyclic )permutation"
-        r"|semiring|cardinal(?:s| arith)|ordinal|p-adic"
-        r"|floating[- ]point|xor\b|congruen|(?:free|symmetric|dihedral) group"
+        rf"{OTHER_ARITHMETIC}|quaternion|octonion|grassmann|clifford|non-?commutative|non-?abelian"
         r"|[a-z]-forms?\b|one-forms?|differential forms?|anticommuting"
-        r"|logic (?:function|gate|circuit|expr)|(?:n?or|n?and) gate|switching (?:circ|alg|func)|parity bit|hour clock"
     ),
     **{name: name for name in ("bessel", "legendre", "hermite", "laguerre", "chebyshev", "lambert", "digamma")},
     **{name: name for name in ("hypergeometric", "exponential integral", "beta function")},
@@ -180,7 +195,9 @@ TOPICS = {
 TOPIC_PATTERNS = {name: _any(pattern) for name, pattern in TOPICS.items()}
 # These hold for the rest of the document. Those in PASSING_TOPICS end with their example, item or subsection.
 LASTING_TOPICS = frozenset({"summation convention", "log base 2", "log base 10", "pauli", "phasor", "laplace"})
-PASSING_TOPICS = frozenset({"other algebra", "number base", "implicit", "initial conditions"})
+PASSING_TOPICS = frozenset(
+    {"other algebra", "other arithmetic", "number base", "degrees", "implicit", "initial conditions"}
+)
 # In a text on quantum theory, these beside a printed matrix or in a commutator can only be Pauli's matrices.
 PAULI_USE = re.compile(r"(?s)[\[{]\s*\\sigma_\{?[xyz123]\}?\s*,|\\sigma_\{?[xyz123].*\\begin\{[pb]matrix\}")
 RING = re.compile(

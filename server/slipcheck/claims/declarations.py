@@ -56,6 +56,10 @@ AFTER = re.compile(rf"(?P<symbols>{_LIST}),? (?:be|is|are|denotes?|sei|ist|sind|
 # Words for which `e`, `i` and `\pi` keep their mathematical meaning.
 MATHEMATICAL = re.compile(r"euler|base|imaginary|irrational|transcendental|circle|complex|factor|multipl|constant §")
 NAMING = re.compile(r"§ (?:is|be|denotes?) (?:the|an?) |(?:with|where) § the |(?:charge|eccentricity|policy|error) §")
+SPECIAL, FUNCTION_WORD = (
+    (r"\zeta", r"\Gamma"),
+    re.compile(r"fun[ck]tion|fonction|関数|riemann|euler|gamma|zeta|poles?\b"),
+)
 NUMBER_SETS = {
     "R": ("real",),
     "C": ("complex",),
@@ -109,6 +113,11 @@ def declared_in_prose(prose: Prose, formulas: dict[int, Formula]) -> dict[int, l
         if index >= 0 and not MATHEMATICAL.search(prose.text, *prose.sentence(index)):
             names = {node.text for node in subjects(formulas[index])} & {"e", "i", "j", r"\pi"}
             declared.setdefault(index, []).extend(Trait(name, "variable") for name in names)
+    for index, formula in formulas.items():
+        # Named on its own, with no word of a function, the letter is a damping ratio or a width.
+        alone = [spell(side.run) for side in formula.loose if len(side.run) == 1 and side.run[0].text in SPECIAL]
+        if alone and not FUNCTION_WORD.search(prose.text, *prose.sentence(index)):
+            declared.setdefault(index, []).extend(Trait(name, "variable") for name in alone)
     return declared
 
 

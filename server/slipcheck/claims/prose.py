@@ -56,12 +56,15 @@ class Prose:
         at, end = self.offsets[item], self.sentence(item)[1]
         start = self.text.rfind("¶", 0, max(at - len(self.introduction(item)), 0)) + 1
         following = self.sentence_ends[min(bisect_right(self.sentence_ends, end), len(self.sentence_ends) - 1)]
+        if "§" in self.text[end:following] and not cues.LOOKS_BACK.match(self.text, end):
+            following = end
         after = self.text[at : min(following, at + LONGEST_CONTEXT)].partition("¶")[0]
         found = cues.find_cues(self.introduction(item), self.lead(item))
         found |= cues.paragraph_cues(self.text[max(start, at - LONGEST_CONTEXT) : at] + after)
         trailing = cues.find_cues(self.text[at : min(end, at + 120)], "") & {
             Cue.APPROXIMATION,
             Cue.ROUNDED,
+            Cue.EXACT,
             Cue.UNIVERSAL,
         }
         rest = self.text[at + 1 : min(end, at + 120)]

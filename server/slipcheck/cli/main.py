@@ -41,6 +41,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if arguments[:1] == [name]:
+            _start_early(name)
             module = importlib.import_module(f"slipcheck.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
@@ -52,6 +53,15 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     with suppress(AttributeError):
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.exit(_run(options))
+
+
+def _start_early(command: str) -> None:
+    if command == "check":
+        from slipcheck.analysis.workers import give_head_start
+
+        # If no worker can be started, the pool will say why.
+        with suppress(OSError):
+            give_head_start("slipcheck.analysis.folding.passage")
 
 
 def _run(options: argparse.Namespace) -> int:

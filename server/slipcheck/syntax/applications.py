@@ -66,7 +66,8 @@ def _apply(reader: Reader, row: Function, values: tuple[Node, ...], primes: int)
     last = values[-1]
     # `\sin 30 = 0.5` leaves out the degree sign.
     if row.name in TRIGONOMETRIC and last.kind == Kind.NUMBER and float(last.text.rstrip(".")) >= 7:
-        if reader.choose("a bare angle", "radians", "?degrees") == "degrees":
+        options = ("degrees", "?radians") if "degrees" in reader.lexicon.topics else ("radians", "?degrees")
+        if reader.choose("a bare angle", *options) == "degrees":
             last = tree.multiply(last, tree.divide(tree.PI, tree.number(180)))
     if primes:
         variable = tree.symbol("x~")

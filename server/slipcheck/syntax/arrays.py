@@ -31,6 +31,9 @@ OTHERWISE = re.compile(r"otherwise|else|sonst|sinon")
 
 def read_bracket(reader: Reader, piece: Piece) -> Node:
     inside, below = piece.parts[0], spell(piece.script("_"))
+    # The bar of a thermodynamic derivative names what is held fixed.
+    if piece.text == EVALUATED and below and "=" not in below and not piece.script("^"):
+        return opaque((piece._replace(text=ROUND),))
     if piece.text == EVALUATED or is_evaluation(piece):
         return read_evaluation(reader, reader.expression(inside), piece)
     if piece.text in (KET, BRA):

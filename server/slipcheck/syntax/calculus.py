@@ -13,6 +13,7 @@ from slipcheck.syntax.tree import Kind, Node
 D_MARKS = {"d": "total", words.UPRIGHT_D: "total", r"\partial": "partial"}
 # The upper limit of a sum that prints none.
 HIDDEN_COUNT = tree.symbol("#")
+SELECTING = (r"\in", r"\ne", r"\notin")
 NABLAS = {r"\cdot": "div", r"\times": "curl"}
 
 
@@ -221,7 +222,7 @@ def _binding(reader: Reader, variable: Node, read: Callable[[], Node]) -> Node:
 
 def read_big_operator(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     kind, below, above = Kind.SUM if piece.text == r"\sum" else Kind.PRODUCT, piece.script("_"), piece.script("^")
-    names, *start = split(below, ("=", r"\ge", r"\in"))
+    names, *start = split(below, ("=", r"\ge", *SELECTING))
     between = split(below, (r"\le",))
     if len(between) == 3:
         names, start, above = between[1], [between[0]], between[2]
@@ -234,8 +235,8 @@ def read_big_operator(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
         body = _summand(reader, cursor, {part.text for part in pieces}, kind)
     finally:
         reader.bound = outer
-    if any(part.is_sign((r"\in",)) for part in below):
-        return _over_set(reader, kind, body, indices, start[0])
+    if any(part.is_sign(SELECTING) for part in below):
+        return _over_set(reader, kind, body, indices, below[len(names) :] + above)
     unbounded = any(part.is_sign((r"\ge",)) for part in below)
     lower = reader.expression(start[0]) if start else tree.ONE
     upper = reader.expression(above) if above else tree.INFINITY if unbounded else HIDDEN_COUNT
@@ -244,12 +245,25 @@ def read_big_operator(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     return body
 
 
-def _over_set(reader: Reader, kind: Kind, body: Node, indices: list[Node], members: Run) -> Node:
-    if len(indices) > 1 or len(members) != 1 or members[0].text != CURLY:
+def _over_set(reader: Reader, kind: Kind, body: Node, indices: list[Node], condition: Run) -> Node:
+    """`condition` is the `\\in S` or `\\ne k` after the index. Unless it lists the members, their number is unknown."""
+    members = condition[1:]
+    if len(indices) > 1 or not members or not letters_in(members).isdisjoint(reader.bound):
         raise UnreadableError("a sum or product over a set is not modelled")
+    if len(members) > 1 or members[0].text != CURLY:
+        # Counting the members from 1 would give them values, so they must only be labels and arguments.
+        if _is_valued(body, indices[0]):
+            raise UnreadableError("a sum or product over a set is not modelled")
+        return Node(kind, "", (body, indices[0], tree.ONE, tree.symbol(HIDDEN_COUNT.text + spell(condition))))
     values = [reader.expression(part) for part in split(members[0].parts[0], ",")]
     parts = tuple(tree.substitute(body, {indices[0].text: value}) for value in values)
     return Node(Kind.ADD if kind == Kind.SUM else Kind.MULTIPLY, "", parts)
+
+
+def _is_valued(node: Node, index: Node) -> bool:
+    if node.kind in (*tree.NAMED, Kind.CALL):
+        return node == index or any(child != index and index.text in child.mentions for child in node.children)
+    return any(_is_valued(child, index) for child in node.children)
 
 
 def _summand(reader: Reader, cursor: Cursor, indices: set[str], kind: Kind) -> Node:

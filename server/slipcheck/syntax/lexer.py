@@ -134,7 +134,6 @@ def _step(lexer: Lexer, single: bool = False) -> None:
         lexer.at += len(name) - 1
         lexer.emit("NAME", name, token)
     elif text == "." and _is_product_stop(lexer) and not _ahead(lexer, lexer.at, 1).isdigit():
-        lexer.emit("HEDGE", "", token)
         lexer.emit("SIGN", r"\cdot", token)
     elif (len(text) == 1 and text.isascii() and text.isalpha()) or text in words.LETTERS:
         lexer.emit("LETTER", f"{lexer.font}{{{text}}}" if lexer.font else text, token)

@@ -79,7 +79,7 @@ def _formula(fold: Fold, index: int) -> None:
         account.problems.append(Label(Span(0, 1, index), formula.refusal))
     sentence = [account.passage.items[at] for at in account.prose.neighbours(index)]
     if any(cues.RING.search(own.text) for own in sentence):
-        scope.topics |= {"other algebra"}
+        scope.topics |= {"other algebra", "other arithmetic"}
     if "quantum" in scope.topics and cues.PAULI_USE.search(item.text):
         scope.topics |= {"pauli"}
     scope.expire(index, account.prose)
@@ -140,7 +140,7 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Judgement:
     else:
         with account.guard(key := f"{index}:{at}") as refusal:
             judgement = inconclusive(refusal) if refusal else fold.presume(key, step) or judge(step)
-    if sides and sides[0] in REDEFINABLE and not step.is_later and judgement.outcome.verdict != Verdict.VERIFIED:
+    if sides and _names_a_variable(sides) and not step.is_later and judgement.outcome.verdict != Verdict.VERIFIED:
         # In `e = 0.6` the letter is no longer Euler's number.
         name = link.left.run[0].text
         sides, judgement = (tree.symbol(name), sides[1]), given(f"it defines `{name}`")
@@ -149,6 +149,12 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Judgement:
     account.judged.append(Judged(index, step, sides, judgement, fold.derivation, "ignore" in marks))
     learning.learn(fold, account.judged[-1])
     return judgement
+
+
+def _names_a_variable(sides: Sides) -> bool:
+    """A profit or a probability may be called pi, but nobody mistakes 3.14 for one."""
+    is_far = sides[1].kind == Kind.NUMBER and not sides[1].text.startswith("3")
+    return sides[0] in REDEFINABLE or (sides[0] == tree.PI and is_far)
 
 
 def _link_cues(link: Link, around: frozenset[Cue]) -> frozenset[Cue]:
@@ -178,6 +184,8 @@ def _with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> 
     ]
     names = names.union(*(fact.free for fact in cited))
     facts = scope.facts_for(names, index, account.prose, fold.standing, Cue.PREMISE in step.cues and not step.is_later)
+    if "other algebra" in facts.topics and _is_ordinary(sides, facts.topics):
+        facts = replace(facts, topics=facts.topics - {"other algebra"})
     # That x was once 1 says nothing about a step that keeps x on both sides; it can excuse the step, but no more.
     left, right = (side.free.union(*(fact.free for fact in reaching(facts.definitions, side.free))) for side in sides)
     values = [fact for fact in facts.definitions if is_value(fact) and fact.name in left & right]
@@ -192,6 +200,15 @@ def _with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> 
         alternatives=tuple(other for other in _disjunction(links, link) if other is not link),
         following=next((other for other in links[at + 1 :] if other.is_claim and other.joint != "note"), None),
     )
+
+
+def _is_ordinary(sides: Sides, topics: frozenset[str]) -> bool:
+    """Whether a claim is about real numbers, though the text around it speaks of another algebra."""
+    parts = list(tree.walk(*sides))
+    if any(part.kind in (Kind.INTEGRAL, Kind.LIMIT) and part.binds for part in parts):
+        return True
+    closed = not (sides[0].free or sides[1].free or tree.IMAGINARY in parts or Kind.MATRIX in sides[0].kinds)
+    return closed and ("other arithmetic" not in topics or tree.PI in parts)
 
 
 def _disjunction(links: tuple[Link, ...], link: Link) -> list[Link]:

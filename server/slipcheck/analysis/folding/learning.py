@@ -168,8 +168,9 @@ def look_ahead(fold: Fold, index: int) -> None:
     own = fold.account.formulas[index].links
     notes = [link for link in own if link.joint == "note" or (link.joint == "beside" and link.position == 0)]
     trailing = [(index, link) for link in notes if link.sign not in EQUATIONS or TRAILING_CLAUSE.search(link.prose)]
-    subject, named = try_reading((own[0].left,), Lexicon()), set[str]()
-    for at, link in trailing + _trailing_clauses(fold, index):
+    trailing += _trailing_clauses(fold, index)
+    subject, named = try_reading((own[0].left,), Lexicon()) if trailing else None, set[str]()
+    for at, link in trailing:
         sides = try_reading((link.left, link.right), fold.lexicon(letters_of(link))) if link.is_claim else None
         if sides is None:
             learn_loose_relation(fold, index, link)

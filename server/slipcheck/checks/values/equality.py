@@ -133,7 +133,8 @@ def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Judgement
     misses = [(trial, rounding.measure_miss(trial, trial.reading.value, approximate, budget)) for trial in failed[:6]]
     # A new value for a symbol is a new definition, even if it is close to the old one.
     assigns = bool(head_name(step.sides[0])) and not step.is_later and not approximate
-    for own, miss in misses:
+    exact = Cue.EXACT in step.cues and Cue.ROUNDED not in step.cues and not approximate
+    for own, miss in misses if not exact else ():
         if miss and rounding.is_rounded(miss, approximate) and (not assigns or _derives(own)):
             return _verify(step, own, budget, "it holds to the digits printed")
     found = _by_role(step, failed, misses, budget)
