@@ -49,7 +49,7 @@ def names_in_passing(step: Step) -> bool:
     """Whether running text gives a name, or a tuple of names, a value with no word of how that follows."""
     left = step.sides[0]
     names = left.children if left.kind == Kind.MATRIX else (left,)
-    derived = Cue.MANIPULATION in step.cues or _concludes_a_solution(step)
+    derived = Cue.MANIPULATION in step.cues or concludes_a_solution(step)
     listed = Cue.VARIANT in step.cues or left.kind == Kind.MATRIX or not derived
     inline = step.formula.kind == ItemKind.INLINE and step.link.joint not in ARROWS
     return inline and listed and not step.is_later and not step.must_hold and all(map(head_name, names))
@@ -129,9 +129,11 @@ def is_presented_as_consequence(step: Step) -> bool:
     if step.previous and step.previous.sign != "=" and link.sign == "=" and not step.cited:
         return False
     again = step.previous is not None and left == step.previous.left and not right.free
-    derived = {Cue.MANIPULATION, Cue.CONSEQUENCE} <= cues and bool(right.free) and step.previous is not None
+    names, before = left.free | right.free, step.previous.free if step.previous else frozenset()
+    rearranged = Cue.CONSEQUENCE in cues and len(names) > 2 and names == before
+    derived = ({Cue.MANIPULATION, Cue.CONSEQUENCE} <= cues and bool(right.free) and bool(before)) or rearranged
     mentioned = step.formula.kind == ItemKind.INLINE and not (derived and step.previous and left != step.previous.left)
-    if _concludes_a_solution(step):
+    if concludes_a_solution(step):
         return True
     if head_name(left) and (again or mentioned):
         # A second value for a symbol is another case, and running text names values and substitutions all the time.
@@ -139,38 +141,33 @@ def is_presented_as_consequence(step: Step) -> bool:
     if link.joint in ("row", "or"):
         solving = Cue.SOLVING in cues and Cue.SYSTEM not in cues
         return step.in_derivation or bool(link.note.strip()) or solving or _tidies(step) or _leads_on(step)
-    concluded = Cue.THEREFORE in cues and step.previous is not None and left.free | right.free == step.previous.free
+    concluded = rearranged or (Cue.THEREFORE in cues and (names == before or (len(names) > 2 and names < before)))
     return (Cue.MANIPULATION in cues or concluded) and cues.isdisjoint((Cue.PREMISE, Cue.PASSING, Cue.SYSTEM))
 
 
-def _concludes_a_solution(step: Step) -> bool:
+def concludes_a_solution(step: Step) -> bool:
     """The `x = 3` of "§, so §", after an equation in `x` alone."""
+    left, right = step.sides
+    return Cue.THEREFORE in step.cues and left.kind == Kind.SYMBOL and not right.free and _has_one_unknown(step)
+
+
+def _has_one_unknown(step: Step) -> bool:
+    """Whether the line before is an equation to solve, in the one symbol of this line."""
     (left, right), previous = step.sides, step.previous
-    if (
-        previous is None
-        or previous.sign != "="
-        or left.kind != Kind.SYMBOL
-        or right.free
-        or Cue.THEREFORE not in step.cues
-    ):
+    if previous is None or previous.sign != "=" or is_atom(previous.left) or is_atom(previous.right):
         return False
-    return (
-        previous.free == {left.text}
-        and not any(map(is_atom, (previous.left, previous.right)))
-        and not step.alternatives
-    )
+    return len(previous.free) == 1 and previous.free == left.free | right.free
 
 
 def _tidies(step: Step) -> bool:
-    """Whether a row repeats the left side of the one above, with a shorter right side in the same symbols."""
+    """Whether a row is shorter than the one above, and keeps its left side or, with one unknown, a term of that."""
     (left, right), previous = step.sides, step.previous
-    if previous is None or previous.left != left or is_atom(left) or not right.free:
+    if previous is None or left.size + right.size >= previous.left.size + previous.right.size:
         return False
-    return (
-        right.free == previous.right.free
-        and right.size < previous.right.size
-        and not _is_parallel(previous.right, right)
-    )
+    if previous.left == left:
+        same_symbols = bool(right.free) and right.free == previous.right.free
+        return same_symbols and not is_atom(left) and not _is_parallel(previous.right, right)
+    return _has_one_unknown(step) and not is_atom(left) and left in tree.terms_of(previous.left)
 
 
 def _leads_on(step: Step) -> bool:

@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass
 
 from slipcheck.checks.repair import Repair
-from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role, names_in_passing
+from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role, concludes_a_solution, names_in_passing
 from slipcheck.checks.step import Sides, Step
 from slipcheck.checks.trials import Trial
 from slipcheck.claims.cues import Cue
@@ -166,7 +166,15 @@ def doubt(case: Case) -> str:
         return ""
     if role == Role.CONSEQUENCE:
         solved = case.problem.unknown is not None and case.problem.unknown.alone and len(case.trial.used) == 1
-        return "" if solved and step.link.joint in ARROWS else "we could not derive it from the lines before"
+        # Where one side stays as it was, the other must have been worked out.
+        kept = step.in_derivation and step.previous is not None and step.previous.right == case.sides[1]
+        polynomial = all(Kind.FUNCTION not in fact.left.kinds for fact in case.trial.used)
+        listed = bool(step.alternatives) and concludes_a_solution(step) and polynomial
+        return (
+            ""
+            if solved and (step.link.joint in ARROWS or kept or listed)
+            else "we could not derive it from the lines before"
+        )
     if case.problem.guessed:
         return "the text does not say which symbols vary"
     if case.new:
