@@ -17,7 +17,7 @@ from slipcheck.tex.project import Files
 
 STEPS = 64
 FIRST_STEP_LINE = 3
-CHAINS_FOR_A_WORKER = 100
+CHAINS_FOR_A_WORKER = 25
 PATH = Path("chain.tex").resolve()
 # Each row holds equal forms of one term. A step rewrites one term into another of its forms.
 FORMS = (
