@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import islice
 
 from slipcheck.checks import edits
 from slipcheck.checks.edits import Edit, Site
@@ -28,7 +28,6 @@ from slipcheck.syntax.tree import Kind, Node
 LARGEST_SIDE, MOST_NUMBERS = 260, 6
 LOWERING_WORK = 25
 CLOSE = 1e-11
-ALIKE_IN_READING = [{"+", "-"}, *map(set, combinations("23456", 2))]
 UNMOVABLE = tree.BINDERS | {Kind.OPAQUE, Kind.KET, Kind.TENSOR, Kind.ORDER, Kind.DIFFERENTIAL}
 PLAIN_KINDS = frozenset(
     {Kind.NUMBER, Kind.CONSTANT, Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER, Kind.FUNCTION}
@@ -284,11 +283,7 @@ def edited_sides(step: Step, fix: Label) -> Sides | None:
 
 def checked_fix(step: Step, trial: Trial, repair: Repair, budget: Budget) -> Label | None:
     """The edit as a fix, if the edited source really reads as a step that holds."""
-    edit = repair.edit
-    # Between two terms, one sign reads like the other, and so does one small digit like another.
-    if {step.formula.text[edit.start : edit.end], edit.text} in ALIKE_IN_READING:
-        return edit.fix
-    sides = edited_sides(step, edit.fix)
+    sides = edited_sides(step, repair.edit.fix)
     return repair.edit.fix if sides and (sides == repair.sides or _holds(step, trial, sides, budget)) else None
 
 

@@ -216,6 +216,9 @@ def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
     if (unlikely and repair.edit.kind not in ("sign", "number")) or _cancels(repair):
         return False
     if case.role == Role.CONSEQUENCE:
+        # A whole number that is concluded may be the solution, rounded to a count.
+        if concludes_a_solution(case.step) and case.sides[1].text.isdigit() and repair.edit.kind not in TELLING_EDITS:
+            return False
         copied = any({left, right} == {fact.left, fact.right} for fact in case.trial.used)
         return not _alike(left, right) and (not copied or case.step.link.joint in ARROWS) and _is_telling(case, repair)
     # An edit that merely makes two different equations the same shows nothing.
@@ -253,7 +256,7 @@ def may_be_near_miss(step: Step, trial: Trial) -> bool:
         )
         alike = left.free == right.free and bool(left.free) and (not step.is_later or Cue.APPROXIMATION in step.cues)
         if posed:
-            return alike and named and size >= SMALLEST_IDENTITY + SMALLEST_NEAR_MISS
+            return alike and named and Cue.SOLVING not in step.cues and size >= SMALLEST_IDENTITY + SMALLEST_NEAR_MISS
         return alike and (named or step.is_later or size >= 2 * SMALLEST_IDENTITY)
     aside = step.link.joint == "system" or (step.link.joint == "note" and Cue.THEREFORE not in step.cues)
     listed = left.kind == Kind.MATRIX and names_in_passing(step)

@@ -138,6 +138,7 @@ TRAILING_CUES = {
     Cue.SOLUTION: re.compile(r" ?(?:is|are) [\w -]{0,30}solutions?\b"),
     Cue.RESTRICTED: re.compile(
         r" ?,? ?\(?(?:(?:only )?(?:if|when(?:ever)?|provided|as long as)(?: that)? (?!(?:§|and |[ ,])*(?:[.;)¶]|$))"
+        r"|(?:is|does|would|can) ?(?:not?\b|n't)|fails"
         r"|unless|otherwise|mod(?:ulo)?\b|for (?:the|all) (?:\w+ ){1,2}(?:points|ones|case)|in the (?:\w+ )?case)"
     ),
     Cue.UNIT_FOLLOWS: re.compile(
@@ -173,6 +174,7 @@ TOPICS = {
     "implicit": r"implicit(?:ly| diff)",
     "initial conditions": r"initial(?:ly| value| condition)|from rest|anfangs",
     "degrees": r"(?:\d|§|in) degrees?\b(?! of)",
+    "radians": r"radians?\b|bogenma",
     "poisson": r"poisson bracket",
     "pauli": r"pauli(?!(?:.s)?[- ]?(?:excl|princ|prinz|block|villars|verbot|para|press))",
     "dimension 2": r"(?:two|2)[- ]dimension|from 1 to 2",

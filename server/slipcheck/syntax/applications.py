@@ -1,8 +1,11 @@
 """Named functions, and how far their arguments reach when no bracket says so."""
 
+from fractions import Fraction
+
 from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.calculus import D_MARKS, ends_term, operand
+from slipcheck.syntax.exact import exact_value
 from slipcheck.syntax.functions import BY_FORM, TRIGONOMETRIC, Function
 from slipcheck.syntax.pieces import PARENTHESES, Piece, Run, UnreadableError, spell
 from slipcheck.syntax.readings import Cursor, Reader
@@ -12,6 +15,7 @@ from slipcheck.syntax.tree import Kind, Node
 
 LOG_BASES = {"base e": tree.EULER, "base 10": tree.number(10), "base 2": tree.TWO}
 VECTOR_OPERATORS = {"grad": "grad", "div": "div", "curl": "curl", "rot": "curl"}
+FULL_TURN = 7
 INCREMENTS = (r"\Delta", r"\delta")
 
 
@@ -65,8 +69,11 @@ def _base(reader: Reader, below: Run) -> Node:
 def _apply(reader: Reader, row: Function, values: tuple[Node, ...], primes: int) -> Node:
     last = values[-1]
     # `\sin 30 = 0.5` leaves out the degree sign.
-    if row.name in TRIGONOMETRIC and last.kind == Kind.NUMBER and float(last.text.rstrip(".")) >= 7:
-        options = ("degrees", "?radians") if "degrees" in reader.lexicon.topics else ("radians", "?degrees")
+    topics = reader.lexicon.topics
+    size = abs(exact_value(last) or Fraction(0)) if row.name in TRIGONOMETRIC and not last.free else 0
+    if size >= FULL_TURN or (size and "degrees" in topics):
+        stated = size >= FULL_TURN and "degrees" in topics and "radians" not in topics
+        options = ("degrees", "?radians") if stated else ("radians", "?degrees")
         if reader.choose("a bare angle", *options) == "degrees":
             last = tree.multiply(last, tree.divide(tree.PI, tree.number(180)))
     if primes:

@@ -250,20 +250,13 @@ def _over_set(reader: Reader, kind: Kind, body: Node, indices: list[Node], condi
     members = condition[1:]
     if len(indices) > 1 or not members or not letters_in(members).isdisjoint(reader.bound):
         raise UnreadableError("a sum or product over a set is not modelled")
-    if len(members) > 1 or members[0].text != CURLY:
-        # Counting the members from 1 would give them values, so they must only be labels and arguments.
-        if _is_valued(body, indices[0]):
-            raise UnreadableError("a sum or product over a set is not modelled")
-        return Node(kind, "", (body, indices[0], tree.ONE, tree.symbol(HIDDEN_COUNT.text + spell(condition))))
+    if len(members) > 1 or members[0].text != CURLY or condition[0].text != r"\in":
+        # The members start at a random number, since sums from 1 have identities of their own.
+        first, count = (tree.symbol(HIDDEN_COUNT.text + part + spell(condition)) for part in ("first", "count"))
+        return Node(kind, "", (body, indices[0], first, tree.add(first, count)))
     values = [reader.expression(part) for part in split(members[0].parts[0], ",")]
     parts = tuple(tree.substitute(body, {indices[0].text: value}) for value in values)
     return Node(Kind.ADD if kind == Kind.SUM else Kind.MULTIPLY, "", parts)
-
-
-def _is_valued(node: Node, index: Node) -> bool:
-    if node.kind in (*tree.NAMED, Kind.CALL):
-        return node == index or any(child != index and index.text in child.mentions for child in node.children)
-    return any(_is_valued(child, index) for child in node.children)
 
 
 def _summand(reader: Reader, cursor: Cursor, indices: set[str], kind: Kind) -> Node:

@@ -46,12 +46,15 @@ SPACES = words.THIN_SPACES | {" "}
 OPERAND_ENDS = frozenset({"NUMBER", "LETTER", "WORD", "RBRACE", "CLOSE", "PRIME"})
 OPERAND_STARTS = words.LETTERS | words.OPERATOR_NAMES | words.ACCENTS | words.FONTS | words.OPENERS
 OPERAND_STARTS |= {"{", r"\left", r"\frac", r"\sqrt", r"\nabla", r"\partial"}
+# An equation number, a repeating decimal, digits in another font, or a power of ten.
+UNCLEAR_STOP = re.compile(r"0?\.\(\d+\)(?!\^)|0\.(?:\\[a-z]+)?\{+\d|0\.[eE][+-]?\d")
 BARE_FUNCTION = re.compile(
     r"((?:arc)?(?:sin|cos|tan)|sinh|cosh|tanh|exp|log|ln|max|min)(?:\^\d|\\[ ,])?(?:\(|\\left\()"
 )
 ANGLES = {"<": r"\langle", ">": r"\rangle"}
 # Matched against the next tokens, with `;` for a thin space and `:` for `{,}`.
 NUMBER = re.compile(r"[1-9]\d{0,2}(?:[,:;]\d{3})+(?![\d]|,\d)(?:\.\d+)?|\d+:\d+|\d*\.\d+(?:;\d{3}(?!\d))*|\d+")
+BRACED_MARKS = {"{,}": ":", "{.}": "."}
 DECIMAL_COMMA = re.compile(r"\d+,\d+(?![\d.]|, ?[\d\\])")
 MARKS_OVER_EQUALS = (
     (re.compile(r"def|\\Delta|\\triangle"), r"\coloneqq"),
@@ -133,8 +136,10 @@ def _step(lexer: Lexer, single: bool = False) -> None:
     if text in "acelmst" and not single and (name := _bare_function(lexer, token)):
         lexer.at += len(name) - 1
         lexer.emit("NAME", name, token)
-    elif text == "." and _is_product_stop(lexer) and not _ahead(lexer, lexer.at, 1).isdigit():
-        lexer.emit("SIGN", r"\cdot", token)
+    elif text == "." and _is_product_stop(lexer):
+        ahead = "".join(own.text for own in lexer.tokens[lexer.at : lexer.at + 12] if own.text not in SPACES)
+        unclear = UNCLEAR_STOP.match("0" * (lexer.output[-1].type == "NUMBER") + "." + ahead)
+        lexer.emit(*(("UNKNOWN", text) if unclear else ("SIGN", r"\cdot")), token)
     elif (len(text) == 1 and text.isascii() and text.isalpha()) or text in words.LETTERS:
         lexer.emit("LETTER", f"{lexer.font}{{{text}}}" if lexer.font else text, token)
     elif text in "0123456789" or (text == "." and _ahead(lexer, lexer.at, 1).isdigit()):
@@ -172,8 +177,8 @@ def _number(lexer: Lexer, first: Token, single: bool) -> None:
     spelled, ends, at = "", [], lexer.at - 1
     while at < len(lexer.tokens):
         text = lexer.tokens[at].text
-        braced = text == "{" and _ahead(lexer, at, 3) == "{,}"
-        mark = ":" if braced else ";" if text == r"\," else text
+        braced = BRACED_MARKS.get(_ahead(lexer, at, 3), "") if text == "{" else ""
+        mark = braced or (";" if text == r"\," else text)
         # Inside brackets and arguments a bare comma separates a list.
         if not braced and text != r"\," and (text not in "0123456789., " or (text == "," and _in_list(lexer))):
             break

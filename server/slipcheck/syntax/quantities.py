@@ -49,8 +49,9 @@ def _read_e_notation(reader: Reader, number: Piece, cursor: Cursor) -> Node | No
     if not E_NOTATION.fullmatch(spell(rest)) or rest[-1].end - number.end > len(r"\mathrm{e}{-000}"):
         return None
     touching = all(one.end + (one.text != "e") >= other.start for one, other in pairwise(rest))
-    options = ("a power of ten", "a letter")
-    if reader.choose("`e` in a number", *options[:: 1 if touching and "." in number.text else -1]) != options[0]:
+    likely = touching and ("." in number.text or number.text == "1" or reader.survey.letters["e"] > 1)
+    options = ("a power of ten", "?a letter") if likely else ("a letter", "a power of ten")
+    if reader.choose("`e` in a number", *options) != "a power of ten":
         return None
     cursor.at += len(rest)
     return _scientific(number.text + spell(rest)).spanning(number.start, rest[-1].end)

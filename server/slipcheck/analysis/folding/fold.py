@@ -153,7 +153,7 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Judgement:
 
 def _names_a_variable(sides: Sides) -> bool:
     """A profit or a probability may be called pi, but nobody mistakes 3.14 for one."""
-    is_far = sides[1].kind == Kind.NUMBER and not sides[1].text.startswith("3")
+    is_far = sides[1].kind == Kind.NUMBER and sides[1].text.partition(".")[0] != "3"
     return sides[0] in REDEFINABLE or (sides[0] == tree.PI and is_far)
 
 
@@ -208,7 +208,7 @@ def _is_ordinary(sides: Sides, topics: frozenset[str]) -> bool:
     if any(part.kind in (Kind.INTEGRAL, Kind.LIMIT) and part.binds for part in parts):
         return True
     closed = not (sides[0].free or sides[1].free or tree.IMAGINARY in parts or Kind.MATRIX in sides[0].kinds)
-    return closed and ("other arithmetic" not in topics or tree.PI in parts)
+    return closed and "other arithmetic" not in topics
 
 
 def _disjunction(links: tuple[Link, ...], link: Link) -> list[Link]:

@@ -26,7 +26,7 @@ SYMPTOMS = {
     "the numeric estimate is not accurate": "the right side does not converge numerically",
 }
 SITE = re.compile(r"(?<![_\d.])(?<!_\{)\d(?![\d.])|[+-]")
-MOST_EDITS, EDIT_SHARE, CONTEXT = 24, 12, 8
+MOST_EDITS, EDIT_SHARE = 24, 12
 
 
 def mend(step: Step, error: str) -> Judgement | None:
@@ -35,6 +35,9 @@ def mend(step: Step, error: str) -> Judgement | None:
     if not symptom or not left or step.link.sign != "=" or weighing.silence(step) or Cue.APPROXIMATION in step.cues:
         return None
     if is_atom(left[0]) and not any(fact.name in left[0].free for fact in step.facts.definitions):
+        return None
+    # A lone integral may converge for values of its parameters that the text takes for granted.
+    if "converge" in symptom and left[0].free and left[0].kinds.isdisjoint(tree.BINDERS):
         return None
     budget, facts = step.budget(), imposing(step.facts)
     share = budget.work // EDIT_SHARE
@@ -46,7 +49,7 @@ def mend(step: Step, error: str) -> Judgement | None:
             with budget.capped(share) as own:
                 trial = attempt(Reading(sides, True, ()), facts, own)
             if trial.agrees:
-                message = f"{symptom}: it holds with {_describe(step, edit)}"
+                message = f"{symptom}: it holds with `{edit.text}` in place of `{step.quote(*edit.span[:2])}`"
                 outcome = Outcome("value", Verdict.REFUTED, message, "numeric", "false-step", fix=edit)
                 return Judgement(outcome, trial.used)
     return None
@@ -62,20 +65,10 @@ def _edits(step: Step) -> Iterator[Label]:
     # A decaying exponential that has lost its sign.
     for site in re.finditer(r"e\}?\^\{(?! ?-)", step.formula.text[: step.link.right.end]):
         if site.start() >= step.link.right.start:
-            yield Label(Span(site.end() - 1, site.end()), "{-")
+            yield Label(Span(*site.span()), site[0] + "-")
 
 
 def _is_copied(step: Step, edit: Label) -> bool:
     """Text that also stands on the left side is less likely to hold the slip."""
     text, left = step.formula.text, step.link.left
     return text[edit.span.start - 1 : edit.span.end + 1] in text[left.start : left.end]
-
-
-def _describe(step: Step, edit: Label) -> str:
-    text, right = step.formula.text, step.link.right
-    start, end = max(edit.span.start - CONTEXT, right.start), min(edit.span.end + CONTEXT, right.end)
-    start = next(
-        (word.start() for word in re.finditer(r"\\[a-zA-Z]+", text) if word.start() < start < word.end()), start
-    )
-    mended = " ".join((text[start : edit.span.start] + edit.text + text[edit.span.end : end]).split())
-    return f"`{mended}` in place of `{step.quote(start, end)}`"
