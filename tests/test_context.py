@@ -120,3 +120,8 @@ def test_the_python_functions(tmp_path):
     assert slipcheck.check_paths([tmp_path]).files[0].claims[1].message == report.files[0].claims[1].message
     with pytest.raises(FileNotFoundError, match=r"none\.tex"):
         slipcheck.check_paths([tmp_path / "none.tex"])
+
+
+def test_an_equation_taken_as_a_condition_names_the_directive_that_would_test_it():
+    (claim,) = check(r"\[ (a+b)^2 = a^2+b^2 \]").claims
+    assert (claim.verdict, claim.directive) == ("given", "expect identity")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from slipcheck.analysis import worker
 from slipcheck.analysis.engine import run_plan
 from slipcheck.analysis.project import plan_check
 from slipcheck.analysis.workers import JobError, Pool, Worker
@@ -90,3 +91,13 @@ def test_an_edit_rechecks_only_the_claims_that_it_reaches():
     before = judge.cache_info().misses
     check(text.replace("7x", "8x"))
     assert judge.cache_info().misses - before == 2
+
+
+def test_a_worker_that_has_grown_large_empties_its_caches(monkeypatch):
+    check(r"\[ (x+1)^2 = x^2+2x+1 \]")
+    monkeypatch.setattr(worker, "MOST_BLOCKS", 10**12)
+    worker.shed_memory()
+    assert judge.cache_info().currsize
+    monkeypatch.setattr(worker, "MOST_BLOCKS", 0)
+    worker.shed_memory()
+    assert not judge.cache_info().currsize

@@ -21,6 +21,8 @@ from slipcheck import limits
 
 KEY_BYTES = 64
 UNGUARDED_FACTOR = 8
+# Of Python's allocator: about 250 MB.
+MOST_BLOCKS = 2_500_000
 
 
 def main() -> None:
@@ -42,6 +44,7 @@ def main() -> None:
                 answer = _run(progress, *job)
             pickle.dump(answer, answers)
             answers.flush()
+            shed_memory()
     with suppress(OSError):
         Path(sys.argv[1]).unlink()
 
@@ -88,6 +91,17 @@ def _guard(progress: IO[bytes], seconds: float, stopped: dict[str, str], key: st
     _announce(progress, key, seconds)
     yield stopped.get(key, "")
     _announce(progress, "", seconds * UNGUARDED_FACTOR)
+
+
+def shed_memory() -> None:
+    """The caches count their entries, and an entry for a long formula is large."""
+    if sys.getallocatedblocks() < MOST_BLOCKS:
+        return
+    for module in [module for name, module in sys.modules.items() if name.startswith("slipcheck.")]:
+        for member in vars(module).values():
+            if hasattr(member, "cache_info") and member.cache_info().maxsize:
+                member.cache_clear()
+    gc.collect()
 
 
 def _announce(progress: IO[bytes], key: str, seconds: float) -> None:

@@ -76,10 +76,19 @@ def _first_link(step: Step, plain: Trial) -> Role:
     differentiates = left.kind == Kind.DERIVATIVE and not is_atom(left) and left.free == plain.reading.value[1].free
     if differentiates and Kind.CALL in left.kinds and Cue.UNIVERSAL in cues and not introduced:
         return Role.REWRITING
+    if Cue.ASSERTED in cues and cues.isdisjoint((Cue.CONDITION, Cue.PASSING)) and _looks_like_identity(plain):
+        return Role.REWRITING
     if is_atom(left) or introduced or Cue.CONDITION in cues or solved_next:
         return Role.PREMISE
     chained = step.following is not None and step.following.chain == link.chain
     return Role.REWRITING if Cue.REWRITING in cues or (chained and left.size > 6) else Role.STATEMENT
+
+
+def _looks_like_identity(plain: Trial) -> bool:
+    """A function or a power of a compound, set equal to an expression in the same symbols."""
+    left, right = plain.reading.value[:2]
+    compound = left.kind in (Kind.FUNCTION, Kind.POWER) and not is_atom(left.children[0])
+    return compound and bool(left.free) and left.free == right.free and not plain.used
 
 
 def _is_parallel(one: Node, other: Node) -> bool:

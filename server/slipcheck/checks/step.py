@@ -65,8 +65,8 @@ class Judgement:
     used: tuple[Fact, ...] = ()
 
 
-def given(message: str) -> Judgement:
-    return Judgement(Outcome("value", Verdict.GIVEN, message))
+def given(message: str, directive: str = "") -> Judgement:
+    return Judgement(Outcome("value", Verdict.GIVEN, message, directive=directive))
 
 
 def inconclusive(reason: str, directive: str = "") -> Judgement:

@@ -38,7 +38,9 @@ def check(step: Step) -> Judgement | None:
     if _is_fresh_definition(step):
         return given(f"it defines `{head_name(left)}`")
     if any({fact.left, fact.right} == {left, right} for fact in (*step.facts.definitions, *step.facts.equations)):
-        return given("it repeats an earlier equation")
+        # A "where" clause was learnt ahead, for the formula before it.
+        defines = head_name(left) and Cue.PREMISE in step.cues
+        return given(f"it defines `{head_name(left)}`" if defines else "it repeats an earlier equation")
     budget = step.budget()
     holding, failed = search(step, budget)
     return _verify(step, holding, budget) if holding else _judge_failure(step, failed, budget)
@@ -216,7 +218,10 @@ def _premised(step: Step, failed: list[Trial]) -> Trial | None:
 
 
 def _unproven(case: Case, reason: str) -> Judgement:
-    if not case.step.is_later and (case.role == Role.STATEMENT or head_name(case.sides[0])):
+    left, right = case.sides
+    if not case.step.is_later and case.role == Role.STATEMENT and left.free == right.free and not case.trial.used:
+        return given("it does not hold for all values, so it is taken as a condition", "expect identity")
+    if not case.step.is_later and (case.role == Role.STATEMENT or head_name(left)):
         return given(PREMISE)
     return inconclusive(reason, "expect identity" if case.role != Role.CONSEQUENCE else "")
 
