@@ -20,6 +20,7 @@ LONGEST_READING, HANDY_BITS = 400, 10
 # Answers that go without saying.
 OBVIOUS = frozenset(
     {"3.14159…", "one term", "radians", "a factor", "two signs", "a hundredth", "a decimal mark", "decimal", "a letter"}
+    | {"an angle"}
 )
 
 

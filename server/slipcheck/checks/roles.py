@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 from slipcheck.checks.step import Sides, Step, try_reading
 from slipcheck.checks.trials import Trial, attempt
-from slipcheck.claims.cues import Cue
+from slipcheck.claims.cues import CONDITIONAL_NOTE, Cue
 from slipcheck.claims.facts import Facts, head_name, is_atom, relate
 from slipcheck.numeric.compare import free_names
 from slipcheck.syntax import tree
@@ -139,18 +139,21 @@ def is_presented_as_consequence(step: Step) -> bool:
         return False
     again = step.previous is not None and left == step.previous.left and not right.free
     names, before = left.free | right.free, step.previous.free if step.previous else frozenset()
-    rearranged = Cue.CONSEQUENCE in cues and len(names) > 2 and names == before
-    derived = ({Cue.MANIPULATION, Cue.CONSEQUENCE} <= cues and bool(right.free) and bool(before)) or rearranged
+    derived = {Cue.MANIPULATION, Cue.CONSEQUENCE} <= cues and bool(right.free) and step.previous is not None
     mentioned = step.formula.kind == ItemKind.INLINE and not (derived and step.previous and left != step.previous.left)
     if concludes_a_solution(step):
         return True
-    if head_name(left) and (again or mentioned):
+    listed = (
+        again and step.formula.kind == ItemKind.INLINE and step.previous is not None and not step.previous.right.free
+    )
+    if listed or (head_name(left) and (again or mentioned)):
         # A second value for a symbol is another case, and running text names values and substitutions all the time.
         return False
     if link.joint in ("row", "or"):
         solving = Cue.SOLVING in cues and Cue.SYSTEM not in cues
-        return step.in_derivation or bool(link.note.strip()) or solving or _tidies(step) or _leads_on(step)
-    concluded = rearranged or (Cue.THEREFORE in cues and (names == before or (len(names) > 2 and names < before)))
+        reasoned = bool(link.note.strip()) and not CONDITIONAL_NOTE.match(link.note)
+        return step.in_derivation or reasoned or solving or _tidies(step) or _leads_on(step)
+    concluded = Cue.THEREFORE in cues and names == before and step.previous is not None
     return (Cue.MANIPULATION in cues or concluded) and cues.isdisjoint((Cue.PREMISE, Cue.PASSING, Cue.SYSTEM))
 
 

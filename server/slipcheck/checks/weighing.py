@@ -109,12 +109,16 @@ def objection(case: Case) -> str:
         return "the text says that the result is rounded"
     if _differs_by_half_turns(case):
         return "the angles differ by whole half turns"
+    if "coordinates" in step.facts.topics and Kind.DOT in case.sides[0].kinds | case.sides[1].kinds:
+        return "the product may be taken with the metric"
+    if _has_nested_choices(case.sides):
+        return "the signs may be chosen independently"
     if step.is_later and _has_second_order(case):
         return "products of differentials may have been dropped"
     if Cue.UNIT_FOLLOWS in step.cues and not case.sides[1].free and not step.following:
         return "the unit after it may rescale it"
     whole_numbers = all(
-        part.kind in (Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE) or part.text.isdigit()
+        part.kind in (Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER) or part.text.isdigit()
         for part in tree.walk(*case.sides)
     )
     if "number base" in step.facts.topics and whole_numbers:
@@ -136,6 +140,10 @@ def objection(case: Case) -> str:
     uses = [part.text for part in tree.find(Kind.SYMBOL, case.sides[1])]
     lonely = {name for name in case.new if uses.count(name) < 2}
     return f"it may rest on an unstated fact about {_names(case.new)}" if len(lonely) > 1 else ""
+
+
+def _has_nested_choices(sides: Sides) -> bool:
+    return any(Kind.PLUS_MINUS in part.children[0].kinds for part in tree.find(Kind.PLUS_MINUS, *sides))
 
 
 def _differs_by_half_turns(case: Case) -> bool:
@@ -181,7 +189,8 @@ def doubt(case: Case) -> str:
         return f"it may rest on an unstated fact about {_names(case.new)}"
     # The `u` of `u(t - a)` may be a function that the text takes for granted.
     applied = any(f"`{name}` before" in question for name in case.lost for question, _ in case.trial.reading.answers)
-    operates = role == Role.COMPUTATION and not case.sides[0].kinds.isdisjoint(OPERATORS)
+    # Under a limit, a bare `y` may stand for a function of the variable.
+    operates = role == Role.COMPUTATION and not case.sides[0].kinds.isdisjoint(OPERATORS - {Kind.LIMIT})
     if case.lost and (len(case.lost) > 1 or applied or not operates or case.lost & SILENT_CONSTANTS):
         return f"it may use values of {_names(case.lost)} that we don't know"
     return "" if _is_plain(case) else "the sides differ, but no small slip explains it, so a fact may be missing"
@@ -224,13 +233,20 @@ def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
     # An edit that merely makes two different equations the same shows nothing.
     if any(fact.left == left and _alike(fact.right, right) for fact in case.trial.used):
         return False
-    if (name := head_name(left)) and not case.step.is_later and name in right.free:
+    if (name := head_name(left)) and not case.step.is_later and (name in right.free or _undoes_a_term(repair)):
         return False
     if _alike(left, right) and not (case.role == Role.IDENTITY or (case.step.is_later and left.size > 4)):
         return False
     if case.role == Role.STATEMENT and left.size + right.size < SMALLEST_IDENTITY:
         return False
     return _is_telling(case, repair)
+
+
+def _undoes_a_term(repair: Repair) -> bool:
+    """A formula for a quantity with one term more than before is another model of it."""
+    edit = repair.edit
+    added = edit.new.children[-1] if edit.kind == "term" and edit.new.kind == Kind.ADD else None
+    return added is not None and any(_alike(term, added) for term in tree.terms_of(edit.site.node))
 
 
 def _cancels(repair: Repair) -> bool:
@@ -276,7 +292,7 @@ def is_near_miss(case: Case, repair: Repair) -> bool:
     alike = _in_step if case.step.link.joint == "row" else _alike
     copies = (_alike(one, left) and alike(other, right) for one, other in pairs)
     on_array = case.has_symbolic_arrays and repair.edit.site.is_exponent
-    return not _alike(left, right) and not any(copies) and not on_array
+    return not _alike(left, right) and not any(copies) and not on_array and not _has_nested_choices(case.sides)
 
 
 def _is_telling(case: Case, repair: Repair) -> bool:

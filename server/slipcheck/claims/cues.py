@@ -48,7 +48,7 @@ PARAGRAPH_CUES = {
         r"false\b(?![- ](?:pos|neg|alarm|disc))|student(?:'s (?!t\b)| (?:writ|wrote|claim|say|argu|ha[ds]"
         r"|is ask|submit))",
         r"no (?:real )?solution|inconsistent|counter-?example|never (?:true|write)|do not write|don't write",
-        r"is (?:it|this|their|the \w+) (?:true|correct)|falsch|fehler|widerspruch|faux|erreur|誤り|間違|矛盾",
+        r"is (?:it|this|their|the \w+) (?:true|correct)|falsch|fehler|widerspruch|faux|erreur|誤り|間違|矛盾|错误",
     ),
 }
 # A sentence that starts so speaks of what came before it, even if it has a formula of its own.
@@ -115,11 +115,13 @@ LEAD_CUES = {
         r"(?<![a-z])(?:let(?:ting)?|defin\w+|denote|put(?:ting)?|set(?:ting)?|take|taking|choos\w+|suppos\w+|assum\w+"
         r"|where|(?<!left )(?<!up )with|given|using|use|(?<!to )write|writing"
         r"|substitut\w+|substitution|consider|recall|since|because"
-        r"|sei(?:en)?|mit|wobei|setzen|soit|où|avec)(?: (?:that|us|now|also|again|as|by))*[ ,:]*$|ここで|ただし"
+        r"|sei(?:en)?|mit|wobei|setzen|soit|où|avec)(?: (?:that|us|now|also|again|as|by))*[ ,:]*$"
+        r"|ここで|ただし|[设令记取] ?$"
     ),
     Cue.PASSING: re.compile(
         r"(?<![a-z])(?:if|when(?:ever)?|at|for|unless|until|near|around|from|between|case|either|on|line|point"
         r"|für|wenn|falls|bei|pour|si)(?: (?:all|any|every|each|some|small|large|real|integers?))*[ ,:(]*$"
+        r"|(?:[若当]|如果) ?$"
     ),
     Cue.SOLVES: re.compile(r"(?:is an? (?:\w+ )?solution (?:of|to)|solves|satisfies)(?: the(?: [\w-]+){0,3})?[ ,:]*$"),
     Cue.THEREFORE: re.compile(
@@ -170,7 +172,8 @@ TOPICS = {
     "pde": r"pdes?\b|partial differential|(?:heat|wave|diffusion|transport|laplace'?s?) equation|separating variables",
     "inner product": r"inner product|skalarprodukt|内積",
     "laplace": r"laplace transform",
-    "number base": r"binary|octal|hexadecimal|in base[- ](?!e\b|10\b|ten\b)|integer division|remainder of",
+    "number base": r"bina(?:ry|ire)|binär|octal|hexadecimal|in base[- ](?!e\b|10\b|ten\b)"
+    r"|integer division|remainder of",
     "implicit": r"implicit(?:ly| diff)",
     "initial conditions": r"initial(?:ly| value| condition)|from rest|anfangs",
     "degrees": r"(?:\d|§|in) degrees?\b(?! of)",
@@ -212,8 +215,11 @@ TYPED_HEADING = re.compile(
     _LINE_START
     + r"(?:(?:Problem|Example|Exercise|Question|Aufgabe|Beispiel)[ ~]|Q)\d[\d.]*[.:}*)]"
     + r"|[\r\n]\\[a-zA-Z]+\{\d+\.\d+\}\s*[\r\n]"
+    + r"|[\r\n]\s*[\r\n]\s*(?:\\[a-z]+\s*)*(?:\\textbf\{|\{\\bf )\d+[.)]"
     + r"|\b(?:[Aa]nother|[Aa] (?:second|third|further|final|different)|(?:[Tt]he|[Oo]ur) next)\s+(?:example|problem)\b"
 )
+TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
+CONDITIONAL_NOTE = re.compile(r"\W*(?:if|when|for|unless|otherwise|falls|für|si)\b")
 TYPED_PART = re.compile(_LINE_START + r"\((?:[b-h]|ii+|iv)\)[ ~}]")
 EXERCISE_ENVIRONMENT = re.compile(r"(?i).*(question|exercise|problem|quiz|task|aufgabe|homework).*|ex[co]?\*?")
 ANSWER_ENVIRONMENT = re.compile(r"(?i).*(solution|answer|hint|l(ö|oe)sung).*|sol\*?")

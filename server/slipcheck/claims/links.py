@@ -209,6 +209,8 @@ def _separate(layout: Layout, lexeme: Lexeme, following: Lexeme | None) -> bool:
 
 
 def _is_prose(layout: Layout, text: Lexeme, following: Lexeme | None) -> bool:
+    if layout.current is None and text.text.rstrip().endswith((":", "：")):
+        return True
     if "$" in text.text or (PROSE_WORDS.match(text.text) and (text.type == "TEXT" or bool(layout.gap))):
         return True
     is_operand = following is not None and (

@@ -78,7 +78,8 @@ def _call(node: Node, expansion: Expansion) -> Node:
     body = _expand(found[1], expansion.hiding(found[0].name, *names))
     # After `f(x) = y^2`, the variable may hide in `y`, so the formula says nothing about another argument.
     moved = any(argument.free and argument.text != name for name, argument in zip(names, arguments, strict=True))
-    if moved and body.free and body.free.isdisjoint(names):
+    # And `G(I) = 0` gives a value at one point.
+    if moved and (body.free or not {*names} <= {*USUAL_VARIABLES}) and body.free.isdisjoint(names):
         raise UndecidedError("a function's formula does not show how it depends on its argument")
     orders = [int(order) for order in node.text.split(",")] if node.text else []
     if not any(orders):

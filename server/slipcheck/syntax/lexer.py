@@ -48,6 +48,9 @@ OPERAND_STARTS = words.LETTERS | words.OPERATOR_NAMES | words.ACCENTS | words.FO
 OPERAND_STARTS |= {"{", r"\left", r"\frac", r"\sqrt", r"\nabla", r"\partial"}
 # An equation number, a repeating decimal, digits in another font, or a power of ten.
 UNCLEAR_STOP = re.compile(r"0?\.\(\d+\)(?!\^)|0\.(?:\\[a-z]+)?\{+\d|0\.[eE][+-]?\d")
+# Names typed in italics: `xScale` surely, and perhaps `rank` or `cost`, whose vowel a product seldom has inside it.
+CAMEL_CASE = re.compile(r"(?:[a-z]+|[A-Z][a-z]{2,})(?:[A-Z](?=[a-z]*[aeiou])[a-z]{2,})+")
+PRONOUNCEABLE = re.compile(r"[a-zA-Z][a-z]*[aeiou][a-z]+(?<!d[a-z])")
 BARE_FUNCTION = re.compile(
     r"((?:arc)?(?:sin|cos|tan)|sinh|cosh|tanh|exp|log|ln|max|min)(?:\^\d|\\[ ,])?(?:\(|\\left\()"
 )
@@ -71,6 +74,7 @@ class Lexer:
     spaced: bool = False
     depth: int = 0
     brackets: int = 0
+    scripts: int = 0
 
     def peek(self) -> str:
         while self.at < len(self.tokens) and self.tokens[self.at].text == " ":
@@ -128,19 +132,35 @@ def _bare_function(lexer: Lexer, first: Token) -> str:
     return found[1] if found else ""
 
 
+def _bare_word(lexer: Lexer) -> str:
+    """The letters that start here, if they are four or more and stand outside a script."""
+    tokens, start = lexer.tokens, lexer.at - 1
+    end = start
+    while end < len(tokens) and tokens[end].text.isalpha():
+        end += 1
+    if end - start < 4 or lexer.scripts or (start and tokens[start - 1].text.isalpha()):
+        return ""
+    return "".join(token.text for token in tokens[start:end])
+
+
 def _step(lexer: Lexer, single: bool = False) -> None:
     """Read one token and its arguments. With `single`, a digit does not start a longer number."""
     token = lexer.tokens[lexer.at]
-    text = token.text
+    text, word = token.text, ""
     lexer.at += 1
     if text in "acelmst" and not single and (name := _bare_function(lexer, token)):
         lexer.at += len(name) - 1
         lexer.emit("NAME", name, token)
+    elif text.isalpha() and not single and (word := _bare_word(lexer)) and CAMEL_CASE.fullmatch(word):
+        lexer.at += len(word) - 1
+        lexer.emit("WORD", word, token)
     elif text == "." and _is_product_stop(lexer):
         ahead = "".join(own.text for own in lexer.tokens[lexer.at : lexer.at + 12] if own.text not in SPACES)
         unclear = UNCLEAR_STOP.match("0" * (lexer.output[-1].type == "NUMBER") + "." + ahead)
         lexer.emit(*(("UNKNOWN", text) if unclear else ("SIGN", r"\cdot")), token)
     elif (len(text) == 1 and text.isascii() and text.isalpha()) or text in words.LETTERS:
+        if word and PRONOUNCEABLE.fullmatch(word):
+            lexer.emit("HEDGE", "", token)
         lexer.emit("LETTER", f"{lexer.font}{{{text}}}" if lexer.font else text, token)
     elif text in "0123456789" or (text == "." and _ahead(lexer, lexer.at, 1).isdigit()):
         _number(lexer, token, single)
@@ -283,9 +303,9 @@ def _script(lexer: Lexer, token: Token) -> None:
     while token.text == "^" and _ahead(lexer, at, 1) == "'":
         lexer.tokens[at], at = lexer.tokens[at]._replace(text=r"\prime"), at + 1
     font, lexer.font = lexer.font, ""
-    lexer.brackets += 1
+    lexer.brackets, lexer.scripts = lexer.brackets + 1, lexer.scripts + 1
     _argument(lexer, token)
-    lexer.brackets -= 1
+    lexer.brackets, lexer.scripts = lexer.brackets - 1, lexer.scripts - 1
     lexer.font = font
 
 

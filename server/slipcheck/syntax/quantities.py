@@ -27,6 +27,8 @@ SUBDIVISIONS = {
 def read_number(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     if len(piece.text) > limits.NUMBER_DIGITS:
         raise limits.LimitError(f"a number is longer than the limit of {limits.NUMBER_DIGITS:,} digits")
+    if not piece.primes and not piece.script("^") and (whole := _in_base(piece.text, spell(piece.script("_")))):
+        return Node(Kind.NUMBER, whole)
     if piece.script("_") or piece.primes:
         raise UnreadableError("a number with a subscript or a prime is not modelled")
     digits, following = _digits(reader, piece.text), cursor.peek()
@@ -40,6 +42,12 @@ def read_number(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     if following and digits.isdigit() and not piece.scripts and _is_mixed(reader, following):
         return Node(Kind.ADD, "mixed", (node, reader.factor(cursor)), piece.start, following.end)
     return raised(reader, node if piece.scripts else node.spanning(piece.start, piece.end), piece)
+
+
+def _in_base(digits: str, base: str) -> str:
+    """`1011_2` in decimal digits, or nothing."""
+    fits = base in ("2", "8", "10") and digits.isdigit() and len(digits) > 1 and int(max(digits)) < int(base)
+    return str(int(digits, int(base))) if fits else ""
 
 
 def _read_e_notation(reader: Reader, number: Piece, cursor: Cursor) -> Node | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.functions import LETTER_FUNCTIONS
-from slipcheck.syntax.pieces import CURLY, ROUND, SQUARE, Piece, Run, UnreadableError, descend, spell, split
+from slipcheck.syntax.pieces import CURLY, ROUND, SQUARE, Piece, Run, UnreadableError, descend, letters_in, spell, split
 from slipcheck.syntax.readings import Cursor, Reader
 from slipcheck.syntax.survey import arguments
 from slipcheck.syntax.tree import Kind, Node
@@ -197,6 +197,9 @@ def _is_average(base: str, following: Piece | None) -> bool:
         return False
     if base in AVERAGES or (base.startswith(r"\mathrm{") and base not in FIXED_CONSTANTS and base not in ORDERS):
         return True
+    letters = letters_in(following.parts[0])
+    if base == "P" and following.text == ROUND and len(letters) > 1 and letters <= {*"ABCDE"}:
+        return True
     return (base in TRANSFORMS and following.text != ROUND) or (
         conditional and r"\dots" not in spell(following.parts[0])
     )
@@ -358,7 +361,8 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
     """The mathematical constant that a letter stands for here, if any."""
     name, lexicon, found = head.text, reader.lexicon, reader.survey
     constant = FIXED_CONSTANTS.get(name)
-    if constant is None and (name in reader.bound or name in lexicon.values):
+    # Beside an upright letter, the italic one is another thing.
+    if constant is None and (name in reader.bound or name in lexicon.values or rf"\mathrm{{{name}}}" in found.letters):
         return None
     if name == r"\pi":
         constant = tree.PI if reader.choose(r"`\pi`", "3.14159…", "?a variable") != "a variable" else None
@@ -366,11 +370,10 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
         constant = tree.EULER if reader.choose("`e`", "Euler's number", "a variable") != "a variable" else None
     elif name in ("i", "j") and name not in found.differentials:
         likely = name not in found.in_subscripts and (name == "i" or "phasor" in lexicon.topics)
-        likely &= not _counts(reader, name)
-        options = ("the imaginary unit", "a variable")
-        constant = (
-            tree.IMAGINARY if reader.choose(f"`{name}`", *options[:: 1 if likely else -1]) == options[0] else None
-        )
+        options = ("the imaginary unit", "a variable")[:: 1 if likely else -1]
+        if _counts(reader, name) and not (name == "j" and likely):
+            options = ("a variable", "?the imaginary unit" if name == "j" else "the imaginary unit")
+        constant = tree.IMAGINARY if reader.choose(f"`{name}`", *options) == "the imaginary unit" else None
     elif IDENTITIES.fullmatch(name) and name not in found.differentials:
         company = (
             lexicon.arrays
@@ -412,6 +415,10 @@ def _conjugate(reader: Reader, head: Node) -> Node | None:
 def _raise(reader: Reader, base: Node, above: Run) -> Node:
     text = spell(above)
     if text == r"\circ":
+        # In `360/12 = 30^\circ`, the sign only names the unit of the result.
+        result = base.kind == Kind.NUMBER and len(reader.survey.sides[-1]) == 1 and not reader.survey.letters
+        if result and reader.choose("a degree sign", "an angle", "?a label") == "a label":
+            return base
         return Node(Kind.MULTIPLY, "degrees", (base, tree.divide(tree.PI, tree.number(180))))
     if text in ("*", r"\star"):
         return tree.function("conjugate", base)

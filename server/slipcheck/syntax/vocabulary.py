@@ -56,6 +56,7 @@ SIGNS = (
 )
 
 LAYOUTS = frozenset({"aligned", "split", "gathered", "alignedat", "multlined", "subequations", "lgathered", "small"})
+LAYOUTS |= {"WithArrows"}
 CASES = frozenset({"cases", "dcases", "rcases"})
 DETERMINANTS = frozenset({"vmatrix"})
 MATRICES = frozenset(

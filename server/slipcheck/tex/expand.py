@@ -1,6 +1,7 @@
 """Macro expansion. Arguments keep their own place in the source; a body's tokens take the place of the call."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Container, Iterable
 from functools import lru_cache
 
 from slipcheck import limits
@@ -15,6 +16,9 @@ TESTS = {
     for name, marker, wanted in (("Boolean", TRUE, True), ("NoValue", NO_VALUE, True), ("Value", NO_VALUE, False))
     for branches in ("TF", "T", "F")
 }
+
+
+TEX_TEST = re.compile(r"\\if(?:num|x|dim|case|odd|cat)?(?![a-zA-Z])")
 
 
 class BadCallError(Exception):
@@ -41,7 +45,9 @@ def expand(text: str, macros: Iterable[Macro] = ()) -> list[Token]:
         else:
             macro = own.get(name) or standard.get(name)
         try:
-            replacement = _call(macro, token, pending) if macro else _conditional(name, pending)
+            # What a standard command means does not change when the author redefines another.
+            shielded = own if macro is standard.get(token.text) else {}
+            replacement = _call(macro, token, pending, shielded) if macro else _conditional(name, pending)
         except BadCallError:
             replacement = None
             token = token._replace(text=UNKNOWN_BODY)
@@ -63,8 +69,9 @@ def _environment(command: str, pending: list[Token], own: dict[str, Macro]) -> M
     return macro
 
 
-def _call(macro: Macro, call: Token, pending: list[Token]) -> list[Token] | None:
-    if macro.body == UNKNOWN_BODY:
+def _call(macro: Macro, call: Token, pending: list[Token], shielded: Container[str]) -> list[Token] | None:
+    # A macro that calls itself under one of TeX's own tests would never end here.
+    if macro.body == UNKNOWN_BODY or (TEX_TEST.search(macro.body) and macro.name in _words(macro.body)):
         raise BadCallError
     arguments, end = [], call.end
     for parameter in macro.parameters:
@@ -77,7 +84,7 @@ def _call(macro: Macro, call: Token, pending: list[Token]) -> list[Token] | None
         if word[0] == "#" and word[1:].isdigit() and int(word[1:]) <= len(arguments):
             replacement += arguments[int(word[1:]) - 1]
         else:
-            replacement.append(Token(word, call.start, end))
+            replacement += [Token(PRIMITIVE, call.start, end)] * (word in shielded) + [Token(word, call.start, end)]
     return replacement
 
 

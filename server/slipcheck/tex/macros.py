@@ -29,6 +29,7 @@ Macros = Mapping[str, Macro]
 
 COMMAND = re.compile(r"\\[a-zA-Z@]+|\\.", re.DOTALL)
 BLANKS = re.compile(r"(?:\s|%[^\r\n]*)*")
+COMMENT = re.compile(r"(?<!\\)%[^\r\n]*")
 NESTED = re.compile(r"\\.|%[^\r\n]*|[{}\]]", re.DOTALL)
 XPARSE = re.compile(r"[\s+!]*(?:([mosg])|([OG])\{([^{}]*)\}|t(.)|([rd])(..)|[RD](..)\{([^{}]*)\})\s*")
 UNKNOWN_BODY = r"\unknown@"
@@ -143,7 +144,7 @@ def _def(name: str, text: str, at: int, known: Macros) -> Definition | None:
     body = read_group(text, brace) if brace >= 0 else None
     if body is None:
         return None
-    prefix, *delimiters = (part.strip() for part in re.split(r"#[1-9]", text[at:brace]))
+    prefix, *delimiters = (part.strip() for part in re.split(r"#[1-9]", COMMENT.sub("", text[at:brace])))
     parameters = [Parameter("l", prefix)] if prefix else []
     parameters += [Parameter("u", until) if until else Parameter("m") for until in delimiters]
     return Definition((Macro(name, tuple(parameters), body[0]),), body[1])
@@ -157,6 +158,10 @@ def _let(name: str, text: str, at: int, known: Macros) -> Definition | None:
     # The copy keeps today's meaning even if the target is redefined later.
     copy = known.get(target[0]) or Macro(name, (), f"{PRIMITIVE} {target[0]}")
     return Definition((copy._replace(name=name),), target[1])
+
+
+def _listing(name: str, text: str, at: int, known: Macros) -> Definition | None:
+    return Definition((Macro(rf"\begin{{{name}}}", (), r"\begin{verbatim}"),), at)
 
 
 def _operator(name: str, text: str, at: int, known: Macros) -> Definition | None:
@@ -178,6 +183,7 @@ DEFINERS: dict[str, Callable[[str, str, int, Macros], Definition | None]] = {
     **dict.fromkeys((r"\newenvironment", r"\renewenvironment"), _newenvironment),
     **{rf"\{verb}DocumentCommand": _document_command for verb in ("New", "Renew", "Provide", "Declare")},
     **dict.fromkeys((r"\def", r"\gdef", r"\edef", r"\xdef"), _def),
+    **dict.fromkeys((r"\lstnewenvironment", r"\DefineVerbatimEnvironment", r"\newtcblisting"), _listing),
     r"\let": _let,
     r"\DeclareMathOperator": _operator,
     r"\DeclarePairedDelimiter": _paired_delimiter,

@@ -45,7 +45,7 @@ ALIASES = {
     ":": r"\colon \vcentcolon",
     r"\hat": r"\widehat",
     r"\tilde": r"\widetilde",
-    r"\bar": r"\overline",
+    r"\bar": r"\overline \widebar",
     r"\vec": r"\overrightarrow \va \vv",
     r"\hbar": r"\hslash",
     r"\mathbf": r"\boldsymbol \bm \pmb \symbf \mathbfit \bold \vb \vectorbold",
@@ -123,6 +123,12 @@ STANDARD = r"""
 \si {o m} {\quantity@{}{#2}}
 \unit {o m} {\quantity@{}{#2}}
 \num {o m} {\quantity@{#2}{}}
+\numprint {m} {\quantity@{#1}{}}
+\nombre {m} {\quantity@{#1}{}}
+\Arrow {o m} {}
+\pmatrix {m} {\begin{pmatrix}#1\end{pmatrix}}
+\matrix {m} {\begin{matrix}#1\end{matrix}}
+\eqalign {m} {\begin{aligned}#1\end{aligned}}
 \ang {o m} {{#2}^{\circ}}
 \abs {s m} {\left|#2\right|}
 \norm {s m} {\left\|#2\right\|}

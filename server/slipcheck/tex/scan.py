@@ -19,8 +19,9 @@ CONDITIONAL = re.compile(r"%[^\r\n]*|\\(?:if(?!f\b|thenelse)[a-zA-Z@]*|else\b|fi
 BARE_FILE_NAME = re.compile(r"[ \t]+([\w./-]+)")
 UNREAD_ENVIRONMENTS = re.compile(
     r"[BL]?[Vv]erbatim\w*\*?|lstlisting|minted|comment|alltt|filecontents\*?|(tikz|pgf|ps)?picture|circuitikz|tikzcd"
-    r"|asy|py(code|block)|sage(block|silent)|luacode\*?|algorithm(ic)?|thebibliography"
+    r"|asy|py(code|block)|sage(block|silent)|luacode\*?|algorithm(ic)?|thebibliography|S(in|out)put|Code(In|Out)put"
 )
+VERBATIM_INSIDE = re.compile(r"\\begin\{(?:[Vv]erbatim|lstlisting|minted)\}")
 HEADINGS = {
     **dict.fromkeys((r"\part", r"\chapter", r"\section"), "section"),
     **dict.fromkeys((r"\subsection", r"\subsubsection", r"\paragraph", r"\subparagraph"), "paragraph"),
@@ -140,7 +141,8 @@ def _directive(scan: Scan, visit: Visit, comment: re.Match[str]) -> None:
 def _environment(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     text, name = visit.source.text, match[0][match[0].index("{") + 1 : -1].strip()
     begins = match[0].startswith(r"\begin")
-    if begins and UNREAD_ENVIRONMENTS.fullmatch(name):
+    own = scan.macros.get(rf"\begin{{{name}}}")
+    if begins and (UNREAD_ENVIRONMENTS.fullmatch(name) or (own and VERBATIM_INSIDE.search(own.body))):
         end = text.find(rf"\end{{{name}}}", match.end())
         return match.end() if end < 0 else end
     if name == "document":

@@ -13,9 +13,12 @@ class Token(NamedTuple):
     end: int
 
 
-TOKEN = re.compile(r"%[^\r\n]*|\\[a-zA-Z]+|\\[^\r]|\s+|[⁰¹²³⁴-⁹⁺⁻ⁿ]+|[₀-₉]+|.", re.DOTALL)
+# Verbatim text, and a length that is set or skipped, are one token each.
+VERBATIM = r"\\verb\*?(?P<fence>[^a-zA-Z\s*])[^\r\n]*?(?P=fence)"
+LENGTH = r"\\[a-z]*(?:skip|sep|kern|jot)\b *=? *-?[\d.]+ *(?:pt|em|ex|mm|cm|mu|in)"
+TOKEN = re.compile(rf"{VERBATIM}|{LENGTH}|" r"%[^\r\n]*|\\[a-zA-Z]+|\\[^\r]|\s+|[⁰¹²³⁴-⁹⁺⁻ⁿ]+|[₀-₉]+|.", re.DOTALL)
 # In a macro's body `@` is a letter, and `#1` is one token.
-BODY_TOKEN = re.compile(r"\\[a-zA-Z@]+|#[1-9]|" + TOKEN.pattern, re.DOTALL)
+BODY_TOKEN = re.compile(rf"{LENGTH}|\\[a-zA-Z@]+|#[1-9]|" + TOKEN.pattern, re.DOTALL)
 
 _SIGNS = (
     r"− - – - ‐ - ‑ - × \times · \cdot ⋅ \cdot ∙ \cdot ÷ \div ∕ / ⁄ / ± \pm ∓ \mp ≤ \le ⩽ \le ≥ \ge ⩾ \ge ≠ \ne "
@@ -37,6 +40,8 @@ def tokenize(text: str, pattern: re.Pattern[str] = TOKEN) -> list[Token]:
         word = match[0]
         if word.isspace():
             tokens.append(Token(" ", *match.span()))
+        elif word[0] == "\\" and len(word) > 2 and not word[1:].replace("@", "a").isalpha():
+            tokens.append(Token(r"\unknown@" if match["fence"] else r"\,", *match.span()))
         elif word[0] == "\\":
             tokens.append(Token("\\ " if word[-1].isspace() else word, *match.span()))
         elif word.isascii():
@@ -58,7 +63,7 @@ def untokenize(tokens: Iterable[Token]) -> str:
 
 @lru_cache(maxsize=1024)
 def _spell(word: str) -> tuple[str, ...]:
-    return tuple(TOKEN.findall(_latex_for(word)))
+    return tuple(match[0] for match in TOKEN.finditer(_latex_for(word)))
 
 
 def _latex_for(word: str) -> str:

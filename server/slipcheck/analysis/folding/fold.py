@@ -97,6 +97,7 @@ def _formula(fold: Fold, index: int) -> None:
 def _links(fold: Fold, index: int) -> None:
     item, formula = fold.account.passage.items[index], fold.account.formulas[index]
     around, chains, verified = fold.cues_at(index), dict[int, Chain](), False
+    around |= cues.paragraph_cues(cues.plain(" ".join(cues.TAG.findall(item.text))))
     neighbours = (fold.account.formulas.get(at) for at in fold.account.prose.neighbours(index))
     around |= {Cue.MISTAKE} if any(own and own.modular for own in neighbours) else set()
     for at, link in enumerate(formula.links):

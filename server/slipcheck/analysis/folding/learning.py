@@ -17,6 +17,7 @@ from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.readings import Lexicon
 from slipcheck.syntax.sealing import unknown_macro
+from slipcheck.syntax.symbols import USUAL_VARIABLES
 from slipcheck.syntax.tree import Kind
 from slipcheck.tex.items import ItemKind
 
@@ -112,6 +113,10 @@ def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
         scope.forget(
             [known for known in values if known] if all(known and not known.right.free for known in values) else []
         )
+    points = {part.text for part in fact.left.children[1:]} - {*USUAL_VARIABLES} if fact.left.kind == Kind.CALL else ()
+    if any(condition.free & {*points} for condition in scope.passing if condition.sign != "="):
+        # After "if a > 0", the formula for `f(a)` need not hold at other points.
+        fact = replace(fact, firm=False)
     scope.learn(fact, derived=judged.judgement.outcome.verdict != Verdict.GIVEN or step.is_later)
     scope.declare(signatures((fact.left, fact.right)))
     in_passing = not fact.right.free and Cue.PREMISE not in step.cues and not step.is_later

@@ -22,6 +22,8 @@ OTHER_DOMAINS = [Sample(500 + seed, style) for seed, style in enumerate(("signed
 def other_explanation(case: Case, repair: Repair | None, failed: list[Trial]) -> str:
     """Why the step may be right after all, or nothing."""
     step, trial, budget = case.step, case.trial, case.step.budget()
+    if repair and rounding.only_rounds(repair.edit, case.sides):
+        return "a term may have been rounded"
     everywhere = attempt(trial.reading, trial.facts, budget, trial.options, thorough=True)
     if not everywhere.differs and not (everywhere.comparison and weighing.partial_failure_counts(case, repair)):
         return everywhere.error or "it holds for some values and fails for others"

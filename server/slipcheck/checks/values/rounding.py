@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from slipcheck.checks.edits import Edit
 from slipcheck.checks.step import Sides
 from slipcheck.checks.trials import Trial
 from slipcheck.checks.values.unit_excuses import unit_excuse
@@ -119,6 +120,14 @@ def is_rounded(miss: Miss, approximate: bool) -> bool:
     if miss.printed is None or miss.last_digits is None or miss.last_digits > 0.5 * SLACK:
         return False
     return approximate or is_decimal(miss.printed) or (miss.has_decimals and len(miss.printed.text) > 1)
+
+
+def only_rounds(edit: Edit, sides: Sides) -> bool:
+    """Whether, among decimals, an edit moves a number that is not the printed result by no more than rounding does."""
+    old, new = exact_value(edit.site.node), exact_value(edit.new)
+    if edit.kind != "number" or not old or new is None or edit.site.node in map(printed_number, sides):
+        return False
+    return any(map(is_decimal, tree.walk(*sides))) and abs(new - old) <= min(last_place(edit.site.node) * 5, old / 40)
 
 
 def rounding_excuse(miss: Miss) -> str:

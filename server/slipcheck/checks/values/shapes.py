@@ -68,7 +68,9 @@ def _has_certain_arrays(step: Step, trial: Trial, problem: Problem) -> bool:
     named = {name for name in free_names(problem) if problem.model.domain(name).shape}
     printed = tree.find(Kind.MATRIX, *problem.sides)
     if not named:
-        blocks = any(is_capital(name) or is_bold(name) for array in printed for name in array.free)
+        typed = tree.find(Kind.MATRIX, *trial.reading.value)
+        names = (name for array in (*printed, *typed) for name in array.free)
+        blocks = any(is_capital(name) or is_bold(name) or r"\hat" in name for name in names)
         return not blocks and tree.IDENTITY not in tree.walk(*problem.sides)
     sizes = {known.name: known.detail for known in step.facts.traits if known.trait in ARRAY_KINDS and known.detail}
     # A size such as n may be the 3 of another array.
