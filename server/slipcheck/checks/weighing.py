@@ -292,7 +292,9 @@ def is_near_miss(case: Case, repair: Repair) -> bool:
     alike = _in_step if case.step.link.joint == "row" else _alike
     copies = (_alike(one, left) and alike(other, right) for one, other in pairs)
     on_array = case.has_symbolic_arrays and repair.edit.site.is_exponent
-    return not _alike(left, right) and not any(copies) and not on_array and not _has_nested_choices(case.sides)
+    # Beside an absolute value, an edit may hold only because the symbols were taken to be positive.
+    signs = _has_nested_choices(case.sides) or (_has_kinks(case) and not case.step.is_later and bool(case.trial.used))
+    return not _alike(left, right) and not any(copies) and not on_array and not signs
 
 
 def _is_telling(case: Case, repair: Repair) -> bool:

@@ -51,6 +51,7 @@ UNCLEAR_STOP = re.compile(r"0?\.\(\d+\)(?!\^)|0\.(?:\\[a-z]+)?\{+\d|0\.[eE][+-]?
 # Names typed in italics: `xScale` surely, and perhaps `rank` or `cost`, whose vowel a product seldom has inside it.
 CAMEL_CASE = re.compile(r"(?:[a-z]+|[A-Z][a-z]{2,})(?:[A-Z](?=[a-z]*[aeiou])[a-z]{2,})+")
 PRONOUNCEABLE = re.compile(r"[a-zA-Z][a-z]*[aeiou][a-z]+(?<!d[a-z])")
+AFTER_A_NAME = words.RELATIONS | words.ADDITIVE | {"", r"\\", r"\]", r"\end", r"\cdot", *")}&,$*"}
 BARE_FUNCTION = re.compile(
     r"((?:arc)?(?:sin|cos|tan)|sinh|cosh|tanh|exp|log|ln|max|min)(?:\^\d|\\[ ,])?(?:\(|\\left\()"
 )
@@ -157,6 +158,7 @@ def _step(lexer: Lexer, single: bool = False) -> None:
     elif text == "." and _is_product_stop(lexer):
         ahead = "".join(own.text for own in lexer.tokens[lexer.at : lexer.at + 12] if own.text not in SPACES)
         unclear = UNCLEAR_STOP.match("0" * (lexer.output[-1].type == "NUMBER") + "." + ahead)
+        lexer.emit("HEDGE", "", token)
         lexer.emit(*(("UNKNOWN", text) if unclear else ("SIGN", r"\cdot")), token)
     elif (len(text) == 1 and text.isascii() and text.isalpha()) or text in words.LETTERS:
         if word and PRONOUNCEABLE.fullmatch(word):
@@ -211,7 +213,20 @@ def _number(lexer: Lexer, first: Token, single: bool) -> None:
         lexer.emit("HEDGE", "", first)
         digits = "".join(re.findall(r"^\d+,\d+", spelled))
     lexer.at = ends[len(digits) - 1]
+    if _ends_a_name(lexer, first, digits):
+        for type, text in (("SCRIPT", "_"), ("LBRACE", "{"), ("NUMBER", digits), ("RBRACE", "}")):
+            lexer.emit(type, text, first)
+        return None
     return lexer.emit("NUMBER", digits.replace(";", "").replace(":", ","), first)
+
+
+def _ends_a_name(lexer: Lexer, first: Token, digits: str) -> bool:
+    """Whether the digits just taken are those of `x1`, typed without an underscore. In `k2\\pi` they are a factor."""
+    before = lexer.output[-1] if lexer.output else None
+    if before is None or before.type != "LETTER" or before.end != first.start or before.text in "eEij":
+        return False
+    after = next((token.text for token in lexer.tokens[lexer.at : lexer.at + 2] if token.text != " "), "")
+    return len(before.text) == 1 and digits.isdigit() and len(digits) < 3 and after in AFTER_A_NAME
 
 
 def _in_list(lexer: Lexer) -> bool:

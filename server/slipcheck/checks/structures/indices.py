@@ -60,7 +60,7 @@ def _balance(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Outco
     slips = [fault for fault in slips if not has_greek_label(fault, sides)]
     if step.formula.kind == ItemKind.INLINE and Cue.PASSING in step.cues:
         reason = reason or "it may be a condition on single components"
-    elif any(_is_array(node.text) for node in tree.find(Kind.TENSOR, *sides) if len(node.children) > 1):
+    elif any(map(_is_labelled_vector, tree.find(Kind.TENSOR, *sides))):
         reason = reason or "the letters on a vector may be labels"
     elif has_wordlike_row(step.link.left.run + step.link.right.run):
         reason = reason or "a script may be a word"
@@ -75,8 +75,9 @@ def _balance(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Outco
     return _refute(judged, min(slips, key=lambda fault: fault.kind != "excess"))
 
 
-def _is_array(name: str) -> bool:
-    return words.is_bold(name) or r"\underline" in name
+def _is_labelled_vector(node: Node) -> bool:
+    """A vector has one index, so with two letters, as on the face between two cells, they are labels."""
+    return len(indices_of(node)) > 1 and any(words.is_bold(name) or r"\underline" in name for name in node.free)
 
 
 def _rank(side: Node) -> int:
