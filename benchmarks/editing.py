@@ -3,8 +3,8 @@
     python benchmarks/editing.py [--edits 40] [--long-edits 2000]
     python benchmarks/editing.py --project FOLDER [--long-edits 2000]
 
-Latency runs from sending the change to receiving the diagnostics that show it, so the debounce is included. Every
-edit is new to the server, and the cache on disk is empty. Memory and idle time are read from /proc, on Linux.
+Latency runs from sending the change to receiving the diagnostics that show it. Every edit is new to the server,
+and the cache on disk is empty. Memory and idle time are read from /proc, on Linux.
 With `--project`, every LaTeX file in the folder is opened, and the edits go into the longest. No file is changed.
 """
 
