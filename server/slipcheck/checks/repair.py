@@ -17,6 +17,7 @@ from slipcheck.findings import Label
 from slipcheck.limits import LimitError
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.compare import BITS, differences, observe, points_at
+from slipcheck.numeric.ends import failing_end
 from slipcheck.numeric.errors import OutOfWorkError, UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget, Point
 from slipcheck.numeric.lowering import Problem, lower
@@ -116,7 +117,12 @@ def _atoms(node: Node) -> list[Node]:
 
 
 def find_repair(
-    step: Step, trial: Trial, budget: Budget, accept: Callable[[Repair], bool] = bool, slight: bool = False
+    step: Step,
+    trial: Trial,
+    budget: Budget,
+    accept: Callable[[Repair], bool] = bool,
+    slight: bool = False,
+    right_only: bool = False,
 ) -> Repair | None:
     """The first acceptable one. Edits of the right side come first, since that is the one that the step wrote.
 
@@ -130,7 +136,7 @@ def find_repair(
     try:
         with precision(BALLS, BITS):
             start = probe.gap(sides) if Kind.ORDER not in sides[0].kinds | sides[1].kinds else 1
-            for side in (1,) if step.continued or head_name(sides[0]) else (1, 0):
+            for side in (1,) if right_only or step.continued or head_name(sides[0]) else (1, 0):
                 for edit in (_slight_edits if slight else promising_edits)(probe, side, start) if start else ():
                     repair = Repair(edit, side, probe.edited(side, edit))
                     if accept(repair) and _holds(step, trial, repair.sides, step.budget() if slight else budget):
@@ -144,6 +150,8 @@ def _holds(step: Step, trial: Trial, sides: Sides, budget: Budget) -> bool:
     reading = trial.reading._replace(value=_branches(step, trial, sides))
     repaired = attempt(reading, trial.facts, budget, trial.options)
     if not repaired.agrees or (tree.ZERO not in sides and vanishes(repaired) and not trial.facts.equations):
+        return False
+    if repaired.problem and failing_end(repaired.problem, budget):
         return False
     # A consequence that was edited into a triviality follows from anything.
     return not trial.facts.equations or not attempt(reading, imposing(trial.facts), budget, trial.options).agrees

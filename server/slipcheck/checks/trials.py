@@ -175,11 +175,9 @@ def premise_choices(step: Step) -> Iterator[Facts]:
         is_product = step.is_later and fact.left.kind == Kind.MULTIPLY and not fact.right.free
         if (is_value(fact) or is_product) and fact.free <= sides[0].free & sides[1].free:
             return False
-        next_line = (
-            not step.is_later
-            and fact == step.previous
-            and (bool(step.link.joint) or not step.cues.isdisjoint((Cue.CONSEQUENCE, Cue.MANIPULATION)))
-        )
+        reworks = Cue.REWRITING in step.cues and (fact.left == sides[0] or fact.right == sides[1])
+        linked = bool(step.link.joint) or reworks or not step.cues.isdisjoint((Cue.CONSEQUENCE, Cue.MANIPULATION))
+        next_line = linked and not step.is_later and fact == step.previous
         return next_line or fact in step.cited or not (len(own) == 1 and own <= sides[0].free & sides[1].free)
 
     recent = [fact for fact in facts.equations if usable(fact)]

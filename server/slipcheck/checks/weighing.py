@@ -7,6 +7,7 @@ small edit makes it true.
 import math
 from dataclasses import dataclass
 
+from slipcheck.checks.notations import other_notation
 from slipcheck.checks.repair import Repair
 from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role, concludes_a_solution, names_in_passing
 from slipcheck.checks.step import Sides, Step
@@ -41,6 +42,7 @@ class Case:
     step: Step
     role: Role
     trial: Trial
+    reworked: bool = False  # one edit restores the side that it rewrote, so a root that it keeps is luck
 
     @property
     def sides(self) -> Sides:
@@ -123,12 +125,16 @@ def objection(case: Case) -> str:
     )
     if "number base" in step.facts.topics and whole_numbers:
         return "the text speaks of another base, or of division with remainder"
+    if "loose equality" in step.facts.topics:
+        return "the text lets constants or factors change from line to line"
     if any(not fact.firm for fact in case.trial.used if fact not in step.facts.conditions):
         return "it fails only with an earlier fact that may no longer hold"
     if Cue.VARIANT in step.cues and not step.is_later and any(fact.sign == "=" for fact in case.trial.used):
         return "it may be another case or convention than the earlier equation"
-    if all(tree.unsigned(side).kind == Kind.NUMBER and "." not in side.text for side in case.sides):
-        return "it may be a contradiction that the text is after"
+    if all(map(_is_literal, case.sides)):
+        return "nothing is worked out, so it may be a contradiction, or equality of another kind"
+    if reason := other_notation(step, case.sides):
+        return reason
     if case.role == Role.CONSEQUENCE:
         new = symbols_of(case.sides) - {
             name for fact in case.trial.used for name in fact.left.mentions | fact.right.mentions
@@ -140,6 +146,11 @@ def objection(case: Case) -> str:
     uses = [part.text for part in tree.find(Kind.SYMBOL, case.sides[1])]
     lonely = {name for name in case.new if uses.count(name) < 2}
     return f"it may rest on an unstated fact about {_names(case.new)}" if len(lonely) > 1 else ""
+
+
+def _is_literal(side: Node) -> bool:
+    entries = side.children if side.kind == Kind.MATRIX else (side,)
+    return all(tree.unsigned(entry).kind == Kind.NUMBER and "." not in entry.text for entry in entries)
 
 
 def _has_nested_choices(sides: Sides) -> bool:
@@ -240,6 +251,11 @@ def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
     if case.role == Role.STATEMENT and left.size + right.size < SMALLEST_IDENTITY:
         return False
     return _is_telling(case, repair)
+
+
+def is_rework(repair: Repair) -> bool:
+    """Whether an edit mends a rewriting of the left side, rather than turning the right into a copy of it."""
+    return is_numerical(repair) and not _in_step(*repair.sides)
 
 
 def _undoes_a_term(repair: Repair) -> bool:
@@ -358,7 +374,7 @@ def partial_failure_counts(case: Case, repair: Repair | None) -> bool:
     # With whole numbers a wrong formula is often right by accident, as n^2 = n is at 1.
     whole = any(case.problem.model.domain(name).integer for name in names) and not case.problem.unknown
     accidental = whole and repair is not None and is_numerical(repair) and not _has_kinks(case)
-    return case.step.must_hold or (stated and case.role == Role.IDENTITY) or accidental
+    return case.step.must_hold or case.reworked or (stated and case.role == Role.IDENTITY) or accidental
 
 
 def _has_kinks(case: Case) -> bool:

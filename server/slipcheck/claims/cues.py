@@ -15,6 +15,8 @@ class Cue(StrEnum):
     UPDATE = "update rule"
     PREMISE = "premise"  # the words just before it introduce it: let, suppose, where
     PASSING = "passing"  # it holds for a moment only: if, when, at
+    CIRCUMSTANCE = "circumstance"  # it marks out the case that its sentence is about
+    MENTIONED = "mentioned"  # it is asked about, excluded or given as a criterion, so it need not hold
     CONDITION = "condition"  # the sentence speaks of an equation to satisfy
     UNIVERSAL = "universal"
     REWRITING = "rewriting"
@@ -31,6 +33,7 @@ class Cue(StrEnum):
     AHEAD = "ahead"  # the equation that it solves comes after it
     RESTRICTED = "restricted"  # words that we cannot read limit it to some case
     VARIANT = "variant"  # it is another choice or convention, so earlier equations need not fit it
+    SUBJECT = "subject"  # it stands for the thing that it defines, of which the sentence goes on to speak
     UNIT_FOLLOWS = "unit follows"  # the words after it may be a unit that rescales it
 
 
@@ -73,6 +76,7 @@ SENTENCE_CUES = {
         r"small(?!er|est)|(?:for|at|is|are|very|of) large|in the .{0,30}limit|asymptotic|keeping|retain"
         r"|absorb|näher|vernachlässig|klein|近似|無視",
     ),
+    Cue.MENTIONED: re.compile(r"(?:^|[.?!¶]) ?(?:is|does|can) $"),
     Cue.ASSERTED: _any(r"(?:show|prove|check|verify|recall|note|the fact) that|(?:derive|prove) the|zeigen sie, dass"),
     Cue.ROUNDED: _any(r"significant (?:fig|dig)|nearest|round(?:ed|ing|s)?\b|decimal places|gerundet|truncated"),
     Cue.EXACT: _any(r"exactly|exact (?:value|result|answer)|without rounding"),
@@ -123,6 +127,17 @@ LEAD_CUES = {
         r"|für|wenn|falls|bei|pour|si)(?: (?:all|any|every|each|some|small|large|real|integers?))*[ ,:(]*$"
         r"|(?:[若当]|如果) ?$"
     ),
+    Cue.MENTIONED: re.compile(
+        r"(?<![a-z])(?:whether(?: or not)?|(?:to say|saying|true|possible|unclear|unlikely|doubt) that"
+        r"|(?:ask|wonder|check|test|see|know)\w* if|do(?:es)? \w+ have|if \w+ had|instead of|rather than"
+        r"|unless|except(?: if| when| for| at)?|iff|only (?:if|when)|ob|es sei denn|außer|sauf(?: si)?"
+        r"|(?:(?:can)?not|\w+n't|never) (?:\w+ )?(?:assume|have|require|imply|mean|need)(?: that)?"
+        r"|(?:reject|rules? out|exclud)[\w ]{0,30}|null hypothesis(?: that| is)?)[ ,:]*$"
+    ),
+    Cue.CIRCUMSTANCE: re.compile(
+        r"^(?!.*(?:consider|suppos|assum|let |take |now ))"
+        r"(?:(?:.* )?(?:if|when|whenever|at|for|case|limit)|[ ¶]*(?:at|on|in) the [\w -]+,)[ ,:(]*$"
+    ),
     Cue.SOLVES: re.compile(r"(?:is an? (?:\w+ )?solution (?:of|to)|solves|satisfies)(?: the(?: [\w-]+){0,3})?[ ,:]*$"),
     Cue.THEREFORE: re.compile(
         r"^[ ,.¶]*(?:and |which )?(?:hence|thus|therefore|so|so that|gives|giving|yields|implies|or|i\.e\.|that is"
@@ -137,6 +152,9 @@ LEAD_CUES = {
 # Matched at the start of the words after the formula.
 TRAILING_CUES = {
     Cue.AHEAD: re.compile(r"[^§]*\b(?:of|to|solves?|satisf\w+|into)\b[^§,]*§|[^§,]*\bnot?\b"),
+    Cue.SUBJECT: re.compile(
+        r" ?(?:(?:is|are)(?! true| valid| correct| possible)|ha(?:s|ve)|solves?|satisf\w+|converges?|lies?|an?)\b"
+    ),
     Cue.SOLUTION: re.compile(r" ?(?:is|are) [\w -]{0,30}solutions?\b"),
     Cue.RESTRICTED: re.compile(
         r" ?,? ?\(?(?:(?:only )?(?:if|when(?:ever)?|provided|as long as)(?: that)? (?!(?:§|and |[ ,])*(?:[.;)¶]|$))"
@@ -153,7 +171,10 @@ TRAILING_CUES = {
 # Under these rules even `1 + 1` has another value.
 OTHER_ARITHMETIC = (
     r"modulo|modular arith|characteristic (?:\W*\d|two|§)|finite field|galois|boolean|tropical|semiring"
-    r"|cardinal(?:s| arith)|ordinal|p-adic|floating[- ]point|xor\b|congruen|parity bit|hour clock"
+    r"|cardinal(?:s?\b| arith)|ordinal|p-adic|xor\b|congruen|parity bit|hour clock"
+    r"|floating[- ]point|(?:single|double|half|machine|finite)[- ]precision|ieee[- ]?754|machine epsilon"
+    r"|(?:legendre|jacobi) symbol|quadratic (?:recipro|residu)|ideals\b|(?:principal|prime|maximal) ideal"
+    r"|interval arith|minkowski (?:sum|diff)|representations of the \w+ group|irreducible rep|irreps?\b"
     r"|logic (?:function|gate|circuit|expr)|(?:n?or|n?and) gate|switching (?:circ|alg|func)"
     r"|(?<!even )(?<!odd )(?<!cyclic )permutation|(?:free|symmetric|dihedral) group"
 )
@@ -161,6 +182,7 @@ OTHER_ARITHMETIC = (
 TOPICS = {
     "matrices": r"matri(?:x|ces|zen)|行列",
     "operators": r"operators?\b|(?:anti-?)?commut|observable|hamiltonian operator|演算子",
+    "intervals": r"intervals?\b",
     "vectors": r"vectors?\b|vektor|ベクトル",
     "complex": r"complex|conjugat|imaginary|komplex|wave ?function|複素",
     "phasor": r"phasor|impedance|admittance|transfer function|fourier|frequency response|imaginary unit",
@@ -173,13 +195,16 @@ TOPICS = {
     "inner product": r"inner product|skalarprodukt|内積",
     "laplace": r"laplace transform",
     "number base": r"bina(?:ry|ire)|binär|octal|hexadecimal|in base[- ](?!e\b|10\b|ten\b)"
-    r"|integer division|remainder of",
+    r"|integer division|division of integers|floor division|remainder of",
+    "loose equality": r"up to (?:an? )?(?:\w+ ){0,2}(?:scal|factor|phase|normali|sign\b)|homogeneous coord"
+    r"|from (?:one )?line to (?:line|the next|another)|generic (?:positive )?constant",
     "implicit": r"implicit(?:ly| diff)",
     "initial conditions": r"initial(?:ly| value| condition)|from rest|anfangs",
     "degrees": r"(?:\d|§|in) degrees?\b(?! of)",
     "radians": r"radians?\b|bogenma",
     "poisson": r"poisson bracket",
     "pauli": r"pauli(?!(?:.s)?[- ]?(?:excl|princ|prinz|block|villars|verbot|para|press))",
+    "spin": r"spin(?:s|ors?)?\b|two-level|bloch",
     "dimension 2": r"(?:two|2)[- ]dimension|from 1 to 2",
     "dimension 3": r"(?:three|3)[- ]dimension|from 1 to 3|dreidimension",
     "dimension 4": r"(?:four|4)[- ](?:spacetime )?dimension|from 0 to 3",
@@ -190,7 +215,8 @@ TOPICS = {
     "other arithmetic": OTHER_ARITHMETIC,
     "other algebra": (
         rf"{OTHER_ARITHMETIC}|quaternion|octonion|grassmann|clifford|non-?commutative|non-?abelian"
-        r"|[a-z]-forms?\b|one-forms?|differential forms?|anticommuting"
+        r"|[a-z]-forms?\b|one-forms?|differential forms?|anticommuting|subgroup|group element"
+        r"|(?:be|is|in) (?:an?|any) (?:finite |arbitrary )?(?:group|monoid|semigroup)\b(?! of)"
     ),
     **{name: name for name in ("bessel", "legendre", "hermite", "laguerre", "chebyshev", "lambert", "digamma")},
     **{name: name for name in ("hypergeometric", "exponential integral", "beta function")},
@@ -201,7 +227,7 @@ TOPIC_PATTERNS = {name: _any(pattern) for name, pattern in TOPICS.items()}
 # These hold for the rest of the document. Those in PASSING_TOPICS end with their example, item or subsection.
 LASTING_TOPICS = frozenset({"summation convention", "log base 2", "log base 10", "pauli", "phasor", "laplace"})
 PASSING_TOPICS = frozenset(
-    {"other algebra", "other arithmetic", "number base", "degrees", "implicit", "initial conditions"}
+    {"other algebra", "other arithmetic", "number base", "loose equality", "degrees", "implicit", "initial conditions"}
 )
 # In a text on quantum theory, these beside a printed matrix or in a commutator can only be Pauli's matrices.
 PAULI_USE = re.compile(r"(?s)[\[{]\s*\\sigma_\{?[xyz123]\}?\s*,|\\sigma_\{?[xyz123].*\\begin\{[pb]matrix\}")

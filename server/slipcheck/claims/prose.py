@@ -71,6 +71,14 @@ class Prose:
         trailing |= {cue for cue, pattern in cues.TRAILING_CUES.items() if pattern.match(rest)}
         return found | trailing | ({Cue.EXERCISE} if self.text[end - 1 : end] == "?" else set())
 
+    def carries_on(self, item: int) -> bool:
+        """Whether an item's sentence draws on the one before it."""
+        start = self.sentence(item)[0]
+        words = self.text[start : self.offsets[item]][-LONGEST_CONTEXT:]
+        if len(words.strip(" ¶")) < SHORTEST_SENTENCE or cues.LOOKS_BACK.match(self.text, start):
+            return True
+        return not cues.find_cues(words, words).isdisjoint((Cue.CONSEQUENCE, Cue.MANIPULATION))
+
     def cited(self, item: int) -> list[str]:
         """The labels that the words before a formula refer to."""
         at = self.offsets[item]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import lru_cache, partial, reduce
 from itertools import pairwise
 
@@ -21,6 +21,7 @@ from slipcheck.syntax.printer import latex
 from slipcheck.syntax.tree import Kind, Node
 from slipcheck.syntax.vocabulary import INDEX_LETTERS
 
+TAIL_ALLOWANCE = 26  # binary digits: with the margin for estimates, a tail must be 16 times the error
 STEPPED = frozenset({"abs", "sign", "max", "min", "floor", "ceiling"})
 # Numbers in a summand or an integrand that are beyond these, or their reciprocals, can hide a change from the rules.
 LATEST_CHANGE, SHARPEST_CHANGE = 2000, 1e9
@@ -197,8 +198,20 @@ def _integral(point: Point, node: Node) -> Value:
         ends = [None if sign else point.scalar(end) for sign, end in zip(signs, (lower, upper), strict=True)]
         with point.binding(variable.text):
             result = _definite(point, body, variable.text, ends, sizes)
+            tails = [] if node.free else _tail_sizes(point, body, variable.text, ends)
     point.note(sum(sizes))
+    for size in tails:
+        point.note_size(size + TAIL_ALLOWANCE)
     return result
+
+
+def _tail_sizes(point: Point, body: Node, name: str, ends: list[Scalar | None]) -> list[float]:
+    """The integrand at its finite limits. Where it is lost in the error, the estimate would fit any further limit."""
+    sizes: list[float] = []
+    for end in (end for end in ends if end is not None):
+        with suppress(UndefinedError, UndecidedError):
+            sizes += map(point.backend.magnitude, matrices.entries(_function_of(point, body, name)(end)))
+    return [size for size in sizes if size < -TAIL_ALLOWANCE]
 
 
 def _definite(point: Point, body: Node, name: str, ends: list[Scalar | None], sizes: list[Scalar]) -> Value:

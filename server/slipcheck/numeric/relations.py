@@ -142,7 +142,7 @@ def suspected_operators(sides: tuple[Node, ...], topics: frozenset[str]) -> set[
     letters = {core_letter(name) for name in (names if quantum else hatted)}
     if "p" in letters and not letters.isdisjoint("xq"):
         found |= {name for name in names if core_letter(name) in ("x", "q", "p") and not is_bold(name)}
-    if "pauli" in topics or "operators" in topics:
+    if quantum or not topics.isdisjoint(("pauli", "spin", "quantum")):
         found |= {name for name in names if core_letter(name) == r"\sigma" and name != r"\sigma"}
     if any(name.startswith((r"\bar{\psi", r"\bar{\Psi")) for name in names):
         found |= {name for name in names if core_letter(name) in SPINORS}

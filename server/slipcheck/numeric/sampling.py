@@ -32,7 +32,7 @@ class Domain:
     complex: bool = False
     shape: tuple[int, int] | None = None
     properties: frozenset[str] = frozenset()
-    fixed: int | None = None  # the size of an array's dimension
+    fixed: float | None = None  # the size of an array's dimension, or an end of the range
 
 
 POSITIVE = Domain()

@@ -59,7 +59,7 @@ def _between(tokens: list[Token], start: int, end: int, sign: int) -> list[Token
     if not chosen:
         return []
     before = [token.text for token in tokens[max(chosen[0] - 2, 0) : chosen[0]]]
-    in_font = before[1:] == ["{"] and before[0] in (*words.FONTS, *words.UPRIGHT)
+    in_font = before[1:] == ["{"] and before[0] in (*words.FONTS, *words.TEXT_FONTS, *words.UPRIGHT)
     return tokens[chosen[0] - 2 * in_font : chosen[-1] + 1]
 
 

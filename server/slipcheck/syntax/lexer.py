@@ -378,9 +378,20 @@ def _upright(lexer: Lexer, token: Token) -> None:
     _word(lexer, token, types.get(token.text, "WORD"), lexer.raw_argument())
 
 
+def _text_font(lexer: Lexer, token: Token) -> None:
+    """A lone letter in `\\textbf` or `\\textit` is a symbol, unless it is a label, or a unit after its number."""
+    contents, font = lexer.raw_argument(), words.TEXT_FONTS[token.text]
+    text = untokenize(contents)
+    is_unit = lexer.spaced and bool(lexer.output) and lexer.output[-1].type == "NUMBER"
+    if re.fullmatch("[a-zA-Z]", text) and not (lexer.scripts or is_unit):
+        lexer.emit("LETTER", f"{font}{{{text}}}" if font else text, token)
+    else:
+        _word(lexer, token, "TEXT", contents)
+
+
 def _word(lexer: Lexer, token: Token, type: str, contents: tuple[Token, ...]) -> None:
     text = untokenize(contents)
-    plain = re.sub(r"\\(?:mathrm|text|rm|mathsf)\b|[{}]", "", text)
+    plain = re.sub(r"\\(?:mathrm|text(?:bf|it)?|rm|mathsf)\b|[{}]", "", text)
     bare = plain.strip()
     if type == "BREAK":
         lexer.emit(type, text, token, contents)
@@ -476,6 +487,7 @@ HANDLERS: dict[str, Callable[[Lexer, Token], None]] = {
     **dict.fromkeys("^_", _script),
     **dict.fromkeys((*words.ACCENTS, *words.FRACTIONS.values(), r"\sqrt"), _command),
     **dict.fromkeys(words.FONTS, _font),
+    **dict.fromkeys(words.TEXT_FONTS, _text_font),
     **dict.fromkeys(words.FONT_SWITCHES, _font_switch),
     **dict.fromkeys((*words.UPRIGHT, r"\operatorname", r"\text", r"\intertext"), _upright),
     **dict.fromkeys((r"\left", r"\right"), _delimiter),

@@ -14,6 +14,7 @@ from slipcheck.syntax.unit_names import parse_unit
 
 SCIENTIFIC = re.compile(r"([+-]?)(\d*[.,]?\d*)(?:[eEdD]([+-]?\d+))?")
 E_NOTATION = re.compile(r"[eE][+-]?\d{1,3}")
+UNCERTAIN_DIGITS = re.compile(r"\d{1,2}")
 TIMES_TEN = re.compile(r"(?:\\times|\\cdot)10\^")
 UNIT_SIGNS = {"/": "/", r"\cdot": r"\cdot", r"\mu": r"\mu ", r"\Omega": r"\Omega ", r"\AA": "Å"}
 MOST_UNIT_PIECES = 12
@@ -39,6 +40,8 @@ def read_number(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     if not piece.scripts and (scientific := _read_e_notation(reader, piece, cursor)):
         return scientific
     node = Node(Kind.NUMBER, digits, (), piece.start, min(piece.end, piece.start + len(piece.text)))
+    if following and not piece.scripts and _is_uncertainty(reader, digits, following):
+        return node.spanning(piece.start, cursor.take().end)
     if following and digits.isdigit() and not piece.scripts and _is_mixed(reader, following):
         return Node(Kind.ADD, "mixed", (node, reader.factor(cursor)), piece.start, following.end)
     return raised(reader, node if piece.scripts else node.spanning(piece.start, piece.end), piece)
@@ -88,6 +91,17 @@ def _digits(reader: Reader, text: str) -> str:
 def _may_be_binary(reader: Reader, text: str) -> bool:
     found = reader.survey
     return len(text) > 1 and not found.letters and {*"".join(found.numbers)} == {"0", "1"}
+
+
+def _is_uncertainty(reader: Reader, digits: str, bracket: Piece) -> bool:
+    """The `(5)` of `1.234(5)`. After few decimals it is more likely a factor."""
+    decimals = len(digits.partition(".")[2])
+    if not decimals or bracket.text != ROUND or bracket.scripts or bracket.spaced:
+        return False
+    if not UNCERTAIN_DIGITS.fullmatch(spell(bracket.parts[0])):
+        return False
+    options = ("an uncertainty", "a factor") if decimals > 3 else ("a factor", "?an uncertainty")
+    return reader.choose("bracketed digits after a decimal", *options) == "an uncertainty"
 
 
 def _is_mixed(reader: Reader, fraction: Piece) -> bool:

@@ -17,6 +17,7 @@ OPERATOR_NAMES = _commands(
 ACCENTS = _commands("hat bar tilde vec dot ddot dddot check breve acute grave underline mathring")
 FONTS = _commands("mathbf mathcal mathbb mathfrak")
 UPRIGHT = _commands("mathrm mathsf")
+TEXT_FONTS = {r"\textbf": r"\mathbf", r"\textit": ""}  # and the font of a lone letter in each
 FONT_SWITCHES = {r"\bf": r"\mathbf", r"\cal": r"\mathcal"}
 FRACTIONS = {r"\over": r"\frac", r"\choose": r"\binom"}
 OPENERS = frozenset({"(", "[", r"\{", r"\langle", r"\lfloor", r"\lceil"})

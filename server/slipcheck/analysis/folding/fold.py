@@ -29,6 +29,7 @@ from slipcheck.results import Verdict
 from slipcheck.settings import Options
 from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
+from slipcheck.syntax.exact import exact_value
 from slipcheck.syntax.readings import Lexicon
 from slipcheck.syntax.tree import Kind
 from slipcheck.tex.items import Item, ItemKind
@@ -141,7 +142,7 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Judgement:
     else:
         with account.guard(key := f"{index}:{at}") as refusal:
             judgement = inconclusive(refusal) if refusal else fold.presume(key, step) or judge(step)
-    if sides and _names_a_variable(sides) and not step.is_later and judgement.outcome.verdict != Verdict.VERIFIED:
+    if sides and _names_a_variable(sides, step) and not step.is_later and judgement.outcome.verdict != Verdict.VERIFIED:
         # In `e = 0.6` the letter is no longer Euler's number.
         name = link.left.run[0].text
         sides, judgement = (tree.symbol(name), sides[1]), given(f"it defines `{name}`")
@@ -152,17 +153,20 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Judgement:
     return judgement
 
 
-def _names_a_variable(sides: Sides) -> bool:
+def _names_a_variable(sides: Sides, step: Step) -> bool:
     """A profit or a probability may be called pi, but nobody mistakes 3.14 for one."""
-    is_far = sides[1].kind == Kind.NUMBER and sides[1].text.partition(".")[0] != "3"
-    return sides[0] in REDEFINABLE or (sides[0] == tree.PI and is_far)
+    if sides[0] != tree.PI:
+        return sides[0] in REDEFINABLE
+    goes_on = step.following and step.following.chain == step.link.chain
+    result = try_reading((step.following.right,), step.lexicon) if step.following and goes_on else None
+    return any(value is not None and int(value) != 3 for value in map(exact_value, (sides[1], *(result or ()))))
 
 
 def _link_cues(link: Link, around: frozenset[Cue]) -> frozenset[Cue]:
     """The words just before a formula introduce its first chain, and the rows under that, but nothing deduced."""
     inside, note = "§".join(map(cues.plain, link.prose.split("§"))), cues.plain(link.note)
     if link.chain and (inside.strip() or link.joint not in ("beside", "row")):
-        around -= {Cue.PREMISE, Cue.PASSING}
+        around -= {Cue.PREMISE, Cue.PASSING, Cue.MENTIONED, Cue.CIRCUMSTANCE}
     if inside or note:
         around |= cues.find_cues(inside + note, last_words(inside)) | cues.paragraph_cues(inside + note)
     return around

@@ -6,7 +6,7 @@ from dataclasses import replace
 from slipcheck.analysis.folding.context import Fold, letters_of
 from slipcheck.analysis.folding.scope import RETRACTED_KEPT, signatures
 from slipcheck.checks.account import Judged
-from slipcheck.checks.step import Sides, try_reading
+from slipcheck.checks.step import Sides, Step, try_reading
 from slipcheck.claims import cues
 from slipcheck.claims.cues import Cue
 from slipcheck.claims.declarations import membership
@@ -24,7 +24,7 @@ from slipcheck.tex.items import ItemKind
 EQUATIONS = words.EQUALS | words.DEFINES | words.APPROXIMATES | {words.DEMANDED}
 TRAILING_CLAUSE = re.compile(r"\b(?:where|with|for|if|when|provided|wobei|mit|für|où|avec|pour)\b|ただし|ここで")
 NOT_IN_CONDITIONS = frozenset({Kind.CALL, Kind.OPAQUE, Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.LIMIT})
-LOOK_AHEAD, LARGEST_CONDITION = 12, 12
+LOOK_AHEAD, LARGEST_CONDITION, LARGEST_CASE = 12, 12, 3
 
 
 def learn(fold: Fold, judged: Judged) -> None:
@@ -84,11 +84,21 @@ def _learn_equation(fold: Fold, judged: Judged, right: tree.Node) -> None:
         stands = outcome.rule != "false-step" or bool(head_name(whole.left))
         scope.retracted = [whole, *scope.retracted][:RETRACTED_KEPT] if stands else scope.retracted
         scope.previous = whole if stands else None
+    elif outcome.verdict != Verdict.VERIFIED and _is_only_mentioned(step):
+        # As a clause after a formula, it was learnt ahead.
+        scope.forget([fact for fact in scope.everything if fact.age == judged.item])
+        scope.retract([whole])
+        scope.previous = None
     else:
         if link.joint != "note" and (outcome.verdict != Verdict.VERIFIED or chain.head is not None):
             scope.previous = whole
         for fact in _worth_keeping(judged, own, whole):
             _keep(fold, judged, fact)
+
+
+def _is_only_mentioned(step: Step) -> bool:
+    """Such an equation can excuse a later step, but verifies none. A display is worked on, whatever leads to it."""
+    return Cue.MENTIONED in step.cues and Cue.SUBJECT not in step.cues and step.formula.kind == ItemKind.INLINE
 
 
 def _worth_keeping(judged: Judged, own: Fact | None, whole: Fact) -> list[Fact]:
@@ -106,7 +116,8 @@ def _worth_keeping(judged: Judged, own: Fact | None, whole: Fact) -> list[Fact]:
 
 def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
     scope, step = fold.scope, judged.step
-    rival = scope.definitions.get(fact.name)
+    listed = (old for old in scope.retracted if fact.name and old.name == fact.name)
+    rival = scope.definitions.get(fact.name) or next(listed, None)
     if not fact.name and judged.judgement.outcome.verdict == Verdict.GIVEN:
         # An equation for symbols that all have values, and that these values fail, puts an end to them.
         values = [scope.definitions.get(name) for name in fact.free]
@@ -126,9 +137,17 @@ def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
     if in_passing and recent and step.link.joint not in ("implies", "row"):
         # "x = 0 and x = 1" lists cases; neither is the value.
         scope.definitions.pop(fact.name, None)
+        scope.retract([fact])
     mentioned = step.formula.kind == ItemKind.INLINE and fact.right.kinds.isdisjoint((Kind.UNIT, Kind.MATRIX))
     if Cue.PASSING in step.cues or (in_passing and mentioned):
         scope.passing.append(fact)
+    if (
+        Cue.CIRCUMSTANCE in step.cues
+        and mentioned
+        and fact.left.kind == Kind.SYMBOL
+        and fact.right.size <= LARGEST_CASE
+    ):
+        scope.local.append(fact)
 
 
 def label(fold: Fold, index: int, link: Link, fact: Fact) -> None:

@@ -34,6 +34,7 @@ class Scope:
     equations: list[Fact] = field(default_factory=list)
     conditions: list[Fact] = field(default_factory=list)
     passing: list[Fact] = field(default_factory=list)  # those of the above that end with their paragraph
+    local: list[Fact] = field(default_factory=list)  # those that end when the text leaves their case
     retracted: list[Fact] = field(default_factory=list)
     traits: dict[str, frozenset[Trait]] = field(default_factory=dict)
     topics: frozenset[str] = frozenset()
@@ -125,10 +126,19 @@ class Scope:
         self.equations = [fact for fact in self.equations if fact not in facts]
         self.conditions = [fact for fact in self.conditions if fact not in facts]
         self.passing = [fact for fact in self.passing if fact not in facts]
+        self.local = [fact for fact in self.local if fact not in facts]
+
+    def retract(self, facts: list[Fact]) -> None:
+        """From here on these can excuse a step, but verify none."""
+        self.forget(facts)
+        self.retracted = [*facts, *self.retracted][:RETRACTED_KEPT]
+        self.previous = None if self.previous in facts else self.previous
 
     def expire(self, item: int, prose: Prose) -> None:
         if over := [fact for fact in self.passing if not prose.same_paragraph(fact.age, item)]:
             self.forget(over)
+        if self.local and self.local[0].age < prose.first_item(item) and not prose.carries_on(item):
+            self.retract([fact for fact in self.local if fact.age < prose.first_item(item)])
 
     def all_traits(self, letters: set[str], standing: "Scope") -> frozenset[Trait]:
         """The traits of the symbols built on these letters. Directives outrank prose."""

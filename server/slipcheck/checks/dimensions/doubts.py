@@ -36,7 +36,12 @@ OTHER_MEANINGS = {
     "mole": (base("N"),),
 }
 # These hold only where one quantity is set against another: an energy for a mass, a mass for a weight, `A` for `Å`.
-CORRESPONDENCES = {"electron_volt": (SPEED, ACTION, ENTROPY), "gram": (ACCELERATION,), "ampere": (LENGTH / base("I"),)}
+CORRESPONDENCES = {
+    "electron_volt": (SPEED, ACTION, ENTROPY),
+    "kelvin": (ENTROPY / ACTION / SPEED,),
+    "gram": (ACCELERATION,),
+    "ampere": (LENGTH / base("I"),),
+}
 EXACT_DECIMALS = frozenset({"0.5", "0.25", "0.75", "1.5"})
 SMALL = 9
 

@@ -11,6 +11,7 @@ from slipcheck.checks.step import Judgement, Step, given, inconclusive
 from slipcheck.checks.trials import Trial, attempt, branches, imposing, may_not_commute, might_be_array, search
 from slipcheck.checks.values import rounding
 from slipcheck.checks.values.excuses import other_explanation
+from slipcheck.checks.values.reworking import find_rework
 from slipcheck.checks.values.rounding import Miss
 from slipcheck.checks.values.undecided import settle_undecided
 from slipcheck.checks.weighing import Case
@@ -19,6 +20,7 @@ from slipcheck.claims.facts import Fact, Facts, head_name, relate
 from slipcheck.findings import Outcome
 from slipcheck.numeric.compare import is_costly
 from slipcheck.numeric.domains import symbols_of
+from slipcheck.numeric.ends import failing_end
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.results import Verdict
 from slipcheck.syntax import tree
@@ -26,7 +28,7 @@ from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.exact import exact_value
 from slipcheck.syntax.tree import Kind
 
-FAR, LARGEST_VANISHING = 0.1, 8
+FAR, LARGEST_VANISHING, ENDS_SHARE = 0.1, 8, 8
 NEAR_MISS_TRIALS, NEAR_MISS_SHARE, COSTLY_NEAR_MISS_SHARE = 3, 25, 6
 PREMISE = "a definition, law or condition"
 
@@ -103,6 +105,10 @@ def _doubt(step: Step, trial: Trial, budget: Budget) -> Judgement | None:
         if careful.comparison and not careful.agrees:
             names = ", ".join(sorted(filter(might_be_array, symbols_of(sides))))
             return inconclusive("it holds for numbers, but these symbols may not commute", f"assume {names} variable")
+    if trial.agrees and trial.problem:
+        with budget.capped(step.budget().work // ENDS_SHARE) as share:
+            if end := failing_end(trial.problem, share):
+                return inconclusive(f"it holds inside the stated domain, but fails at `{end[0]} = {end[1]:g}`")
     if _is_vacuous(trial, budget):
         return inconclusive("the earlier equations make both sides zero, which shows nothing")
     if len(sides) > 2 and len(facts.equations) == 1 and not _all_are_solutions(step, trial, budget):
@@ -139,11 +145,25 @@ def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Judgement
     for own, miss in misses if not exact else ():
         if miss and rounding.is_rounded(miss, approximate) and (not assigns or _derives(own)):
             return _verify(step, own, budget, "it holds to the digits printed")
-    found = _by_role(step, failed, misses, budget)
     decimals = any(map(rounding.is_decimal, tree.walk(*step.sides)))
+    if not decimals and (reworked := _wrong_rework(step, failed, budget)):
+        return reworked
+    found = _by_role(step, failed, misses, budget)
     if found.outcome.verdict == Verdict.REFUTED or approximate or decimals:
         return found
     return _near_miss(step, failed, budget) or found
+
+
+def _wrong_rework(step: Step, failed: list[Trial], budget: Budget) -> Judgement | None:
+    trial = _premised(step, failed) if step.previous and not weighing.silence(step) else None
+    if trial is None:
+        return None
+    with budget.capped(step.budget().work // NEAR_MISS_SHARE) as share:
+        repair = find_rework(step, trial, share)
+    case = Case(step, Role.CONSEQUENCE, trial, reworked=True)
+    if repair is None or weighing.objection(case) or other_explanation(case, repair, failed):
+        return None
+    return _refute(case, repair)
 
 
 def _near_miss(step: Step, failed: list[Trial], budget: Budget) -> Judgement | None:

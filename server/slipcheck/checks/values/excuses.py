@@ -27,7 +27,7 @@ def other_explanation(case: Case, repair: Repair | None, failed: list[Trial]) ->
     everywhere = attempt(trial.reading, trial.facts, budget, trial.options, thorough=True)
     if not everywhere.differs and not (everywhere.comparison and weighing.partial_failure_counts(case, repair)):
         return everywhere.error or "it holds for some values and fails for others"
-    if any(other.comparison and not other.differs and other.facts.equations for other in failed):
+    if not case.reworked and any(other.comparison and not other.differs and other.facts.equations for other in failed):
         return "it holds for some solutions of an earlier equation"
     unstated = not all(is_stated(case.problem, name) for name in weighing.visible(free_names(case.problem)))
     if unstated and everywhere.differs and not step.must_hold and (domain := _other_domain(case, budget)):
