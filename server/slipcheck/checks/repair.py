@@ -211,6 +211,7 @@ def promising_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
         yield from filter(
             closes, (edits.scaled(site, factor, source) for factor in (tree.TWO, tree.number(Fraction(1, 2))))
         )
+    yield from filter(closes, (edit for site in places for edit in edits.paired_signs(site, source)))
     yield from filter(closes, (edit for site in places for edit in edits.structure(site, source)))
     yield from filter(closes, (edit for site in places for edit in edits.symbols(site, names, source)))
     yield from filter(closes, _miscopied(probe, places, source))

@@ -8,6 +8,7 @@ from slipcheck.claims.cues import CONDITIONAL_NOTE, Cue
 from slipcheck.claims.facts import Facts, head_name, is_atom, relate
 from slipcheck.numeric.compare import free_names
 from slipcheck.syntax import tree
+from slipcheck.syntax.pieces import spell
 from slipcheck.syntax.readings import Reading
 from slipcheck.syntax.tree import Kind, Node
 from slipcheck.syntax.vocabulary import DEMANDED
@@ -68,6 +69,8 @@ def _first_link(step: Step, plain: Trial) -> Role:
         right = plain.reading.value[1]
         again = any(fact.name == name and not _is_parallel(fact.right, right) for fact in plain.used) and not introduced
         return Role.REWRITING if again and (link.joint == "row" or step.cited) else Role.PREMISE
+    if _is_solved_next(step):
+        return Role.PREMISE
     if _computes(plain) and not (Cue.PASSING in cues and left.free and left.kinds.isdisjoint(OPERATORS | UNKNOWNS)):
         return Role.COMPUTATION
     if _is_universal(step) and (left.kind == Kind.NABLA or not is_atom(left)):
@@ -82,6 +85,12 @@ def _first_link(step: Step, plain: Trial) -> Role:
         return Role.PREMISE
     chained = step.following is not None and step.following.chain == link.chain
     return Role.REWRITING if Cue.REWRITING in cues or (chained and left.size > 6) else Role.STATEMENT
+
+
+def _is_solved_next(step: Step) -> bool:
+    """In `2x = 6 \\implies x = 3`, the equation is a fresh one, whatever value `x` had before."""
+    after = step.following
+    return bool(after and after.joint in ARROWS and spell(after.left.run) in step.sides[0].free)
 
 
 def _looks_like_identity(plain: Trial) -> bool:

@@ -13,12 +13,13 @@ from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role, concludes_
 from slipcheck.checks.step import Sides, Step
 from slipcheck.checks.trials import Trial
 from slipcheck.claims.cues import Cue
-from slipcheck.claims.facts import head_name
+from slipcheck.claims.facts import Fact, head_name
 from slipcheck.numeric.compare import free_names, is_stated
 from slipcheck.numeric.domains import symbols_of
 from slipcheck.numeric.lowering import INTEGRATION_CONSTANT, Problem, has_integration_constant
 from slipcheck.numeric.sampling import SIGN
 from slipcheck.syntax import tree
+from slipcheck.syntax.exact import exact_value
 from slipcheck.syntax.sealing import unknown_macro
 from slipcheck.syntax.tree import Kind, Node
 
@@ -239,7 +240,10 @@ def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
         # A whole number that is concluded may be the solution, rounded to a count.
         if concludes_a_solution(case.step) and case.sides[1].text.isdigit() and repair.edit.kind not in TELLING_EDITS:
             return False
-        copied = any({left, right} == {fact.left, fact.right} for fact in case.trial.used)
+        copied = any(_is_copy(repair.sides, fact) for fact in case.trial.used)
+        # The same left side with one term more is another case, as for bright fringes and dark ones.
+        longer = (fact.left == left and fact.right.size < case.sides[1].size for fact in case.trial.used)
+        copied |= repair.edit.kind == "term" and any(longer)
         return not _alike(left, right) and (not copied or case.step.link.joint in ARROWS) and _is_telling(case, repair)
     # An edit that merely makes two different equations the same shows nothing.
     if any(fact.left == left and _alike(fact.right, right) for fact in case.trial.used):
@@ -251,6 +255,21 @@ def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
     if case.role == Role.STATEMENT and left.size + right.size < SMALLEST_IDENTITY:
         return False
     return _is_telling(case, repair)
+
+
+def _is_copy(sides: Sides, fact: Fact) -> bool:
+    left, right = map(_in_lowest_terms, sides)
+    return {*sides} == {fact.left, fact.right} or (left == fact.left and _in_step(right, fact.right))
+
+
+def _in_lowest_terms(side: Node) -> Node:
+    """An edit can turn 1/2 into 2/2, which is 1 all the same."""
+
+    def reduced(part: Node) -> Node:
+        is_fraction = part.kind == Kind.DIVIDE and all(own.text.isdigit() for own in part.children)
+        return tree.number(value) if is_fraction and (value := exact_value(part)) else part
+
+    return tree.rewrite(side, reduced)
 
 
 def is_rework(repair: Repair) -> bool:
@@ -302,6 +321,8 @@ def may_be_near_miss(step: Step, trial: Trial) -> bool:
 def is_near_miss(case: Case, repair: Repair) -> bool:
     """A variant of an earlier equation, with another sign or number, is a second case rather than a slip."""
     left, right = repair.sides
+    if any(_is_copy(repair.sides, fact) for fact in case.trial.used):
+        return False
     known = (*case.trial.used, *case.step.facts.definitions, *case.step.facts.equations)
     pairs = [pair for fact in known for pair in ((fact.left, fact.right), (fact.right, fact.left))]
     # Under a line with the same left side, the same terms in another order are a rewriting.

@@ -60,6 +60,15 @@ LOOKS_BACK = re.compile(
     r"|which|what|where|something|is|contradict|an? contradict|the (?:\w+ )?(?:error|mistake|flaw|step|line|above)"
     r"|d(?:as|ies)|aber|c'est|mais)"
 )
+# A sentence that starts so leaves the case that the one before it was about.
+LEAVES_CASE = re.compile(
+    r"[ .]*(?:otherwise|else|away from|outside|inside|in (?:fact|reality|practice|general|contrast)|on the other hand"
+    r"|however|if not|returning|(?:at|on|in) (?:the |an?y? |all |other )?(?:interior|other|later|earlier|general))"
+)
+# Beside a lone symbol, these give it a new meaning.
+RENAMES = re.compile(
+    r"(?:let § (?:now )?(?:be|denote)|(?:now|here on|henceforth|hereafter),? § (?:denotes|stands for))"
+)
 # Read from the sentence up to the formula, and from notes inside the formula.
 SENTENCE_CUES = {
     Cue.EXERCISE: _any(
@@ -77,6 +86,10 @@ SENTENCE_CUES = {
         r"|absorb|näher|vernachlässig|klein|近似|無視",
     ),
     Cue.MENTIONED: re.compile(r"(?:^|[.?!¶]) ?(?:is|does|can) $"),
+    Cue.CIRCUMSTANCE: re.compile(
+        r"(?:^|[.?!¶]) ?(?:if|when|at|on the|in the [\w -]+ case)\b"
+        r"(?![^.]*(?:consider|suppos|assum|let |take |now ))[^.?!¶]*$"
+    ),
     Cue.ASSERTED: _any(r"(?:show|prove|check|verify|recall|note|the fact) that|(?:derive|prove) the|zeigen sie, dass"),
     Cue.ROUNDED: _any(r"significant (?:fig|dig)|nearest|round(?:ed|ing|s)?\b|decimal places|gerundet|truncated"),
     Cue.EXACT: _any(r"exactly|exact (?:value|result|answer)|without rounding"),
@@ -135,8 +148,7 @@ LEAD_CUES = {
         r"|(?:reject|rules? out|exclud)[\w ]{0,30}|null hypothesis(?: that| is)?)[ ,:]*$"
     ),
     Cue.CIRCUMSTANCE: re.compile(
-        r"^(?!.*(?:consider|suppos|assum|let |take |now ))"
-        r"(?:(?:.* )?(?:if|when|whenever|at|for|case|limit)|[ ¶]*(?:at|on|in) the [\w -]+,)[ ,:(]*$"
+        r"^(?!.*(?:consider|suppos|assum|let |take |now ))(?:.* )?(?:if|when|whenever|at|for|case|limit)[ ,:(]*$"
     ),
     Cue.SOLVES: re.compile(r"(?:is an? (?:\w+ )?solution (?:of|to)|solves|satisfies)(?: the(?: [\w-]+){0,3})?[ ,:]*$"),
     Cue.THEREFORE: re.compile(
@@ -145,6 +157,7 @@ LEAD_CUES = {
     ),
     Cue.CONSEQUENCE: _any(
         r"hence|thus|therefore|so\b|then\b|gives?\b|giving|yield|(?:get|obtain|find|have|arrive at)\b|becomes?|follows",
+        r"consequently|accordingly|as a result",
         r"leads? to|reduces to|implies|results? in|or\b|i\.e|that is|also\b|damit|somit|daher|folgt|ergibt"
         r"|donc|よって|より",
     ),
@@ -244,6 +257,7 @@ TYPED_HEADING = re.compile(
     + r"|[\r\n]\s*[\r\n]\s*(?:\\[a-z]+\s*)*(?:\\textbf\{|\{\\bf )\d+[.)]"
     + r"|\b(?:[Aa]nother|[Aa] (?:second|third|further|final|different)|(?:[Tt]he|[Oo]ur) next)\s+(?:example|problem)\b"
 )
+OR = re.compile(r"[\s,~]*(?:or|oder|ou|または)[\s~]*")
 TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
 CONDITIONAL_NOTE = re.compile(r"\W*(?:if|when|for|unless|otherwise|falls|für|si)\b")
 TYPED_PART = re.compile(_LINE_START + r"\((?:[b-h]|ii+|iv)\)[ ~}]")

@@ -67,6 +67,13 @@ NUMBER_SETS = {
     "N": ("integer", "positive"),
     "Q": ("real",),
 }
+MATRIX_GROUPS = {
+    **dict.fromkeys(("GL", "SL", "Sp", "Mat", "M"), ()),
+    **dict.fromkeys(("SO", "O"), ("orthogonal",)),
+    "SU": ("unitary", "complex"),
+}
+# `O(n)` is also an order of growth.
+MATRIX_GROUP = re.compile(r"(GL|SL|Sp|Mat|SO|SU|M(?=_\{[^}]*\}\(\\mathbb)|O(?=\([23]\)))[_(]")
 
 
 def read_quietly(run: Run) -> Node | None:
@@ -80,7 +87,7 @@ def subjects(formula: Formula) -> list[Node]:
     """The symbols that a short inline formula is about: `$a, b$`, `$f(x)$`, `$n \\ge 1$`, `$1 \\le k \\le n$`."""
     sides: list[Side] = list(formula.loose)
     for link in formula.links:
-        sides += [link.left] if link.sign in ("=", r"\in") else [link.left, link.right]
+        sides += [link.left] if link.sign in ("=", r"\in", r"\ne") else [link.left, link.right]
     nodes = (_subject(side.run) for side in sides if len(side.run) <= 2)
     return [node for node in nodes if node]
 
@@ -160,6 +167,9 @@ def membership(link: Link) -> tuple[list[Trait], list[Fact]]:
         elif re.search(r"\+|>|\\ge", marks):
             traits = (*(trait for trait in traits if trait != "real"), "positive")
         return [Trait(node.text, trait, shape) for node in members for trait in traits], []
+    if found := MATRIX_GROUP.match(spell(link.right.run)):
+        traits = ("matrix", *MATRIX_GROUPS[found[1]])
+        return [Trait(node.text, trait) for node in members for trait in traits], []
     ends = [read_quietly(part) for part in split(group.parts[0], ",")] if group.kind == "bracket" else []
     if len(link.right.run) > 1 or len(ends) != 2 or group.text[0] not in "([" or not (ends[0] and ends[1]):
         return [], []

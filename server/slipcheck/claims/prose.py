@@ -71,6 +71,15 @@ class Prose:
         trailing |= {cue for cue, pattern in cues.TRAILING_CUES.items() if pattern.match(rest)}
         return found | trailing | ({Cue.EXERCISE} if self.text[end - 1 : end] == "?" else set())
 
+    def leaves_case(self, item: int) -> bool:
+        return bool(cues.LEAVES_CASE.match(self.text, self.sentence(item)[0]))
+
+    def renames(self, item: int) -> bool:
+        """Whether the words around an inline symbol give it a new meaning."""
+        at = self.offsets[item]
+        found = cues.RENAMES.finditer(self.text, max(at - 20, 0), at + 20)
+        return any(match.start() < at < match.end() for match in found)
+
     def carries_on(self, item: int) -> bool:
         """Whether an item's sentence draws on the one before it."""
         start = self.sentence(item)[0]

@@ -71,7 +71,7 @@ def compare(problem: Problem, budget: Budget, thorough: bool = False) -> Compari
                 problem, sample, budget, CONFIRMING_BITS if len(seen) == needed - 1 and not costly else BITS
             )
         except UndefinedError as error:
-            reason, failures = str(error), failures + 1
+            reason, failures = reason if "converge" in reason else str(error), failures + 1
             if failures >= (6 if costly or problem.unknown else 18) and not seen:
                 break
             continue

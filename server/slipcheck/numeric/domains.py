@@ -181,6 +181,10 @@ def _complex_in(call: Node, shapes: Shapes) -> set[str]:
 def _narrow(domains: dict[str, Domain], condition: Fact) -> None:
     """Sample inside a simple bound. Every condition is also tested at each point."""
     if condition.sign == r"\ne":
+        # Whoever leaves out zero means both sides of it.
+        domain = domains.get(condition.left.text, POSITIVE)
+        if condition.left.kind == Kind.SYMBOL and condition.right == tree.ZERO and not domain.shape:
+            domains[condition.left.text] = replace(domain, signed=True)
         return
     small, large = (condition.left, condition.right)[:: 1 if condition.sign in ("<", r"\le") else -1]
     if small.kind == Kind.FUNCTION and small.text == "abs" and small.children[0].kind == Kind.SYMBOL:

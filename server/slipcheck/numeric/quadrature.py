@@ -23,6 +23,8 @@ BITS = 384
 # Two successive estimates must agree to this many bits of the integrand's size.
 AGREEMENT = 46
 NEGLIGIBLE = 70
+# A growing exponential reaches sizes whose logarithms are too large for a float to tell apart.
+LARGEST_SIZE = 1e9
 LEVELS, REACH = 7, 6.0
 NOT_CONVERGING = "the integral does not converge numerically"
 
@@ -109,6 +111,8 @@ def _double_exponential(backend: Backend, integrand: Integrand, low: Scalar, hig
     size = backend.absolute(total) + sum(backend.absolute(value) for row in rows.values() for value in row)
     reach = {}
     for side, row in rows.items():
+        if backend.magnitude(size) > LARGEST_SIZE:
+            raise UndefinedError(NOT_CONVERGING)
         matters = [
             at for at, value in enumerate(row) if backend.magnitude(value) > backend.magnitude(size) - NEGLIGIBLE
         ]

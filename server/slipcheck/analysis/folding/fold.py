@@ -18,7 +18,7 @@ from slipcheck.checks.judge import judge
 from slipcheck.checks.step import Judgement, Sides, Step, given, inconclusive, try_reading
 from slipcheck.claims import cues
 from slipcheck.claims.cues import Cue
-from slipcheck.claims.declarations import declared_in_prose
+from slipcheck.claims.declarations import declared_in_prose, subjects
 from slipcheck.claims.facts import Facts, head_name, is_value, reaching, relate
 from slipcheck.claims.links import NO_LEFT_SIDE, Link, read_formula
 from slipcheck.claims.passages import REFERENCE, Passage
@@ -30,6 +30,7 @@ from slipcheck.settings import Options
 from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.exact import exact_value
+from slipcheck.syntax.pieces import letters_in, spell
 from slipcheck.syntax.readings import Lexicon
 from slipcheck.syntax.tree import Kind
 from slipcheck.tex.items import Item, ItemKind
@@ -89,6 +90,9 @@ def _formula(fold: Fold, index: int) -> None:
         learning.look_ahead(fold, index)
         _links(fold, index)
         return
+    if account.prose.renames(index):
+        names = {head_name(node) for node in subjects(formula)}
+        scope.retract([fact for name, fact in scope.definitions.items() if name in names])
     for side in formula.loose:
         if len(side.run) == 2 and (read := try_reading((side,), Lexicon())):
             scope.declare(signatures(read))
@@ -105,6 +109,8 @@ def _links(fold: Fold, index: int) -> None:
         carried = fold.chain.last if at == 0 and link.left.error == NO_LEFT_SIDE and _may_go_on(item) else None
         if carried:
             link, chains[link.chain] = replace(link, left=carried), fold.chain
+        elif at == 0 and not link.joint and _is_next_row(fold, index):
+            link = replace(link, joint="row")
         elif link.position == 0 and link.joint in ("", "system"):
             fold.derivation += at > 0 or Cue.MANIPULATION not in around
         fold.chain = chains.setdefault(link.chain, Chain())
@@ -122,6 +128,13 @@ def _links(fold: Fold, index: int) -> None:
             fold.chain.head = None
             learning.learn_loose_relation(fold, index, link)
         fold.chain.last = link.right
+
+
+def _is_next_row(fold: Fold, index: int) -> bool:
+    """Many people type the rows of a derivation as displays of one equation each, with nothing between them."""
+    items, formulas = fold.account.passage.items, fold.account.formulas
+    single = all(items[at].kind == ItemKind.DISPLAY and len(formulas[at].links) == 1 for at in (index - 1, index))
+    return index > 0 and single and not items[index].prose.strip()
 
 
 def _may_go_on(item: Item) -> bool:
@@ -202,7 +215,8 @@ def _with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> 
         previous=previous,
         cited=tuple(dict.fromkeys(cited))[:4],
         retracted=tuple(retracted),
-        alternatives=tuple(other for other in _disjunction(links, link) if other is not link),
+        alternatives=tuple(other for other in _disjunction(links, link) if other is not link)
+        or _spoken_alternatives(fold, index),
         following=next((other for other in links[at + 1 :] if other.is_claim and other.joint != "note"), None),
     )
 
@@ -214,6 +228,26 @@ def _is_ordinary(sides: Sides, topics: frozenset[str]) -> bool:
         return True
     closed = not (sides[0].free or sides[1].free or tree.IMAGINARY in parts or Kind.MATRIX in sides[0].kinds)
     return closed and "other arithmetic" not in topics
+
+
+def _spoken_alternatives(fold: Fold, index: int) -> tuple[Link, ...]:
+    """The other values in "$x = 1$ or $x = 2$", where each is a formula of its own."""
+    items, formulas = fold.account.passage.items, fold.account.formulas
+
+    def is_joined(at: int) -> bool:
+        pair = [formulas[own].links if own in formulas else () for own in (at - 1, at)]
+        if any(len(links) != 1 or links[0].sign != "=" for links in pair) or not cues.OR.fullmatch(items[at].prose):
+            return False
+        # Between formulas in other symbols, "or" means "that is".
+        values = not any(letters_in(links[0].right.run) - {"i"} for links in pair)
+        return values and spell(pair[0][0].left.run) == spell(pair[1][0].left.run)
+
+    first = last = index
+    while is_joined(first):
+        first -= 1
+    while is_joined(last + 1):
+        last += 1
+    return tuple(formulas[at].links[0] for at in range(first, last + 1) if at != index)
 
 
 def _disjunction(links: tuple[Link, ...], link: Link) -> list[Link]:

@@ -23,8 +23,9 @@ from slipcheck.tex.items import ItemKind
 
 EQUATIONS = words.EQUALS | words.DEFINES | words.APPROXIMATES | {words.DEMANDED}
 TRAILING_CLAUSE = re.compile(r"\b(?:where|with|for|if|when|provided|wobei|mit|für|où|avec|pour)\b|ただし|ここで")
+DEFINING_CLAUSE = re.compile(r"\b(?:where|with|wobei|mit|où|avec)\b|ただし|ここで")
 NOT_IN_CONDITIONS = frozenset({Kind.CALL, Kind.OPAQUE, Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.LIMIT})
-LOOK_AHEAD, LARGEST_CONDITION, LARGEST_CASE = 12, 12, 3
+LOOK_AHEAD, LARGEST_CONDITION = 12, 12
 
 
 def learn(fold: Fold, judged: Judged) -> None:
@@ -82,7 +83,8 @@ def _learn_equation(fold: Fold, judged: Judged, right: tree.Node) -> None:
     elif outcome.verdict == Verdict.REFUTED:
         # Kept as a premise, a false identity such as (a+b)^2 = a^2+b^2 would verify other slips.
         stands = outcome.rule != "false-step" or bool(head_name(whole.left))
-        scope.retracted = [whole, *scope.retracted][:RETRACTED_KEPT] if stands else scope.retracted
+        if stands or (uses_facts and not step.is_later):
+            scope.retracted = [whole, *scope.retracted][:RETRACTED_KEPT]
         scope.previous = whole if stands else None
     elif outcome.verdict != Verdict.VERIFIED and _is_only_mentioned(step):
         # As a clause after a formula, it was learnt ahead.
@@ -141,12 +143,7 @@ def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
     mentioned = step.formula.kind == ItemKind.INLINE and fact.right.kinds.isdisjoint((Kind.UNIT, Kind.MATRIX))
     if Cue.PASSING in step.cues or (in_passing and mentioned):
         scope.passing.append(fact)
-    if (
-        Cue.CIRCUMSTANCE in step.cues
-        and mentioned
-        and fact.left.kind == Kind.SYMBOL
-        and fact.right.size <= LARGEST_CASE
-    ):
+    if Cue.CIRCUMSTANCE in step.cues and mentioned:
         scope.local.append(fact)
 
 
@@ -220,6 +217,10 @@ def _trailing_clauses(fold: Fold, index: int) -> list[tuple[int, Link]]:
         if later in account.formulas and TRAILING_CLAUSE.search(prose.text, here, here + 16):
             fold.scope.declare(fold.declared.get(later, ()))
             concluding = (cues.LEAD_CUES[Cue.CONSEQUENCE], cues.SENTENCE_CUES[Cue.SOLUTION])
-            if not any(pattern.search(prose.text, here, prose.offsets[later]) for pattern in concluding):
+            # After "when", a display of several rows is worked through, and is no clause.
+            worked = sum(link.joint == "row" for link in account.formulas[later].links) and not DEFINING_CLAUSE.search(
+                prose.text, here, here + 16
+            )
+            if not worked and not any(pattern.search(prose.text, here, prose.offsets[later]) for pattern in concluding):
                 found += [(later, link) for link in account.formulas[later].links]
     return found

@@ -23,6 +23,7 @@ from slipcheck.syntax.vocabulary import core_letter, is_bold
 EQUATIONS_KEPT, EQUATIONS_OFFERED, CONDITIONS_KEPT, RETRACTED_KEPT = 16, 6, 12, 3
 # A fact this many items old still verifies, but no longer raises an alarm.
 FIRM_FOR = 30
+LARGEST_VALUE = 3
 BOUNDARIES = frozenset({"L", "R", "T", "a", "b", "l", r"\ell"})
 SIGNS = frozenset({"positive", "negative"})
 EXCLUSIVE = (ARRAY_KINDS | {"variable"}, NUMBER_KINDS | SIGNS | {"even", "odd"}, frozenset({"function", "constant"}))
@@ -137,8 +138,12 @@ class Scope:
     def expire(self, item: int, prose: Prose) -> None:
         if over := [fact for fact in self.passing if not prose.same_paragraph(fact.age, item)]:
             self.forget(over)
-        if self.local and self.local[0].age < prose.first_item(item) and not prose.carries_on(item):
-            self.retract([fact for fact in self.local if fact.age < prose.first_item(item)])
+        earlier = [fact for fact in self.local if fact.age < prose.first_item(item)]
+        if earlier and prose.leaves_case(item):
+            self.retract(earlier)
+            self.previous = None
+        elif (values := list(filter(_is_special_value, earlier))) and not prose.carries_on(item):
+            self.retract(values)
 
     def all_traits(self, letters: set[str], standing: "Scope") -> frozenset[Trait]:
         """The traits of the symbols built on these letters. Directives outrank prose."""
@@ -192,6 +197,10 @@ class Scope:
     @property
     def everything(self) -> list[Fact]:
         return [*self.definitions.values(), *self.equations, *self.conditions]
+
+
+def _is_special_value(fact: Fact) -> bool:
+    return fact.left.kind == Kind.SYMBOL and fact.right.size <= LARGEST_VALUE
 
 
 def signatures(nodes: tuple[Node, ...]) -> list[Trait]:

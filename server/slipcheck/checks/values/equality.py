@@ -20,7 +20,7 @@ from slipcheck.claims.facts import Fact, Facts, head_name, relate
 from slipcheck.findings import Outcome
 from slipcheck.numeric.compare import is_costly
 from slipcheck.numeric.domains import symbols_of
-from slipcheck.numeric.ends import failing_end
+from slipcheck.numeric.ends import failing_end, lone_pole
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.results import Verdict
 from slipcheck.syntax import tree
@@ -109,10 +109,19 @@ def _doubt(step: Step, trial: Trial, budget: Budget) -> Judgement | None:
         with budget.capped(step.budget().work // ENDS_SHARE) as share:
             if end := failing_end(trial.problem, share):
                 return inconclusive(f"it holds inside the stated domain, but fails at `{end[0]} = {end[1]:g}`")
+            if Cue.UNIVERSAL in step.cues and (pole := lone_pole(trial.problem, share)):
+                return inconclusive(
+                    f"it is stated for all values, but the right side has none at `{pole[0]} = {pole[1]}`"
+                )
     if _is_vacuous(trial, budget):
         return inconclusive("the earlier equations make both sides zero, which shows nothing")
-    if len(sides) > 2 and len(facts.equations) == 1 and not _all_are_solutions(step, trial, budget):
+    if len(sides) > 2 and len(facts.equations) == 1 and not _leads_back(step, trial, facts.equations[0], budget):
         return inconclusive("one of the listed solutions does not satisfy the equation")
+    premise = (
+        step.previous if step.link.joint == "iff" and not step.is_later and trial.used == (step.previous,) else None
+    )
+    if premise and not _leads_back(step, trial, premise, budget):
+        return inconclusive("it follows from the line before, but does not lead back to it")
     return None
 
 
@@ -124,12 +133,13 @@ def _is_vacuous(trial: Trial, budget: Budget) -> bool:
     return attempt(trial.reading._replace(value=(right, tree.ZERO)), Facts(), budget).differs
 
 
-def _all_are_solutions(step: Step, trial: Trial, budget: Budget) -> bool:
-    sides, premise = trial.reading.value, trial.facts.equations[0]
+def _leads_back(step: Step, trial: Trial, premise: Fact, budget: Budget) -> bool:
+    """Whether each branch of a step gives its premise again, as far as that can be told."""
+    sides = trial.reading.value
+    facts = replace(trial.facts, definitions=tuple(fact for fact in trial.facts.definitions if fact != premise))
     reverse = trial.reading._replace(value=branches(replace(step, alternatives=()), (premise.left, premise.right)))
     backwards = (
-        attempt(reverse, imposing(trial.facts, relate("=", sides[at : at + 2])), budget)
-        for at in range(0, len(sides), 2)
+        attempt(reverse, imposing(facts, relate("=", sides[at : at + 2])), budget) for at in range(0, len(sides), 2)
     )
     return all(back.agrees or back.comparison is None for back in backwards)
 

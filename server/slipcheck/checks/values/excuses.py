@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from slipcheck.checks import weighing
 from slipcheck.checks.repair import Repair
+from slipcheck.checks.step import Step
 from slipcheck.checks.trials import Trial, attempt, imposing
 from slipcheck.checks.values import rounding
 from slipcheck.checks.weighing import Case
-from slipcheck.claims.facts import is_value
+from slipcheck.claims.facts import Fact, Facts, is_value
 from slipcheck.numeric.compare import confirm, free_names, is_stated, observe
 from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget
@@ -59,7 +60,8 @@ def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tup
         special = replace(facts, definitions=(*facts.definitions, *values))
         yield f"it holds only for `{values[0]}`", attempt(reading, special, budget)
     for fact in (fact for fact in step.retracted if with_values or not is_value(fact)):
-        yield "it follows from a line that is already flagged", attempt(reading, imposing(step.facts, fact), budget)
+        for flagged in _with_flagged(step, fact):
+            yield "it follows from a line that is already flagged", attempt(reading, flagged, budget)
     if step.must_hold:
         return
     if any(not fact.firm for fact in facts.conditions):
@@ -68,6 +70,15 @@ def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tup
         yield "it fails only with an earlier value", attempt(reading, replace(facts, definitions=()), budget)
     if case.has_symbolic_arrays and step.facts.named("matrix", "operator").isdisjoint(free_names(case.problem)):
         yield "it holds if the matrices commute", attempt(reading, facts, budget, Options(commuting=True))
+
+
+def _with_flagged(step: Step, fact: Fact) -> Iterator[Facts]:
+    """A wrong line alone, with one other equation, or in place of the definitions that it contradicts."""
+    yield imposing(step.facts, fact)
+    for other in dict.fromkeys((*step.cited, *step.facts.equations[:1])):
+        yield imposing(step.facts, fact, other)
+    if step.facts.definitions and not fact.name:
+        yield replace(step.facts, definitions=(), equations=(fact,))
 
 
 def _other_domain(case: Case, budget: Budget) -> str:

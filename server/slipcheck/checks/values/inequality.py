@@ -241,7 +241,9 @@ def _consequence(step: Step, question: Question) -> Judgement | None:
 
     def is_equivalent(own: Question) -> bool:
         claimed = Fact(own.sign, own.sides[0], own.sides[1])
-        return own.assuming(*others, premise).is_proved and backwards.assuming(*others, claimed).is_proved
+        # The lines further up are conditions too, and would give back the line before on their own.
+        aside = [fact for fact in others if not (fact.free == premise.free and backwards.assuming(fact).is_proved)]
+        return own.assuming(*others, premise).is_proved and backwards.assuming(*aside, claimed).is_proved
 
     forwards = question.assuming(*others, premise)
     single = not step.is_later and (step.following is None or step.following.chain != step.link.chain)

@@ -12,8 +12,8 @@ from slipcheck.syntax import tree
 from slipcheck.syntax.tree import Kind, Node
 from slipcheck.tex.items import ItemKind
 
-ANNOUNCING = frozenset({Cue.REWRITING, Cue.MANIPULATION, Cue.THEREFORE})
-SMALLEST_UNANNOUNCED = 6
+ANNOUNCING = frozenset({Cue.REWRITING, Cue.MANIPULATION, Cue.CONSEQUENCE})
+SMALLEST_UNANNOUNCED = 9
 
 
 def find_rework(step: Step, trial: Trial, budget: Budget) -> Repair | None:
@@ -45,7 +45,11 @@ def _changes_form(step: Step, old: Node, new: Node) -> bool:
     """Whether brackets were opened or made, or terms collected. Equations in a list differ only in their numbers."""
     if not old.free or old.free != new.free or is_atom(old) or is_atom(new):
         return False
-    if old.size < SMALLEST_UNANNOUNCED and step.cues.isdisjoint(ANNOUNCING) and step.link.joint not in ARROWS:
+    if (
+        sum(side.size for side in step.sides) < SMALLEST_UNANNOUNCED
+        and step.cues.isdisjoint(ANNOUNCING)
+        and step.link.joint not in ARROWS
+    ):
         return False
     return _brackets(old) != _brackets(new) or len(tree.terms_of(new)) < len(tree.terms_of(old))
 
