@@ -171,7 +171,7 @@ TRAILING_CUES = {
     Cue.SOLUTION: re.compile(r" ?(?:is|are) [\w -]{0,30}solutions?\b"),
     Cue.RESTRICTED: re.compile(
         r" ?,? ?\(?(?:(?:only )?(?:if|when(?:ever)?|provided|as long as)(?: that)? (?!(?:§|and |[ ,])*(?:[.;)¶]|$))"
-        r"|(?:is|does|would|can) ?(?:not?\b|n't)|fails"
+        r"|(?:is|does|would|can) ?(?:not?\b|n't)|fails|(?:with|up to) an? (?:\w+ )?error"
         r"|unless|otherwise|mod(?:ulo)?\b|for (?:the|all) (?:\w+ ){1,2}(?:points|ones|case)|in the (?:\w+ )?case)"
     ),
     Cue.UNIT_FOLLOWS: re.compile(

@@ -7,7 +7,7 @@ from functools import lru_cache, partial, reduce
 from itertools import pairwise
 
 from slipcheck import limits
-from slipcheck.numeric import convergence, landmarks, matrices, quadrature, rearranging
+from slipcheck.numeric import convergence, landmarks, matrices, monomials, quadrature, rearranging
 from slipcheck.numeric.backends import Backend, Scalar
 from slipcheck.numeric.errors import InfiniteError, UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import ALGEBRA, Budget, Point, Rule
@@ -193,6 +193,8 @@ def _integral(point: Point, node: Node) -> Value:
     numbers = Kind.MATRIX not in body.kinds and not any(point.model.domain(name).shape for name in body.free)
     if numbers and Kind.INTEGRAL in body.kinds and (simpler := rearranging.separated(node)) is not node:
         return point.value(simpler)
+    if numbers and not any(signs) and (exact := monomials.integral(point, node)) is not None:
+        return exact
     point.estimated, sizes = True, list[Scalar]()
     with point.afresh(quadrature.BITS) if point.backend.bits < quadrature.BITS else nullcontext():
         ends = [None if sign else point.scalar(end) for sign, end in zip(signs, (lower, upper), strict=True)]
@@ -342,7 +344,7 @@ def _unsupported(point: Point, node: Node) -> Value:
 
 
 RULES: dict[Kind, Rule] = {
-    **dict.fromkeys(Kind, _unsupported),
+    **dict.fromkeys(tree.KINDS, _unsupported),
     **ALGEBRA,
     Kind.SUM: remembering(_series),
     Kind.PRODUCT: _series,

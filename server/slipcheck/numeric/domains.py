@@ -13,6 +13,7 @@ from slipcheck.syntax.vocabulary import INDEX_LETTERS, core_letter, is_bold
 
 Shapes = dict[str, tuple[int, int]]
 MATRIX_FUNCTIONS = frozenset({"transpose", "adjoint", "trace", "det"})
+ARRAY_USES = frozenset({Kind.COMMUTATOR, Kind.KRONECKER})
 COMPLEX_FUNCTIONS = frozenset({"conjugate", "re", "im", "arg", "adjoint"})
 POLYNOMIALS = frozenset({"legendre", "hermite", "chebyshevt", "chebyshevu"})
 GREEK_MATRICES = frozenset({r"\Sigma", r"\Lambda", r"\Phi", r"\Omega", r"\Psi", r"\Gamma"})
@@ -32,6 +33,14 @@ def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> t
     """The arrays, and the sizes given to their named dimensions. With `cautious`, all that might be one is."""
     names = symbols_of(nodes)
     declared = {known.name: known for known in facts.traits if known.trait in ("vector", "matrix", "operator")}
+    marked = any(name in declared or is_bold(name) or name.startswith(("|", r"\underline")) for name in names)
+    if not (
+        marked
+        or cautious
+        or any(not node.kinds.isdisjoint(ARRAY_USES) for node in nodes)
+        or any(call.text in MATRIX_FUNCTIONS for call in tree.find(Kind.FUNCTION, *nodes))
+    ):
+        return {}, {}
     dimensions = sorted({part for name in names & declared.keys() for part in declared[name].detail})
     spare = iter([size, 2, 4, 5, 6, 7] * len(dimensions))
     sizes = {part: min(int(part), 6) if part.isdigit() else next(spare) for part in dimensions}

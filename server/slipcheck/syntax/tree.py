@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from enum import StrEnum
 from fractions import Fraction
 from operator import is_
+from typing import TYPE_CHECKING
 
 from slipcheck import limits
 from slipcheck.syntax.vocabulary import INDEX_LETTERS
 
+if TYPE_CHECKING:
+    from enum import StrEnum as Names
+else:
+    # Python 3.11 reads an enum's member five times slower than a plain attribute, which cost 7% of a whole check.
+    Names = object
 
-class Kind(StrEnum):
+
+class Kind(Names):
     """What a node is. Each comment gives its text, then its children."""
 
     NUMBER = "number"  # digits as printed, with `...` if they go on
@@ -50,8 +56,10 @@ class Kind(StrEnum):
     HOLE = "hole"  # where an operator's operand will go
 
 
+KINDS: tuple[Kind, ...] = tuple(kind for name, kind in vars(Kind).items() if name.isupper())
 BINDERS = frozenset({Kind.INTEGRAL, Kind.SUM, Kind.PRODUCT, Kind.LIMIT, Kind.AT})
 NAMED = frozenset({Kind.SYMBOL, Kind.OPAQUE, Kind.KET, Kind.TENSOR})
+NO_NAMES = frozenset[str]()
 
 
 class Node:
@@ -107,17 +115,23 @@ class Node:
                 body, variable, *rest = self.children
                 self._free = (body.free - {variable.text}).union(*(child.free for child in rest))
             else:
-                own = (self.text,) if self.kind in NAMED else ()
-                self._free = frozenset(own).union(*(child.free for child in self.children))
+                self._free = self._names([child.free for child in self.children])
         return self._free
 
     @property
     def mentions(self) -> frozenset[str]:
         """Every name in the expression: also bound ones, and those in subscripts."""
         if self._mentions is None:
-            own = (self.text,) if self.kind in NAMED else ()
-            self._mentions = frozenset(own).union(*(child.mentions for child in self.children))
+            self._mentions = self._names([child.mentions for child in self.children])
         return self._mentions
+
+    def _names(self, below: list[frozenset[str]]) -> frozenset[str]:
+        """Its own name, if it has one, and those below it. Most nodes can share a child's set."""
+        names = frozenset((self.text,)) if self.kind in NAMED else NO_NAMES
+        for own in below:
+            if not own <= names:
+                names = names | own if names else own
+        return names
 
     @property
     def kinds(self) -> frozenset[Kind]:
@@ -130,7 +144,7 @@ class Node:
         """Every node below this one. A symbol's subscript is part of its name, so it is left out."""
         if self._parts is None:
             self._parts = []
-            for child in self.children if self.kind is not Kind.SYMBOL else ():
+            for child in self.children if self.kind != Kind.SYMBOL else ():
                 self._parts.append(child)
                 if child.children:
                     self._parts += child.parts
@@ -208,7 +222,7 @@ def walk(*roots: Node) -> Iterator[Node]:
 
 
 def find(kind: Kind, *roots: Node) -> list[Node]:
-    return [node for root in roots if kind in root.kinds for node in (root, *root.parts) if node.kind is kind]
+    return [node for root in roots if kind in root.kinds for node in (root, *root.parts) if node.kind == kind]
 
 
 def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
