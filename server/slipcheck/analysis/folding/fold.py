@@ -133,8 +133,9 @@ def _links(fold: Fold, index: int) -> None:
 def _is_next_row(fold: Fold, index: int) -> bool:
     """Many people type the rows of a derivation as displays of one equation each, with nothing between them."""
     items, formulas = fold.account.passage.items, fold.account.formulas
-    single = all(items[at].kind == ItemKind.DISPLAY and len(formulas[at].links) == 1 for at in (index - 1, index))
-    return index > 0 and single and not items[index].prose.strip()
+    if index <= fold.account.passage.cited or items[index].prose.strip():
+        return False
+    return all(items[at].kind == ItemKind.DISPLAY and len(formulas[at].links) == 1 for at in (index - 1, index))
 
 
 def _may_go_on(item: Item) -> bool:

@@ -218,9 +218,8 @@ def _trailing_clauses(fold: Fold, index: int) -> list[tuple[int, Link]]:
             fold.scope.declare(fold.declared.get(later, ()))
             concluding = (cues.LEAD_CUES[Cue.CONSEQUENCE], cues.SENTENCE_CUES[Cue.SOLUTION])
             # After "when", a display of several rows is worked through, and is no clause.
-            worked = sum(link.joint == "row" for link in account.formulas[later].links) and not DEFINING_CLAUSE.search(
-                prose.text, here, here + 16
-            )
+            has_rows = any(link.joint == "row" for link in account.formulas[later].links)
+            worked = has_rows and not DEFINING_CLAUSE.search(prose.text, here, here + 16)
             if not worked and not any(pattern.search(prose.text, here, prose.offsets[later]) for pattern in concluding):
                 found += [(later, link) for link in account.formulas[later].links]
     return found
