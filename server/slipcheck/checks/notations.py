@@ -1,9 +1,10 @@
-"""Everyday and specialist notations that read as wrong arithmetic."""
+"""Everyday and specialist notations that read as wrong when taken literally."""
 
 import math
 import re
 
 from slipcheck.checks.step import Sides, Step
+from slipcheck.numeric.lowering import has_integration_constant
 from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.exact import exact_value
@@ -19,6 +20,8 @@ def other_notation(step: Step, sides: Sides) -> str:
         return "the brackets may denote a cycle, an ideal or a Legendre symbol"
     if "intervals" in step.facts.topics and _has_interval(step.link.left.run) and _has_interval(step.link.right.run):
         return "the pairs may be intervals"
+    if _omits_limits(*sides) or _omits_limits(*sides[::-1]):
+        return "the integral may be over a whole range that is not shown"
     if any(map(_adds_percentage, sides)):
         return "the percentage may be of the amount before it"
     if _counts_whole_ones(step, sides):
@@ -31,6 +34,13 @@ def _is_idly_bracketed(run: Run) -> bool:
     if len(run) != 1 or run[0].text != ROUND or run[0].scripts:
         return False
     return bool(WHOLE_OR_FRACTION.fullmatch(spell(run[0].parts[0])))
+
+
+def _omits_limits(side: Node, other: Node) -> bool:
+    """An antiderivative would vary with its variable, and the 1 of `\\int \\rho dV = 1` does not."""
+    variables = {part.children[1].text for part in tree.find(Kind.INTEGRAL, side) if not part.binds}
+    is_total = variables.isdisjoint(other.mentions) and Kind.INTEGRAL not in other.kinds
+    return bool(variables) and is_total and not has_integration_constant(other)
 
 
 def _has_interval(run: Run) -> bool:

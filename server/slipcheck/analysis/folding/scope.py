@@ -124,7 +124,9 @@ class Scope:
 
     def forget(self, facts: list[Fact]) -> None:
         self.definitions = {name: fact for name, fact in self.definitions.items() if fact not in facts}
-        self.equations = [fact for fact in self.equations if fact not in facts]
+        # A definition that was replaced lives on as an equation that is no longer firm.
+        gone = [*facts, *(replace(fact, firm=False) for fact in facts)]
+        self.equations = [fact for fact in self.equations if fact not in gone]
         self.conditions = [fact for fact in self.conditions if fact not in facts]
         self.passing = [fact for fact in self.passing if fact not in facts]
         self.local = [fact for fact in self.local if fact not in facts]

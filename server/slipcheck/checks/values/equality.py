@@ -126,9 +126,10 @@ def _doubt(step: Step, trial: Trial, budget: Budget) -> Judgement | None:
 
 
 def _is_vacuous(trial: Trial, budget: Budget) -> bool:
-    """Whether a formula for a quantity agrees with it only because the facts, stale ones perhaps, make both zero."""
+    """Whether two formulas agree only because the facts, stale ones perhaps, make both zero."""
     left, right = trial.reading.value[:2]
-    if not (trial.used and head_name(left) and right.size > LARGEST_VANISHING and trial.agrees and vanishes(trial)):
+    rewrites = head_name(left) or (left.size > LARGEST_VANISHING // 2 and left.free and right.free)
+    if not (trial.used and rewrites and right.size > LARGEST_VANISHING and trial.agrees and vanishes(trial)):
         return False
     return attempt(trial.reading._replace(value=(right, tree.ZERO)), Facts(), budget).differs
 

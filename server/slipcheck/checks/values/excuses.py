@@ -16,7 +16,7 @@ from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.lowering import Options
 from slipcheck.numeric.sampling import Sample
 
-LONG = 12
+LONG, READING_SHARE = 12, 4
 OTHER_DOMAINS = [Sample(500 + seed, style) for seed, style in enumerate(("signed",) * 4 + ("whole",) * 4)]
 
 
@@ -55,7 +55,10 @@ def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tup
                 for question, answer in other.answers
                 if (question, answer) not in reading.answers
             ]
-            yield f"it holds only if we read {' and '.join(changed)}", attempt(other, facts, budget)
+            # With `e` as a variable an integral may diverge, and one such reading must not use up the budget.
+            with budget.capped(step.budget().work // READING_SHARE) as share:
+                trial = attempt(other, facts, share)
+            yield f"it holds only if we read {' and '.join(changed)}", trial
     if with_values and (values := tuple(filter(is_value, step.retracted))):
         special = replace(facts, definitions=(*facts.definitions, *values))
         yield f"it holds only for `{values[0]}`", attempt(reading, special, budget)
