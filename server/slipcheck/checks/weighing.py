@@ -8,6 +8,7 @@ import math
 from dataclasses import dataclass
 
 from slipcheck.checks.notations import other_notation
+from slipcheck.checks.omissions import only_omits
 from slipcheck.checks.repair import Repair
 from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role, concludes_a_solution, names_in_passing
 from slipcheck.checks.step import Sides, Step
@@ -134,6 +135,8 @@ def objection(case: Case) -> str:
         return "it may be another case or convention than the earlier equation"
     if all(map(_is_literal, case.sides)):
         return "nothing is worked out, so it may be a contradiction, or equality of another kind"
+    if case.role in (Role.REWRITING, Role.STATEMENT) and only_omits(case.sides):
+        return "it only leaves something out, which may be small, zero or one"
     if reason := other_notation(step, case.sides):
         return reason
     if case.role == Role.CONSEQUENCE:
@@ -353,6 +356,9 @@ def _is_telling(case: Case, repair: Repair) -> bool:
         miscased = {name[0].swapcase() + name[1:] for name in vanished} <= after
         substituted = edit.site.node.kind == Kind.NUMBER and not touched.isdisjoint(case.lost)
         return (miscased or _is_stray(case)) and not substituted
+    if case.new and case.role != Role.CONSEQUENCE and edit.kind in ("term", "factor"):
+        # It only cancels the new symbol, such as a delta function, or copies it to the other side.
+        return False
     if edit.kind == "term":
         return not vanished and case.lost.isdisjoint(edit.new.free)
     called = {call.children[0].text for call in tree.find(Kind.CALL, *case.problem.sides)}

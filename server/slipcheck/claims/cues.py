@@ -81,6 +81,7 @@ SENTENCE_CUES = {
         r"(?! (?:linear|diff|ode|eq|part|cond|necessary|phase|reaction|kinetics|system|filter|logic))",
         r"to order|neglect|negligib|ignor|dropp|drop (?:the|all|terms|high)|discard|omit|truncat"
         r"|lineari[sz]|up to (?!the)|roughly|estimat(?:e|ing)\b",
+        r"for (?:an? )?(?:slender|thin|shallow|weak|dilute|slow)\b",
         r"(?:sufficiently|all) large|large enough|eventually",
         r"small(?!er|est)|(?:for|at|is|are|very|of) large|in the .{0,30}limit|asymptotic|keeping|retain"
         r"|absorb|näher|vernachlässig|klein|近似|無視",

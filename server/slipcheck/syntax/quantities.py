@@ -105,15 +105,18 @@ def _is_uncertainty(reader: Reader, digits: str, bracket: Piece) -> bool:
 
 
 def _is_mixed(reader: Reader, fraction: Piece) -> bool:
-    options = ("a mixed number", "?a product")
-    return _is_proper_fraction(fraction) and reader.choose("a whole number before a fraction", *options) == options[0]
-
-
-def _is_proper_fraction(piece: Piece) -> bool:
-    if piece.text != r"\frac" or piece.scripts or any(len(part) != 1 or part[0].scripts for part in piece.parts):
+    if (parts := _whole_parts(fraction)) is None:
         return False
+    # While mixed numbers are being added, the fraction may be improper for a moment.
+    options = ("a mixed number", "?a product") if parts[0] < parts[1] else ("a product", "?a mixed number")
+    return reader.choose("a whole number before a fraction", *options) == "a mixed number"
+
+
+def _whole_parts(piece: Piece) -> tuple[int, int] | None:
+    if piece.text != r"\frac" or piece.scripts or any(len(part) != 1 or part[0].scripts for part in piece.parts):
+        return None
     top, bottom = (part[0].text for part in piece.parts)
-    return top.isdigit() and bottom.isdigit() and len(top + bottom) < 12 and int(top) < int(bottom)
+    return (int(top), int(bottom)) if top.isdigit() and bottom.isdigit() and len(top + bottom) < 12 else None
 
 
 def read_quantity(reader: Reader, piece: Piece) -> Node:

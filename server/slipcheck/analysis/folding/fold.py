@@ -171,6 +171,9 @@ def _names_a_variable(sides: Sides, step: Step) -> bool:
     """A profit or a probability may be called pi, but nobody mistakes 3.14 for one."""
     if sides[0] != tree.PI:
         return sides[0] in REDEFINABLE
+    if Cue.PREMISE in step.cues and exact_value(sides[1]):
+        # "Taking pi = 22/7" gives it a working value.
+        return True
     goes_on = step.following and step.following.chain == step.link.chain
     result = try_reading((step.following.right,), step.lexicon) if step.following and goes_on else None
     return any(value is not None and int(value) != 3 for value in map(exact_value, (sides[1], *(result or ()))))

@@ -38,6 +38,7 @@ OTHER_MEANINGS = {
 # These hold only where one quantity is set against another: an energy for a mass, a mass for a weight, `A` for `Å`.
 CORRESPONDENCES = {
     "electron_volt": (SPEED, ACTION, ENTROPY),
+    "mole": (ACTION * SPEED / base("N"),),
     "kelvin": (ENTROPY / ACTION / SPEED,),
     "gram": (ACCELERATION,),
     "ampere": (LENGTH / base("I"),),
