@@ -57,20 +57,6 @@ class Edit:
         return Label(Span(self.start, self.end), self.text)
 
 
-def paired_signs(site: Site, source: str) -> Iterator[Edit]:
-    """Both signs of `(x - 2)(x + 3)`, which a wrong factorization often has the wrong way round."""
-    factors = enumerate(site.node.children if site.node.kind == Kind.MULTIPLY else ())
-    binomials = [(at, own) for at, own in factors if own.kind == Kind.ADD and len(own.children) == 2]
-    if len(binomials) != 2:
-        return
-    terms = (Site((at, 1), own.children[1], own) for at, own in binomials)
-    first, second = (next(signs(term, source), None) for term in terms)
-    if first and second and 0 < first.end <= second.start:
-        new = applied(applied(site.node, first.site.path, first.new), second.site.path, second.new)
-        text = first.text + source[first.end : second.start] + second.text
-        yield Edit("sign", site, new, first.start, second.end, text)
-
-
 def sites(side: Node) -> list[Site]:
     found, pending = [], [Site((), side, None)]
     while pending:
@@ -108,6 +94,20 @@ def signs(site: Site, source: str) -> Iterator[Edit]:
         yield Edit("sign", site, tree.negate(node), *((plus, plus + 1) if plus >= 0 else (0, 0)), "-")
     elif site.is_term and node.kind not in (Kind.ADD, Kind.NEGATE):
         yield _whole("sign", site, tree.negate(node), "-" + source[node.start : node.end], source)
+
+
+def paired_signs(site: Site, source: str) -> Iterator[Edit]:
+    """Both signs of `(x - 2)(x + 3)`, which a wrong factorization often has the wrong way round."""
+    factors = enumerate(site.node.children if site.node.kind == Kind.MULTIPLY else ())
+    binomials = [(at, own) for at, own in factors if own.kind == Kind.ADD and len(own.children) == 2]
+    if len(binomials) != 2:
+        return
+    terms = (Site((at, 1), own.children[1], own) for at, own in binomials)
+    first, second = (next(signs(term, source), None) for term in terms)
+    if first and second and 0 < first.end <= second.start:
+        new = applied(applied(site.node, first.site.path, first.new), second.site.path, second.new)
+        text = first.text + source[first.end : second.start] + second.text
+        yield Edit("sign", site, new, first.start, second.end, text)
 
 
 def with_number(site: Site, value: Fraction, source: str) -> Edit:

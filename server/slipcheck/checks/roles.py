@@ -69,7 +69,7 @@ def _first_link(step: Step, plain: Trial) -> Role:
         right = plain.reading.value[1]
         again = any(fact.name == name and not _is_parallel(fact.right, right) for fact in plain.used) and not introduced
         return Role.REWRITING if again and (link.joint == "row" or step.cited) else Role.PREMISE
-    if _is_solved_next(step):
+    if _is_solved_for_next(step):
         return Role.PREMISE
     if _computes(plain) and not (Cue.PASSING in cues and left.free and left.kinds.isdisjoint(OPERATORS | UNKNOWNS)):
         return Role.COMPUTATION
@@ -87,7 +87,7 @@ def _first_link(step: Step, plain: Trial) -> Role:
     return Role.REWRITING if Cue.REWRITING in cues or (chained and left.size > 6) else Role.STATEMENT
 
 
-def _is_solved_next(step: Step) -> bool:
+def _is_solved_for_next(step: Step) -> bool:
     """In `2x = 6 \\implies x = 3`, the equation is a fresh one, whatever value `x` had before."""
     after = step.following
     return bool(after and after.joint in ARROWS and spell(after.left.run) in step.sides[0].free)

@@ -69,6 +69,8 @@ LEAVES_CASE = re.compile(
 RENAMES = re.compile(
     r"(?:let § (?:now )?(?:be|denote)|(?:now|here on|henceforth|hereafter),? § (?:denotes|stands for))"
 )
+# With one of these, a case is taken up for what follows, and outlasts its sentence.
+_TAKEN_UP = r"(?:consider|suppos|assum|let |take |now )"
 # Read from the sentence up to the formula, and from notes inside the formula.
 SENTENCE_CUES = {
     Cue.EXERCISE: _any(
@@ -89,7 +91,7 @@ SENTENCE_CUES = {
     Cue.MENTIONED: re.compile(r"(?:^|[.?!¶]) ?(?:is|does|can) $"),
     Cue.CIRCUMSTANCE: re.compile(
         r"(?:^|[.?!¶]) ?(?:if|when|at|on the|in the [\w -]+ case)\b"
-        r"(?![^.]*(?:consider|suppos|assum|let |take |now ))[^.?!¶]*$"
+        rf"(?![^.]*{_TAKEN_UP})[^.?!¶]*$"
     ),
     Cue.ASSERTED: _any(r"(?:show|prove|check|verify|recall|note|the fact) that|(?:derive|prove) the|zeigen sie, dass"),
     Cue.ROUNDED: _any(r"significant (?:fig|dig)|nearest|round(?:ed|ing|s)?\b|decimal places|gerundet|truncated"),
@@ -148,9 +150,7 @@ LEAD_CUES = {
         r"|(?:(?:can)?not|\w+n't|never) (?:\w+ )?(?:assume|have|require|imply|mean|need)(?: that)?"
         r"|(?:reject|rules? out|exclud)[\w ]{0,30}|null hypothesis(?: that| is)?)[ ,:]*$"
     ),
-    Cue.CIRCUMSTANCE: re.compile(
-        r"^(?!.*(?:consider|suppos|assum|let |take |now ))(?:.* )?(?:if|when|whenever|at|for|case|limit)[ ,:(]*$"
-    ),
+    Cue.CIRCUMSTANCE: re.compile(rf"^(?!.*{_TAKEN_UP})(?:.* )?(?:if|when|whenever|at|for|case|limit)[ ,:(]*$"),
     Cue.SOLVES: re.compile(r"(?:is an? (?:\w+ )?solution (?:of|to)|solves|satisfies)(?: the(?: [\w-]+){0,3})?[ ,:]*$"),
     Cue.THEREFORE: re.compile(
         r"^[ ,.¶]*(?:and |which )?(?:hence|thus|therefore|so|so that|gives|giving|yields|implies|or|i\.e\.|that is"

@@ -34,12 +34,7 @@ def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> t
     names = symbols_of(nodes)
     declared = {known.name: known for known in facts.traits if known.trait in ("vector", "matrix", "operator")}
     marked = any(name in declared or is_bold(name) or name.startswith(("|", r"\underline")) for name in names)
-    if not (
-        marked
-        or cautious
-        or any(not node.kinds.isdisjoint(ARRAY_USES) for node in nodes)
-        or any(call.text in MATRIX_FUNCTIONS for call in tree.find(Kind.FUNCTION, *nodes))
-    ):
+    if not (marked or cautious or any(map(_takes_arrays, tree.walk(*nodes)))):
         return {}, {}
     dimensions = sorted({part for name in names & declared.keys() for part in declared[name].detail})
     spare = iter([size, 2, 4, 5, 6, 7] * len(dimensions))
@@ -75,6 +70,10 @@ def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> t
     return shapes, {part: value for part, value in sizes.items() if not part.isdigit()}
 
 
+def _takes_arrays(part: Node) -> bool:
+    return part.kind in ARRAY_USES or (part.kind == Kind.FUNCTION and part.text in MATRIX_FUNCTIONS)
+
+
 def _under_nabla(name: str, parts: list[Node]) -> bool:
     return any(part.kind == Kind.NABLA and part.text in ("div", "curl") and name in part.free for part in parts)
 
@@ -94,13 +93,7 @@ def _used_as_matrix(name: str, parts: list[Node]) -> bool:
 
 
 def _arrays_by_use(parts: list[Node], shapes: Shapes, facts: Facts, cautious: bool) -> set[str]:
-    operands = [
-        child
-        for part in parts
-        if (part.kind == Kind.FUNCTION and part.text in MATRIX_FUNCTIONS)
-        or part.kind in (Kind.COMMUTATOR, Kind.KRONECKER)
-        for child in part.children
-    ]
+    operands = [child for part in parts if _takes_arrays(part) for child in part.children]
     found = {(child.children[0] if child.kind == Kind.CALL else child).text for child in operands}
     if not operands and not cautious:
         return set()

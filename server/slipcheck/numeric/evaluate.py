@@ -241,13 +241,6 @@ def _divide(point: Point, node: Node) -> Value:
 
 def _power(point: Point, node: Node) -> Value:
     backend, base = point.backend, point.value(node.children[0])
-    if (
-        (digits := node.children[1].text).isdigit()
-        and len(digits) < 5
-        and node.children[1].kind == Kind.NUMBER
-        and type(base) is not Matrix
-    ):
-        return base ** int(digits)
     exact = exact_value(node.children[1]) if not node.children[1].free else None
     if exact is not None and exact.denominator == 1 and abs(exact) < 10_000 and type(base) is not Matrix:
         return base**exact.numerator

@@ -109,10 +109,10 @@ def _double_exponential(backend: Backend, integrand: Integrand, low: Scalar, hig
 
     total, rows = term(0.0), {side: _outwards(backend, term, side) for side in (1, -1)}
     size = backend.absolute(total) + sum(backend.absolute(value) for row in rows.values() for value in row)
+    if backend.magnitude(size) > LARGEST_SIZE:
+        raise UndefinedError(NOT_CONVERGING)
     reach = {}
     for side, row in rows.items():
-        if backend.magnitude(size) > LARGEST_SIZE:
-            raise UndefinedError(NOT_CONVERGING)
         matters = [
             at for at, value in enumerate(row) if backend.magnitude(value) > backend.magnitude(size) - NEGLIGIBLE
         ]

@@ -22,8 +22,8 @@ from slipcheck.syntax.tree import Kind
 from slipcheck.tex.items import ItemKind
 
 EQUATIONS = words.EQUALS | words.DEFINES | words.APPROXIMATES | {words.DEMANDED}
-TRAILING_CLAUSE = re.compile(r"\b(?:where|with|for|if|when|provided|wobei|mit|für|où|avec|pour)\b|ただし|ここで")
 DEFINING_CLAUSE = re.compile(r"\b(?:where|with|wobei|mit|où|avec)\b|ただし|ここで")
+TRAILING_CLAUSE = re.compile(rf"{DEFINING_CLAUSE.pattern}|\b(?:for|if|when|provided|für|pour)\b")
 NOT_IN_CONDITIONS = frozenset({Kind.CALL, Kind.OPAQUE, Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.LIMIT})
 LOOK_AHEAD, LARGEST_CONDITION = 12, 12
 

@@ -6,7 +6,7 @@ is `given`, and the usual default of positive symbols is kept for estimates, les
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from slipcheck.checks import edits, explain, weighing
 from slipcheck.checks.repair import Repair, describe_repair
@@ -239,11 +239,16 @@ def _consequence(step: Step, question: Question) -> Judgement | None:
     others = [fact for fact in step.facts.conditions if replace(fact, firm=True) != premise]
     backwards = Question(previous.sign, (previous.left, previous.right), question.facts, question.budget)
 
+    @cache
+    def restates(fact: Fact) -> bool:
+        """The lines further up are conditions too, and would give back the line before on their own."""
+        return fact.free == premise.free and backwards.assuming(fact).is_proved
+
     def is_equivalent(own: Question) -> bool:
+        if not own.assuming(*others, premise).is_proved:
+            return False
         claimed = Fact(own.sign, own.sides[0], own.sides[1])
-        # The lines further up are conditions too, and would give back the line before on their own.
-        aside = [fact for fact in others if not (fact.free == premise.free and backwards.assuming(fact).is_proved)]
-        return own.assuming(*others, premise).is_proved and backwards.assuming(*aside, claimed).is_proved
+        return backwards.assuming(*(fact for fact in others if not restates(fact)), claimed).is_proved
 
     forwards = question.assuming(*others, premise)
     single = not step.is_later and (step.following is None or step.following.chain != step.link.chain)
