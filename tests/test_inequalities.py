@@ -6,7 +6,8 @@ from itertools import product
 
 import pytest
 
-from slipcheck.numeric.evaluate import ORDERINGS, Budget
+from slipcheck.numeric.algebra import ORDERINGS
+from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.sampling import Domain, Model
 from slipcheck.numeric.signs import prove
 from slipcheck.syntax import tree

@@ -8,9 +8,10 @@ from itertools import pairwise
 
 from slipcheck import limits
 from slipcheck.numeric import convergence, landmarks, matrices, monomials, quadrature, rearranging
+from slipcheck.numeric.algebra import ALGEBRA
 from slipcheck.numeric.backends import Backend, Scalar
 from slipcheck.numeric.errors import InfiniteError, UndecidedError, UndefinedError
-from slipcheck.numeric.evaluate import ALGEBRA, Budget, Point, Rule
+from slipcheck.numeric.evaluate import Budget, Point, Rule
 from slipcheck.numeric.matrices import Matrix, Value
 from slipcheck.numeric.memory import remembering
 from slipcheck.numeric.sampling import Model, Sample

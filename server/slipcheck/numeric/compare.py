@@ -8,10 +8,11 @@ from itertools import cycle, islice
 
 from slipcheck import limits
 from slipcheck.numeric import matrices
+from slipcheck.numeric.algebra import as_operators, is_true
 from slipcheck.numeric.backends import BALLS, floats, precision
 from slipcheck.numeric.binders import infinite_sign, literal_sizes, new_point
 from slipcheck.numeric.errors import InfiniteError, ShapeError, UndecidedError, UndefinedError
-from slipcheck.numeric.evaluate import Budget, Point, as_operators, is_true
+from slipcheck.numeric.evaluate import Budget, Point
 from slipcheck.numeric.lowering import Problem
 from slipcheck.numeric.matrices import Matrix, Value
 from slipcheck.numeric.orders import within_order

@@ -10,11 +10,12 @@ from fractions import Fraction
 
 from flint import fmpq
 
+from slipcheck.numeric.algebra import ORDERINGS
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.binders import infinite_sign, new_point
 from slipcheck.numeric.derivatives import Variation, derivative
 from slipcheck.numeric.errors import OutOfWorkError, UndecidedError, UndefinedError
-from slipcheck.numeric.evaluate import ORDERINGS, Budget
+from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.polynomial_signs import (
     ANY,
     LARGEST_DEGREE,

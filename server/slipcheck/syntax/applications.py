@@ -9,8 +9,9 @@ from slipcheck.syntax.exact import exact_value
 from slipcheck.syntax.functions import BY_FORM, TRIGONOMETRIC, Function
 from slipcheck.syntax.pieces import PARENTHESES, Piece, Run, UnreadableError, spell
 from slipcheck.syntax.readings import Cursor, Reader
+from slipcheck.syntax.superscripts import raised
 from slipcheck.syntax.survey import arguments
-from slipcheck.syntax.symbols import differentiated_at, name_of, opaque, raised
+from slipcheck.syntax.symbols import differentiated_at, name_of, opaque
 from slipcheck.syntax.tree import Kind, Node
 
 LOG_BASES = {"base e": tree.EULER, "base 10": tree.number(10), "base 2": tree.TWO}

@@ -22,7 +22,8 @@ from slipcheck.syntax.pieces import (
     split,
 )
 from slipcheck.syntax.readings import Reader
-from slipcheck.syntax.symbols import opaque, prime_variable, raised
+from slipcheck.syntax.superscripts import raised
+from slipcheck.syntax.symbols import opaque, prime_variable
 from slipcheck.syntax.tree import Kind, Node
 
 ENCLOSING = {"||": "abs", r"\|\|": "norm", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceiling"}

@@ -7,7 +7,8 @@ from slipcheck.syntax import tree
 from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.pieces import CURLY, PARENTHESES, ROUND, Piece, Run, UnreadableError, letters_in, spell, split
 from slipcheck.syntax.readings import Cursor, Reader
-from slipcheck.syntax.symbols import USUAL_VARIABLES, name_of, opaque, raised, read_variable
+from slipcheck.syntax.superscripts import raised
+from slipcheck.syntax.symbols import USUAL_VARIABLES, name_of, opaque, read_variable
 from slipcheck.syntax.tree import Kind, Node
 
 D_MARKS = {"d": "total", words.UPRIGHT_D: "total", r"\partial": "partial"}

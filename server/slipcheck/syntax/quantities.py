@@ -8,7 +8,7 @@ from slipcheck.syntax import tree
 from slipcheck.syntax.applications import function_name
 from slipcheck.syntax.pieces import ROUND, Piece, Run, UnreadableError, spell
 from slipcheck.syntax.readings import Cursor, Reader
-from slipcheck.syntax.symbols import raised
+from slipcheck.syntax.superscripts import raised
 from slipcheck.syntax.tree import Kind, Node
 from slipcheck.syntax.unit_names import parse_unit
 

@@ -15,9 +15,10 @@ from slipcheck.syntax.pieces import ROUND, Piece, Run, UnreadableError, spell
 from slipcheck.syntax.quantities import read_number, read_quantity, read_unit
 from slipcheck.syntax.readings import Cursor, Lexicon, Reader, Reading, enumerate_readings
 from slipcheck.syntax.sealing import read_sealed, refuse_operators
+from slipcheck.syntax.superscripts import raised
 from slipcheck.syntax.survey import survey
 from slipcheck.syntax.symbols import DOTS as DOT_ACCENTS
-from slipcheck.syntax.symbols import TIME, name_of, opaque, raised, read_symbol, unknown_piece
+from slipcheck.syntax.symbols import TIME, name_of, opaque, read_symbol, unknown_piece
 from slipcheck.syntax.tensors import read_tensor
 from slipcheck.syntax.tree import Kind, Node
 from slipcheck.tex.expand import expand

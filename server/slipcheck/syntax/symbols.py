@@ -8,6 +8,7 @@ from slipcheck.syntax import vocabulary as words
 from slipcheck.syntax.functions import LETTER_FUNCTIONS
 from slipcheck.syntax.pieces import CURLY, ROUND, SQUARE, Piece, Run, UnreadableError, descend, letters_in, spell, split
 from slipcheck.syntax.readings import Cursor, Reader
+from slipcheck.syntax.superscripts import TRANSPOSES, raised
 from slipcheck.syntax.survey import arguments
 from slipcheck.syntax.tree import Kind, Node
 
@@ -19,7 +20,6 @@ COORDINATES = frozenset({"x", "y", "z", "t", "r", "s", r"\theta", r"\xi", r"\eta
 USUAL_VARIABLES = ("x", "t", "s", "z", "u", "r", r"\theta", "y")
 LABEL = re.compile(r"[+\-*]+|\\(pm|mp|perp|parallel|star|uparrow|downarrow|circ)|\(.*\)|\[.*\]|\\(max|min)|max|min")
 STEP = re.compile(r"([nk])(?:[+-](?:1|1/2|\\frac\{1\}\{2\}))?")
-TRANSPOSES = {r"\top": "transpose", "T": "transpose", "t": "transpose", r"\dagger": "adjoint", "H": "adjoint"}
 CONDITIONS = frozenset({"|", r"\|", r"\mid", r"\cap", r"\cup", r"\dots", r"\parallel", *words.RELATIONS, r"\in"})
 AVERAGES = frozenset({r"\mathbb{E}", r"\mathbb{P}", r"\mathbb{V}"})
 TRANSFORMS = frozenset({r"\mathcal{L}", r"\mathcal{F}", r"\mathcal{Z}", "E"})
@@ -109,14 +109,6 @@ def _laplace_transform(reader: Reader, piece: Piece, cursor: Cursor) -> Node | N
     cursor.take()
     kernel = tree.function("exp", tree.negate(tree.multiply(tree.symbol("s"), TIME)))
     return Node(Kind.INTEGRAL, "", (Node(Kind.MULTIPLY, "", (kernel, body)), TIME, tree.ZERO, tree.INFINITY))
-
-
-def raised(reader: Reader, node: Node, piece: Piece) -> Node:
-    """Apply what stands above a piece: powers, transposes, conjugates and degrees."""
-    for mark, run in piece.scripts:
-        if mark == "^":
-            node = _raise(reader, node, run).spanning(piece.start, piece.end)
-    return node
 
 
 def opaque(run: Run) -> Node:
@@ -410,43 +402,3 @@ def _conjugate(reader: Reader, head: Node) -> Node | None:
         return None
     plain = Node(Kind.SYMBOL, barred[1] + head.text.removeprefix(barred[0]), head.children)
     return tree.function("conjugate", plain).spanning(head.start, head.end)
-
-
-def _raise(reader: Reader, base: Node, above: Run) -> Node:
-    text = spell(above)
-    if text == r"\circ":
-        # In `360/12 = 30^\circ`, the sign only names the unit of the result.
-        result = base.kind == Kind.NUMBER and len(reader.survey.sides[-1]) == 1 and not reader.survey.letters
-        if result and reader.choose("a degree sign", "an angle", "?a label") == "a label":
-            return base
-        return Node(Kind.MULTIPLY, "degrees", (base, tree.divide(tree.PI, tree.number(180))))
-    if text in ("*", r"\star"):
-        return tree.function("conjugate", base)
-    if above[0].text == r"\dagger" and len(above) > 1:
-        return _raise(reader, tree.function("adjoint", base), above[1:])
-    mark = text.removeprefix("-")
-    if mark in TRANSPOSES and _transposes(reader, base, above[-1]):
-        flipped = tree.function(TRANSPOSES[mark], base)
-        return flipped if mark == text else tree.power(flipped, tree.number(-1))
-    exponent = reader.expression(above)
-    if base == tree.EULER:
-        return Node(Kind.FUNCTION, "exp", (exponent,))
-    return Node(Kind.POWER, "", (base, exponent))
-
-
-def _transposes(reader: Reader, base: Node, mark: Piece) -> bool:
-    if mark.kind != "letter":
-        return True
-    if not base.free and Kind.MATRIX not in base.kinds:
-        return False
-    arrays = Kind.MATRIX in base.kinds or any(
-        words.is_bold(name) or name in reader.lexicon.arrays for name in base.free
-    )
-    as_superscript = sum(text == mark.text for _, text in reader.survey.superscripts)
-    capital = any(words.core_letter(name)[:1].isupper() for name in base.free)
-    alone = base.kind != Kind.SYMBOL or reader.survey.letters[mark.text] <= as_superscript + 1
-    likely = arrays or (mark.text == "T" and alone and (capital or "matrices" in reader.lexicon.topics))
-    if not likely and mark.text != "T":
-        return False
-    options = ("a transpose", "?a power") if likely else ("a power", "a transpose")
-    return reader.choose(f"the superscript `{mark.text}`", *options) == "a transpose"

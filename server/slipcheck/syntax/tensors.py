@@ -9,7 +9,8 @@ from slipcheck.syntax.calculus import ends_term
 from slipcheck.syntax.indices import DELTA, EPSILONS, NABLA, PARTIAL, SPACETIME, base_of, find_indices, is_row
 from slipcheck.syntax.pieces import ROUND, Piece, Run, UnreadableError, descend, letters_in, spell
 from slipcheck.syntax.readings import Cursor, Reader
-from slipcheck.syntax.symbols import TIME, name_of, raised
+from slipcheck.syntax.superscripts import raised
+from slipcheck.syntax.symbols import TIME, name_of
 from slipcheck.syntax.tree import Kind, Node
 
 COMPONENT = r"\mathrm{component}"  # the base of `(a \times b)_i`

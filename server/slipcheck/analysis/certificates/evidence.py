@@ -14,10 +14,11 @@ from slipcheck.analysis.certificates.stored_numbers import is_same_value, read_p
 from slipcheck.checks.oracle.answer import Run, compare_run, worst_of
 from slipcheck.checks.oracle.review import sha256
 from slipcheck.numeric import matrices
+from slipcheck.numeric.algebra import ORDERINGS, is_true
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.compare import Agreement, Observation, compare, differences, free_names, is_costly, observe
 from slipcheck.numeric.errors import UndefinedError
-from slipcheck.numeric.evaluate import ORDERINGS, Budget, Point, is_true, last_place
+from slipcheck.numeric.evaluate import Budget, Point, last_place
 from slipcheck.numeric.inequalities import survey
 from slipcheck.numeric.lowering import Problem
 from slipcheck.numeric.matrices import Value

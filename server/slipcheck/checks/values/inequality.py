@@ -17,9 +17,10 @@ from slipcheck.claims.cues import Cue
 from slipcheck.claims.facts import Fact, Facts, is_atom
 from slipcheck.claims.links import read_formula
 from slipcheck.findings import Label, Outcome, Span
+from slipcheck.numeric.algebra import ORDERINGS
 from slipcheck.numeric.compare import confirm, free_names, is_stated
 from slipcheck.numeric.errors import UndecidedError
-from slipcheck.numeric.evaluate import ORDERINGS, Budget, last_place
+from slipcheck.numeric.evaluate import Budget, last_place
 from slipcheck.numeric.inequalities import Survey, over_the_reals, survey
 from slipcheck.numeric.lowering import Problem, lower
 from slipcheck.numeric.signs import prove
