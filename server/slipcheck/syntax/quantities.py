@@ -15,6 +15,7 @@ from slipcheck.syntax.unit_names import parse_unit
 SCIENTIFIC = re.compile(r"([+-]?)(\d*[.,]?\d*)(?:[eEdD]([+-]?\d+))?")
 E_NOTATION = re.compile(r"[eE][+-]?\d{1,3}")
 UNCERTAIN_DIGITS = re.compile(r"\d{1,2}")
+WITH_UNCERTAINTY = re.compile(rf"\.\d+\({UNCERTAIN_DIGITS.pattern}\)")
 TIMES_TEN = re.compile(r"(?:\\times|\\cdot)10\^")
 UNIT_SIGNS = {"/": "/", r"\cdot": r"\cdot", r"\mu": r"\mu ", r"\Omega": r"\Omega ", r"\AA": "Å"}
 MOST_UNIT_PIECES = 12
@@ -100,7 +101,10 @@ def _is_uncertainty(reader: Reader, digits: str, bracket: Piece) -> bool:
         return False
     if not UNCERTAIN_DIGITS.fullmatch(spell(bracket.parts[0])):
         return False
-    options = ("an uncertainty", "a factor") if decimals > 3 else ("a factor", "?an uncertainty")
+    # An uncertainty is carried to the result. Where it is gone, a multiplication may have been forgotten.
+    numerical = (text for text in map(spell, reader.survey.sides) if any(map(str.isdigit, text)))
+    likely = decimals > 3 and all(map(WITH_UNCERTAINTY.search, numerical))
+    options = ("an uncertainty", "a factor") if likely else ("a factor", "?an uncertainty")
     return reader.choose("bracketed digits after a decimal", *options) == "an uncertainty"
 
 
