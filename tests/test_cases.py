@@ -7,7 +7,7 @@ import pytest
 
 from support import apply_fix, check
 
-MARKER = re.compile(r"\s*%=> *(\w+)( *\(known gap\))?\s*$")
+MARKER = re.compile(r"\s*%=> *(\w+)(?: *\(known (gap|false alarm|false pass)\))?\s*$")
 WANTED = {
     "verified": lambda seen: seen["verified"] and not seen["inconclusive"],
     "refuted": lambda seen: seen["refuted"],
@@ -32,13 +32,16 @@ def seen_on(report, line):
     return seen
 
 
-def fault(mark, known_gap, seen):
+def fault(mark, known, seen):
+    """What is wrong with a line, if anything. A known fault excuses only itself, and must still be there."""
     if (seen["refuted"] and mark not in ("refuted", "unverified")) or (seen["problem"] and mark != "problem"):
-        return "false alarm"
+        return "" if known == "false alarm" else "false alarm"
     if seen["verified"] and not seen["refuted"] and mark in ("refuted", "unverified"):
-        return "false pass"
+        return "" if known == "false pass" else "false pass"
+    if known in ("false alarm", "false pass"):
+        return f"no longer a {known}"
     met = WANTED.get(mark, lambda seen: True)(seen)
-    if known_gap:
+    if known:
         return "no longer a gap" if met else ""
     return "" if met else f"not {mark}"
 
