@@ -16,9 +16,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from slipcheck.analysis.folding.passage import check_passage
-from slipcheck.analysis.project import plan_check
-from slipcheck.tex.project import Files
+from slipcheck.engine.passage import check_passage
+from slipcheck.engine.plan import plan_check
+from slipcheck.sources.project import Files
 
 Answer = tuple[bool | None, float]  # whether the sides are equal, and the seconds taken
 WARM_UP = [

@@ -9,11 +9,11 @@ import time
 from pathlib import Path
 from statistics import mean
 
-from slipcheck.analysis.engine import check_task
-from slipcheck.analysis.localization.localize import localize
-from slipcheck.analysis.project import plan_check
-from slipcheck.analysis.workers import Worker
-from slipcheck.tex.project import Files
+from slipcheck.engine.plan import plan_check
+from slipcheck.engine.run import check_task
+from slipcheck.engine.workers import Worker
+from slipcheck.services.localization.localize import localize
+from slipcheck.sources.project import Files
 
 STEPS = 64
 FIRST_STEP_LINE = 3

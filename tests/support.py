@@ -4,10 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from slipcheck.analysis.engine import build_report
-from slipcheck.analysis.folding.passage import check_passage
-from slipcheck.analysis.project import plan_check
-from slipcheck.tex.project import Files
+from slipcheck.engine.passage import check_passage
+from slipcheck.engine.plan import plan_check
+from slipcheck.engine.run import build_report
+from slipcheck.sources.project import Files
 
 REPOSITORY = Path(__file__).parents[1]
 NOWHERE = Path("/slipcheck-tests")

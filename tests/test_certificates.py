@@ -7,12 +7,12 @@ import sys
 
 import pytest
 
-from slipcheck.analysis.certificates import replay_job
-from slipcheck.analysis.certificates.certificate import address, seal, write_certificate
-from slipcheck.analysis.certificates.replay import CertificateError, Status, replay
-from slipcheck.analysis.folding.passage import unguarded
-from slipcheck.analysis.project import Plan
-from slipcheck.analysis.workers import Pool
+from slipcheck.engine.passage import unguarded
+from slipcheck.engine.plan import Plan
+from slipcheck.engine.workers import Pool
+from slipcheck.services.certificates import replay_job
+from slipcheck.services.certificates.certificate import address, seal, write_certificate
+from slipcheck.services.certificates.replay import CertificateError, Status, replay
 from support import REPOSITORY, run_command
 
 FIXTURES = REPOSITORY / "tests/certificates"

@@ -2,9 +2,9 @@
 
 import pytest
 
-from slipcheck.analysis.project import plan_check
-from slipcheck.analysis.questions.describe import describe_at, series_of
-from slipcheck.tex.project import Files
+from slipcheck.engine.plan import plan_check
+from slipcheck.services.questions.describe import describe_at, series_of
+from slipcheck.sources.project import Files
 from support import NOWHERE, verdicts
 
 

@@ -6,11 +6,11 @@ from contextlib import nullcontext
 import pytest
 
 from physics_formulas import FIELDS
-from slipcheck.analysis.folding.fold import fold_passage
-from slipcheck.analysis.project import plan_check
-from slipcheck.analysis.questions.symbol_dimension import describe_symbol
 from slipcheck.checks.dimensions import review as dimensions
-from slipcheck.tex.project import Files
+from slipcheck.engine.fold import fold_passage
+from slipcheck.engine.plan import plan_check
+from slipcheck.services.questions.symbol_dimension import describe_symbol
+from slipcheck.sources.project import Files
 from support import NOWHERE, check
 
 FORMULAS = [

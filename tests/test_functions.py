@@ -2,17 +2,17 @@
 
 import pytest
 
-from slipcheck.claims.facts import Facts
+from slipcheck.expr import tree
+from slipcheck.expr.facts import Facts
+from slipcheck.expr.functions import FUNCTIONS, LETTER_FUNCTIONS, ROWS
+from slipcheck.lower.derivatives import Variation, derivative
+from slipcheck.lower.lowering import lower
 from slipcheck.numeric.backends import BALLS, floats, precision
 from slipcheck.numeric.binders import new_point
-from slipcheck.numeric.derivatives import Variation, derivative
 from slipcheck.numeric.evaluate import Budget
-from slipcheck.numeric.lowering import lower
 from slipcheck.numeric.sampling import Model, Sample
+from slipcheck.read.reader import read_text
 from slipcheck.symbolic.bridge import to_sympy
-from slipcheck.syntax import tree
-from slipcheck.syntax.functions import FUNCTIONS, LETTER_FUNCTIONS, ROWS
-from slipcheck.syntax.reader import read_text
 
 X = tree.symbol("x")
 ANALYTIC = [row for row in ROWS if row.flint or row.formula or row.name.endswith("prime")]

@@ -6,14 +6,14 @@ from itertools import product
 
 import pytest
 
+from slipcheck.expr import tree
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.numeric.algebra import ORDERINGS
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.sampling import Domain, Model
-from slipcheck.numeric.signs import prove
-from slipcheck.syntax import tree
-from slipcheck.syntax.exact import exact_value
-from slipcheck.syntax.reader import read_text
-from slipcheck.syntax.tree import Kind, Node
+from slipcheck.read.reader import read_text
+from slipcheck.symbolic.inequalities import prove
 from support import check, verdicts
 
 CONDITIONS = [

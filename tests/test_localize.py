@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from slipcheck.analysis.localization.localize import LocalizeError, localization_data, localize
-from slipcheck.analysis.project import plan_check
-from slipcheck.analysis.workers import JobError, Worker
-from slipcheck.tex.project import Files
+from slipcheck.engine.plan import plan_check
+from slipcheck.engine.workers import JobError, Worker
+from slipcheck.services.localization.localize import LocalizeError, localization_data, localize
+from slipcheck.sources.project import Files
 from support import NOWHERE, run_command
 
 PATH = NOWHERE / "chain.tex"
@@ -166,5 +166,5 @@ def test_a_bad_place(tmp_path, place, cause):
 
 def test_the_parent_imports_no_mathematics():
     heavy = {"lark", "flint", "sympy", "numpy"}
-    code = f"import sys, slipcheck.analysis.localization.localize; print({heavy} & {{*sys.modules}})"
+    code = f"import sys, slipcheck.services.localization.localize; print({heavy} & {{*sys.modules}})"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "set()\n"

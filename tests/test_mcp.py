@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import pytest
 
-from slipcheck.analysis.questions.evaluate import evaluate
+from slipcheck.services.questions.evaluate import evaluate
 
 WRONG = "\\begin{align}\n (a+b)^2 &= (a+b)(a+b) \\\\\n &= a^2 + ab + b^2\n\\end{align}\n"
 

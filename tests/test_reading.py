@@ -3,7 +3,7 @@
 import pytest
 
 from slipcheck import limits
-from slipcheck.syntax.parser import build_parser
+from slipcheck.parse.parser import build_parser
 from support import check, check_files, verdicts
 
 SLIP = r"\[ 2+3\cdot4 = 2+12 = 15 \]"

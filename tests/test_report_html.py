@@ -13,15 +13,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slipcheck.analysis.project import plan_check
-from slipcheck.analysis.questions.curves import Plot
-from slipcheck.analysis.questions.plot import plot_passage
+from slipcheck.engine.plan import plan_check
 from slipcheck.report import figures
 from slipcheck.report.html_report import render_html
 from slipcheck.report.mathml import mathml
 from slipcheck.report.svg import render_plot
 from slipcheck.report.typeset import typeset_passage
-from slipcheck.tex.project import Files
+from slipcheck.services.questions.curves import Plot
+from slipcheck.services.questions.plot import plot_passage
+from slipcheck.sources.project import Files
 from support import NOWHERE, check_files, run_command
 
 DOCUMENT = r"""\newcommand{\half}{\frac{1}{2}}

@@ -13,7 +13,7 @@ from slipcheck.report.colour import coloured, paint_for, plain
 from slipcheck.report.terminal import render_concise, render_full
 from slipcheck.report.wording import remedy, summary_line
 from slipcheck.results import Claim, FileReport, Fix, Position, Problem, Range, Related, Report, Verdict
-from slipcheck.tex.source import Source
+from slipcheck.sources.source import Source
 
 PATH = Path("/notes.tex")
 

@@ -32,9 +32,9 @@ def stalling(function):
         return function(subject, *arguments, **keywords)
     return stall
 
-if "slipcheck.analysis.worker" in sys.orig_argv:
-    from slipcheck.analysis.folding import fold
-    from slipcheck.analysis.localization import jobs as localize_jobs
+if "slipcheck.engine.worker" in sys.orig_argv:
+    from slipcheck.engine import fold
+    from slipcheck.services.localization import jobs as localize_jobs
 
     fold.judge, localize_jobs.survey = stalling(fold.judge), stalling(localize_jobs.survey)
 """

@@ -9,7 +9,7 @@ from lsprotocol import types
 
 from editors.lsp_client import CAPABILITIES, Client
 from slipcheck.lsp.positions import Page
-from slipcheck.tex.source import Source
+from slipcheck.sources.source import Source
 
 SLIP = "$(a+b)^2 = (a+b)(a+b) = a^2 + ab + b^2$"
 LOCALIZE = "Localize faulty steps"

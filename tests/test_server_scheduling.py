@@ -3,7 +3,7 @@
 import asyncio
 from pathlib import Path
 
-from slipcheck.analysis.folding.passage import check_passage
+from slipcheck.engine.passage import check_passage
 from slipcheck.lsp.projects import attach_results, plan_projects
 from slipcheck.lsp.session import Buffer, Session
 

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from slipcheck.analysis.folding.passage import check_passage
-from slipcheck.analysis.project import plan_check
-from slipcheck.tex.project import Files
+from slipcheck.engine.passage import check_passage
+from slipcheck.engine.plan import plan_check
+from slipcheck.sources.project import Files
 from support import check_files
 
 ENERGY = r"\tfrac12 v^2 + \tfrac12 x^2"

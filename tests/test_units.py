@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from slipcheck.claims.quantity_names import CONSTANTS, QUANTITIES
-from slipcheck.numeric.measures import ANGLES, EVERYDAY, TURNS, ask_pint, dimension_named, measure_of, size_of
-from slipcheck.syntax.unit_names import PREFIXED, UNPREFIXED, parse_unit
+from slipcheck.expr.measures import ANGLES, EVERYDAY, TURNS, ask_pint, dimension_named, measure_of, size_of
+from slipcheck.expr.unit_names import PREFIXED, UNPREFIXED, parse_unit
+from slipcheck.prose.quantity_names import CONSTANTS, QUANTITIES
 from support import apply_fix, check
 
 NUMBER_WORDS = {"dozen", "hundred", "thousand", "million", "billion", "trillion"}

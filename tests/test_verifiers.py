@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from slipcheck.analysis.localization import chat
-from slipcheck.analysis.localization.verifiers import Question, connect
 from slipcheck.programs import ProgramError
+from slipcheck.services.localization import chat
+from slipcheck.services.localization.verifiers import Question, connect
 from slipcheck.settings import Program
 from support import REPOSITORY, check, run_command
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from slipcheck.analysis import worker
-from slipcheck.analysis.engine import run_plan
-from slipcheck.analysis.project import plan_check
-from slipcheck.analysis.workers import JobError, Pool, Worker
-from slipcheck.checks.judge import judge
-from slipcheck.tex.project import Files
+from slipcheck.engine import worker
+from slipcheck.engine.examine import judge
+from slipcheck.engine.plan import plan_check
+from slipcheck.engine.run import run_plan
+from slipcheck.engine.workers import JobError, Pool, Worker
+from slipcheck.sources.project import Files
 from support import check
 
 JOBS = """

@@ -23,8 +23,8 @@ def check_paths(paths: Iterable[str | PathLike[str]], *, deep: bool = False) -> 
 
 def _check(paths: list[Path], buffers: dict[Path, str], deep: bool) -> Report:
     # Imported here so that a worker, which also imports this package, starts quickly.
-    from slipcheck.analysis.engine import run_plan
-    from slipcheck.analysis.project import plan_check
-    from slipcheck.tex.project import Files
+    from slipcheck.engine.plan import plan_check
+    from slipcheck.engine.run import run_plan
+    from slipcheck.sources.project import Files
 
     return run_plan(plan_check(paths, Files(buffers, Path.cwd()), deep))

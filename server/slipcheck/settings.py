@@ -10,7 +10,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from slipcheck.tex.source import UnreadableFileError, read_text
+from slipcheck.sources.source import UnreadableFileError, read_text
 
 FILE_NAME = "slipcheck.toml"
 

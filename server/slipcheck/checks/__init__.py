@@ -1,1 +1,1 @@
-"""A folder for each kind of check, and what they share: trials, the repair search and the weighing of evidence."""
+"""Tests of a claim. Each returns evidence, and none gives a verdict."""

@@ -4,21 +4,21 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from slipcheck.checks import explain
-from slipcheck.checks.step import Sides
+from slipcheck.checks import witness
 from slipcheck.checks.trials import Trial, attempt
-from slipcheck.claims.facts import Fact, Facts
+from slipcheck.document.step import Sides
+from slipcheck.expr import tree
+from slipcheck.expr.facts import Fact, Facts
+from slipcheck.expr.printer import latex
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Outcome
 from slipcheck.numeric.backends import BALLS
 from slipcheck.numeric.compare import Observation, confirm, differences
 from slipcheck.numeric.evaluate import Budget, last_place
 from slipcheck.numeric.matrices import Matrix, entries
+from slipcheck.read.letters import TIME
+from slipcheck.read.readings import Reading
 from slipcheck.results import Verdict
-from slipcheck.syntax import tree
-from slipcheck.syntax.printer import latex
-from slipcheck.syntax.readings import Reading
-from slipcheck.syntax.symbols import TIME
-from slipcheck.syntax.tree import Kind, Node
 
 LONGEST_QUOTE = 70
 MOST_READINGS = 8
@@ -101,14 +101,14 @@ def unknown_functions(trial: Trial) -> frozenset[str]:
 
 def witness_of(trial: Trial, budget: Budget) -> Observation:
     assert trial.problem is not None and trial.comparison is not None
-    return explain.small_witness(trial.problem, budget) or trial.comparison.witness
+    return witness.small_witness(trial.problem, budget) or trial.comparison.witness
 
 
 def place_of(seen: Observation) -> str:
     """The point in words, with a space in front."""
     values = {**seen.point.drawn, **{latex(atom): value for atom, value in seen.point.pinned.items()}}
     shown = [
-        f"{name} = {explain.format_value(value)}"
+        f"{name} = {witness.format_value(value)}"
         for name, value in sorted(values.items())
         if not {*name} & {*"#~±"} and type(value) is not Matrix
     ]
@@ -117,14 +117,14 @@ def place_of(seen: Observation) -> str:
 
 def both_values(trial: Trial, budget: Budget) -> str:
     seen = witness_of(trial, budget)
-    left, right, entry = explain.first_difference(seen)
+    left, right, entry = witness.first_difference(seen)
     return f"{left} against {right}{entry}{place_of(seen)}"
 
 
 def residual(trial: Trial, budget: Budget) -> str:
     """The left side minus the right, at a point that can be checked by hand."""
     seen = witness_of(trial, budget)
-    gaps = [explain.format_value(gap) for gap in differences(seen.point, seen.left, seen.right)]
+    gaps = [witness.format_value(gap) for gap in differences(seen.point, seen.left, seen.right)]
     value = gaps[0] if len(gaps) == 1 else f"({', '.join(gaps)})"
     return value + (" on a sample motion" if unknown_functions(trial) else place_of(seen))
 
@@ -146,14 +146,14 @@ def _as_typed(node: Node) -> Node:
 
 
 def met(message: str, trial: Trial | None = None) -> Outcome:
-    notes = explain.assumptions(trial) if trial else ()
+    notes = witness.assumptions(trial) if trial else ()
     return Outcome(
         "expectation", Verdict.VERIFIED, message, "numeric", notes=notes, grounds=trial.grounds if trial else ()
     )
 
 
 def failed(message: str, trial: Trial | None = None, rule: str = "failed-expectation") -> Outcome:
-    notes = explain.assumptions(trial) if trial else ()
+    notes = witness.assumptions(trial) if trial else ()
     return Outcome(
         "expectation", Verdict.REFUTED, message, "numeric", rule, notes=notes, grounds=trial.grounds if trial else ()
     )

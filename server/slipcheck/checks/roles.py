@@ -2,17 +2,17 @@
 
 from enum import Enum, auto
 
-from slipcheck.checks.step import Sides, Step, try_reading
 from slipcheck.checks.trials import Trial, attempt
-from slipcheck.claims.cues import CONDITIONAL_NOTE, Cue
-from slipcheck.claims.facts import Facts, head_name, is_atom, relate
+from slipcheck.document.step import Sides, Step, try_reading
+from slipcheck.expr import tree
+from slipcheck.expr.facts import Facts, head_name, is_atom, relate
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import DEMANDED
 from slipcheck.numeric.compare import free_names
-from slipcheck.syntax import tree
-from slipcheck.syntax.pieces import spell
-from slipcheck.syntax.readings import Reading
-from slipcheck.syntax.tree import Kind, Node
-from slipcheck.syntax.vocabulary import DEMANDED
-from slipcheck.tex.items import ItemKind
+from slipcheck.parse.pieces import spell
+from slipcheck.prose.cues import CONDITIONAL_NOTE, Cue
+from slipcheck.read.readings import Reading
+from slipcheck.sources.items import ItemKind
 
 OPERATORS = frozenset({Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.PRODUCT, Kind.LIMIT, Kind.AT, Kind.NABLA})
 UNKNOWNS = frozenset({Kind.CALL, Kind.OPAQUE, Kind.KET, Kind.TENSOR})

@@ -5,19 +5,20 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from slipcheck.checks.step import Sides, Step, read_sides, try_reading
-from slipcheck.claims.cues import Cue
-from slipcheck.claims.facts import Fact, Facts, head_name, is_atom, is_value, reaching
+from slipcheck.document.step import Sides, Step, read_sides, try_reading
+from slipcheck.expr import tree
+from slipcheck.expr.errors import ShapeError, UndecidedError
+from slipcheck.expr.facts import Fact, Facts, head_name, is_atom, is_value, reaching
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import INDEX_LETTERS
 from slipcheck.limits import LimitError
+from slipcheck.lower.domains import is_capital, symbols_of
+from slipcheck.lower.lowering import PLAIN, Options, has_integration_constant, lower
 from slipcheck.numeric.compare import Agreement, Comparison, compare
-from slipcheck.numeric.domains import is_capital, symbols_of
-from slipcheck.numeric.errors import ShapeError, UndecidedError
 from slipcheck.numeric.evaluate import Budget
-from slipcheck.numeric.lowering import PLAIN, Options, Problem, has_integration_constant, lower
-from slipcheck.syntax import tree
-from slipcheck.syntax.readings import Reading
-from slipcheck.syntax.tree import Kind, Node
-from slipcheck.syntax.vocabulary import INDEX_LETTERS
+from slipcheck.numeric.problem import Problem
+from slipcheck.prose.cues import Cue
+from slipcheck.read.readings import Reading
 
 VARYING = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.NABLA})
 # The likeliest choice of premises gets this fraction of the budget, and each other choice a smaller one.

@@ -5,15 +5,15 @@ import sys
 from pathlib import Path
 
 from slipcheck import limits
-from slipcheck.analysis import cache
-from slipcheck.analysis.engine import run_plan
-from slipcheck.analysis.project import SUFFIXES, Plan, plan_check
 from slipcheck.cli.main import UsageError
+from slipcheck.engine import cache
+from slipcheck.engine.plan import SUFFIXES, Plan, plan_check
+from slipcheck.engine.run import run_plan
 from slipcheck.report.colour import paint_for
 from slipcheck.report.progress import progress_bar
 from slipcheck.results import Report
-from slipcheck.tex.project import Files
-from slipcheck.tex.source import UnreadableFileError, decode
+from slipcheck.sources.project import Files
+from slipcheck.sources.source import UnreadableFileError, decode
 
 
 # Each format is imported only when it is asked for, to keep start-up short.
@@ -90,7 +90,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _judge(plan: Plan, options: argparse.Namespace) -> Report:
     if options.certificate:
-        from slipcheck.analysis.certificates.certificate import write_certificate
+        from slipcheck.services.certificates.certificate import write_certificate
 
         # `check --certificate paper.tex`, with the certificate's name forgotten, must not cost the author the paper.
         if options.certificate.name.lower().endswith(SUFFIXES) or options.certificate.resolve() in plan.read:

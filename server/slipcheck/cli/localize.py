@@ -6,13 +6,13 @@ import re
 import sys
 from pathlib import Path
 
-from slipcheck.analysis.localization.localize import LocalizeError, localization_data, localize
-from slipcheck.analysis.project import plan_check
-from slipcheck.analysis.workers import JobError, Pool
 from slipcheck.cli.check import positive
 from slipcheck.cli.main import UsageError
+from slipcheck.engine.plan import plan_check
+from slipcheck.engine.workers import JobError, Pool
 from slipcheck.report.localization import render_localization
-from slipcheck.tex.project import Files
+from slipcheck.services.localization.localize import LocalizeError, localization_data, localize
+from slipcheck.sources.project import Files
 
 PLACE = re.compile(r"(.+?):([0-9]{1,9})(?:-([0-9]{1,9})|:[0-9]+)?")
 

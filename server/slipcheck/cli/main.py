@@ -57,11 +57,11 @@ def main(arguments: list[str] | None = None) -> NoReturn:
 
 def _start_early(command: str) -> None:
     if command == "check":
-        from slipcheck.analysis.workers import give_head_start
+        from slipcheck.engine.workers import give_head_start
 
         # If no worker can be started, the pool will say why.
         with suppress(OSError):
-            give_head_start("slipcheck.analysis.folding.passage")
+            give_head_start("slipcheck.engine.passage")
 
 
 def _run(options: argparse.Namespace) -> int:

@@ -5,13 +5,13 @@ import re
 import sys
 from pathlib import Path
 
-from slipcheck.analysis.project import Task, plan_check
-from slipcheck.analysis.workers import JobError, Pool
 from slipcheck.cli.main import UsageError
+from slipcheck.engine.plan import Task, plan_check
+from slipcheck.engine.workers import JobError, Pool
 from slipcheck.report.wording import printable
-from slipcheck.tex.project import Files
+from slipcheck.sources.project import Files
 
-BLIND_PROBLEM = "slipcheck.analysis.questions.blind:blind_problem"
+BLIND_PROBLEM = "slipcheck.services.questions.blind:blind_problem"
 PLACE = re.compile(r"(.+?):([0-9]{1,9})(?::[0-9]+)?")
 
 

@@ -6,7 +6,6 @@ import math
 import sys
 from pathlib import Path
 
-from slipcheck.analysis.localization.verifiers import Question, connect, find_verifier
 from slipcheck.cli.check import positive
 from slipcheck.cli.main import UsageError
 from slipcheck.pooling.frontier import Experiment, baseline, measure
@@ -15,8 +14,9 @@ from slipcheck.pooling.noise import Noise
 from slipcheck.pooling.search import DECODERS, DESIGNS, localize
 from slipcheck.programs import ProgramError
 from slipcheck.report import frontier as reports
+from slipcheck.services.localization.verifiers import Question, connect, find_verifier
 from slipcheck.settings import FILE_NAME, find_settings, load_settings
-from slipcheck.tex.source import LINE_END, UnreadableFileError, read_text
+from slipcheck.sources.source import LINE_END, UnreadableFileError, read_text
 
 FRONTIER_FORMATS = {"table": reports.frontier_table, "json": reports.frontier_json, "svg": reports.frontier_svg}
 GATE_FORMATS = {"table": reports.gate_table, "json": reports.gate_json}

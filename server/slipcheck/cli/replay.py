@@ -4,10 +4,10 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from slipcheck.analysis.certificates.replay import CertificateError, Replay, Status, replay
 from slipcheck.cli.main import UsageError
 from slipcheck.report.wording import printable
 from slipcheck.results import Verdict
+from slipcheck.services.certificates.replay import CertificateError, Replay, Status, replay
 
 LONGEST_LINE = 400
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from slipcheck.analysis.engine import place_claim
-from slipcheck.analysis.localization.localize import Localization
+from slipcheck.engine.run import place_claim
 from slipcheck.lsp.annotations import derivations, localize_command
 from slipcheck.lsp.diagnostics import Pages, claim_diagnostic, further_claims
 from slipcheck.lsp.hover import abridged
 from slipcheck.lsp.positions import Page
 from slipcheck.lsp.projects import Project, Spot
 from slipcheck.results import Claim, Verdict
+from slipcheck.services.localization.localize import Localization
 
 SERIES = "slipcheck.series"
 KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite]

@@ -7,10 +7,10 @@ from typing import Any
 
 from lsprotocol import types
 
-from slipcheck.analysis.localization.localize import Localization, LocalizeError, localization_data
-from slipcheck.analysis.localization.localize import localize as localize_steps
-from slipcheck.analysis.workers import JobError, Worker
+from slipcheck.engine.workers import JobError, Worker
 from slipcheck.lsp.editor import Editor, Localizing
+from slipcheck.services.localization.localize import Localization, LocalizeError, localization_data
+from slipcheck.services.localization.localize import localize as localize_steps
 
 LINES_NAMED = 8
 SIDE_START = re.compile(r"(?:[=&$]|\\[\[(\\]|\\approx|\\begin\{[^{}]*\}|\\label\{[^{}]*\})\s*\Z")

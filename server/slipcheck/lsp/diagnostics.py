@@ -6,12 +6,12 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from slipcheck.analysis.engine import build_report
-from slipcheck.analysis.localization.localize import Localization
+from slipcheck.engine.run import build_report
 from slipcheck.findings import Finding
 from slipcheck.lsp.positions import Page
 from slipcheck.lsp.projects import Project
 from slipcheck.results import Claim, Problem, Verdict
+from slipcheck.services.localization.localize import Localization
 
 SOURCE = "slipcheck"
 PROBLEM = "problem"  # the code of a bad directive, an unreadable file or a limit exceeded

@@ -15,8 +15,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from slipcheck.analysis.localization.localize import Localization
-from slipcheck.analysis.workers import Worker
+from slipcheck.engine.workers import Worker
 from slipcheck.lsp.diagnostics import project_diagnostics
 from slipcheck.lsp.positions import Page
 from slipcheck.lsp.preferences import Preferences
@@ -24,7 +23,8 @@ from slipcheck.lsp.projects import Project
 from slipcheck.lsp.questions import Questions
 from slipcheck.lsp.session import Session, real_path
 from slipcheck.results import Verdict
-from slipcheck.tex.source import MARKDOWN_SUFFIXES, Source, UnreadableFileError, read_text
+from slipcheck.services.localization.localize import Localization
+from slipcheck.sources.source import MARKDOWN_SUFFIXES, Source, UnreadableFileError, read_text
 from slipcheck.version import __version__
 
 STATUS = "slipcheck/status"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from lsprotocol import types
 
 from slipcheck.results import Range
-from slipcheck.tex.source import Source
+from slipcheck.sources.source import Source
 
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 

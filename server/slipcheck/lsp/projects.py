@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from slipcheck.analysis.project import Plan, Task, plan_check
-from slipcheck.claims.passages import Passage
+from slipcheck.document.passages import Passage
+from slipcheck.engine.plan import Plan, Task, plan_check
 from slipcheck.findings import OWN, Finding, Findings
 from slipcheck.results import Verdict
 from slipcheck.settings import Options
-from slipcheck.tex.items import Item, Located
-from slipcheck.tex.project import Files
-from slipcheck.tex.source import Source
+from slipcheck.sources.items import Item, Located
+from slipcheck.sources.project import Files
+from slipcheck.sources.source import Source
 
 Key = tuple[Passage, Options]
 

@@ -6,14 +6,14 @@ from concurrent.futures import Executor
 from contextlib import suppress
 from typing import Any
 
-from slipcheck.analysis.project import Task
-from slipcheck.analysis.workers import JobError, Worker
+from slipcheck.engine.plan import Task
+from slipcheck.engine.workers import JobError, Worker
 from slipcheck.lsp.hover import Sections
 from slipcheck.lsp.projects import Project, Unit
 
-DESCRIBE = "slipcheck.analysis.questions.describe:describe_at"
-DIMENSION = "slipcheck.analysis.questions.symbol_dimension:describe_symbol"
-SERIES = "slipcheck.analysis.questions.describe:series_of"
+DESCRIBE = "slipcheck.services.questions.describe:describe_at"
+DIMENSION = "slipcheck.services.questions.symbol_dimension:describe_symbol"
+SERIES = "slipcheck.services.questions.describe:series_of"
 SECONDS = 4
 REMEMBERED = 32
 # Like a checking worker, it remembers every step that it has seen.

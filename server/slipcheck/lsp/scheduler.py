@@ -10,15 +10,15 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from slipcheck.analysis import cache
-from slipcheck.analysis.engine import unchecked
-from slipcheck.analysis.project import Task
-from slipcheck.analysis.workers import JobError, Worker, default_jobs, time_limit
+from slipcheck.engine import cache
+from slipcheck.engine.plan import Task
+from slipcheck.engine.run import unchecked
+from slipcheck.engine.workers import JobError, Worker, default_jobs, time_limit
 from slipcheck.findings import Findings
 from slipcheck.lsp.projects import Unit, bare
-from slipcheck.tex.items import Item
+from slipcheck.sources.items import Item
 
-CHECK_LIVE = "slipcheck.analysis.questions.live:check_live"
+CHECK_LIVE = "slipcheck.services.questions.live:check_live"
 COSTLY = re.compile(r"\\(?:[io]*int|sum|prod|lim)(?![a-zA-Z])|[∫∑∏]")
 MOST_WORKERS = 2
 # A worker that is killed forgets its judged steps, so a job that is no longer wanted may first run this long.

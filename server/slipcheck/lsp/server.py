@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from slipcheck.analysis import cache
+from slipcheck.engine import cache
 from slipcheck.lsp import actions, annotations, commands, hover
 from slipcheck.lsp.editor import Editor
 from slipcheck.lsp.preferences import read_preferences

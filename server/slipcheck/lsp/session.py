@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from slipcheck.analysis import cache
+from slipcheck.engine import cache
 from slipcheck.lsp.projects import Project, Unit, attach_results, plan_projects
 from slipcheck.lsp.scheduler import Scheduler
 from slipcheck.settings import FILE_NAME

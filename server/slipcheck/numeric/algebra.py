@@ -6,17 +6,17 @@ from fractions import Fraction
 from functools import reduce
 
 from slipcheck import limits
+from slipcheck.expr import tree
+from slipcheck.expr.errors import UndecidedError, UndefinedError
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.functions import FUNCTIONS
+from slipcheck.expr.printer import latex
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.numeric import matrices
 from slipcheck.numeric.backends import Backend, Scalar
-from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Point, Rule, as_integer, last_place
 from slipcheck.numeric.matrices import Matrix, Value
 from slipcheck.numeric.sampling import draw, smooth_function
-from slipcheck.syntax import tree
-from slipcheck.syntax.exact import exact_value
-from slipcheck.syntax.functions import FUNCTIONS
-from slipcheck.syntax.printer import latex
-from slipcheck.syntax.tree import Kind, Node
 
 LARGEST_EXPONENT_BITS = 4096
 # How many binary digits it takes to tell each function from the constant that it approaches.

@@ -9,8 +9,8 @@ from typing import Any, Protocol
 
 from flint import acb, arb, ctx, fmpq
 
-from slipcheck.numeric.errors import UndefinedError
-from slipcheck.syntax.functions import Function
+from slipcheck.expr.errors import UndefinedError
+from slipcheck.expr.functions import Function
 
 # An `acb`, or an `mpf` or `mpc`. They share their arithmetic operators, `.real`, `.imag` and `.conjugate()`.
 Scalar = Any

@@ -7,20 +7,20 @@ from functools import lru_cache, partial, reduce
 from itertools import pairwise
 
 from slipcheck import limits
-from slipcheck.numeric import convergence, landmarks, matrices, monomials, quadrature, rearranging
+from slipcheck.expr import tree
+from slipcheck.expr.errors import InfiniteError, UndecidedError, UndefinedError
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.functions import FUNCTIONS, TRIGONOMETRIC
+from slipcheck.expr.printer import latex
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import INDEX_LETTERS
+from slipcheck.numeric import breakpoints, convergence, matrices, monomials, quadrature, rearranging
 from slipcheck.numeric.algebra import ALGEBRA
 from slipcheck.numeric.backends import Backend, Scalar
-from slipcheck.numeric.errors import InfiniteError, UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget, Point, Rule
+from slipcheck.numeric.integral_cache import remembering
 from slipcheck.numeric.matrices import Matrix, Value
-from slipcheck.numeric.memory import remembering
 from slipcheck.numeric.sampling import Model, Sample
-from slipcheck.syntax import tree
-from slipcheck.syntax.exact import exact_value
-from slipcheck.syntax.functions import FUNCTIONS, TRIGONOMETRIC
-from slipcheck.syntax.printer import latex
-from slipcheck.syntax.tree import Kind, Node
-from slipcheck.syntax.vocabulary import INDEX_LETTERS
 
 TAIL_ALLOWANCE = 26  # binary digits: with the margin for estimates, a tail must be 16 times the error
 STEPPED = frozenset({"abs", "sign", "max", "min", "floor", "ceiling"})
@@ -221,7 +221,7 @@ def _definite(point: Point, body: Node, name: str, ends: list[Scalar | None], si
     backend, function_of = point.backend, partial(_function_of, point, name=name)
     if _is_too_sharp(body, name):
         raise UndecidedError("the integrand may change too fast for quadrature")
-    inner, steep = landmarks.find_cuts(backend, body, name, ends, function_of)
+    inner, steep = breakpoints.find_cuts(backend, body, name, ends, function_of)
     cuts = [ends[0], *inner, ends[1]]
 
     def piece(integrand: quadrature.Integrand, low: Scalar | None, high: Scalar | None) -> quadrature.Estimate:
@@ -231,7 +231,7 @@ def _definite(point: Point, body: Node, name: str, ends: list[Scalar | None], si
             if (low is not None and high is not None) or any(part.text in STEPPED for part in tree.walk(body)):
                 raise
             with point.afresh(convergence.SERIES_BITS):
-                period = landmarks.find_period(backend, body, name, function_of)
+                period = breakpoints.find_period(backend, body, name, function_of)
                 settled = _scale(point, body, name) * 2 ** -backend.magnitude(period) if period is not None else 0
                 if period is None or settled > 100:
                     raise

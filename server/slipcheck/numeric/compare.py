@@ -7,21 +7,21 @@ from enum import StrEnum
 from itertools import cycle, islice
 
 from slipcheck import limits
+from slipcheck.expr import tree
+from slipcheck.expr.errors import InfiniteError, ShapeError, UndecidedError, UndefinedError
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.functions import FUNCTIONS
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.numeric import matrices
 from slipcheck.numeric.algebra import as_operators, is_true
 from slipcheck.numeric.backends import BALLS, floats, precision
 from slipcheck.numeric.binders import infinite_sign, literal_sizes, new_point
-from slipcheck.numeric.errors import InfiniteError, ShapeError, UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget, Point
-from slipcheck.numeric.lowering import Problem
 from slipcheck.numeric.matrices import Matrix, Value
 from slipcheck.numeric.orders import within_order
+from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import SIGN, Sample
 from slipcheck.numeric.solving import solutions
-from slipcheck.syntax import tree
-from slipcheck.syntax.exact import exact_value
-from slipcheck.syntax.functions import FUNCTIONS
-from slipcheck.syntax.tree import Kind, Node
 
 BITS, CONFIRMING_BITS = 192, 1088
 # A ball must be this many binary digits smaller than the smallest term; less if its radius is only an estimate.

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cache
 from itertools import accumulate, pairwise
 
+from slipcheck.expr.errors import InfiniteError, UndefinedError
 from slipcheck.numeric.backends import Backend, Scalar, precision
-from slipcheck.numeric.errors import InfiniteError, UndefinedError
 
 Term = Callable[[int], Scalar]
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from slipcheck import limits
+from slipcheck.expr.errors import OutOfWorkError, ShapeError, UndefinedError
+from slipcheck.expr.printer import latex
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.numeric import matrices
 from slipcheck.numeric.backends import Backend, Scalar, precision
-from slipcheck.numeric.errors import OutOfWorkError, ShapeError, UndefinedError
 from slipcheck.numeric.matrices import Matrix, Value
 from slipcheck.numeric.sampling import Model, Sample
-from slipcheck.syntax.printer import latex
-from slipcheck.syntax.tree import Kind, Node
 
 
 @dataclass

@@ -1,18 +1,18 @@
-"""Looking for a point at which an inequality fails. Finding none proves nothing; `signs.py` holds the proofs."""
+"""Looking for a point at which an inequality fails. Finding none proves nothing; `symbolic` holds the proofs."""
 
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 
+from slipcheck.expr.errors import UndefinedError
+from slipcheck.expr.vocabulary import INDEX_LETTERS
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.binders import literal_sizes
 from slipcheck.numeric.compare import BITS, Observation, free_names, is_costly, is_stated, points_at
-from slipcheck.numeric.errors import UndefinedError
 from slipcheck.numeric.evaluate import Budget, Point
-from slipcheck.numeric.lowering import Problem
-from slipcheck.numeric.polynomial_signs import Signs
+from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import SIGN, Sample
-from slipcheck.syntax.vocabulary import INDEX_LETTERS
 
+Signs = frozenset[int]
 STYLES = ("unit", "wide", "fraction", "large")
 POINTS, COSTLY_POINTS = 24, 3
 

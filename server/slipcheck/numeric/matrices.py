@@ -6,8 +6,8 @@ from functools import reduce
 from operator import add as plus
 from typing import Any
 
+from slipcheck.expr.errors import ShapeError, UndecidedError, UndefinedError
 from slipcheck.numeric.backends import Backend, Scalar
-from slipcheck.numeric.errors import ShapeError, UndecidedError, UndefinedError
 
 Value = Any  # a Scalar or a Matrix
 

@@ -5,10 +5,10 @@ A series that is integrated term by term needs these at exponents far beyond wha
 
 from functools import lru_cache
 
+from slipcheck.expr import tree
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.numeric.backends import Scalar
 from slipcheck.numeric.evaluate import Point
-from slipcheck.syntax import tree
-from slipcheck.syntax.tree import Kind, Node
 
 
 def integral(point: Point, node: Node) -> Scalar | None:

@@ -4,14 +4,14 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from slipcheck.expr import tree
+from slipcheck.expr.errors import UndecidedError, UndefinedError
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import INDEX_LETTERS
 from slipcheck.numeric.backends import Scalar, precision
-from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Point
-from slipcheck.numeric.lowering import Problem
 from slipcheck.numeric.matrices import Value
-from slipcheck.syntax import tree
-from slipcheck.syntax.tree import Kind, Node
-from slipcheck.syntax.vocabulary import INDEX_LETTERS
+from slipcheck.numeric.problem import Problem
 
 BITS = 2560
 # The small quantity is about 2 to the minus each of these. Several points at each depth show up an oscillation.

@@ -12,9 +12,9 @@ from itertools import pairwise
 
 from flint import arb
 
+from slipcheck.expr.errors import UndefinedError
 from slipcheck.numeric import convergence
 from slipcheck.numeric.backends import BALLS, Backend, Scalar, precision
-from slipcheck.numeric.errors import UndefinedError
 
 Integrand = Callable[[Scalar], Scalar]
 Estimate = tuple[Scalar, Scalar]  # of the integral, and of the integral of the absolute value

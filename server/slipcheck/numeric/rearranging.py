@@ -3,9 +3,9 @@
 from functools import lru_cache
 from itertools import product
 
-from slipcheck.syntax import tree
-from slipcheck.syntax.exact import exact_value
-from slipcheck.syntax.tree import IMAGINARY, ONE, TWO, Kind, Node
+from slipcheck.expr import tree
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.tree import IMAGINARY, ONE, TWO, Kind, Node
 
 MOST_TERMS = 8
 

@@ -7,12 +7,12 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
+from slipcheck.expr.errors import UndefinedError
+from slipcheck.expr.functions import FUNCTIONS
+from slipcheck.expr.tree import base_name
 from slipcheck.numeric import matrices
 from slipcheck.numeric.backends import Backend, Scalar
-from slipcheck.numeric.errors import UndefinedError
 from slipcheck.numeric.matrices import Matrix, Value
-from slipcheck.syntax.functions import FUNCTIONS
-from slipcheck.syntax.tree import base_name
 
 SIGN = "±"
 WAVES = 3

@@ -7,16 +7,16 @@ from functools import lru_cache
 
 from flint import acb_poly
 
+from slipcheck.expr import tree
+from slipcheck.expr.errors import UndecidedError, UndefinedError
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.numeric import matrices
 from slipcheck.numeric.backends import BALLS, Scalar
-from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Point
 from slipcheck.numeric.matrices import Matrix, Value
 from slipcheck.numeric.quadrature import sign_changes
 from slipcheck.numeric.sampling import SIGN, Model
-from slipcheck.syntax import tree
-from slipcheck.syntax.exact import exact_value
-from slipcheck.syntax.tree import Kind, Node
 
 LINEAR_KINDS = frozenset({Kind.ADD, Kind.NEGATE, Kind.ENTRY, Kind.MATRIX})
 PRODUCT_KINDS = frozenset({Kind.MULTIPLY, Kind.DOT, Kind.CROSS, Kind.COMMUTATOR})

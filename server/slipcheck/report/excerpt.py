@@ -8,7 +8,7 @@ from typing import NamedTuple
 from slipcheck.report.colour import Paint
 from slipcheck.report.wording import printable
 from slipcheck.results import Range
-from slipcheck.tex.source import Source
+from slipcheck.sources.source import Source
 
 TAB = "    "
 GAP = "..."

@@ -4,14 +4,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from slipcheck.analysis.project import Plan, Task
-from slipcheck.analysis.questions.curves import Plot
-from slipcheck.analysis.workers import JobError, Pool
+from slipcheck.engine.plan import Plan, Task
+from slipcheck.engine.workers import JobError, Pool
 from slipcheck.report.wording import slips
 from slipcheck.results import Report
+from slipcheck.services.questions.curves import Plot
 
 TYPESET = "slipcheck.report.typeset:typeset_passage"
-PLOT = "slipcheck.analysis.questions.plot:plot_passage"
+PLOT = "slipcheck.services.questions.plot:plot_passage"
 Place = tuple[Path, int, int]  # of a relation sign
 
 

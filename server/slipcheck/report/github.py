@@ -4,7 +4,7 @@ from pathlib import Path
 
 from slipcheck.report.wording import Sources, details, entries, level, printable, repository_path, summary_line
 from slipcheck.results import Claim, Problem, Report
-from slipcheck.tex.source import Source
+from slipcheck.sources.source import Source
 
 IN_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 IN_PROPERTY = {**IN_MESSAGE, ":": "%3A", ",": "%2C"}

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from html import escape
 from importlib.resources import files
 
-from slipcheck.analysis.project import Plan
-from slipcheck.analysis.questions.curves import Plot
+from slipcheck.engine.plan import Plan
 from slipcheck.report.figures import Figures, Typeset, make_figures
 from slipcheck.report.json_report import shown_path
 from slipcheck.report.svg import render_plot
 from slipcheck.report.wording import details, entries, one_line, printable, quote, remedy, summary_line
 from slipcheck.results import Claim, FileReport, Problem, Report, Verdict
-from slipcheck.tex.source import Source
+from slipcheck.services.questions.curves import Plot
+from slipcheck.sources.source import Source
 from slipcheck.version import __version__
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"

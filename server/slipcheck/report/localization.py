@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from slipcheck.analysis.localization.localize import Entry, Localization, Query
 from slipcheck.report.json_report import shown_path
+from slipcheck.services.localization.localize import Entry, Localization, Query
 
 MARKS = {True: "x", False: "o", None: "?"}
 LEGEND = "x holds a fault   o passed   ? cannot tell   . not in the pool"

@@ -10,7 +10,7 @@ from slipcheck.report.rule_pages import rule_page
 from slipcheck.report.wording import Sources, details, entries, level, printable, repository_path
 from slipcheck.results import Claim, Position, Problem, Range, Report, Verdict
 from slipcheck.rules import RULES, Rule
-from slipcheck.tex.source import Source
+from slipcheck.sources.source import Source
 from slipcheck.version import __version__
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from html import escape
 from itertools import groupby
 
-from slipcheck.analysis.questions.curves import Plot
+from slipcheck.services.questions.curves import Plot
 
 WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 420, 240, 56, 410, 10, 214
 TICKS = 5

@@ -3,17 +3,17 @@
 import re
 from itertools import accumulate
 
-from slipcheck.analysis.folding.passage import unguarded
-from slipcheck.checks.account import Guard
-from slipcheck.claims.links import read_formula
-from slipcheck.claims.passages import Passage
+from slipcheck.document.account import Guard
+from slipcheck.document.passages import Passage
+from slipcheck.engine.passage import unguarded
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.unit_names import PREFIXED, PREFIXES, UNPREFIXED, parse_unit
+from slipcheck.parse.links import read_formula
 from slipcheck.report.figures import Typeset
 from slipcheck.report.mathml import mathml
-from slipcheck.syntax import vocabulary as words
-from slipcheck.syntax.unit_names import PREFIXED, PREFIXES, UNPREFIXED, parse_unit
-from slipcheck.tex.expand import expand
-from slipcheck.tex.items import Item
-from slipcheck.tex.tokens import Token, untokenize
+from slipcheck.sources.items import Item
+from slipcheck.sources.tex.expand import expand
+from slipcheck.sources.tex.tokens import Token, untokenize
 
 ROW_MARKS = frozenset({"&", "\\\\"})
 # The commands that expansion makes up, and how they print.

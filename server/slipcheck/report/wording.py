@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from slipcheck.results import Claim, FileReport, Position, Problem, Range, Related, Report, Verdict
-from slipcheck.tex.source import Source
+from slipcheck.sources.source import Source
 
 Sources = Mapping[Path, Source | None]
 # Controls, the marks that reorder text, surrogates, and line and paragraph separators.

@@ -7,14 +7,14 @@ from typing import Any
 
 import sympy
 
-from slipcheck.numeric.errors import UndecidedError
+from slipcheck.expr import tree
+from slipcheck.expr.errors import UndecidedError
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.functions import FUNCTIONS, ROWS
+from slipcheck.expr.printer import latex
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import INDEX_LETTERS
 from slipcheck.numeric.sampling import Domain, Model
-from slipcheck.syntax import tree
-from slipcheck.syntax.exact import exact_value
-from slipcheck.syntax.functions import FUNCTIONS, ROWS
-from slipcheck.syntax.printer import latex
-from slipcheck.syntax.tree import Kind, Node
-from slipcheck.syntax.vocabulary import INDEX_LETTERS
 
 Expression = Any
 LARGEST_EXPONENT = 2000

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import sympy
 
-from slipcheck.numeric.errors import UndecidedError
+from slipcheck.expr import tree
+from slipcheck.expr.errors import UndecidedError
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.numeric.sampling import Model
 from slipcheck.symbolic.bridge import Expression, from_sympy, show, to_sympy
 from slipcheck.symbolic.work import CALLS, within_budget
-from slipcheck.syntax import tree
-from slipcheck.syntax.tree import Kind, Node
 
 UNEVALUATED = (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit, sympy.meijerg)
 VALUELESS = (sympy.nan, sympy.zoo, sympy.AccumBounds)

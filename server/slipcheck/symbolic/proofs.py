@@ -5,11 +5,11 @@ from collections.abc import Callable
 import sympy
 from sympy.simplify.fu import TR8
 
-from slipcheck.numeric.errors import UndecidedError
+from slipcheck.expr.errors import UndecidedError
+from slipcheck.expr.tree import Node
 from slipcheck.numeric.sampling import Model
 from slipcheck.symbolic.bridge import Expression, to_sympy
 from slipcheck.symbolic.work import CALLS, within_budget
-from slipcheck.syntax.tree import Node
 
 WAVES = (sympy.sin, sympy.cos, sympy.besselj, sympy.bessely)
 JUMPS = (sympy.floor, sympy.ceiling, sympy.sign, sympy.Piecewise, sympy.arg, sympy.Max, sympy.Min)

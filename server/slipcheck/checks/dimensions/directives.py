@@ -4,14 +4,14 @@ import difflib
 import re
 from fractions import Fraction
 
-from slipcheck.claims.dimension_prose import symbol_name
-from slipcheck.claims.directives import DirectiveError, known_word, read_mathematics, split_list
-from slipcheck.claims.quantity_names import QUANTITIES
-from slipcheck.claims.unit_systems import SYSTEMS
-from slipcheck.numeric.dimension import BASES, DIMENSIONLESS, Dimension, base
-from slipcheck.numeric.measures import dimension_named, dimension_of
-from slipcheck.syntax.unit_names import parse_unit
-from slipcheck.tex.items import Item
+from slipcheck.expr.dimension import BASES, DIMENSIONLESS, Dimension, base
+from slipcheck.expr.measures import dimension_named, dimension_of
+from slipcheck.expr.unit_names import parse_unit
+from slipcheck.prose.quantities import symbol_name
+from slipcheck.prose.quantity_names import QUANTITIES
+from slipcheck.prose.unit_systems import SYSTEMS
+from slipcheck.read.directives import DirectiveError, known_word, read_mathematics, split_list
+from slipcheck.sources.items import Item
 
 BRACKETS = {**{name: base(name) for name in BASES}, "Q": base("I") * base("T"), "Theta": base("Θ")}
 PURE = ("1", "dimensionless", "number", "none")

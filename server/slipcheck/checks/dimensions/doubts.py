@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from slipcheck.checks.dimensions.inference import MismatchError, is_bare, is_power_of_ten
 from slipcheck.checks.dimensions.scope import SPEED, DimensionScope
-from slipcheck.checks.step import Sides
-from slipcheck.numeric.dimension import LENGTH, MASS, Basis, Dimension, base, is_product_of
-from slipcheck.numeric.inference import MismatchError, is_bare, is_power_of_ten
-from slipcheck.numeric.measures import dimension_named, size_of, unit_names
-from slipcheck.numeric.units import result_unit
-from slipcheck.syntax import tree
-from slipcheck.syntax.exact import exact_value
-from slipcheck.syntax.tree import Kind, Node
+from slipcheck.document.step import Sides
+from slipcheck.expr import tree
+from slipcheck.expr.dimension import LENGTH, MASS, Basis, Dimension, base, is_product_of
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.measures import dimension_named, size_of, unit_names
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.theories.units.si_values import result_unit
 
 GUESSED = frozenset({Basis.PROSE, Basis.CONSTANT, Basis.CONVENTION})
 ACTION, ENTROPY, GRAVITATION, PERMITTIVITY, ACCELERATION = map(

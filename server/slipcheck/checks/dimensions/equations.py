@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from slipcheck.checks.dimensions.directives import BRACKETS
-from slipcheck.claims.declarations import read_quietly
-from slipcheck.numeric.dimension import DIMENSIONLESS, Dimension
-from slipcheck.numeric.measures import dimension_of
-from slipcheck.syntax.exact import exact_value
-from slipcheck.syntax.pieces import ROUND, SQUARE, Piece, Run, UnreadableError, descend, spell
-from slipcheck.syntax.tree import Node
-from slipcheck.syntax.unit_names import parse_unit
+from slipcheck.expr.dimension import DIMENSIONLESS, Dimension
+from slipcheck.expr.errors import UnreadableError
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.measures import dimension_of
+from slipcheck.expr.tree import Node
+from slipcheck.expr.unit_names import parse_unit
+from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, spell
+from slipcheck.read.members import read_quietly
 
 LETTERS = {**BRACKETS, r"\Theta": BRACKETS["Θ"]}
 MECHANICAL = frozenset("MLT")

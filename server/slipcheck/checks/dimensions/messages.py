@@ -1,16 +1,16 @@
 """The words of a dimension check: the term at fault, and where each symbol got its dimension."""
 
 from slipcheck.checks.dimensions.doubts import rests_on_guess
+from slipcheck.checks.dimensions.inference import MismatchError
 from slipcheck.checks.dimensions.scope import DimensionScope, in_words, origin
-from slipcheck.checks.step import Step
+from slipcheck.document.step import Step
+from slipcheck.expr import tree
+from slipcheck.expr.dimension import Basis, Dimension, Source
+from slipcheck.expr.printer import latex
+from slipcheck.expr.tree import Node
 from slipcheck.findings import Label, Outcome, Span
-from slipcheck.numeric.dimension import Basis, Dimension, Source
-from slipcheck.numeric.inference import MismatchError
 from slipcheck.results import Verdict
-from slipcheck.syntax import tree
-from slipcheck.syntax.printer import latex
-from slipcheck.syntax.tree import Node
-from slipcheck.tex.items import Item
+from slipcheck.sources.items import Item
 
 LONGEST_QUOTE, MOST_SOURCES = 48, 8
 

@@ -4,31 +4,31 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from slipcheck.checks.account import Account, Judged, Review
 from slipcheck.checks.dimensions import doubts
 from slipcheck.checks.dimensions import equations as printed
 from slipcheck.checks.dimensions.directives import read_dim, read_units
+from slipcheck.checks.dimensions.inference import Inference, MismatchError, coefficients, is_bare, is_lone_logarithm
 from slipcheck.checks.dimensions.messages import consistent, refutation
 from slipcheck.checks.dimensions.scope import DimensionScope
-from slipcheck.checks.step import Sides, Step, try_reading
-from slipcheck.claims import cues
-from slipcheck.claims.cues import Cue
-from slipcheck.claims.declarations import read_quietly
-from slipcheck.claims.dimension_prose import Description, describe_symbols, name_of_quantity
-from slipcheck.claims.directives import DirectiveError
-from slipcheck.claims.quantity_names import QUANTITIES
-from slipcheck.claims.unit_systems import unit_topics
+from slipcheck.document.account import Account, Judged, Review
+from slipcheck.document.step import Sides, Step, try_reading
+from slipcheck.expr import tree
+from slipcheck.expr.dimension import Basis, Solver, Source
+from slipcheck.expr.errors import UnreadableError
+from slipcheck.expr.measures import dimension_named
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Label, Outcome, Span
 from slipcheck.limits import LimitError
-from slipcheck.numeric.dimension import Basis, Solver, Source
-from slipcheck.numeric.inference import Inference, MismatchError, coefficients, is_bare, is_lone_logarithm
-from slipcheck.numeric.lowering import has_integration_constant
-from slipcheck.numeric.measures import dimension_named
+from slipcheck.lower.lowering import has_integration_constant
+from slipcheck.prose import cues
+from slipcheck.prose.cues import Cue
+from slipcheck.prose.quantities import Description, describe_symbols, name_of_quantity
+from slipcheck.prose.quantity_names import QUANTITIES
+from slipcheck.prose.unit_systems import unit_topics
+from slipcheck.read.directives import DirectiveError
+from slipcheck.read.members import read_quietly
 from slipcheck.results import Verdict
-from slipcheck.syntax import tree
-from slipcheck.syntax.pieces import UnreadableError
-from slipcheck.syntax.tree import Kind, Node
-from slipcheck.tex.items import ItemKind
+from slipcheck.sources.items import ItemKind
 
 RESCALING = re.compile(
     r"non-?dimensionali[sz]|(?:dimensionless|non-?dimensional|scaled|reduced) (?:form|variables|equations?|coordinates)"

@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass, field
 
-from slipcheck.claims.dimension_prose import Description, name_of_quantity
-from slipcheck.claims.quantity_names import CONSTANT_SYMBOLS, CONSTANTS, QUANTITIES
-from slipcheck.claims.unit_systems import SET_TO_ONE, SYSTEMS
-from slipcheck.numeric.dimension import DIMENSIONLESS, Basis, Dimension, Solver, Source, unknown
-from slipcheck.numeric.measures import dimension_named, size_of
-from slipcheck.syntax.tree import Kind, Node
-from slipcheck.syntax.unit_names import parse_unit
-from slipcheck.syntax.vocabulary import is_bold
+from slipcheck.expr.dimension import DIMENSIONLESS, Basis, Dimension, Solver, Source, unknown
+from slipcheck.expr.measures import dimension_named, size_of
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.unit_names import parse_unit
+from slipcheck.expr.vocabulary import is_bold
+from slipcheck.prose.quantities import Description, name_of_quantity
+from slipcheck.prose.quantity_names import CONSTANT_SYMBOLS, CONSTANTS, QUANTITIES
+from slipcheck.prose.unit_systems import SET_TO_ONE, SYSTEMS
 
 # Prose is trusted for this many items, since a letter may be reused with no warning.
 TRUSTED_FOR = 40

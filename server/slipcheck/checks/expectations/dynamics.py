@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from slipcheck.checks.account import Account
 from slipcheck.checks.demands import (
     doubt_about,
     failed,
@@ -19,16 +18,17 @@ from slipcheck.checks.expectations.symmetry import written_out
 from slipcheck.checks.solutions import differential
 from slipcheck.checks.solutions.differential import Equation, symbols_behind
 from slipcheck.checks.solutions.proposals import Proposal
-from slipcheck.checks.step import Sides, try_reading
-from slipcheck.claims.facts import Fact, Facts, head_name
-from slipcheck.claims.links import Link
+from slipcheck.document.account import Account
+from slipcheck.document.step import Sides, try_reading
+from slipcheck.expr import tree
+from slipcheck.expr.errors import UndecidedError
+from slipcheck.expr.facts import Fact, Facts, head_name
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import core_letter
 from slipcheck.findings import Outcome
-from slipcheck.numeric.errors import UndecidedError
 from slipcheck.numeric.evaluate import Budget
-from slipcheck.syntax import tree
-from slipcheck.syntax.readings import Lexicon
-from slipcheck.syntax.tree import Kind, Node
-from slipcheck.syntax.vocabulary import core_letter
+from slipcheck.parse.links import Link
+from slipcheck.read.readings import Lexicon
 
 # Letters that usually stand for a position or a velocity, and so cannot be taken as constant unasked.
 STATES = frozenset({*"xyzvp", r"\theta"})

@@ -5,16 +5,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from slipcheck.checks.demands import Demand, both_values, doubt_about, failed, met, together, try_demand, undecided
-from slipcheck.checks.step import Sides
 from slipcheck.checks.trials import Trial
-from slipcheck.claims.facts import Facts
+from slipcheck.document.step import Sides
+from slipcheck.expr import tree
+from slipcheck.expr.facts import Facts
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Outcome
 from slipcheck.numeric import matrices
 from slipcheck.numeric.compare import compare, free_names
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.matrices import Matrix
-from slipcheck.syntax import tree
-from slipcheck.syntax.tree import Kind, Node
 
 
 class Property(NamedTuple):

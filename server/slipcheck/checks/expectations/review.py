@@ -6,26 +6,25 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from slipcheck.checks.account import Account, Review
 from slipcheck.checks.demands import other_readings, undecided
 from slipcheck.checks.expectations import dynamics, symmetry
 from slipcheck.checks.expectations.matrix_properties import PROPERTIES, has_properties
 from slipcheck.checks.expectations.subject import Subject, budget_for, claim_at, expectations_in, subject_of
 from slipcheck.checks.expectations.tables import TableError, load_text, read_table
 from slipcheck.checks.expectations.trajectory import conserved_along
-from slipcheck.checks.step import Sides
-from slipcheck.claims.directives import DirectiveError, known_word, read_expression, read_mathematics, split_list
-from slipcheck.claims.facts import Facts
-from slipcheck.claims.passages import REFERENCE
+from slipcheck.document.account import Account, Review
+from slipcheck.document.step import Sides
+from slipcheck.expr.errors import UndecidedError, UndefinedError, UnreadableError
+from slipcheck.expr.facts import Facts
+from slipcheck.expr.tree import Kind
 from slipcheck.findings import Label, Outcome, Span
 from slipcheck.limits import LimitError
-from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget
+from slipcheck.prose.sentences import REFERENCE
+from slipcheck.read.directives import DirectiveError, known_word, read_expression, read_mathematics, split_list
+from slipcheck.read.reader import readings
 from slipcheck.results import Verdict
-from slipcheck.syntax.pieces import UnreadableError
-from slipcheck.syntax.reader import readings
-from slipcheck.syntax.tree import Kind
-from slipcheck.tex.source import UnreadableFileError
+from slipcheck.sources.source import UnreadableFileError
 
 ARROW = re.compile(r"\\(?:to|rightarrow|longrightarrow|mapsto)(?![a-zA-Z])|->|→|↦")
 USUAL_TOLERANCE = 1e-6

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, replace
 
 from slipcheck import limits
-from slipcheck.checks.account import Account, Judged
-from slipcheck.checks.step import read_sides, try_reading
-from slipcheck.claims.directives import DirectiveError
-from slipcheck.claims.facts import Fact, Facts
-from slipcheck.claims.links import Side
+from slipcheck.document.account import Account, Judged
+from slipcheck.document.step import read_sides, try_reading
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.facts import Fact, Facts
+from slipcheck.expr.tree import Node
 from slipcheck.findings import Finding, Outcome, Span
 from slipcheck.numeric.evaluate import Budget
-from slipcheck.syntax import vocabulary as words
-from slipcheck.syntax.readings import Lexicon
-from slipcheck.syntax.tree import Node
+from slipcheck.parse.links import Side
+from slipcheck.read.directives import DirectiveError
+from slipcheck.read.readings import Lexicon
 
 EQUATIONS = words.EQUALS | words.DEFINES | words.APPROXIMATES
 

@@ -20,19 +20,19 @@ from slipcheck.checks.demands import (
 )
 from slipcheck.checks.solutions.differential import bare
 from slipcheck.checks.trials import Trial
-from slipcheck.claims.facts import Facts, reaching
+from slipcheck.expr import tree
+from slipcheck.expr.errors import UndecidedError
+from slipcheck.expr.facts import Facts, reaching
+from slipcheck.expr.printer import latex
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Outcome
+from slipcheck.lower.definitions import expand_all
+from slipcheck.lower.vector_calculus import AXES
 from slipcheck.numeric import matrices
 from slipcheck.numeric.backends import BALLS
 from slipcheck.numeric.binders import infinite_sign
-from slipcheck.numeric.definitions import expand_all
-from slipcheck.numeric.errors import UndecidedError
 from slipcheck.numeric.evaluate import Budget
-from slipcheck.numeric.fields import AXES
 from slipcheck.results import Verdict
-from slipcheck.syntax import tree
-from slipcheck.syntax.printer import latex
-from slipcheck.syntax.tree import Kind, Node
 
 SCALE = tree.symbol("scale")
 

@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from slipcheck.tex.project import PROJECT_MARKS
-from slipcheck.tex.source import LINE_END, UnreadableFileError, read_text
+from slipcheck.sources.project import PROJECT_MARKS
+from slipcheck.sources.source import LINE_END, UnreadableFileError, read_text
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
 DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)

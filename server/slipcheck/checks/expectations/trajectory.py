@@ -8,19 +8,20 @@ from slipcheck.checks.demands import failed, met, quoted, undecided, without
 from slipcheck.checks.expectations.symmetry import written_out
 from slipcheck.checks.expectations.tables import Table, TableError
 from slipcheck.checks.solutions.differential import bare
-from slipcheck.claims.facts import Facts
+from slipcheck.expr import tree
+from slipcheck.expr.errors import UndecidedError, UndefinedError
+from slipcheck.expr.facts import Facts
+from slipcheck.expr.printer import latex
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Outcome
+from slipcheck.lower.lowering import lower
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.binders import new_point
 from slipcheck.numeric.compare import BITS, Observation, confirm
-from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget, Point
-from slipcheck.numeric.lowering import Problem, lower
 from slipcheck.numeric.matrices import Matrix
+from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import Sample
-from slipcheck.syntax import tree
-from slipcheck.syntax.printer import latex
-from slipcheck.syntax.tree import Kind, Node
 
 UNIT = re.compile(r"\s*(?:\[[^\]]*\]|\([^)]*\)|\s/\s*\S+|\sin\s.*)$")
 MARKUP = re.compile(r"\\(?:math[a-z]+|text|var(?=[a-z]))|[\\${}_\s]")

@@ -6,14 +6,14 @@ import sys
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from slipcheck.checks.explain import format_value
 from slipcheck.checks.oracle.question import Place
+from slipcheck.checks.witness import format_value
+from slipcheck.expr.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.backends import BALLS, Backend, Scalar, precision
 from slipcheck.numeric.binders import new_point
 from slipcheck.numeric.compare import BITS
-from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget, Point
-from slipcheck.numeric.lowering import Problem
+from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import Sample
 from slipcheck.results import Verdict
 

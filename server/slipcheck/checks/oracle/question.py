@@ -10,22 +10,23 @@ from fractions import Fraction
 from itertools import cycle, islice
 from typing import Any
 
-from slipcheck.checks.account import Account
 from slipcheck.checks.expectations.subject import Subject
-from slipcheck.claims.directives import DirectiveError, read_expression
-from slipcheck.claims.facts import Fact, Facts, is_atom
+from slipcheck.document.account import Account
+from slipcheck.expr import tree
+from slipcheck.expr.errors import UndecidedError, UndefinedError
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.facts import Fact, Facts, is_atom
+from slipcheck.expr.printer import latex
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.lower.lowering import lower
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.compare import BITS, points_at
-from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget
-from slipcheck.numeric.lowering import Problem, lower
+from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import SIGN, Domain, Sample
-from slipcheck.syntax import tree
-from slipcheck.syntax.exact import exact_value
-from slipcheck.syntax.printer import latex
-from slipcheck.syntax.readings import Lexicon
-from slipcheck.syntax.tree import Kind, Node
-from slipcheck.tex.items import Item, ItemKind
+from slipcheck.read.directives import DirectiveError, read_expression
+from slipcheck.read.readings import Lexicon
+from slipcheck.sources.items import Item, ItemKind
 
 PROTOCOL = 1
 POINTS, ATTEMPTS = 12, 600

@@ -8,27 +8,26 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from slipcheck.checks import explain
-from slipcheck.checks.account import Account, Review
+from slipcheck.checks import witness
 from slipcheck.checks.expectations.subject import Subject, budget_for, claim_at, expectations_in, subject_of
 from slipcheck.checks.oracle.answer import Pair, Run, at_place, compare_run, point_at, worst_of
 from slipcheck.checks.oracle.question import MATCHES, Question, lower_formula, pose, read_matches
-from slipcheck.checks.step import Sides
-from slipcheck.claims.directives import DirectiveError, known_word
+from slipcheck.document.account import Account, Review
+from slipcheck.document.step import Sides
+from slipcheck.expr import tree
+from slipcheck.expr.errors import UndecidedError, UndefinedError, UnreadableError
+from slipcheck.expr.tree import Kind
 from slipcheck.findings import Label, Outcome, Span
 from slipcheck.limits import LimitError
 from slipcheck.numeric.backends import BALLS, floats, precision
 from slipcheck.numeric.compare import BITS
-from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.programs import ProgramError, find_executable, run_program
+from slipcheck.read.directives import DirectiveError, known_word
+from slipcheck.read.reader import readings
+from slipcheck.read.readings import Reading
 from slipcheck.results import Verdict
 from slipcheck.settings import FILE_NAME, Program
-from slipcheck.syntax import tree
-from slipcheck.syntax.pieces import UnreadableError
-from slipcheck.syntax.reader import readings
-from slipcheck.syntax.readings import Reading
-from slipcheck.syntax.tree import Kind
 
 CHECK = "oracle"
 MOST_READINGS, HASH_DIGITS = 8, 12
@@ -132,7 +131,7 @@ def _judge(run: Run, subject: Subject, account: Account) -> Outcome:
         verdict = worst_of(compared).verdict
         if verdict == Verdict.VERIFIED and reading.supported:
             answers = (
-                f"read {asked} as {answer}" for asked, answer in reading.answers if answer not in explain.OBVIOUS
+                f"read {asked} as {answer}" for asked, answer in reading.answers if answer not in witness.OBVIOUS
             )
             return _verified(other, compared, tuple(answers))
         if verdict != Verdict.REFUTED:
@@ -213,8 +212,8 @@ def _too_coarse(run: Run, pair: Pair) -> str:
 
 def _both_values(pair: Pair) -> str:
     values = (pair.ours, BALLS.number(pair.theirs))
-    digits = next((n for n in (6, 10) if len({explain.format_value(value, n) for value in values}) > 1), 16)
-    return " against ".join(explain.format_value(value, digits) for value in values) + at_place(pair.place)
+    digits = next((n for n in (6, 10) if len({witness.format_value(value, n) for value in values}) > 1), 16)
+    return " against ".join(witness.format_value(value, digits) for value in values) + at_place(pair.place)
 
 
 def _undecided(reason: str) -> Outcome:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from slipcheck.checks import explain, weighing
+from slipcheck.checks import witness
 from slipcheck.checks.demands import (
     Demand,
     doubt_about,
@@ -14,21 +14,22 @@ from slipcheck.checks.demands import (
     try_demand,
     unknown_functions,
 )
-from slipcheck.checks.repair import Repair, describe_repair
+from slipcheck.checks.doubts import equations as weighing
+from slipcheck.checks.repair.residual import repair_solution, solution_fix
+from slipcheck.checks.repair.search import Repair, describe_repair
 from slipcheck.checks.roles import is_presented_as_consequence
 from slipcheck.checks.solutions import differential
 from slipcheck.checks.solutions.differential import Equation
 from slipcheck.checks.solutions.proposals import CONSTANT, Proposal, equations_for, proposals
-from slipcheck.checks.solutions.repair import repair_solution, solution_fix
-from slipcheck.checks.step import Judgement, Step, given, inconclusive
 from slipcheck.checks.trials import Trial
-from slipcheck.claims.cues import Cue
-from slipcheck.claims.facts import Fact, head_name
+from slipcheck.document.step import Judgement, Step, given, inconclusive
+from slipcheck.expr import tree
+from slipcheck.expr.facts import Fact, head_name
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Label, Outcome, Span
 from slipcheck.numeric.evaluate import Budget
+from slipcheck.prose.cues import Cue
 from slipcheck.results import Verdict
-from slipcheck.syntax import tree
-from slipcheck.syntax.tree import Kind, Node
 
 COMPLEMENTARY = frozenset({"c", "h", "H", "hom", "homog", "comp", "cf", "CF", "tr"})
 PARTICULAR = frozenset({"p", "P", "part", "pi", "PI"})
@@ -111,7 +112,7 @@ def _is_newtons(equation: Equation) -> bool:
 def _judge_solved(step: Step, result: Result, formulas: tuple[Fact, ...]) -> Judgement | None:
     """The equation of "`y = \\sin 2x` is a solution of `y'' + 4y = 0`" carries the claim."""
     proposal, trial, solution = result.proposal, result.trial, quoted(formulas[0])
-    reading, notes = explain.reading_text(step, step.sides), explain.assumptions(trial)
+    reading, notes = witness.reading_text(step, step.sides), witness.assumptions(trial)
     if trial.agrees:
         outcome = Outcome("value", Verdict.VERIFIED, f"{solution} solves it", "numeric", reading=reading, notes=notes)
         return Judgement(outcome._replace(grounds=trial.grounds), formulas)
@@ -209,7 +210,7 @@ def _verify(step: Step, result: Result, budget: Budget) -> Judgement | None:
         message = f"it is a first integral of {stated}"
     if proposal.conditions:
         message += " with " + ", ".join(map(quoted, proposal.conditions))
-    reading, notes = explain.reading_text(step, proposal.sides), explain.assumptions(result.trial)
+    reading, notes = witness.reading_text(step, proposal.sides), witness.assumptions(result.trial)
     outcome = Outcome("value", Verdict.VERIFIED, message, "numeric", reading=reading, notes=notes)
     return Judgement(outcome._replace(grounds=result.trial.grounds), _used(result))
 
@@ -353,8 +354,8 @@ def _refute(step: Step, result: Result, repair: Repair | None) -> Judgement:
         message,
         "numeric",
         "not-a-solution",
-        reading=explain.reading_text(step, proposal.sides),
-        notes=explain.assumptions(result.trial),
+        reading=witness.reading_text(step, proposal.sides),
+        notes=witness.assumptions(result.trial),
         labels=(Label(Span(step.link.right.start, step.link.right.end), f"this leaves the residual {left}"),),
         fix=solution_fix(step, repair, proposal.demands) if repair else None,
         grounds=result.trial.grounds,

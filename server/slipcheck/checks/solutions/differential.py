@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from slipcheck.checks.demands import Demand, without
-from slipcheck.checks.step import Sides
-from slipcheck.claims.facts import Fact, Facts, head_name, reaching
-from slipcheck.numeric.fields import AXES
-from slipcheck.syntax import tree
-from slipcheck.syntax.tree import Kind, Node
+from slipcheck.document.step import Sides
+from slipcheck.expr import tree
+from slipcheck.expr.facts import Fact, Facts, head_name, reaching
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.lower.vector_calculus import AXES
 
 # What an independent variable is called, the likeliest first. In `y'(a)` or `y(x_0)` the argument is a point.
 VARIABLES = ("t", "x", "s", r"\tau", "r", r"\theta", "z", r"\xi", r"\eta", r"\phi", r"\varphi", r"\rho", "y", "u")

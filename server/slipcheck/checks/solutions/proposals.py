@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from slipcheck.checks.demands import Demand
 from slipcheck.checks.solutions import differential
 from slipcheck.checks.solutions.differential import Equation, order_of, symbols_behind
-from slipcheck.checks.step import Sides, Step, try_reading
-from slipcheck.claims.cues import Cue
-from slipcheck.claims.facts import Fact, Facts, head_name
-from slipcheck.claims.links import read_formula
-from slipcheck.numeric.lowering import INTEGRATION_CONSTANT
-from slipcheck.syntax import tree
-from slipcheck.syntax.tree import Kind, Node
+from slipcheck.document.step import Sides, Step, try_reading
+from slipcheck.expr import tree
+from slipcheck.expr.facts import Fact, Facts, head_name
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.lower.lowering import INTEGRATION_CONSTANT
+from slipcheck.parse.links import read_formula
+from slipcheck.prose.cues import Cue
 
 CONSTANT = re.compile(rf"{INTEGRATION_CONSTANT.pattern}|[ABEHk](?:_\{{\w\}})?|\\mathrm\{{(?:[kc]onst|cte)\w*\.?\}}")
 # Conditions that are stated this many items apart, or fewer, belong together.

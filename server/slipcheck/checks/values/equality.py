@@ -4,29 +4,30 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from slipcheck.checks import explain, weighing
-from slipcheck.checks.repair import Repair, checked_fix, describe_repair, find_repair, vanishes
+from slipcheck.checks import witness
+from slipcheck.checks.doubts import equations as weighing
+from slipcheck.checks.doubts.alternatives import other_explanation
+from slipcheck.checks.doubts.equations import Case
+from slipcheck.checks.repair.changed_side import find_rework
+from slipcheck.checks.repair.search import Repair, checked_fix, describe_repair, find_repair, vanishes
 from slipcheck.checks.roles import Role, role_of
-from slipcheck.checks.step import Judgement, Step, given, inconclusive
 from slipcheck.checks.trials import Trial, attempt, branches, imposing, may_not_commute, might_be_array, search
 from slipcheck.checks.values import rounding
-from slipcheck.checks.values.excuses import other_explanation
-from slipcheck.checks.values.reworking import find_rework
 from slipcheck.checks.values.rounding import Miss
 from slipcheck.checks.values.undecided import settle_undecided
-from slipcheck.checks.weighing import Case
-from slipcheck.claims.cues import Cue
-from slipcheck.claims.facts import Fact, Facts, head_name, relate
+from slipcheck.document.step import Judgement, Step, given, inconclusive
+from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.facts import Fact, Facts, head_name, relate
+from slipcheck.expr.tree import Kind
 from slipcheck.findings import Outcome
+from slipcheck.lower.domains import symbols_of
 from slipcheck.numeric.compare import is_costly
-from slipcheck.numeric.domains import symbols_of
-from slipcheck.numeric.ends import failing_end, lone_pole
+from slipcheck.numeric.endpoints import failing_end, lone_pole
 from slipcheck.numeric.evaluate import Budget
+from slipcheck.prose.cues import Cue
 from slipcheck.results import Verdict
-from slipcheck.syntax import tree
-from slipcheck.syntax import vocabulary as words
-from slipcheck.syntax.exact import exact_value
-from slipcheck.syntax.tree import Kind
 
 FAR, LARGEST_VANISHING, ENDS_SHARE = 0.1, 8, 8
 NEAR_MISS_TRIALS, NEAR_MISS_SHARE, COSTLY_NEAR_MISS_SHARE = 3, 25, 6
@@ -78,8 +79,8 @@ def _verify(step: Step, trial: Trial, budget: Budget, note: str = "") -> Judgeme
         Verdict.VERIFIED,
         note or message,
         "exact" if values[0] is not None and values[0] == values[1] else "numeric",
-        reading=explain.reading_text(step, sides),
-        notes=explain.assumptions(trial),
+        reading=witness.reading_text(step, sides),
+        notes=witness.assumptions(trial),
         grounds=trial.grounds,
     )
     return Judgement(outcome, trial.used)
@@ -259,7 +260,7 @@ def _unproven(case: Case, reason: str) -> Judgement:
 
 def _refute(case: Case, repair: Repair | None) -> Judgement:
     step, trial = case.step, case.trial
-    labels, values = explain.counterexample(step, trial, step.budget())
+    labels, values = witness.counterexample(step, trial, step.budget())
     follows = case.role == Role.CONSEQUENCE
     message = "it does not follow from the line before" if follows else "the two sides differ"
     message += f": it {describe_repair(step, repair)}" if repair else f": {values}" if values else ""
@@ -269,8 +270,8 @@ def _refute(case: Case, repair: Repair | None) -> Judgement:
         message,
         "exact" if None not in map(exact_value, case.sides) else "numeric",
         "false-consequence" if follows else "false-step",
-        reading=explain.reading_text(step, case.sides),
-        notes=explain.assumptions(trial),
+        reading=witness.reading_text(step, case.sides),
+        notes=witness.assumptions(trial),
         grounds=trial.grounds,
         labels=labels,
         fix=checked_fix(step, trial, repair, step.budget()) if repair else None,

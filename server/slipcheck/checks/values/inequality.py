@@ -8,29 +8,32 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from slipcheck.checks import edits, explain, weighing
-from slipcheck.checks.repair import Repair, describe_repair
+from slipcheck.checks import witness
+from slipcheck.checks.doubts import equations as weighing
+from slipcheck.checks.repair import edits
+from slipcheck.checks.repair.search import Repair, describe_repair
 from slipcheck.checks.roles import UNKNOWNS, is_presented_as_consequence
-from slipcheck.checks.step import Judgement, Sides, Step, given, inconclusive, try_reading
 from slipcheck.checks.trials import Trial, attempt, imposing, may_not_commute
-from slipcheck.claims.cues import Cue
-from slipcheck.claims.facts import Fact, Facts, is_atom
-from slipcheck.claims.links import read_formula
+from slipcheck.document.step import Judgement, Sides, Step, given, inconclusive, try_reading
+from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.errors import UndecidedError
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.facts import Fact, Facts, is_atom
+from slipcheck.expr.tree import Kind
 from slipcheck.findings import Label, Outcome, Span
+from slipcheck.lower.lowering import lower
 from slipcheck.numeric.algebra import ORDERINGS
 from slipcheck.numeric.compare import confirm, free_names, is_stated
-from slipcheck.numeric.errors import UndecidedError
 from slipcheck.numeric.evaluate import Budget, last_place
 from slipcheck.numeric.inequalities import Survey, over_the_reals, survey
-from slipcheck.numeric.lowering import Problem, lower
-from slipcheck.numeric.signs import prove
+from slipcheck.numeric.problem import Problem
+from slipcheck.parse.links import read_formula
+from slipcheck.prose.cues import Cue
+from slipcheck.read.readings import Reading
 from slipcheck.results import Verdict
-from slipcheck.syntax import tree
-from slipcheck.syntax import vocabulary as words
-from slipcheck.syntax.exact import exact_value
-from slipcheck.syntax.readings import Reading
-from slipcheck.syntax.tree import Kind
-from slipcheck.tex.items import ItemKind
+from slipcheck.sources.items import ItemKind
+from slipcheck.symbolic.inequalities import prove
 
 UNEQUAL = r"\ne"
 FLIPPED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
@@ -224,7 +227,7 @@ def _closed_unequal(step: Step, question: Question) -> Judgement | None:
         return None
     if not all(attempt(reading, question.facts, question.budget).agrees for reading in step.readings()):
         return None
-    reading = explain.reading_text(step, step.sides)
+    reading = witness.reading_text(step, step.sides)
     message = "the two sides are equal"
     return Judgement(
         Outcome(
@@ -306,7 +309,7 @@ def _flip(step: Step) -> tuple[str, Label | None]:
 
 
 def _notes(step: Step, question: Question) -> tuple[str, ...]:
-    return explain.assumptions(Trial(step.readings()[0], question.facts, problem=question.problem))
+    return witness.assumptions(Trial(step.readings()[0], question.facts, problem=question.problem))
 
 
 def _method(question: Question, otherwise: str) -> str:
@@ -315,7 +318,7 @@ def _method(question: Question, otherwise: str) -> str:
 
 def _verified(step: Step, question: Question, message: str) -> Judgement:
     method = _method(question, "symbolic" if free_names(question.problem) else "numeric")
-    reading, notes = explain.reading_text(step, question.sides), _notes(step, question)
+    reading, notes = witness.reading_text(step, question.sides), _notes(step, question)
     return Judgement(
         Outcome("value", Verdict.VERIFIED, message, method, reading=reading, notes=notes, grounds=(question.problem,)),
         question.problem.used,
@@ -323,12 +326,12 @@ def _verified(step: Step, question: Question, message: str) -> Judgement:
 
 
 def _refuted(step: Step, question: Question, rule: str, repair: tuple[str, Label | None] | None) -> Judgement | None:
-    witness = question.survey.witness
-    if witness is None or not confirm(question.problem, witness, step.budget()):
+    seen = question.survey.witness
+    if seen is None or not confirm(question.problem, seen, step.budget()):
         return None
-    shown = [f"{name} = {explain.format_value(value)}" for name, value in sorted(witness.point.drawn.items())]
+    shown = [f"{name} = {witness.format_value(value)}" for name, value in sorted(seen.point.drawn.items())]
     where = f" at {', '.join(shown[:8])}" * bool(shown)
-    left, right = (explain.format_value(value, 8) for value in (witness.left, witness.right))
+    left, right = (witness.format_value(value, 8) for value in (seen.left, seen.right))
     spans = [Span(side.start, side.end) for side in (step.link.left, step.link.right)]
     message = "it does not follow from the line before" if rule == "false-consequence" else "the inequality is false"
     outcome = Outcome(
@@ -337,7 +340,7 @@ def _refuted(step: Step, question: Question, rule: str, repair: tuple[str, Label
         f"{message}: it {repair[0]}" if repair else f"{message}: {left} against {right}{where}",
         _method(question, "numeric"),
         rule,
-        reading=explain.reading_text(step, question.sides),
+        reading=witness.reading_text(step, question.sides),
         notes=_notes(step, question),
         labels=tuple(map(Label, spans, (f"this is {left}{where}", f"this is {right}")))[step.continued :],
         fix=repair[1] if repair else None,

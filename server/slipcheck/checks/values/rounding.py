@@ -3,22 +3,22 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from slipcheck.checks.edits import Edit
-from slipcheck.checks.step import Sides
+from slipcheck.checks.dimensions.inference import is_power_of_ten
+from slipcheck.checks.repair.edits import Edit
 from slipcheck.checks.trials import Trial
-from slipcheck.checks.values.unit_excuses import unit_excuse
+from slipcheck.document.step import Sides
+from slipcheck.expr import tree
+from slipcheck.expr.errors import UndecidedError, UndefinedError
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.numeric import matrices
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.compare import BITS, Observation, differences, free_names, observe
-from slipcheck.numeric.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.evaluate import Budget, as_integer, last_place
-from slipcheck.numeric.inference import is_power_of_ten
-from slipcheck.numeric.lowering import Problem
 from slipcheck.numeric.matrices import Matrix, Value
+from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import Sample
-from slipcheck.syntax import tree
-from slipcheck.syntax.exact import exact_value
-from slipcheck.syntax.tree import Kind, Node
+from slipcheck.theories.units.doubts import unit_excuse
 
 TEN = tree.number(10)
 SLACK = 1 + 1e-9

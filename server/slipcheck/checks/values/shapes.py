@@ -2,18 +2,19 @@
 
 from dataclasses import replace
 
-from slipcheck.checks import explain, weighing
-from slipcheck.checks.step import Judgement, Step
+from slipcheck.checks import witness
+from slipcheck.checks.doubts import equations as weighing
 from slipcheck.checks.trials import Trial, attempt
-from slipcheck.claims.facts import ARRAY_KINDS, Trait, head_name
+from slipcheck.document.step import Judgement, Step
+from slipcheck.expr import tree
+from slipcheck.expr.facts import ARRAY_KINDS, Trait, head_name
+from slipcheck.expr.tree import Kind
+from slipcheck.expr.vocabulary import is_bold
 from slipcheck.findings import Outcome
+from slipcheck.lower.domains import is_capital
 from slipcheck.numeric.compare import free_names
-from slipcheck.numeric.domains import is_capital
-from slipcheck.numeric.lowering import Problem
+from slipcheck.numeric.problem import Problem
 from slipcheck.results import Verdict
-from slipcheck.syntax import tree
-from slipcheck.syntax.tree import Kind
-from slipcheck.syntax.vocabulary import is_bold
 
 SCALAR_TRAITS = ("constant", "variable", "real", "integer", "positive", "negative")
 MOST_UNDECLARED = 3
@@ -42,7 +43,7 @@ def shape_mismatch(step: Step, trial: Trial) -> Judgement | None:
             facts = replace(trial.facts, traits=trial.facts.traits | {Trait(name, kind) for name in names})
             if not attempt(trial.reading, facts, budget).misshapen:
                 return None
-    reading = explain.reading_text(step, trial.reading.value)
+    reading = witness.reading_text(step, trial.reading.value)
     outcome = Outcome("value", Verdict.REFUTED, trial.error, "exact", "shape-mismatch", reading=reading)
     return Judgement(outcome, trial.used)
 

@@ -1,21 +1,21 @@
 """Equations that numbers could not evaluate: SymPy may prove them, or their shapes may be wrong."""
 
 from slipcheck import limits
-from slipcheck.checks import explain
+from slipcheck.checks import witness
+from slipcheck.checks.repair.no_value import mend
 from slipcheck.checks.roles import is_presented_as_consequence
-from slipcheck.checks.step import Judgement, Step, given, inconclusive
 from slipcheck.checks.trials import Trial
-from slipcheck.checks.values.mending import mend
 from slipcheck.checks.values.shapes import shape_mismatch
-from slipcheck.claims.facts import is_atom
+from slipcheck.document.step import Judgement, Step, given, inconclusive
+from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.facts import is_atom
+from slipcheck.expr.functions import FUNCTIONS
+from slipcheck.expr.tree import Kind
 from slipcheck.findings import Outcome
-from slipcheck.numeric.lowering import Problem
+from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import SIGN
 from slipcheck.results import Verdict
-from slipcheck.syntax import tree
-from slipcheck.syntax import vocabulary as words
-from slipcheck.syntax.functions import FUNCTIONS
-from slipcheck.syntax.tree import Kind
 
 ANALYSIS = frozenset({Kind.INTEGRAL, Kind.SUM, Kind.PRODUCT, Kind.LIMIT, Kind.AT})
 # SymPy can do nothing with an unknown function, and its import alone costs as much as a thousand claims.
@@ -42,7 +42,7 @@ def _proved(step: Step, trial: Trial) -> Judgement | None:
 
     if not proves_equal(problem.sides[0], problem.sides[1], problem.model, limits.DEEP_FACTOR if step.deep else 1):
         return None
-    reading, notes = explain.reading_text(step, trial.reading.value), explain.assumptions(trial)
+    reading, notes = witness.reading_text(step, trial.reading.value), witness.assumptions(trial)
     outcome = Outcome("value", Verdict.VERIFIED, "the two sides are equal", "symbolic", reading=reading, notes=notes)
     return Judgement(outcome, trial.used)
 

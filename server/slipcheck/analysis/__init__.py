@@ -1,1 +1,0 @@
-"""Projects, scheduling, the cache and worker processes."""

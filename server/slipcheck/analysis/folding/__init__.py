@@ -1,1 +1,0 @@
-"""The walk through a passage that judges its claims and keeps its facts."""

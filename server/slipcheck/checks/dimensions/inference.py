@@ -1,0 +1,276 @@
+"""The dimension of an expression, with the constraints that its sums and functions put on unknown ones."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from slipcheck.expr import tree
+from slipcheck.expr.dimension import (
+    DIMENSIONLESS,
+    LENGTH,
+    TIME,
+    Basis,
+    Dimension,
+    Solver,
+    Source,
+    is_product_of,
+    unknown,
+)
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.measures import dimension_of
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.unit_names import parse_unit
+
+KEEP_DIMENSION = frozenset({"abs", "norm", "re", "im", "conjugate", "transpose", "adjoint", "trace"})
+TAKE_ANY_DIMENSION = frozenset({"sign", "arg"})
+UNMODELLED = frozenset({"det", "diag", "floor", "ceiling", "gcd", "lcm"})
+LOGARITHMS = frozenset({"ln", "lg", "logarithm"})
+# Beside these, the logarithm of a quantity is usual, because the unit cancels or joins a constant.
+CALCULUS = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.INTEGRAL, Kind.AT, Kind.NABLA, Kind.SUM})
+TEN = tree.number(10)
+TIME_BY_CONVENTION = TIME.citing(Source(Basis.CONVENTION, "t", words="`t` is taken for the time"))
+SPACE_BY_CONVENTION = LENGTH.citing(Source(Basis.CONVENTION, r"\nabla", words=r"`\nabla` is taken to be spatial"))
+
+
+@dataclass
+class MismatchError(Exception):
+    """`node` has the dimension `found` where `wanted` is needed: that of `reference`, or else none."""
+
+    node: Node
+    found: Dimension
+    reference: Node | None
+    wanted: Dimension
+    role: str  # what must be dimensionless, if there is no reference
+    among: Sequence[Node] = ()  # all the terms that must be alike
+
+    @property
+    def residual(self) -> Dimension:
+        return self.found / self.wanted
+
+
+@dataclass
+class Inference:
+    """One pass over one relation. It adds to its solver, so give it a copy of any that must last."""
+
+    lookup: Callable[[Node], Dimension]  # for a symbol, or a call of one
+    solver: Solver = field(default_factory=Solver)
+    unity: tuple[Dimension, ...] = ()  # what the unit system sets to 1
+    hides_unit: Callable[[Node], bool] = lambda number: False  # whether a coefficient may be a quantity
+    dummies: bool = False  # a variable of a definite integral has nothing to do with its namesake outside
+    logarithms: bool = False  # their arguments must be dimensionless
+    bound: dict[str, Dimension] = field(default_factory=dict)
+    complete: bool = True  # nothing had to be left open or inferred
+
+    def gap(self) -> Dimension:
+        self.complete = False
+        return unknown()
+
+    def of(self, node: Node) -> Dimension:
+        if is_bare(node) and node.kinds.isdisjoint((Kind.MATRIX, Kind.HOLE)) and node != tree.IDENTITY:
+            return self.gap() if self.hides_unit(node) else DIMENSIONLESS
+        rule = RULES.get(node.kind)
+        return rule(self, node) if rule else self.gap()
+
+    def alike(self, nodes: Sequence[Node]) -> Dimension:
+        """The one dimension of some terms."""
+        terms = [(node, self.of(node)) for node in nodes if not fits_anything(node)]
+        if not terms:
+            return unknown()
+        known = [pair for pair in terms if not self.solver.resolve(pair[1]).unknowns]
+        dimensions = [self.solver.resolve(dimension) for _, dimension in known]
+        # The odd one out is at fault, so the commonest dimension is the reference.
+        at = max(range(len(known)), key=lambda index: dimensions.count(dimensions[index]), default=0)
+        reference, wanted = (known or terms)[at]
+        for node, found in terms:
+            if not self.equate(found, wanted):
+                resolve = self.solver.resolve
+                raise MismatchError(node, resolve(found), reference, resolve(wanted), "", nodes)
+        return wanted
+
+    def pure(self, node: Node, role: str) -> None:
+        if not self.equate(found := self.of(node), DIMENSIONLESS):
+            raise MismatchError(node, self.solver.resolve(found), None, DIMENSIONLESS, role)
+
+    def equate(self, one: Dimension, other: Dimension) -> bool:
+        residual = self.solver.resolve(one / other)
+        if residual.unknowns:
+            self.solver.eliminate(max(residual.unknowns), residual)
+            return True
+        return is_product_of(residual, self.unity)
+
+
+def fits_anything(term: Node) -> bool:
+    term = tree.unsigned(term)
+    return term in (tree.ZERO, tree.INFINITY) or term.kind == Kind.ORDER
+
+
+def is_bare(node: Node) -> bool:
+    """Whether it is a number with no unit."""
+    return not node.free and Kind.UNIT not in node.kinds
+
+
+def is_power_of_ten(node: Node) -> bool:
+    return node.kind == Kind.POWER and node.children[0] == TEN and not node.free
+
+
+def is_lone_logarithm(sides: Sequence[Node]) -> bool:
+    found = [node for node in tree.find(Kind.FUNCTION, *sides) if node.text in LOGARITHMS]
+    return len(found) == 1 and all(side.kinds.isdisjoint(CALCULUS) for side in sides)
+
+
+def coefficients(*roots: Node) -> list[Node]:
+    """The bare numbers that stand as factors or terms, each as large as it goes."""
+    found: list[Node] = []
+    for node in roots:
+        if is_bare(node):
+            found.append(node)
+        elif node.kind == Kind.POWER:
+            found += coefficients(node.children[0])
+        elif node.kind not in (Kind.UNIT, Kind.SYMBOL, Kind.CALL):
+            found += coefficients(*(node.children[:1] if node.binds else _without_mantissas(node)))
+    return found
+
+
+def _without_mantissas(node: Node) -> list[Node]:
+    """The 3 of `3 \\times 10^8 m` belongs to the quantity after it."""
+    parts = node.children
+    scaled = [
+        part.kind == Kind.UNIT and all(is_power_of_ten(inner) or inner == tree.PI for inner in part.children)
+        for part in parts
+    ]
+    return [
+        part
+        for part, before_scale in zip(parts, [*scaled[1:], False], strict=False)
+        if not (node.kind == Kind.MULTIPLY and before_scale and is_bare(part))
+    ]
+
+
+def _unit(inference: Inference, node: Node) -> Dimension:
+    unit = parse_unit(node.text)
+    return dimension_of(unit) if unit else inference.gap()
+
+
+def _symbol(inference: Inference, node: Node) -> Dimension:
+    dimension = inference.bound.get(node.text) or inference.lookup(node)
+    inference.complete &= node.text in inference.bound or not inference.solver.resolve(dimension).unknowns
+    return dimension
+
+
+def _call(inference: Inference, node: Node) -> Dimension:
+    dimension = _symbol(inference, Node(Kind.CALL, "", node.children))
+    orders = node.text.split(",") if node.text else []
+    for at, argument in enumerate(node.children[1:]):
+        if at < len(orders) and orders[at] != "0":
+            dimension /= (inference.gap() if is_bare(argument) else inference.of(argument)) ** int(orders[at])
+        elif argument.kind == Kind.ADD and not any(map(is_bare, argument.children)):
+            inference.of(argument)
+    return dimension
+
+
+def _product(inference: Inference, node: Node) -> Dimension:
+    product = DIMENSIONLESS
+    for factor in _without_mantissas(node):
+        product *= inference.of(factor)
+    return product
+
+
+def _power(inference: Inference, node: Node) -> Dimension:
+    body, exponent = node.children
+    power = exact_value(exponent)
+    if power is not None and power.denominator <= 12 and abs(power) < 100:
+        return inference.of(body) ** power
+    if is_bare(body):
+        inference.pure(exponent, "an exponent")
+        return DIMENSIONLESS
+    # `V^\gamma` is usual, and `x^\mu` may be no power at all.
+    dimension = inference.solver.resolve(inference.of(body))
+    if exponent.free and (exponent.kind != Kind.SYMBOL or body.text == "e"):
+        inference.pure(exponent, "an exponent")
+    if body.text == "e" and exponent.free:
+        return DIMENSIONLESS
+    return inference.gap() if dimension.powers else dimension
+
+
+def _function(inference: Inference, node: Node) -> Dimension:
+    name, last = node.text, node.children[-1]
+    if name == "sqrt" or name in KEEP_DIMENSION:
+        return inference.of(last) ** (Fraction(1, 2) if name == "sqrt" else 1)
+    if name in ("max", "min"):
+        return inference.alike([part for part in node.children if not is_bare(part)])
+    if name in UNMODELLED:
+        return inference.gap()
+    if name in TAKE_ANY_DIMENSION or (name in LOGARITHMS and not _must_be_pure(inference, last)):
+        inference.of(last)
+        return DIMENSIONLESS
+    for argument in node.children:
+        inference.pure(argument, "an exponent" if name == "exp" else f"the argument of `{name.replace('arithm', '')}`")
+    return DIMENSIONLESS
+
+
+def _must_be_pure(inference: Inference, argument: Node) -> bool:
+    """A logarithm's argument is checked, but nothing is inferred from it."""
+    return inference.logarithms and not inference.solver.resolve(inference.of(argument)).unknowns
+
+
+def _derivative(inference: Inference, node: Node) -> Dimension:
+    dimension = inference.of(node.children[0])
+    for variable in node.children[1:]:
+        dimension /= _variable(inference, variable)
+    return dimension
+
+
+def _variable(inference: Inference, variable: Node) -> Dimension:
+    if variable.text == "t" and "t" not in inference.bound:
+        own = inference.solver.resolve(inference.lookup(variable))
+        return TIME_BY_CONVENTION if own.unknowns else own
+    # A variable with no place in the source is the reader's guess at what a prime means.
+    is_index = inference.bound.get(variable.text) is DIMENSIONLESS
+    return inference.of(variable) if variable.end and not is_index else inference.gap()
+
+
+def _binder(inference: Inference, node: Node) -> Dimension:
+    body, variable, *limits = node.children
+    if node.kind == Kind.SUM:
+        own = DIMENSIONLESS
+    elif node.kind == Kind.INTEGRAL and not limits:
+        own = _variable(inference, variable)
+    else:
+        own = inference.solver.resolve(inference.bound.get(variable.text) or inference.lookup(variable))
+        own = unknown() if own.unknowns or (inference.dummies and node.kind == Kind.INTEGRAL) else own
+        for limit in (limit for limit in limits if not is_bare(limit)):
+            if not inference.equate(found := inference.of(limit), own):
+                resolve = inference.solver.resolve
+                raise MismatchError(limit, resolve(found), variable, resolve(own), "", (variable, limit))
+    outer, inference.bound = inference.bound, {**inference.bound, variable.text: own}
+    dimension = inference.of(body)
+    inference.bound = outer
+    inference.complete &= not inference.solver.resolve(own).unknowns
+    return dimension * own if node.kind == Kind.INTEGRAL else dimension
+
+
+def _nabla(inference: Inference, node: Node) -> Dimension:
+    body, *rest = map(inference.of, node.children)
+    if node.text == "along":
+        return body * rest[0] / SPACE_BY_CONVENTION
+    return body / (rest[0] if rest else SPACE_BY_CONVENTION) ** (2 if node.text == "laplacian" else 1)
+
+
+def _cases(inference: Inference, node: Node) -> Dimension:
+    return inference.alike([value for value in node.children[::2] if not is_bare(value)])
+
+
+RULES: dict[Kind, Callable[[Inference, Node], Dimension]] = {
+    Kind.UNIT: _unit,
+    Kind.SYMBOL: _symbol,
+    Kind.CALL: _call,
+    Kind.ADD: lambda inference, node: inference.alike(node.children),
+    **dict.fromkeys((Kind.NEGATE, Kind.PLUS_MINUS, Kind.DIFFERENTIAL), lambda own, node: own.of(node.children[0])),
+    **dict.fromkeys((Kind.MULTIPLY, Kind.DOT, Kind.CROSS, Kind.KRONECKER, Kind.COMMUTATOR), _product),
+    Kind.DIVIDE: lambda inference, node: inference.of(node.children[0]) / inference.of(node.children[1]),
+    Kind.POWER: _power,
+    Kind.FUNCTION: _function,
+    Kind.DERIVATIVE: _derivative,
+    **dict.fromkeys((Kind.INTEGRAL, Kind.SUM, Kind.LIMIT, Kind.AT), _binder),
+    Kind.NABLA: _nabla,
+    Kind.CASES: _cases,
+}

@@ -1,0 +1,1 @@
+"""Signs that a failing claim may be no slip."""

@@ -1,0 +1,409 @@
+"""The one place that decides whether an equation that fails is a slip. Everything here errs towards silence.
+
+A failure is a slip if nothing silences it, there is no objection, and either it is plain by itself or a convincing
+small edit makes it true.
+"""
+
+import math
+from dataclasses import dataclass
+
+from slipcheck.checks.doubts.notations import other_notation
+from slipcheck.checks.doubts.omissions import only_omits
+from slipcheck.checks.repair.search import Repair
+from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role, concludes_a_solution, names_in_passing
+from slipcheck.checks.trials import Trial
+from slipcheck.document.step import Sides, Step
+from slipcheck.expr import tree
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.facts import Fact, head_name
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.lower.domains import symbols_of
+from slipcheck.lower.lowering import INTEGRATION_CONSTANT, has_integration_constant
+from slipcheck.numeric.compare import free_names, is_stated
+from slipcheck.numeric.problem import Problem
+from slipcheck.numeric.sampling import SIGN
+from slipcheck.prose.cues import Cue
+from slipcheck.read.unknown_macros import unknown_macro
+
+# Physicists set these to 1 without warning.
+SILENT_CONSTANTS = frozenset({"c", r"\hbar", "G", "k_{B}", r"\epsilon_{0}", r"\varepsilon_{0}", r"\mu_{0}"})
+QUIET_CUES = {
+    Cue.MISTAKE: "the text may be quoting a mistake",
+    Cue.EXERCISE: "it is part of an exercise",
+    Cue.RESTRICTED: "the words after it restrict it in a way that we cannot read",
+}
+# No unstated fact looks like one of these edits.
+TELLING_EDITS = frozenset({"sign", "number", "fraction", "function", "bound", "order"})
+SMALLEST_IDENTITY, SMALLEST_NEAR_MISS = 16, 9
+INTRODUCING = frozenset({Cue.PREMISE, Cue.PASSING, Cue.GUESS, Cue.VARIANT})
+
+
+@dataclass(frozen=True)
+class Case:
+    """An equation that fails under its likeliest reading."""
+
+    step: Step
+    role: Role
+    trial: Trial
+    reworked: bool = False  # one edit restores the side that it rewrote, so a root that it keeps is luck
+
+    @property
+    def sides(self) -> Sides:
+        return self.trial.reading.value[:2]
+
+    @property
+    def problem(self) -> Problem:
+        assert self.trial.problem is not None
+        return self.trial.problem
+
+    @property
+    def is_closed(self) -> bool:
+        return not visible(free_names(self.problem))
+
+    @property
+    def has_arrays(self) -> bool:
+        return any(Kind.MATRIX in side.kinds for side in self.problem.sides) or self.has_symbolic_arrays
+
+    @property
+    def has_symbolic_arrays(self) -> bool:
+        return any(self.problem.model.domain(name).shape for name in free_names(self.problem))
+
+    @property
+    def new(self) -> frozenset[str]:
+        """The symbols that the right side brings in."""
+        known = {name for fact in self.trial.used for name in fact.free} | self.sides[0].mentions
+        sizes = {name for name, domain in self.problem.model.domains.items() if domain.fixed is not None}
+        return visible(self.problem.sides[1].free - self.problem.sides[0].free - known - sizes)
+
+    @property
+    def lost(self) -> frozenset[str]:
+        return visible(self.problem.sides[0].free - self.problem.sides[1].free)
+
+
+def visible(names: frozenset[str]) -> frozenset[str]:
+    """Without the symbols that lowering made up."""
+    return frozenset(name for name in names if name != SIGN and "~" not in name)
+
+
+def silence(step: Step) -> str:
+    """Why no value of this claim may raise an alarm, or nothing."""
+    if unknown := unknown_macro(step.link.left.run + step.link.right.run):
+        return unknown
+    if step.must_hold:
+        return ""
+    if "other algebra" in step.facts.topics:
+        return "the text speaks of an algebra with other rules"
+    if step.link.left.hedged or step.link.right.hedged:
+        return "a side may be cut short, or may leave something out"
+    return next((reason for cue, reason in QUIET_CUES.items() if cue in step.cues), "")
+
+
+def objection(case: Case) -> str:
+    """Why the failure is no slip, whatever a repair might show; or nothing."""
+    step = case.step
+    if step.must_hold:
+        return ""
+    if Cue.APPROXIMATION in step.cues and not case.is_closed and Kind.ORDER not in case.sides[1].kinds:
+        return "the text announces an approximation"
+    if (
+        Cue.ROUNDED in step.cues
+        and case.is_closed
+        and case.sides[1].kind == Kind.NUMBER
+        and "." not in case.sides[1].text
+    ):
+        return "the text says that the result is rounded"
+    if _differs_by_half_turns(case):
+        return "the angles differ by whole half turns"
+    if "coordinates" in step.facts.topics and Kind.DOT in case.sides[0].kinds | case.sides[1].kinds:
+        return "the product may be taken with the metric"
+    if _has_nested_choices(case.sides):
+        return "the signs may be chosen independently"
+    if step.is_later and _has_second_order(case):
+        return "products of differentials may have been dropped"
+    if Cue.UNIT_FOLLOWS in step.cues and not case.sides[1].free and not step.following:
+        return "the unit after it may rescale it"
+    whole_numbers = all(
+        part.kind in (Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER) or part.text.isdigit()
+        for part in tree.walk(*case.sides)
+    )
+    if "number base" in step.facts.topics and whole_numbers:
+        return "the text speaks of another base, or of division with remainder"
+    if "loose equality" in step.facts.topics:
+        return "the text lets constants or factors change from line to line"
+    if any(not fact.firm for fact in case.trial.used if fact not in step.facts.conditions):
+        return "it fails only with an earlier fact that may no longer hold"
+    if Cue.VARIANT in step.cues and not step.is_later and any(fact.sign == "=" for fact in case.trial.used):
+        return "it may be another case or convention than the earlier equation"
+    if all(map(_is_literal, case.sides)):
+        return "nothing is worked out, so it may be a contradiction, or equality of another kind"
+    if case.role in (Role.REWRITING, Role.STATEMENT) and only_omits(case.sides):
+        return "it only leaves something out, which may be small, zero or one"
+    if reason := other_notation(step, case.sides):
+        return reason
+    if case.role == Role.CONSEQUENCE:
+        new = symbols_of(case.sides) - {
+            name for fact in case.trial.used for name in fact.left.mentions | fact.right.mentions
+        }
+        return f"{_names(new)} did not appear in the lines before" if new else ""
+    if constants := [name for name in case.new | case.lost if INTEGRATION_CONSTANT.fullmatch(name)]:
+        if any(map(has_integration_constant, case.sides)):
+            return f"`{constants[0]}` may be a constant of integration"
+    uses = [part.text for part in tree.find(Kind.SYMBOL, case.sides[1])]
+    lonely = {name for name in case.new if uses.count(name) < 2}
+    return f"it may rest on an unstated fact about {_names(case.new)}" if len(lonely) > 1 else ""
+
+
+def _is_literal(side: Node) -> bool:
+    entries = side.children if side.kind == Kind.MATRIX else (side,)
+    return all(tree.unsigned(entry).kind == Kind.NUMBER and "." not in entry.text for entry in entries)
+
+
+def _has_nested_choices(sides: Sides) -> bool:
+    return any(Kind.PLUS_MINUS in part.children[0].kinds for part in tree.find(Kind.PLUS_MINUS, *sides))
+
+
+def _differs_by_half_turns(case: Case) -> bool:
+    """Angles are often meant up to a turn, and an arctangent up to its quadrant."""
+    angular = any(part.text in ("degrees", "atan", "arg") for part in tree.walk(*case.sides))
+    seen = case.trial.comparison.witness if case.trial.comparison else None
+    if not (angular and case.is_closed and seen and not case.has_arrays):
+        return False
+    turns = abs(complex(seen.left - seen.right)) / math.pi
+    return 0.5 < turns < 100 and abs(turns - round(turns)) < 1e-3
+
+
+def _has_second_order(case: Case) -> bool:
+    """Whether the left side multiplies one differential by another. Without more to go on, `du` reads as d times u."""
+    for part in tree.walk(case.sides[0]):
+        small = [Kind.DIFFERENTIAL in child.kinds for child in part.children]
+        if (part.kind == Kind.POWER and small[0]) or (part.kind == Kind.MULTIPLY and sum(small) > 1):
+            return True
+    return any(
+        question == "`d` before a letter" and answer == "a variable" for question, answer in case.trial.reading.answers
+    )
+
+
+def doubt(case: Case) -> str:
+    """Why the failure needs a repair to show that it is a slip; nothing if it is plain by itself."""
+    step, role = case.step, case.role
+    if step.must_hold:
+        return ""
+    if role == Role.CONSEQUENCE:
+        solved = case.problem.unknown is not None and case.problem.unknown.alone and len(case.trial.used) == 1
+        # Where one side stays as it was, the other must have been worked out.
+        kept = step.in_derivation and step.previous is not None and step.previous.right == case.sides[1]
+        polynomial = all(Kind.FUNCTION not in fact.left.kinds for fact in case.trial.used)
+        listed = bool(step.alternatives) and concludes_a_solution(step) and polynomial
+        return (
+            ""
+            if solved and (step.link.joint in ARROWS or kept or listed)
+            else "we could not derive it from the lines before"
+        )
+    if case.problem.guessed:
+        return "the text does not say which symbols vary"
+    if case.new:
+        return f"it may rest on an unstated fact about {_names(case.new)}"
+    # The `u` of `u(t - a)` may be a function that the text takes for granted.
+    applied = any(f"`{name}` before" in question for name in case.lost for question, _ in case.trial.reading.answers)
+    # Under a limit, a bare `y` may stand for a function of the variable.
+    operates = role == Role.COMPUTATION and not case.sides[0].kinds.isdisjoint(OPERATORS - {Kind.LIMIT})
+    if case.lost and (len(case.lost) > 1 or applied or not operates or case.lost & SILENT_CONSTANTS):
+        return f"it may use values of {_names(case.lost)} that we don't know"
+    return "" if _is_plain(case) else "the sides differ, but no small slip explains it, so a fact may be missing"
+
+
+def _is_plain(case: Case) -> bool:
+    step, definitions = case.step, [fact for fact in case.trial.used if fact in case.trial.facts.definitions]
+    if Kind.PLUS_MINUS in case.sides[1].kinds:
+        return False
+    if case.is_closed:
+        # A formula from earlier on may belong to another model.
+        formulas = any(fact.right.free and fact.left.kind == Kind.SYMBOL for fact in definitions) and not step.is_later
+        return not (definitions and head_name(case.sides[0])) and not formulas
+    unknown = any(not side.kinds.isdisjoint(UNKNOWNS) for side in case.problem.sides)
+    if unknown or any(part.text.startswith(("pattern", "dots", "#")) for part in tree.walk(*case.sides)):
+        return False
+    if case.role == Role.COMPUTATION:
+        conditional = not step.cues.isdisjoint((Cue.CONDITION, Cue.PREMISE, Cue.PASSING)) and not step.is_later
+        functions_only = all(fact.left.kind == Kind.CALL for fact in definitions)
+        return functions_only and not conditional and not case.has_symbolic_arrays
+    announced = Cue.REWRITING in step.cues and Cue.CONDITION not in step.cues and not step.is_later
+    return case.role == Role.IDENTITY or (case.role == Role.REWRITING and announced and not step.previous)
+
+
+def _names(names: frozenset[str] | set[str]) -> str:
+    return ", ".join(f"`{name}`" for name in sorted(names)[:4])
+
+
+def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
+    """Whether an edit that makes the step true shows it to be a slip. Under an `unlikely` reading, fewer do."""
+    left, right = repair.sides
+    if (unlikely and repair.edit.kind not in ("sign", "number")) or _cancels(repair):
+        return False
+    if case.role == Role.CONSEQUENCE:
+        # A whole number that is concluded may be the solution, rounded to a count.
+        if concludes_a_solution(case.step) and case.sides[1].text.isdigit() and repair.edit.kind not in TELLING_EDITS:
+            return False
+        copied = any(_is_copy(repair.sides, fact) for fact in case.trial.used)
+        # The same left side with one term more is another case, as for bright fringes and dark ones.
+        longer = (fact.left == left and fact.right.size < case.sides[1].size for fact in case.trial.used)
+        copied |= repair.edit.kind == "term" and any(longer)
+        return not _alike(left, right) and (not copied or case.step.link.joint in ARROWS) and _is_telling(case, repair)
+    # An edit that merely makes two different equations the same shows nothing.
+    if any(fact.left == left and _alike(fact.right, right) for fact in case.trial.used):
+        return False
+    if (name := head_name(left)) and not case.step.is_later and (name in right.free or _undoes_a_term(repair)):
+        return False
+    if _alike(left, right) and not (case.role == Role.IDENTITY or (case.step.is_later and left.size > 4)):
+        return False
+    if case.role == Role.STATEMENT and left.size + right.size < SMALLEST_IDENTITY:
+        return False
+    return _is_telling(case, repair)
+
+
+def _is_copy(sides: Sides, fact: Fact) -> bool:
+    left, right = map(_in_lowest_terms, sides)
+    return {*sides} == {fact.left, fact.right} or (left == fact.left and _in_step(right, fact.right))
+
+
+def _in_lowest_terms(side: Node) -> Node:
+    """An edit can turn 1/2 into 2/2, which is 1 all the same."""
+
+    def reduced(part: Node) -> Node:
+        is_fraction = part.kind == Kind.DIVIDE and all(own.text.isdigit() for own in part.children)
+        return tree.number(value) if is_fraction and (value := exact_value(part)) else part
+
+    return tree.rewrite(side, reduced)
+
+
+def is_rework(repair: Repair) -> bool:
+    """Whether an edit mends a rewriting of the left side, rather than turning the right into a copy of it."""
+    return is_numerical(repair) and not _in_step(*repair.sides)
+
+
+def _undoes_a_term(repair: Repair) -> bool:
+    """A formula for a quantity with one term more than before is another model of it."""
+    edit = repair.edit
+    added = edit.new.children[-1] if edit.kind == "term" and edit.new.kind == Kind.ADD else None
+    return added is not None and any(_alike(term, added) for term in tree.terms_of(edit.site.node))
+
+
+def _cancels(repair: Repair) -> bool:
+    """An edit that turns `m - n` into `m - m` hides a difference, and is what an unstated condition does."""
+    site = repair.edit.site
+    sums = (part.children for part in tree.find(Kind.ADD, repair.sides[repair.side]) if len(part.children) == 2)
+    new = repair.edit.new
+    return site.node.kind == Kind.SYMBOL and any({*terms} == {new, tree.negate(new)} for terms in sums)
+
+
+def may_be_near_miss(step: Step, trial: Trial) -> bool:
+    """Whether an equation is too long to be one edit from an identity, or from a trial's facts, by chance."""
+    (left, right), facts = trial.reading.value[:2], [fact for fact in trial.used if fact.sign == "="]
+    size = left.size + right.size
+    # An approximation drops terms. It is not one sign or digit from exact, unless it is very short.
+    if not trial.differs or silence(step) or (Cue.APPROXIMATION in step.cues and size < SMALLEST_IDENTITY):
+        return False
+    if not facts:
+        posed = not step.cues.isdisjoint((Cue.CONDITION, Cue.PASSING, Cue.SYSTEM)) or step.link.joint == "system"
+        marked = OPERATORS | {Kind.FUNCTION, Kind.COMMUTATOR}
+        named = size >= (
+            SMALLEST_NEAR_MISS if left.kinds & marked else SMALLEST_IDENTITY if right.kinds & marked else 99
+        )
+        alike = left.free == right.free and bool(left.free) and (not step.is_later or Cue.APPROXIMATION in step.cues)
+        if posed:
+            return alike and named and Cue.SOLVING not in step.cues and size >= SMALLEST_IDENTITY + SMALLEST_NEAR_MISS
+        return alike and (named or step.is_later or size >= 2 * SMALLEST_IDENTITY)
+    aside = step.link.joint == "system" or (step.link.joint == "note" and Cue.THEREFORE not in step.cues)
+    listed = left.kind == Kind.MATRIX and names_in_passing(step)
+    if not step.is_later and (aside or listed or not step.cues.isdisjoint(INTRODUCING)):
+        return False
+    known = {name for fact in facts for name in fact.left.mentions | fact.right.mentions}
+    covered = left.free ^ right.free <= known
+    return covered and right.size > 2 and size >= SMALLEST_NEAR_MISS - 3 * bool(head_name(left))
+
+
+def is_near_miss(case: Case, repair: Repair) -> bool:
+    """A variant of an earlier equation, with another sign or number, is a second case rather than a slip."""
+    left, right = repair.sides
+    if any(_is_copy(repair.sides, fact) for fact in case.trial.used):
+        return False
+    known = (*case.trial.used, *case.step.facts.definitions, *case.step.facts.equations)
+    pairs = [pair for fact in known for pair in ((fact.left, fact.right), (fact.right, fact.left))]
+    # Under a line with the same left side, the same terms in another order are a rewriting.
+    alike = _in_step if case.step.link.joint == "row" else _alike
+    copies = (_alike(one, left) and alike(other, right) for one, other in pairs)
+    on_array = case.has_symbolic_arrays and repair.edit.site.is_exponent
+    # Beside an absolute value, an edit may hold only because the symbols were taken to be positive.
+    signs = _has_nested_choices(case.sides) or (_has_kinks(case) and not case.step.is_later and bool(case.trial.used))
+    return not _alike(left, right) and not any(copies) and not on_array and not signs
+
+
+def _is_telling(case: Case, repair: Repair) -> bool:
+    """Changing a symbol, or dropping one, is also what an unstated fact does."""
+    edit = repair.edit
+    if case.has_symbolic_arrays and case.role != Role.IDENTITY:
+        # M^2 = M, or A x = b x, is a property of these arrays rather than a slip.
+        varies = edit.kind == "symbol" and edit.new.free == edit.site.node.free
+        return varies or _flips(repair) or (is_numerical(repair) and not edit.site.is_exponent)
+    if is_numerical(repair):
+        # A symbol that is added and taken away again is no sign of an unstated fact.
+        uses = [part.text for part in tree.find(Kind.SYMBOL, case.sides[1])]
+        return case.role == Role.CONSEQUENCE or all(uses.count(name) > 1 for name in case.new)
+    before, after = (visible(frozenset(symbols_of(sides))) for sides in (case.sides, repair.sides))
+    touched, vanished = edit.site.node.free ^ edit.new.free, before - after
+    if touched & SILENT_CONSTANTS or (not case.sides[1].free and case.role not in (Role.COMPUTATION, Role.CONSEQUENCE)):
+        return False
+    if edit.kind == "symbol":
+        miscased = {name[0].swapcase() + name[1:] for name in vanished} <= after
+        substituted = edit.site.node.kind == Kind.NUMBER and not touched.isdisjoint(case.lost)
+        return (miscased or _is_stray(case)) and not substituted
+    if case.new and case.role != Role.CONSEQUENCE and edit.kind in ("term", "factor"):
+        # It only cancels the new symbol, such as a delta function, or copies it to the other side.
+        return False
+    if edit.kind == "term":
+        return not vanished and case.lost.isdisjoint(edit.new.free)
+    called = {call.children[0].text for call in tree.find(Kind.CALL, *case.problem.sides)}
+    return not vanished and len(touched & case.lost) <= 1 and called.isdisjoint(touched & case.lost)
+
+
+def is_numerical(repair: Repair) -> bool:
+    """Whether an edit leaves every symbol where it was."""
+    edit = repair.edit
+    counts = [len(tree.find(Kind.SYMBOL, node) + tree.find(Kind.OPAQUE, node)) for node in (edit.site.node, edit.new)]
+    return edit.kind in TELLING_EDITS or (edit.kind in ("factor", "term") and counts[0] == counts[1])
+
+
+def _flips(repair: Repair) -> bool:
+    return repair.edit.new.kind == Kind.FUNCTION and repair.edit.new.text == "transpose"
+
+
+def _is_stray(case: Case) -> bool:
+    """The antiderivative of an explicit function can only be in its own variable."""
+    return case.role == Role.COMPUTATION and case.sides[0].kind == Kind.INTEGRAL and not case.trial.used
+
+
+def _alike(one: Node, other: Node) -> bool:
+    """Equal but for order, and for the ones and zeros that an edit left behind."""
+    return sorted(_leaves(one)) == sorted(_leaves(other))
+
+
+def _in_step(one: Node, other: Node) -> bool:
+    return _leaves(one) == _leaves(other)
+
+
+def _leaves(node: Node) -> list[tuple[str, str]]:
+    return [(part.kind, part.text) for part in tree.walk(node) if part.text and part not in (tree.ONE, tree.ZERO)]
+
+
+def partial_failure_counts(case: Case, repair: Repair | None) -> bool:
+    """Whether a failure on only part of the domain is a slip."""
+    names = free_names(case.problem)
+    stated = all(is_stated(case.problem, name) for name in names) and all(fact.firm for fact in case.trial.used)
+    # With whole numbers a wrong formula is often right by accident, as n^2 = n is at 1.
+    whole = any(case.problem.model.domain(name).integer for name in names) and not case.problem.unknown
+    accidental = whole and repair is not None and is_numerical(repair) and not _has_kinks(case)
+    return case.step.must_hold or case.reworked or (stated and case.role == Role.IDENTITY) or accidental
+
+
+def _has_kinks(case: Case) -> bool:
+    return any(part.text in ("abs", "floor", "ceiling", "max", "min") for part in tree.walk(*case.problem.sides))

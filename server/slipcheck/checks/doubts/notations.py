@@ -1,0 +1,123 @@
+"""Everyday and specialist notations that read as wrong when taken literally."""
+
+import math
+import re
+from collections.abc import Callable
+
+from slipcheck.document.step import Sides, Step
+from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.lower.lowering import has_integration_constant
+from slipcheck.parse.pieces import ROUND, SQUARE, Run, spell, split
+
+BRACKETED_NUMBER = re.compile(r"-?\((?:\d+|\\frac\{\d+\}\{\d+\})\)")
+CROSSED_LETTERS = re.compile(r"(?<![\\a-zA-Z])([a-zA-Z])\\times (?!\1)[a-zA-Z](?![\^a-zA-Z])")
+STARRED_FUNCTION = re.compile(r"(?:log|ln|lg)\^\{(?:\*|\\star|\+)\}")
+NUMBER_SET = re.compile(r"\\mathbb\{[NZQRC]\}")
+
+
+def other_notation(step: Step, sides: Sides) -> str:
+    """What else a failing equation may mean, or nothing."""
+    return next((meaning for is_used, meaning in NOTATIONS if is_used(step, sides)), "")
+
+
+def _spelled(step: Step) -> tuple[str, str]:
+    return spell(step.link.left.run), spell(step.link.right.run)
+
+
+def _is_idly_bracketed(step: Step, sides: Sides) -> bool:
+    """Whether a whole side is one number in brackets, which arithmetic has no need of."""
+    return any(map(BRACKETED_NUMBER.fullmatch, _spelled(step)))
+
+
+def _crosses_letters(step: Step, sides: Sides) -> bool:
+    return any(map(CROSSED_LETTERS.search, _spelled(step)))
+
+
+def _stars_a_logarithm(step: Step, sides: Sides) -> bool:
+    return any(map(STARRED_FUNCTION.search, _spelled(step)))
+
+
+def _has_number_set(step: Step, sides: Sides) -> bool:
+    return any(NUMBER_SET.match(name) for side in sides for name in side.free)
+
+
+def _counts_primes(step: Step, sides: Sides) -> bool:
+    run = step.link.left.run
+    return [piece.text for piece in run] == [r"\pi", ROUND] and not run[1].scripts and sides[1].text.isdigit()
+
+
+def _has_intervals(step: Step, sides: Sides) -> bool:
+    def has_pair(run: Run) -> bool:
+        return any(piece.text == SQUARE and len(split(piece.parts[0], (",",))) == 2 for piece in run)
+
+    return "intervals" in step.facts.topics and has_pair(step.link.left.run) and has_pair(step.link.right.run)
+
+
+def _omits_limits(step: Step, sides: Sides) -> bool:
+    """An antiderivative would vary with its variable, and the 1 of `\\int \\rho dV = 1` does not."""
+    for side, other in (sides, sides[::-1]):
+        variables = {part.children[1].text for part in tree.find(Kind.INTEGRAL, side) if not part.binds}
+        is_total = variables.isdisjoint(other.mentions) and Kind.INTEGRAL not in other.kinds
+        if variables and is_total and not has_integration_constant(other):
+            return True
+    return False
+
+
+def _gains_second_order(step: Step, sides: Sides) -> bool:
+    products = tree.find(Kind.MULTIPLY, sides[1])
+    return any(sum(factor.kind == Kind.DIFFERENTIAL for factor in part.children) > 1 for part in products)
+
+
+def _differentiates_a_conjugate(step: Step, sides: Sides) -> bool:
+    variables = {own.text for part in tree.find(Kind.DERIVATIVE, *sides) for own in part.children[1:]}
+    conjugates = (part for part in tree.find(Kind.FUNCTION, *sides) if part.text == "conjugate")
+    return any(part.children[0].text in variables for part in conjugates if part.children[0].kind == Kind.SYMBOL)
+
+
+def _adds_percentage(step: Step, sides: Sides) -> bool:
+    """`80 + 25\\%` is what a till makes of it, but `1 + 5\\%` is a growth factor."""
+    return any(
+        first.kind == Kind.NUMBER and (exact_value(first) or 0) > 1 and any(map(_is_percentage, rest))
+        for first, *rest in map(tree.terms_of, sides)
+    )
+
+
+def _works_in_percent(step: Step, sides: Sides) -> bool:
+    """In `3 + 6 = 9\\%`, only the result has its sign."""
+    value = exact_value(sides[0]) if sides[0].kind == Kind.ADD else None
+    return value is not None and value > 1 and sides[1].text == "percent" and exact_value(sides[1].children[0]) == value
+
+
+def _is_percentage(term: Node) -> bool:
+    return tree.unsigned(term).text == "percent"
+
+
+def _counts_whole_ones(step: Step, sides: Sides) -> bool:
+    """`50 \\div 7 = 7` drops a remainder, and `4.17 \\approx 5` hires whole coaches."""
+    value = exact_value(sides[0]) if sides[1].text.isdigit() else None
+    if value is None or value < 1:
+        return False
+    result = int(sides[1].text)
+    if step.link.sign in words.APPROXIMATES:
+        return result in (math.floor(value), math.ceil(value))
+    divides = sides[0].kind == Kind.DIVIDE and any(piece.is_sign(("/", r"\div")) for piece in step.link.left.run)
+    return divides and result == math.floor(value)
+
+
+NOTATIONS: tuple[tuple[Callable[[Step, Sides], bool], str], ...] = (
+    (_is_idly_bracketed, "the brackets may denote a cycle, an ideal or a Legendre symbol"),
+    (_crosses_letters, "the letters may be vectors"),
+    (_stars_a_logarithm, "the logarithm may be iterated or cut off"),
+    (_has_number_set, "it may be about sets"),
+    (_counts_primes, "`\\pi` may count primes"),
+    (_has_intervals, "the pairs may be intervals"),
+    (_omits_limits, "the integral may be over a whole range that is not shown"),
+    (_gains_second_order, "the product of differentials may be a wedge, or an Itô term"),
+    (_differentiates_a_conjugate, "the derivative may hold the conjugate fixed"),
+    (_adds_percentage, "the percentage may be of the amount before it"),
+    (_works_in_percent, "the other side may be in percent too"),
+    (_counts_whole_ones, "the result may be a quotient or a count, rounded down or up"),
+)

@@ -1,0 +1,1 @@
+"""Searches for one small edit that makes a failing claim hold."""

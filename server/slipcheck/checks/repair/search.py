@@ -1,0 +1,314 @@
+"""The search for one small edit that makes a step true. It is the best sign of a slip, and the quick fix."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+
+from slipcheck.checks.repair import edits
+from slipcheck.checks.repair.edits import Edit, Site
+from slipcheck.checks.trials import Trial, attempt, branches, imposing
+from slipcheck.document.step import Sides, Step, try_reading
+from slipcheck.expr import tree
+from slipcheck.expr.errors import OutOfWorkError, UndecidedError, UndefinedError
+from slipcheck.expr.facts import head_name
+from slipcheck.expr.functions import FUNCTIONS
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.findings import Label
+from slipcheck.limits import LimitError
+from slipcheck.lower.lowering import lower
+from slipcheck.numeric.backends import BALLS, precision
+from slipcheck.numeric.compare import BITS, differences, observe, points_at
+from slipcheck.numeric.endpoints import failing_end
+from slipcheck.numeric.evaluate import Budget, Point
+from slipcheck.numeric.matrices import entries
+from slipcheck.numeric.problem import Problem
+from slipcheck.parse.links import read_formula
+
+LARGEST_SIDE, MOST_NUMBERS = 260, 6
+LOWERING_WORK = 25
+CLOSE = 1e-11
+UNMOVABLE = tree.BINDERS | {Kind.OPAQUE, Kind.KET, Kind.TENSOR, Kind.ORDER, Kind.DIFFERENTIAL}
+PLAIN_KINDS = frozenset(
+    {Kind.NUMBER, Kind.CONSTANT, Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER, Kind.FUNCTION}
+    | {Kind.MATRIX, Kind.DOT, Kind.CROSS}
+)
+
+
+@dataclass(frozen=True)
+class Repair:
+    edit: Edit
+    side: int
+    sides: Sides  # after the edit
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Measures the gap that an edit leaves, at the point where the sides were seen to differ."""
+
+    step: Step
+    trial: Trial
+    problem: Problem
+    point: Point
+    sides: Sides
+    budget: Budget
+
+    def edited(self, side: int, edit: Edit) -> Sides:
+        changed = edits.applied(self.sides[side], edit.site.path, edit.new)
+        return (self.sides[0], changed) if side else (changed, self.sides[1])
+
+    def gap(self, sides: Sides) -> complex | None:
+        """A weighted sum of the differences, so that one number serves for arrays too."""
+        try:
+            point, lowered = self._lowered(sides)
+            if any(Kind.ORDER in side.kinds for side in sides):
+                problem = replace(self.problem, sides=lowered)
+                return complex(not all(seen.agrees for seen in observe(problem, point.sample, self.budget)))
+            pairs = zip(lowered[::2], lowered[1::2], strict=True)
+            gaps = (differences(point, point.finite(left), point.finite(right)) for left, right in pairs)
+            return min((sum(complex(gap) * math.sqrt(1 + at) for at, gap in enumerate(own)) for own in gaps), key=abs)
+        except OutOfWorkError:
+            raise
+        except (UndecidedError, UndefinedError, LimitError, IndexError):
+            return None
+
+    @cached_property
+    def _pinned(self) -> Point | None:
+        """The point, with the value of each name and operator in the sides. Edits around those need no lowering."""
+        if any("up to a constant" in note for note in self.problem.notes) or len(self.problem.sides) > 2:
+            return None
+        atoms = list(dict.fromkeys(atom for side in self.sides for atom in _atoms(side)))
+        try:
+            problem = lower((*self.sides, *atoms), self.trial.facts, self.trial.options)
+            if problem.sides[:2] != self.problem.sides or problem.unknown != self.problem.unknown:
+                return None
+            values = {atom: self.point.finite(lowered) for atom, lowered in zip(atoms, problem.sides[2:], strict=True)}
+        except (UndecidedError, UndefinedError, LimitError):
+            return None
+        return replace(self.point, pinned=values, known={})
+
+    def is_quick(self, *sides: Node) -> bool:
+        point = self._pinned
+        return point is not None and all(atom in point.pinned for side in sides for atom in _atoms(side))
+
+    def _lowered(self, sides: Sides) -> tuple[Point, Sides]:
+        if sides == self.sides:
+            return self.point, self.problem.sides
+        if self._pinned and self.is_quick(*sides):
+            return self._pinned, sides
+        self.budget.spend(LOWERING_WORK * sum(side.size for side in sides))
+        problem = lower(_branches(self.step, self.trial, sides), self.trial.facts, self.trial.options)
+        same = problem.unknown == self.problem.unknown and problem.model == self.point.model
+        point = self.point if same else points_at(problem, self.point.sample, self.budget)[0]
+        # The side that was not edited keeps its identity, and so its remembered value.
+        kept = (next((own for own in self.problem.sides if own == side), side) for side in problem.sides)
+        return point, tuple(kept)
+
+    def value(self, node: Node) -> complex | None:
+        return self.gap((node, tree.ZERO)) if self.is_quick(node) else None
+
+
+def _atoms(node: Node) -> list[Node]:
+    """The largest parts that only lowering can give a value."""
+    if node.kind in PLAIN_KINDS and not (node.kind == Kind.FUNCTION and FUNCTIONS[node.text].formula):
+        return [atom for child in node.children for atom in _atoms(child)]
+    return [node]
+
+
+def find_repair(
+    step: Step,
+    trial: Trial,
+    budget: Budget,
+    accept: Callable[[Repair], bool] = bool,
+    slight: bool = False,
+    right_only: bool = False,
+) -> Repair | None:
+    """The first acceptable one. Edits of the right side come first, since that is the one that the step wrote.
+
+    With `slight`, only a sign or a digit is changed.
+    """
+    sides = trial.reading.value[:2]
+    if trial.problem is None or trial.comparison is None or max(side.size for side in sides) > LARGEST_SIDE:
+        return None
+    point = replace(trial.comparison.witness.point, watching=False, known={}, budget=budget)
+    probe = Probe(step, trial, trial.problem, point, sides, budget)
+    try:
+        with precision(BALLS, BITS):
+            start = probe.gap(sides) if Kind.ORDER not in sides[0].kinds | sides[1].kinds else 1
+            for side in (1,) if right_only or step.continued or head_name(sides[0]) else (1, 0):
+                for edit in (_slight_edits if slight else promising_edits)(probe, side, start) if start else ():
+                    repair = Repair(edit, side, probe.edited(side, edit))
+                    if accept(repair) and _holds(step, trial, repair.sides, step.budget() if slight else budget):
+                        return repair
+    except (OutOfWorkError, OverflowError):
+        return None
+    return None
+
+
+def _holds(step: Step, trial: Trial, sides: Sides, budget: Budget) -> bool:
+    reading = trial.reading._replace(value=_branches(step, trial, sides))
+    repaired = attempt(reading, trial.facts, budget, trial.options)
+    if not repaired.agrees or (tree.ZERO not in sides and vanishes(repaired) and not trial.facts.equations):
+        return False
+    if repaired.problem and failing_end(repaired.problem, budget):
+        return False
+    # A consequence that was edited into a triviality follows from anything.
+    return not trial.facts.equations or not attempt(reading, imposing(trial.facts), budget, trial.options).agrees
+
+
+def vanishes(trial: Trial) -> bool:
+    """An edit or a fact that makes both sides zero has hidden the difference, not explained it."""
+    value = trial.comparison.witness.left if trial.comparison else None
+    return value is not None and all(entry.contains(0) for entry in entries(value))
+
+
+def _branches(step: Step, trial: Trial, sides: Sides) -> Sides:
+    return branches(step, sides) if trial.facts.equations else sides
+
+
+def _slight_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
+    source = probe.step.formula.text
+    for site in edits.sites(probe.sides[side]):
+        for edit in (*edits.signs(site, source), *islice(edits.digits(site, source), 2)):
+            gap = probe.gap(probe.edited(side, edit))
+            if gap is not None and abs(gap) <= CLOSE * abs(start):
+                yield edit
+
+
+def promising_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
+    """The edits that close the gap at one point, the most usual kinds first."""
+    source, places = probe.step.formula.text, edits.sites(probe.sides[side])
+    names = [site.node for own in probe.sides for site in edits.sites(own) if _is_name(site.node)]
+    names += [part.spanning(0, 0) for fact in probe.trial.used for part in tree.find(Kind.SYMBOL, fact.right)]
+    names = list(dict.fromkeys(names))[:12]
+
+    def closes(edit: Edit) -> bool:
+        gap = probe.gap(probe.edited(side, edit))
+        return gap is not None and abs(gap) <= CLOSE * abs(start)
+
+    def root(edit: Edit) -> complex | None:
+        """How many times this edit's change would close the gap, if the gap were linear in it."""
+        gap = probe.gap(probe.edited(side, edit))
+        return start / (start - gap) if gap is not None and abs(start - gap) > CLOSE * abs(start) else None
+
+    yield from filter(closes, (edit for site in places for edit in edits.signs(site, source)))
+    for site in places:
+        if site.node.kind == Kind.NUMBER and len(site.node.text) < 30:
+            value = Fraction(site.node.text.removesuffix("..."))
+            times = root(edits.with_number(site, value + 1, source))
+            solved = (
+                None if times is None else _simple(complex(value) + times, 10**6, 1000 if "." in site.node.text else 1)
+            )
+            if solved is not None and solved > 0:
+                yield edits.with_number(site, solved, source)
+    yield from filter(closes, (edit for site in places for edit in edits.digits(site, source)))
+    ratios = [
+        (site, root(edits.scaled(site, tree.TWO, source))) for site in places if site.is_term and not site.is_exponent
+    ]
+    for site, times in ratios:
+        yield from _factors(site, times, [(tree.ONE, 1)], source)
+        yield from filter(
+            closes, (edits.scaled(site, factor, source) for factor in (tree.TWO, tree.number(Fraction(1, 2))))
+        )
+    yield from filter(closes, (edit for site in places for edit in edits.paired_signs(site, source)))
+    yield from filter(closes, (edit for site in places for edit in edits.structure(site, source)))
+    yield from filter(closes, (edit for site in places for edit in edits.symbols(site, names, source)))
+    yield from filter(closes, _miscopied(probe, places, source))
+    parts = _parts(probe, names)
+    for site, times in ratios:
+        yield from _factors(
+            site,
+            times,
+            parts
+            + [
+                (tree.divide(tree.ONE, part), 1 / value)
+                for part, value in parts
+                if part.size == 1 and part.free.isdisjoint(site.node.free)
+            ],
+            source,
+        )
+    if places and not places[0].path:
+        for part, size in [(tree.ONE, 1 + 0j), *parts]:
+            is_whole_side = any(part == tree.unsigned(own) for own in probe.sides)
+            if not is_whole_side and (count := _simple((start if side else -start) / size, 24, 12)):
+                term = tree.multiply(tree.number(abs(count)), part)
+                yield edits.extended(places[0], term if count > 0 else tree.negate(term), source)
+
+
+def _miscopied(probe: Probe, places: list[Site], source: str) -> Iterator[Edit]:
+    """Another of the step's numbers in an exponent, where no linear solve finds it."""
+    known = (*probe.sides, *(fact.right for fact in probe.trial.used))
+    numbers = [part for part in dict.fromkeys(tree.find(Kind.NUMBER, *known)) if part.text.isdigit()][:MOST_NUMBERS]
+    rates = [site for site in places if site.parent and site.parent.kind == Kind.FUNCTION and site.node.free]
+    for rate in rates:
+        inside = [own for own in places if own.path[: len(rate.path)] == rate.path and own.node.kind == Kind.NUMBER]
+        for number in (number for number in numbers if int(number.text) > 2):
+            yield from (edits.with_number(own, Fraction(number.text), source) for own in inside if own.node != number)
+            if not inside:
+                yield edits.scaled(rate, number, source)
+
+
+def _is_name(node: Node) -> bool:
+    return node.kind in (Kind.SYMBOL, Kind.CALL) or (
+        node.kind == Kind.DERIVATIVE and node.children[0].kind == Kind.SYMBOL
+    )
+
+
+def _factors(site: Site, times: complex | None, parts: list[tuple[Node, complex]], source: str) -> Iterator[Edit]:
+    for part, value in parts if times is not None else ():
+        count = _simple((1 + (times or 0)) / value, 24, 24)
+        if count and (part == tree.ONE or count == 1) and (count > 0 or site.parent is None):
+            factor = tree.multiply(tree.number(abs(count)), part)
+            yield edits.scaled(site, factor if count > 0 else tree.negate(factor), source)
+
+
+def _parts(probe: Probe, names: list[Node]) -> list[tuple[Node, complex]]:
+    """What a step may have lost: a symbol, or a small part of either side."""
+    pieces = [site.node for side in probe.sides for site in edits.sites(side) if site.path and site.node.size <= 8]
+    plain = [part for part in (*names, *map(tree.unsigned, pieces)) if part.free and part.kinds.isdisjoint(UNMOVABLE)]
+    constants = [tree.PI, *[part for part in tree.walk(*probe.sides) if part == tree.IMAGINARY][:1]]
+    return [(part, value) for part in [*list(dict.fromkeys(plain))[:16], *constants] if (value := probe.value(part))]
+
+
+def _simple(value: complex, largest: int, denominator: int) -> Fraction | None:
+    """The small fraction that a number is, if any."""
+    if not abs(value) <= largest or abs(value.imag) > 1e-9:
+        return None
+    near = Fraction(value.real).limit_denominator(denominator)
+    return near if abs(near - value.real) <= 1e-9 * abs(value.real) and near.numerator <= largest else None
+
+
+def edited_sides(step: Step, fix: Label) -> Sides | None:
+    """The step's sides as they read once a fix is made in the source."""
+    text, (start, end, _) = step.formula.text, fix.span
+    if not end:
+        return None
+    fixed = text[:start] + fix.text + text[end:]
+    sign = step.link.start + (len(fixed) - len(text) if end <= step.link.start else 0)
+    link = next((link for link in read_formula(step.formula._replace(text=fixed)).links if link.start == sign), None)
+    return try_reading((step.link.left if step.continued else link.left, link.right), step.lexicon) if link else None
+
+
+def checked_fix(step: Step, trial: Trial, repair: Repair, budget: Budget) -> Label | None:
+    """The edit as a fix, if the edited source really reads as a step that holds."""
+    sides = edited_sides(step, repair.edit.fix)
+    return repair.edit.fix if sides and (sides == repair.sides or _holds(step, trial, sides, budget)) else None
+
+
+def describe_repair(step: Step, repair: Repair) -> str:
+    """The edit in the author's notation, with enough around it to find it by."""
+    edit = repair.edit
+    node = edit.site.parent if not edit.text and edit.kind == "factor" and edit.site.parent else edit.site.node
+    if edit.kind == "number" and edit.site.parent and edit.site.parent.kind != Kind.ADD and edit.site.parent.size <= 8:
+        node = edit.site.parent if edit.site.parent.end else node
+    if edit.kind == "term":
+        change = edit.text.strip() or step.quote(edit.start, edit.end).lstrip("&\\ ")
+        return f"holds {'with' if edit.text else 'without'} the term `{change}`"
+    start, end = min(node.start, edit.start if edit.end else node.start), max(node.end, edit.end)
+    text = step.formula.text
+    new = " ".join((text[start : edit.start] + edit.text + text[edit.end : end]).split())
+    if end - start > 60 or not edit.end:
+        return f"holds with a different {edit.kind} in `{step.quote(start, start + 40)}…`"
+    return f"holds with `{new}` in place of `{step.quote(start, end)}`"

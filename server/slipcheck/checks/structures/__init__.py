@@ -1,1 +1,0 @@
-"""The checks for index notation and for operators."""

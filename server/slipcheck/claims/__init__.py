@@ -1,1 +1,0 @@
-"""Rows into chains and claims; directives and prose into candidate facts."""

@@ -1,0 +1,1 @@
+"""What the text has said so far: passages, scopes, and the step that a check is given."""

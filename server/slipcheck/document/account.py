@@ -1,0 +1,51 @@
+"""A passage after its values are judged, for the checks that look at all of it."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+
+from slipcheck.document.passages import Passage
+from slipcheck.document.step import Judgement, Sides, Step
+from slipcheck.expr.facts import Fact, Facts
+from slipcheck.findings import Finding, Label, Outcome
+from slipcheck.parse.links import Formula
+from slipcheck.prose.sentences import Prose
+from slipcheck.settings import Options
+
+# Work inside `with guard(key)` is under the time limit. If it was stopped before, the guard says why instead.
+Guard = Callable[[str], AbstractContextManager[str]]
+
+
+@dataclass(frozen=True)
+class Judged:
+    item: int
+    step: Step
+    sides: Sides | None  # None if unreadable
+    judgement: Judgement
+    derivation: int
+    ignored: bool = False
+
+
+@dataclass
+class Account:
+    passage: Passage
+    options: Options
+    guard: Guard
+    prose: Prose
+    formulas: dict[int, Formula]
+    judged: list[Judged] = field(default_factory=list)
+    directives: list[tuple[int, str, str]] = field(default_factory=list)  # the item, the name and the rest
+    facts_before: dict[int, Facts] = field(default_factory=dict)  # for each `expect`
+    labelled: dict[str, tuple[Fact, ...]] = field(default_factory=dict)
+    resets: list[int] = field(default_factory=list)  # the items at which facts expire
+    problems: list[Label] = field(default_factory=list)
+
+
+@dataclass
+class Review:
+    """What a passage check found."""
+
+    outcomes: dict[int, Outcome] = field(default_factory=dict)  # by position in `Account.judged`
+    claims: list[Finding] = field(default_factory=list)
+    problems: list[Label] = field(default_factory=list)
+    cacheable: bool = True

@@ -1,0 +1,213 @@
+"""The facts in force at one place in a passage, and how they come and go."""
+
+from copy import copy
+from dataclasses import dataclass, field, replace
+
+from slipcheck.expr import tree
+from slipcheck.expr.facts import (
+    ARRAY_KINDS,
+    NUMBER_KINDS,
+    Fact,
+    Facts,
+    Trait,
+    both_signs,
+    family_of,
+    head_name,
+    is_value,
+    reaching,
+)
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import core_letter, is_bold
+from slipcheck.prose.sentences import Prose
+
+EQUATIONS_KEPT, EQUATIONS_OFFERED, CONDITIONS_KEPT, RETRACTED_KEPT = 16, 6, 12, 3
+# A fact this many items old still verifies, but no longer raises an alarm.
+FIRM_FOR = 30
+LARGEST_VALUE = 3
+BOUNDARIES = frozenset({"L", "R", "T", "a", "b", "l", r"\ell"})
+SIGNS = frozenset({"positive", "negative"})
+EXCLUSIVE = (ARRAY_KINDS | {"variable"}, NUMBER_KINDS | SIGNS | {"even", "odd"}, frozenset({"function", "constant"}))
+
+
+@dataclass
+class Scope:
+    definitions: dict[str, Fact] = field(default_factory=dict)
+    equations: list[Fact] = field(default_factory=list)
+    conditions: list[Fact] = field(default_factory=list)
+    passing: list[Fact] = field(default_factory=list)  # those of the above that end with their paragraph
+    local: list[Fact] = field(default_factory=list)  # those that end when the text leaves their case
+    retracted: list[Fact] = field(default_factory=list)
+    traits: dict[str, frozenset[Trait]] = field(default_factory=dict)
+    topics: frozenset[str] = frozenset()
+    previous: Fact | None = None
+
+    def copy(self) -> "Scope":
+        return Scope(**{name: copy(value) for name, value in vars(self).items()})
+
+    def declare(self, traits: list[Trait] | tuple[Trait, ...]) -> None:
+        """A new kind replaces an old one of its sort, and ends what was known of the symbol's value."""
+        for name in dict.fromkeys(trait.name for trait in traits):
+            fresh = {trait for trait in traits if trait.name == name}
+            sorts = [sort for sort in EXCLUSIVE if any(trait.trait in sort for trait in fresh)]
+            old = {known for known in self.traits.get(name, ()) if not any(known.trait in sort for sort in sorts)}
+            details = {
+                known for known in self.traits.get(name, ()) if known.detail and known._replace(detail=()) in fresh
+            }
+            self.traits[name] = frozenset(old | fresh - {known._replace(detail=()) for known in details} | details)
+
+    def assume(self, condition: Fact, sentence_start: int) -> None:
+        """A bound on a symbol replaces those that earlier sentences gave it."""
+        subjects = {side.text for side in (condition.left, condition.right) if side.kind == Kind.SYMBOL}
+        closed = len(condition.free) == 1
+        replaced = [old for old in self.conditions if old.free <= condition.free and (closed or len(old.free) > 1)]
+        kept = [
+            old for old in self.conditions if (old.age >= sentence_start or old not in replaced) and old != condition
+        ]
+        self.conditions = [*kept[-CONDITIONS_KEPT:], condition]
+        for name in subjects:
+            known = self.definitions.get(name)
+            if known and not known.right.free and known.age < sentence_start:
+                del self.definitions[name]
+            if closed and name in self.traits:
+                self.traits[name] = frozenset(trait for trait in self.traits[name] if trait.trait not in SIGNS)
+
+    def learn(self, fact: Fact, derived: bool = False) -> None:
+        """Keep an equation as a definition if it can be one, and otherwise as a constraint."""
+        for signed in both_signs(fact):
+            self.learn(signed, derived)
+        name = fact.name if not self._is_boundary_value(fact) else ""
+        others = tuple(known for key, known in self.definitions.items() if key != name)
+        reached = fact.right.free.union(*(known.right.free for known in reaching(others, fact.right.free)))
+        recursive = any(tree.base_name(other) == family_of(fact) for other in reached if "_" in other)
+        if not name or name in reached or recursive or Kind.ORDER in fact.right.kinds:
+            if name in fact.right.free:
+                self.definitions.pop(name, None)
+            self.equations = [fact, *(old for old in self.equations if old != fact)][:EQUATIONS_KEPT]
+            return
+        old = self.definitions.pop(name, None)
+        if old and not derived:
+            self._redefine(old, fact)
+        self.definitions[name] = fact
+        self.declare(self._traits_of(fact))
+
+    def _is_boundary_value(self, fact: Fact) -> bool:
+        """`u(L, t) = 0` gives a value at an edge; it does not define a function of `L`."""
+        if fact.left.kind != Kind.CALL or not fact.name:
+            return False
+        others = [part.text for part in fact.left.children[1:] if part.text not in fact.right.free]
+        return any(core_letter(name) in BOUNDARIES for name in others)
+
+    def _redefine(self, old: Fact, new: Fact) -> None:
+        """Two formulas for one quantity make an equation, but a new value ends what rested on the old one."""
+        if old.right.free and new.right.free and old.left == new.left:
+            self.equations = [replace(old, firm=False), *self.equations][:EQUATIONS_KEPT]
+        else:
+            self.equations = [fact for fact in self.equations if new.name not in fact.free]
+
+    def _traits_of(self, definition: Fact) -> list[Trait]:
+        name, body = definition.name, definition.right
+        traits = []
+        if definition.left.kind == Kind.CALL:
+            traits.append(Trait(name, "function", tuple(part.text for part in definition.left.children[1:])))
+        elif (not body.free and Kind.MATRIX not in body.kinds) or name in ("e", "i", "j"):
+            traits.append(Trait(name, "variable"))
+        if self._is_array(body):
+            traits.append(Trait(name, "vector" if body.text == "1" or not core_letter(name).isupper() else "matrix"))
+        return traits
+
+    def _is_array(self, node: Node) -> bool:
+        if node.kind in (Kind.ADD, Kind.NEGATE, Kind.DIVIDE):
+            return self._is_array(node.children[0])
+        if node.kind == Kind.MULTIPLY:
+            return sum(map(self._is_array, node.children)) == 1 and Kind.MATRIX in node.kinds
+        return node.kind == Kind.MATRIX
+
+    def forget(self, facts: list[Fact]) -> None:
+        self.definitions = {name: fact for name, fact in self.definitions.items() if fact not in facts}
+        # A definition that was replaced lives on as an equation that is no longer firm.
+        gone = [*facts, *(replace(fact, firm=False) for fact in facts)]
+        self.equations = [fact for fact in self.equations if fact not in gone]
+        self.conditions = [fact for fact in self.conditions if fact not in facts]
+        self.passing = [fact for fact in self.passing if fact not in facts]
+        self.local = [fact for fact in self.local if fact not in facts]
+
+    def retract(self, facts: list[Fact]) -> None:
+        """From here on these can excuse a step, but verify none."""
+        self.forget(facts)
+        self.retracted = [*facts, *self.retracted][:RETRACTED_KEPT]
+        self.previous = None if self.previous in facts else self.previous
+
+    def expire(self, item: int, prose: Prose) -> None:
+        if over := [fact for fact in self.passing if not prose.same_paragraph(fact.age, item)]:
+            self.forget(over)
+        earlier = [fact for fact in self.local if fact.age < prose.first_item(item)]
+        if earlier and prose.leaves_case(item):
+            self.retract(earlier)
+            self.previous = None
+        elif (values := list(filter(_is_special_value, earlier))) and not prose.carries_on(item):
+            self.retract(values)
+
+    def all_traits(self, letters: set[str], standing: "Scope") -> frozenset[Trait]:
+        """The traits of the symbols built on these letters. Directives outrank prose."""
+        merged = self.traits | standing.traits
+        return frozenset(trait for name, own in merged.items() if core_letter(name) in letters for trait in own)
+
+    def facts_for(
+        self, names: frozenset[str], item: int, prose: Prose, standing: "Scope", introducing: bool = False
+    ) -> Facts:
+        """Only the facts that can reach these names, so that an edit elsewhere leaves the claim's cache key alone."""
+        definitions = tuple((self.definitions | standing.definitions).values())
+        near = names.union(*(fact.free for fact in reaching(definitions, names)))
+        # An equation in `L_i` speaks of `L_x` too.
+        tensors = {
+            part.text for fact in (*standing.equations, *self.equations) for part in tree.find(Kind.TENSOR, fact.left)
+        }
+        near |= tensors.intersection(map(tree.base_name, near))
+        equations = [fact for fact in (*standing.equations, *self.equations) if not near.isdisjoint(fact.free)]
+        # A short commutation relation is a rule for all later steps, so their results must not crowd it out.
+        equations.sort(key=lambda fact: not (fact.left.kind in (Kind.COMMUTATOR, Kind.TENSOR) and fact.left.size <= 6))
+        near = near.union(*(fact.free for fact in equations[:EQUATIONS_OFFERED]))
+        linked = [fact for fact in self.equations[:3] if fact not in equations and not near.isdisjoint(fact.free)]
+        equations = (equations + linked)[:EQUATIONS_OFFERED]
+        before = self.previous.free if self.previous else frozenset()
+        near = near.union(*(fact.free for fact in equations), before if not names.isdisjoint(before) else ())
+        definitions = reaching(definitions, near)
+        near = near.union(*(fact.free for fact in definitions))
+        stated = {name for fact in standing.conditions for name in fact.free}
+        conditions = [*standing.conditions, *(fact for fact in self.conditions if not fact.free <= stated)]
+        near = near.union(*(fact.free for fact in conditions if not near.isdisjoint(fact.free)))
+        start = prose.sentence(item)[0]
+
+        def aged(fact: Fact, is_condition: bool = False) -> Fact:
+            if not fact.firm or not prose.offsets or any(fact is own for own in standing.everything):
+                return fact
+            # "Let" and "choose" start anew, and a number is more often given again than a formula is.
+            brief = is_condition or introducing or any(fact is own for own in self.passing)
+            lapsed = (
+                prose.offsets[fact.age] < start if brief else item - fact.age > FIRM_FOR // (3 if is_value(fact) else 1)
+            )
+            return replace(fact, firm=False) if lapsed else fact
+
+        return Facts(
+            tuple(map(aged, definitions)),
+            tuple(map(aged, equations)),
+            tuple(aged(fact, True) for fact in conditions if not near.isdisjoint(fact.free)),
+            self.all_traits({core_letter(name) for name in near}, standing),
+            self.topics | standing.topics,
+        )
+
+    @property
+    def everything(self) -> list[Fact]:
+        return [*self.definitions.values(), *self.equations, *self.conditions]
+
+
+def _is_special_value(fact: Fact) -> bool:
+    return fact.left.kind == Kind.SYMBOL and fact.right.size <= LARGEST_VALUE
+
+
+def signatures(nodes: tuple[Node, ...]) -> list[Trait]:
+    """The functions that a formula shows with their variables, as `u(x, t)`."""
+    calls = [call for call in tree.find(Kind.CALL, *nodes) if head_name(call) and not is_bold(call.children[1].text)]
+    return [
+        Trait(call.children[0].text, "function", tuple(part.text for part in call.children[1:])) for call in calls[:1]
+    ]

@@ -1,0 +1,113 @@
+"""What a check is given, and what it gives back."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from slipcheck import limits
+from slipcheck.expr.errors import UnreadableError
+from slipcheck.expr.facts import Fact, Facts
+from slipcheck.expr.tree import Node
+from slipcheck.findings import Outcome
+from slipcheck.limits import LimitError
+from slipcheck.numeric.evaluate import Budget
+from slipcheck.parse.links import Link, Side
+from slipcheck.parse.pieces import Run
+from slipcheck.prose.cues import Cue
+from slipcheck.read.reader import readings
+from slipcheck.read.readings import Lexicon, Reading
+from slipcheck.results import Verdict
+from slipcheck.sources.items import Item
+
+Sides = tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One claim with all that reaches it. Its verdict is a pure function of this."""
+
+    link: Link
+    formula: Item
+    lexicon: Lexicon
+    facts: Facts  # its equations are candidates: a check picks the ones to impose
+    cues: frozenset[Cue] = frozenset()
+    previous: Fact | None = None  # the line before, even if that is refuted
+    cited: tuple[Fact, ...] = ()
+    retracted: tuple[Fact, ...] = ()  # refuted lines, which excuse what follows from them but prove nothing
+    alternatives: tuple[Link, ...] = ()  # the other links of `x = 1 or x = 2`
+    following: Link | None = None  # the next claim in the formula
+    in_derivation: bool = False  # the claim before it, in the same formula, was verified
+    continued: bool = False  # its left side is the last one of the formula before
+    must_hold: bool = False  # `expect identity`
+    deep: bool = False
+
+    @property
+    def is_later(self) -> bool:
+        """Whether it is a later link of its chain."""
+        return self.link.position > 0 or self.continued
+
+    @property
+    def sides(self) -> Sides:
+        """The likeliest reading. Raises UnreadableError."""
+        return read_sides((self.link.left, self.link.right), self.lexicon).value
+
+    def readings(self) -> tuple[Reading[Sides], ...]:
+        return _all_readings((self.link.left.run, self.link.right.run), self.lexicon)
+
+    def budget(self) -> Budget:
+        return Budget(limits.CLAIM_WORK * (limits.DEEP_FACTOR if self.deep else 1))
+
+    def quote(self, start: int, end: int) -> str:
+        return " ".join(self.formula.text[start:end].split())
+
+
+@dataclass(frozen=True)
+class Judgement:
+    outcome: Outcome
+    used: tuple[Fact, ...] = ()
+
+
+def given(message: str, directive: str = "") -> Judgement:
+    return Judgement(Outcome("value", Verdict.GIVEN, message, directive=directive))
+
+
+def inconclusive(reason: str, directive: str = "") -> Judgement:
+    return Judgement(Outcome("value", Verdict.INCONCLUSIVE, reason, directive=directive))
+
+
+def read_sides(sides: tuple[Side, ...], lexicon: Lexicon) -> Reading[Sides]:
+    found = next((side.error for side in sides if side.error), "") or _first_reading(
+        tuple(s.run for s in sides), lexicon
+    )
+    if isinstance(found, str):
+        raise UnreadableError(found)
+    return found
+
+
+def try_reading(sides: tuple[Side, ...], lexicon: Lexicon) -> Sides | None:
+    try:
+        return read_sides(sides, lexicon).value
+    except UnreadableError:
+        return None
+
+
+@lru_cache(maxsize=4096)
+def _first_reading(runs: tuple[Run, ...], lexicon: Lexicon) -> Reading[Sides] | str:
+    try:
+        return next(readings(runs, lexicon))
+    except (UnreadableError, LimitError) as error:
+        return str(error)
+    except RecursionError:
+        return f"the formula is nested deeper than the limit of {limits.NESTING}"
+
+
+@lru_cache(maxsize=64)
+def _all_readings(runs: tuple[Run, ...], lexicon: Lexicon) -> tuple[Reading[Sides], ...]:
+    first = _first_reading(runs, lexicon)
+    if isinstance(first, Reading) and not first.answers:
+        return (first,)
+    distinct: dict[Sides, Reading[Sides]] = {}
+    for reading in readings(runs, lexicon):
+        known = distinct.setdefault(reading.value, reading)
+        if reading.supported and not known.supported:
+            distinct[reading.value] = reading
+    return tuple(distinct.values())

@@ -1,0 +1,1 @@
+"""Plans the work, runs it in workers, and caches what they find."""

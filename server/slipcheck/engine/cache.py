@@ -1,0 +1,83 @@
+"""Findings on disk, addressed by all that they depend on. The cache is disposable: any fault in it is a miss."""
+
+import hashlib
+import json
+import os
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from slipcheck.document.passages import Passage
+from slipcheck.findings import Finding, Findings, Label, Outcome, Span
+from slipcheck.results import Verdict
+from slipcheck.settings import Options
+from slipcheck.version import __version__
+
+KEPT_SECONDS = 30 * 24 * 3600
+
+
+def default_folder() -> Path:
+    if chosen := os.environ.get("SLIPCHECK_CACHE_DIR"):
+        return Path(chosen)
+    from platformdirs import user_cache_path
+
+    return user_cache_path("slipcheck")
+
+
+@cache
+def _build() -> str:
+    """The version alone would not tell two builds from a repository apart."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return repr((__version__, [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]))
+
+
+def address(passage: Passage, options: Options) -> str:
+    content = (_build(), passage._replace(topics=frozenset()), sorted(passage.topics), options)
+    return hashlib.sha256(json.dumps(content, default=list).encode()).hexdigest()
+
+
+def load(folder: Path, key: str) -> Findings | None:
+    try:
+        seal, _, body = (folder / key).read_bytes().partition(b"\n")
+        if seal != _seal(key, body):
+            return None
+        claims, problems, _ = json.loads(body)
+        return Findings(tuple(map(_finding, claims)), tuple(map(_label, problems)))
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def store(folder: Path, key: str, findings: Findings) -> None:
+    body, draft = json.dumps(findings).encode(), folder / f"{key}.{os.getpid()}"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        draft.write_bytes(_seal(key, body) + b"\n" + body)
+        draft.replace(folder / key)
+
+
+def prune(folder: Path) -> None:
+    with suppress(OSError):
+        for entry in folder.glob("[0-9a-f]" * 64 + "*"):
+            if entry.stat().st_mtime < time.time() - KEPT_SECONDS:
+                entry.unlink()
+
+
+def _seal(key: str, body: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + body).hexdigest().encode()
+
+
+def _label(data: list[Any]) -> Label:
+    return Label(Span(*data[0]), data[1])
+
+
+def _outcome(data: list[Any]) -> Outcome:
+    check, verdict, message, method, rule, severity, reading, notes, labels, fix, focus, directive, _ = data
+    places = (tuple(map(_label, labels)), fix and _label(fix), focus and Span(*focus))
+    return Outcome(check, Verdict(verdict), message, method, rule, severity, reading, tuple(notes), *places, directive)
+
+
+def _finding(data: list[Any]) -> Finding:
+    item, sign, span, outcomes, *rest = data
+    return Finding(item, sign, Span(*span), tuple(map(_outcome, outcomes)), *rest)

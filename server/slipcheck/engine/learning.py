@@ -1,0 +1,225 @@
+"""What a claim adds to the facts. Refuted and identically true equations add nothing."""
+
+import re
+from dataclasses import replace
+
+from slipcheck.document.account import Judged
+from slipcheck.document.scope import RETRACTED_KEPT, signatures
+from slipcheck.document.step import Sides, Step, try_reading
+from slipcheck.document.walk import Fold, letters_of
+from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.facts import Fact, head_name, is_atom, relate
+from slipcheck.expr.tree import Kind
+from slipcheck.parse.links import Link
+from slipcheck.prose import cues
+from slipcheck.prose.cues import Cue
+from slipcheck.read.letters import USUAL_VARIABLES
+from slipcheck.read.members import membership
+from slipcheck.read.readings import Lexicon
+from slipcheck.read.unknown_macros import unknown_macro
+from slipcheck.results import Verdict
+from slipcheck.sources.items import ItemKind
+
+EQUATIONS = words.EQUALS | words.DEFINES | words.APPROXIMATES | {words.DEMANDED}
+DEFINING_CLAUSE = re.compile(r"\b(?:where|with|wobei|mit|où|avec)\b|ただし|ここで")
+TRAILING_CLAUSE = re.compile(rf"{DEFINING_CLAUSE.pattern}|\b(?:for|if|when|provided|für|pour)\b")
+NOT_IN_CONDITIONS = frozenset({Kind.CALL, Kind.OPAQUE, Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.LIMIT})
+LOOK_AHEAD, LARGEST_CONDITION = 12, 12
+
+
+def learn(fold: Fold, judged: Judged) -> None:
+    scope, chain, step, link = fold.scope, fold.chain, judged.step, judged.step.link
+    verdict = judged.judgement.outcome.verdict
+    if not step.is_later:
+        left = judged.sides or try_reading((link.left,), step.lexicon)
+        chain.head = left[0] if left else None
+    if link.sign not in EQUATIONS:
+        chain.head = None
+        if judged.sides and (verdict != Verdict.VERIFIED or link.joint in ("implies", "iff", "row")):
+            scope.previous = relate(link.sign, judged.sides, age=judged.item)
+        if judged.sides and verdict == Verdict.GIVEN:
+            _assume(fold, judged.item, link, judged.sides, step.cues)
+        return
+    right = judged.sides[1:] if judged.sides else try_reading((link.right,), step.lexicon)
+    if right and not (judged.ignored or link.right.hedged or step.alternatives or _is_no_fact(judged)):
+        _learn_equation(fold, judged, right[0])
+        return
+    if chain.head is not None and not step.is_later:
+        # What the left side stands for is no longer known.
+        scope.definitions.pop(head_name(chain.head), None)
+    scope.previous = scope.previous if step.alternatives else None
+
+
+def _is_no_fact(judged: Judged) -> bool:
+    sides, found = judged.sides, judged.step.cues
+    # An unknown macro may hide the very variable of the function that it would define.
+    if sides and sides[0].kind == Kind.CALL and unknown_macro(judged.step.link.right.run):
+        return True
+    # What an inequality implies holds only in that case.
+    previous, is_first = judged.step.previous, not judged.step.is_later
+    if judged.step.link.joint == "implies" and is_first and previous and previous.sign in words.ORDERS:
+        return True
+    return Cue.MISTAKE in found or (Cue.UPDATE in found and sides is not None and sides[0].free <= sides[1].free)
+
+
+def _learn_equation(fold: Fold, judged: Judged, right: tree.Node) -> None:
+    """`own` is the link itself, and `whole` ties its right side to the start of its chain."""
+    scope, chain, step, link = fold.scope, fold.chain, judged.step, judged.step.link
+    outcome = judged.judgement.outcome
+    exact = link.sign not in words.APPROXIMATES and Cue.APPROXIMATION not in step.cues
+    firm = exact and outcome.verdict != Verdict.INCONCLUSIVE
+    own = relate("=", judged.sides, firm=firm, age=judged.item) if judged.sides else None
+    whole = Fact("=", chain.head, right, firm, judged.item) if chain.head is not None else own
+    if own and own.right.kind == Kind.SYMBOL and (link.sign in (r"\eqqcolon", r"\equiv") or step.is_later):
+        if not head_name(own.left) and own.right.text not in scope.definitions:
+            own = replace(own, left=own.right, right=own.left)
+    if whole is None:
+        return
+    label(fold, judged.item, link, whole)
+    uses_facts = any(fact.sign == "=" for fact in judged.judgement.used)
+    if outcome.verdict == Verdict.VERIFIED and not step.is_later and not uses_facts:
+        scope.previous, chain.head = None, None
+    elif outcome.verdict == Verdict.REFUTED:
+        # Kept as a premise, a false identity such as (a+b)^2 = a^2+b^2 would verify other slips.
+        stands = outcome.rule != "false-step" or bool(head_name(whole.left))
+        if stands or (uses_facts and not step.is_later):
+            scope.retracted = [whole, *scope.retracted][:RETRACTED_KEPT]
+        scope.previous = whole if stands else None
+    elif outcome.verdict != Verdict.VERIFIED and _is_only_mentioned(step):
+        # As a clause after a formula, it was learnt ahead.
+        scope.forget([fact for fact in scope.everything if fact.age == judged.item])
+        scope.retract([whole])
+        scope.previous = None
+    else:
+        if link.joint != "note" and (outcome.verdict != Verdict.VERIFIED or chain.head is not None):
+            scope.previous = whole
+        for fact in _worth_keeping(judged, own, whole):
+            _keep(fold, judged, fact)
+
+
+def _is_only_mentioned(step: Step) -> bool:
+    """Such an equation can excuse a later step, but verifies none. A display is worked on, whatever leads to it."""
+    return Cue.MENTIONED in step.cues and Cue.SUBJECT not in step.cues and step.formula.kind == ItemKind.INLINE
+
+
+def _worth_keeping(judged: Judged, own: Fact | None, whole: Fact) -> list[Fact]:
+    step, verdict = judged.step, judged.judgement.outcome.verdict
+    if step.link.left.hedged and not step.link.others and not step.is_later:
+        return []
+    if verdict == Verdict.VERIFIED:
+        derived = any(fact.sign == "=" and fact not in step.facts.definitions for fact in judged.judgement.used)
+        return [whole] if derived and not step.is_later else []
+    if verdict == Verdict.GIVEN and own:
+        renewed = step.is_later and head_name(whole.left) and not is_atom(own.left) and own.right != tree.ZERO
+        return [own, whole] if renewed else [own]
+    return [whole] if head_name(whole.left) or not step.is_later else []
+
+
+def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
+    scope, step = fold.scope, judged.step
+    listed = (old for old in scope.retracted if fact.name and old.name == fact.name)
+    rival = scope.definitions.get(fact.name) or next(listed, None)
+    if not fact.name and judged.judgement.outcome.verdict == Verdict.GIVEN:
+        # An equation for symbols that all have values, and that these values fail, puts an end to them.
+        values = [scope.definitions.get(name) for name in fact.free]
+        scope.forget(
+            [known for known in values if known] if all(known and not known.right.free for known in values) else []
+        )
+    points = {part.text for part in fact.left.children[1:]} - {*USUAL_VARIABLES} if fact.left.kind == Kind.CALL else ()
+    if any(condition.free & {*points} for condition in scope.passing if condition.sign != "="):
+        # After "if a > 0", the formula for `f(a)` need not hold at other points.
+        fact = replace(fact, firm=False)
+    scope.learn(fact, derived=judged.judgement.outcome.verdict != Verdict.GIVEN or step.is_later)
+    scope.declare(signatures((fact.left, fact.right)))
+    in_passing = not fact.right.free and Cue.PREMISE not in step.cues and not step.is_later
+    recent = (
+        rival and rival != fact and not rival.right.free and rival.age >= fold.account.prose.first_item(judged.item)
+    )
+    if in_passing and recent and step.link.joint not in ("implies", "row"):
+        # "x = 0 and x = 1" lists cases; neither is the value.
+        scope.definitions.pop(fact.name, None)
+        scope.retract([fact])
+    mentioned = step.formula.kind == ItemKind.INLINE and fact.right.kinds.isdisjoint((Kind.UNIT, Kind.MATRIX))
+    if Cue.PASSING in step.cues or (in_passing and mentioned):
+        scope.passing.append(fact)
+    if Cue.CIRCUMSTANCE in step.cues and mentioned:
+        scope.local.append(fact)
+
+
+def label(fold: Fold, index: int, link: Link, fact: Fact) -> None:
+    labels, labelled = fold.account.formulas[index].labels, fold.account.labelled
+    # One label over a system stands for all of its equations.
+    for name in labels if len(labels) == 1 and (link.joint == "system" or not link.label) else [link.label]:
+        same = [old for old in labelled.get(name, ()) if old.age == index and old.left != fact.left]
+        labelled[name] = (*same, fact)
+
+
+def _assume(fold: Fold, index: int, link: Link, sides: Sides, around: frozenset[Cue]) -> None:
+    listed = [found[0] for side in link.others if (found := try_reading((side,), Lexicon()))]
+    for left in (*(node for node in listed if node.kind == Kind.SYMBOL), sides[0]):
+        fact = Fact(link.sign, left, sides[1], age=index)
+        simple = (
+            NOT_IN_CONDITIONS.isdisjoint(left.kinds | fact.right.kinds)
+            and left.size + fact.right.size < LARGEST_CONDITION
+        )
+        if (
+            fact.free
+            and simple
+            and tree.INFINITY not in (tree.unsigned(left), fact.right)
+            and Cue.MISTAKE not in around
+        ):
+            fold.scope.assume(fact, fold.account.prose.first_item(index))
+            fold.scope.passing += [fact] * (Cue.PREMISE not in around)
+
+
+def learn_loose_relation(fold: Fold, index: int, link: Link) -> None:
+    """Membership declares a domain; an arrow ends what was known of its left side."""
+    if link.sign == r"\in":
+        traits, bounds = membership(link)
+        fold.scope.declare(traits)
+        for bound in bounds:
+            fold.scope.assume(replace(bound, age=index), fold.account.prose.first_item(index))
+    elif link.sign in (r"\leftarrow", r"\mapsto", r"\to") and (sides := try_reading((link.left,), Lexicon())):
+        fold.scope.definitions.pop(head_name(sides[0]), None)
+
+
+def look_ahead(fold: Fold, index: int) -> None:
+    """Conditions and "where" clauses that are printed after a formula hold for it too."""
+    own = fold.account.formulas[index].links
+    notes = [link for link in own if link.joint == "note" or (link.joint == "beside" and link.position == 0)]
+    trailing = [(index, link) for link in notes if link.sign not in EQUATIONS or TRAILING_CLAUSE.search(link.prose)]
+    trailing += _trailing_clauses(fold, index)
+    subject, named = try_reading((own[0].left,), Lexicon()) if trailing else None, set[str]()
+    for at, link in trailing:
+        sides = try_reading((link.left, link.right), fold.lexicon(letters_of(link))) if link.is_claim else None
+        if sides is None:
+            learn_loose_relation(fold, index, link)
+        elif link.sign not in EQUATIONS:
+            _assume(fold, index, link, sides, frozenset())
+        elif link.position == 0 and head_name(sides[0]) not in ("", subject and head_name(subject[0])):
+            # In "§ for x = 2 and § for x = 5", the second value belongs to the second formula.
+            if not link.right.hedged and head_name(sides[0]) not in named:
+                named.add(head_name(sides[0]))
+                fact = relate("=", sides, firm=link.sign not in words.APPROXIMATES, age=at)
+                fold.scope.learn(fact)
+                fold.scope.passing += [fact] * (not sides[1].free)
+
+
+def _trailing_clauses(fold: Fold, index: int) -> list[tuple[int, Link]]:
+    account, prose = fold.account, fold.account.prose
+    here, end, found = prose.offsets[index], prose.sentence(index)[1], []
+    for later in range(index + 1, min(index + LOOK_AHEAD, len(prose.offsets))):
+        item = account.passage.items[later]
+        if prose.offsets[later] >= end or item.kind == ItemKind.BOUNDARY:
+            break
+        fold.scope.topics |= cues.find_topics(item.prose)
+        if later in account.formulas and TRAILING_CLAUSE.search(prose.text, here, here + 16):
+            fold.scope.declare(fold.declared.get(later, ()))
+            concluding = (cues.LEAD_CUES[Cue.CONSEQUENCE], cues.SENTENCE_CUES[Cue.SOLUTION])
+            # After "when", a display of several rows is worked through, and is no clause.
+            has_rows = any(link.joint == "row" for link in account.formulas[later].links)
+            worked = has_rows and not DEFINING_CLAUSE.search(prose.text, here, here + 16)
+            if not worked and not any(pattern.search(prose.text, here, prose.offsets[later]) for pattern in concluding):
+                found += [(later, link) for link in account.formulas[later].links]
+    return found

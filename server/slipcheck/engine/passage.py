@@ -1,0 +1,84 @@
+"""The job that a worker does most: a passage in, its findings out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from slipcheck.checks.trials import attempt, imposing
+from slipcheck.checks.values.rounding import is_rounded, measure_miss
+from slipcheck.document.account import Account, Guard, Judged
+from slipcheck.document.passages import Passage
+from slipcheck.document.step import Sides
+from slipcheck.engine.examine import PASSAGE_CHECKS
+from slipcheck.engine.fold import fold_passage
+from slipcheck.expr.facts import Fact
+from slipcheck.findings import Finding, Findings, Label, Outcome, Span
+from slipcheck.read.readings import Reading
+from slipcheck.results import Verdict
+from slipcheck.settings import Options
+
+
+@contextmanager
+def unguarded(key: str) -> Iterator[str]:
+    yield ""
+
+
+def check_passage(passage: Passage, options: Options, guard: Guard = unguarded) -> Findings:
+    findings = findings_of(fold_passage(passage, options, guard))
+    return findings._replace(claims=tuple(map(without_grounds, findings.claims)))
+
+
+def without_grounds(finding: Finding) -> Finding:
+    return finding._replace(outcomes=tuple(outcome._replace(grounds=()) for outcome in finding.outcomes))
+
+
+def findings_of(account: Account) -> Findings:
+    passage = account.passage
+    reviews = [check(account) for check in PASSAGE_CHECKS]
+    claims: list[Finding] = []
+    for position, judged in enumerate(account.judged):
+        if judged.item >= passage.lead_in and not judged.ignored:
+            extra = [review.outcomes[position] for review in reviews if position in review.outcomes]
+            finding = finding_of(account, judged, extra)
+            if claims and all(claim.outcomes[0].verdict == Verdict.REFUTED for claim in (claims[-1], finding)):
+                finding = finding._replace(repeats=is_same_slip(account.judged[position - 1], judged))
+            claims.append(finding)
+    claims += [claim for review in reviews for claim in review.claims if claim.item >= passage.lead_in]
+    problems = account.problems + [problem for review in reviews for problem in review.problems]
+    return Findings(tuple(claims), tuple(problems), all(review.cacheable for review in reviews))
+
+
+def finding_of(account: Account, judged: Judged, extra: list[Outcome]) -> Finding:
+    link, value = judged.step.link, judged.judgement.outcome
+    items = account.passage.items
+    facts = [_current(judged, fact) for fact in judged.judgement.used]
+    places = [Label(Span(0, len(items[fact.age].text), fact.age), f"uses `{fact}`") for fact in facts if fact]
+    # One refuted check refutes a claim; otherwise its value decides.
+    outcomes = sorted(
+        [value._replace(labels=(*value.labels, *places)), *extra], key=lambda o: o.verdict != Verdict.REFUTED
+    )
+    if any(macro.outside for at in (judged.item, *(fact.age for fact in facts if fact)) for macro in items[at].macros):
+        outcomes = [_without_quotes(outcome) for outcome in outcomes]
+    span = outcomes[0].focus or Span(link.start, max(link.end, link.right.end))
+    return Finding(judged.item, link.start, span, tuple(outcomes), judged.derivation)
+
+
+def _current(judged: Judged, fact: Fact) -> Fact | None:
+    """A remembered judgement holds equal facts from wherever they stood then."""
+    step = judged.step
+    known = (*step.facts.definitions, *step.facts.equations, *step.facts.conditions, *step.cited, step.previous)
+    return next((own for own in known if own == fact), None)
+
+
+def _without_quotes(outcome: Outcome) -> Outcome:
+    message = f"{outcome.verdict}; details are withheld because it uses a macro from outside the project"
+    return Outcome(outcome.check, outcome.verdict, message, outcome.method, outcome.rule, outcome.severity)
+
+
+def is_same_slip(before: Judged, after: Judged) -> bool:
+    """A wrong middle line breaks the link before it and the link after it, but is one slip."""
+    if not after.step.is_later or not before.sides or not after.sides or before.sides[1] != after.sides[0]:
+        return False
+    outer: Reading[Sides] = Reading((before.sides[0], after.sides[1]), True, ())
+    trial = attempt(outer, imposing(after.step.facts), after.step.budget())
+    miss = measure_miss(trial, outer.value, True, after.step.budget()) if not trial.agrees else None
+    return trial.agrees or (miss is not None and is_rounded(miss, True))

@@ -1,0 +1,128 @@
+"""What is known when a claim is made."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from slipcheck.expr import tree
+from slipcheck.expr.printer import latex
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import INDEX_LETTERS
+from slipcheck.read.readings import Lexicon
+
+ARRAY_KINDS = frozenset({"vector", "matrix", "operator"})
+NUMBER_KINDS = frozenset({"real", "complex", "integer"})
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A relation that the text takes to hold. In a definition, `left` is the thing defined."""
+
+    sign: str
+    left: Node
+    right: Node
+    firm: bool = True  # False if it is approximate, or may have lapsed: then it raises no alarm
+    age: int = field(default=0, compare=False)  # the number of the item that states it
+
+    def __str__(self) -> str:
+        return f"{latex(self.left)} {self.sign} {latex(self.right)}"
+
+    @property
+    def free(self) -> frozenset[str]:
+        return self.left.free | self.right.free
+
+    @property
+    def name(self) -> str:
+        """The name that a definition defines."""
+        return head_name(self.left)
+
+
+def relate(sign: str, sides: tuple[Node, ...], firm: bool = True, age: int = 0) -> Fact:
+    return Fact(sign, sides[0], sides[1], firm, age)
+
+
+class Trait(NamedTuple):
+    """A kind or a property of a symbol, such as `integer`, `matrix` or `symmetric`."""
+
+    name: str
+    trait: str
+    detail: tuple[str, ...] = ()  # an array's dimensions, or a function's variables
+
+
+@dataclass(frozen=True)
+class Facts:
+    definitions: tuple[Fact, ...] = ()
+    equations: tuple[Fact, ...] = ()  # the latest first
+    conditions: tuple[Fact, ...] = ()
+    traits: frozenset[Trait] = frozenset()
+    topics: frozenset[str] = frozenset()
+
+    def named(self, *traits: str) -> frozenset[str]:
+        """The symbols that have any of these traits."""
+        return frozenset(known.name for known in self.traits if known.trait in traits)
+
+    def lexicon(self, variables: tuple[str, ...] = ()) -> Lexicon:
+        functions = frozenset((known.name, known.detail) for known in self.traits if known.trait == "function")
+        values = self.named("constant", "variable", *NUMBER_KINDS) - self.named("function")
+        return Lexicon(functions, values, self.named(*ARRAY_KINDS), variables, self.topics)
+
+
+def head_name(node: Node) -> str:
+    """The name that an equation with this left side would define, or nothing."""
+    if node.kind in (Kind.SYMBOL, Kind.OPAQUE, Kind.KET):
+        return node.text
+    if node.kind == Kind.CALL and not node.text:
+        head, *parameters = node.children
+        # In `y(x_0) = y_0`, the argument is one point.
+        variables = all(part.kind == Kind.SYMBOL and not part.text.endswith("_{0}") for part in parameters)
+        if variables and len(set(parameters)) == len(parameters):
+            return head.text
+    return ""
+
+
+def is_value(definition: Fact) -> bool:
+    """Whether it gives a symbol a plain number, which is more often given anew than a formula is."""
+    right = definition.right
+    return definition.left.kind == Kind.SYMBOL and not right.free and right.kinds.isdisjoint((Kind.MATRIX, Kind.UNIT))
+
+
+def is_atom(node: Node) -> bool:
+    """Whether an expression only names a quantity, as `x`, `f(0)`, `\\dot x` and `dx` do."""
+    if node.kind in (Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.NABLA):
+        return is_atom(node.children[0])
+    if node.kind == Kind.CALL:
+        return not any(Kind.CALL in argument.kinds for argument in node.children[1:])
+    return node.kind in (Kind.SYMBOL, Kind.OPAQUE, Kind.KET, Kind.TENSOR)
+
+
+def both_signs(fact: Fact) -> list[Fact]:
+    """The two equations that one about `J_\\pm` stands for; otherwise nothing."""
+
+    def choose(upper: bool) -> Fact:
+        def change(node: Node) -> Node:
+            if node.kind == Kind.PLUS_MINUS:
+                return node.children[0] if (node.text == "+") == upper else tree.negate(node.children[0])
+            name = node.text.replace(r"\pm", "-+"[upper]).replace(r"\mp", "+-"[upper])
+            return Node(node.kind, name) if node.kind in (Kind.SYMBOL, Kind.KET) and name != node.text else node
+
+        return Fact(fact.sign, tree.rewrite(fact.left, change), tree.rewrite(fact.right, change), fact.firm, fact.age)
+
+    labelled = any(node.kind in (Kind.SYMBOL, Kind.KET) and r"\pm" in node.text for node in tree.walk(fact.left))
+    return [choose(True), choose(False)] if labelled else []
+
+
+def reaching(definitions: tuple[Fact, ...], names: frozenset[str]) -> tuple[Fact, ...]:
+    """The definitions that an expression with these names can use, directly or not."""
+    wanted, found = {*names, *map(tree.base_name, names)}, set[Fact]()
+    while fresh := [f for f in definitions if f not in found and (f.name in wanted or family_of(f) in wanted)]:
+        found.update(fresh)
+        wanted.update(name for fact in fresh for name in fact.right.free)
+    return tuple(fact for fact in definitions if fact in found)
+
+
+def family_of(definition: Fact) -> str:
+    """The `a` of `a_n = 1/n`, which defines `a` for every subscript; otherwise nothing."""
+    head = definition.left.children[0] if definition.left.kind == Kind.CALL else definition.left
+    indices = head.children if head.kind == Kind.SYMBOL else ()
+    if len(indices) != 1 or indices[0].text not in INDEX_LETTERS or indices[0].text not in definition.right.mentions:
+        return ""
+    return tree.base_name(head.text)

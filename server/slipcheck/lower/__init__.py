@@ -1,0 +1,1 @@
+"""Trees and facts into a problem that `numeric` can evaluate."""

@@ -1,0 +1,140 @@
+"""Putting definitions in place of the names that they define."""
+
+from dataclasses import dataclass, field, replace
+
+from slipcheck.expr import tree
+from slipcheck.expr.errors import UndecidedError
+from slipcheck.expr.facts import Fact, family_of
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import INDEX_LETTERS
+from slipcheck.read.letters import USUAL_VARIABLES, differentiated_at
+
+
+@dataclass(frozen=True)
+class Expansion:
+    by_name: dict[str, Fact]
+    by_family: dict[str, Fact]
+    variables: tuple[str, ...]  # the variables of integration and differentiation in the claim
+    used: dict[Fact, None] = field(default_factory=dict)
+    hidden: frozenset[str] = frozenset()  # bound variables, and definitions that are being expanded
+
+    def hiding(self, *names: str) -> "Expansion":
+        return replace(self, hidden=self.hidden.union(names))
+
+
+def expand_all(nodes: list[Node], definitions: tuple[Fact, ...]) -> tuple[list[Node], tuple[Fact, ...]]:
+    """The expanded expressions, and the definitions that were used."""
+    if not definitions:
+        return nodes, ()
+    operators = [node for node in tree.walk(*nodes) if node.kind in (Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.INTEGRAL)]
+    # "At x = 0" gives a value at a point, which says nothing about the derivative there.
+    varied = {node.children[0].text for node in operators if node.children[0].kind == Kind.SYMBOL}
+    usable = [fact for fact in definitions if fact.right.free or fact.left.kind == Kind.CALL or fact.name not in varied]
+    variables = tuple(node.children[1 if node.kind != Kind.DIFFERENTIAL else 0].text for node in operators)
+    expansion = Expansion({f.name: f for f in usable}, {family_of(f): f for f in usable if family_of(f)}, variables)
+    return [_expand(node, expansion) for node in nodes], tuple(expansion.used)
+
+
+def _expand(node: Node, expansion: Expansion) -> Node:
+    if not node.free:
+        return node
+    if node.kind in (Kind.SYMBOL, Kind.OPAQUE, Kind.KET):
+        found = _definition(node, expansion)
+        return _expand(found[1], expansion.hiding(found[0].name)) if found else node
+    if node.kind == Kind.CALL:
+        return _call(node, expansion)
+    if node.binds:
+        body, variable, *rest = node.children
+        inner = _expand(body, expansion.hiding(variable.text))
+        return node.rebuilt((inner, variable, *(_expand(child, expansion) for child in rest)))
+    if node.kind in (Kind.DERIVATIVE, Kind.INTEGRAL):
+        return _derivative(node, expansion) if node.kind == Kind.DERIVATIVE else _antiderivative(node, expansion)
+    if node.kind == Kind.NABLA and node.text != "along":
+        return node.rebuilt((_expand(node.children[0], expansion.hiding("x", "y", "z")), *node.children[1:]))
+    return node.rebuilt(_expand(child, expansion) for child in node.children)
+
+
+def _definition(name: Node, expansion: Expansion) -> tuple[Fact, Node] | None:
+    """The fact that defines a name, and its right side for the name's own subscript."""
+    fact = expansion.by_name.get(name.text)
+    body = fact.right if fact else None
+    if fact is None and len(name.children) == 1 and name.children[0].free <= INDEX_LETTERS | expansion.hidden:
+        if fact := expansion.by_family.get(tree.base_name(name.text)):
+            head = fact.left.children[0] if fact.left.kind == Kind.CALL else fact.left
+            body = tree.substitute(fact.right, {head.children[0].text: name.children[0]})
+    if fact is None or body is None or fact.name in expansion.hidden or name.text in expansion.hidden:
+        return None
+    expansion.used[fact] = None
+    return fact, body
+
+
+def _call(node: Node, expansion: Expansion) -> Node:
+    head, *arguments = node.children
+    arguments = [_expand(argument, expansion) for argument in arguments]
+    found = _definition(head, expansion)
+    names = _parameters(found[0], arguments, expansion) if found else None
+    if found is None or names is None:
+        return node.rebuilt((head, *arguments))
+    body = _expand(found[1], expansion.hiding(found[0].name, *names))
+    # After `f(x) = y^2`, the variable may hide in `y`, so the formula says nothing about another argument.
+    moved = any(argument.free and argument.text != name for name, argument in zip(names, arguments, strict=True))
+    # And `G(I) = 0` gives a value at one point.
+    if moved and (body.free or not {*names} <= {*USUAL_VARIABLES}) and body.free.isdisjoint(names):
+        raise UndecidedError("a function's formula does not show how it depends on its argument")
+    orders = [int(order) for order in node.text.split(",")] if node.text else []
+    if not any(orders):
+        return tree.substitute(body, dict(zip(names, arguments, strict=True)))
+    fresh = [tree.symbol(name + "~") for name in names]
+    body = tree.substitute(body, dict(zip(names, fresh, strict=True)))
+    for variable, order, argument in zip(fresh, orders, arguments, strict=True):
+        body = (
+            differentiated_at(body, variable, order, argument)
+            if order
+            else Node(Kind.AT, "", (body, variable, argument))
+        )
+    return body
+
+
+def _parameters(fact: Fact, arguments: list[Node], expansion: Expansion) -> list[str] | None:
+    """The variables of a definition. After `y = x^2`, the call `y(3)` can only mean `x = 3`."""
+    if fact.left.kind == Kind.CALL:
+        names = [parameter.text for parameter in fact.left.children[1:]]
+        return names if len(names) == len(arguments) else None
+    present = fact.right.free - expansion.by_name.keys()
+    if all(argument.kind == Kind.SYMBOL and argument.text in fact.right.free for argument in arguments):
+        return [argument.text for argument in arguments]
+    usual = [name for name in USUAL_VARIABLES[:2] if name in fact.right.free] or list(present)
+    return usual if len(usual) == len(arguments) == 1 else None
+
+
+def _derivative(node: Node, expansion: Expansion) -> Node:
+    body, *variables = node.children
+    names = list(dict.fromkeys(variable.text for variable in variables))
+    inner = _expand(body, expansion.hiding(*names))
+    if inner != body and not inner.free and body.kind != Kind.SYMBOL:
+        inner = body
+    result = Node(Kind.DERIVATIVE, node.text, (inner, *variables))
+    for variable in dict.fromkeys(variables):
+        value = _expand(variable, expansion)
+        if value == variable:
+            continue
+        shared = value.free & inner.free
+        if variable.text not in inner.free and len(variables) == len(shared) == 1:
+            common = tree.symbol(next(iter(shared)))
+            return tree.divide(*(Node(Kind.DERIVATIVE, node.text, (part, common)) for part in (inner, value)))
+        result = Node(Kind.AT, "", (result, variable, value))
+    return result
+
+
+def _antiderivative(node: Node, expansion: Expansion) -> Node:
+    """After `u = g(x)`, an integral in `u` is one in `x`."""
+    body, variable = node.children
+    value = _expand(variable, expansion)
+    if value == variable or not value.free:
+        return node.rebuilt((_expand(body, expansion.hiding(variable.text)), variable))
+    candidates = [name for name in (*expansion.variables, *USUAL_VARIABLES) if name in value.free] or sorted(value.free)
+    if len(value.free) > 1 and candidates == sorted(value.free) and candidates[0] not in expansion.variables:
+        raise UndecidedError(f"cannot tell which symbol `{variable.text}` is a function of")
+    inner = tree.symbol(candidates[0])
+    slope = Node(Kind.DERIVATIVE, "total", (value, inner))
+    return node.rebuilt((tree.multiply(_expand(body, expansion), slope), inner))

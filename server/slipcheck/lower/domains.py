@@ -1,0 +1,226 @@
+"""Where each symbol lives: from what the text declares, and otherwise from how the formula uses it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from slipcheck.expr import tree
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.facts import Fact, Facts
+from slipcheck.expr.functions import FUNCTIONS
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import INDEX_LETTERS, core_letter, is_bold
+from slipcheck.numeric.sampling import POSITIVE, Domain
+
+Shapes = dict[str, tuple[int, int]]
+MATRIX_FUNCTIONS = frozenset({"transpose", "adjoint", "trace", "det"})
+ARRAY_USES = frozenset({Kind.COMMUTATOR, Kind.KRONECKER})
+COMPLEX_FUNCTIONS = frozenset({"conjugate", "re", "im", "arg", "adjoint"})
+POLYNOMIALS = frozenset({"legendre", "hermite", "chebyshevt", "chebyshevu"})
+GREEK_MATRICES = frozenset({r"\Sigma", r"\Lambda", r"\Phi", r"\Omega", r"\Psi", r"\Gamma"})
+COMPLEX_LETTERS = frozenset({"z", "w"})
+
+
+def is_capital(name: str) -> bool:
+    letter = core_letter(name)
+    return (len(letter) == 1 and letter.isupper() and r"\mathrm" not in name) or letter in GREEK_MATRICES
+
+
+def symbols_of(nodes: Iterable[Node]) -> set[str]:
+    return {name for node in nodes for name in node.free}
+
+
+def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> tuple[Shapes, dict[str, int]]:
+    """The arrays, and the sizes given to their named dimensions. With `cautious`, all that might be one is."""
+    names = symbols_of(nodes)
+    declared = {known.name: known for known in facts.traits if known.trait in ("vector", "matrix", "operator")}
+    marked = any(name in declared or is_bold(name) or name.startswith(("|", r"\underline")) for name in names)
+    if not (marked or cautious or any(map(_takes_arrays, tree.walk(*nodes)))):
+        return {}, {}
+    dimensions = sorted({part for name in names & declared.keys() for part in declared[name].detail})
+    spare = iter([size, 2, 4, 5, 6, 7] * len(dimensions))
+    sizes = {part: min(int(part), 6) if part.isdigit() else next(spare) for part in dimensions}
+    parts = list(tree.walk(*nodes))
+    geometric = any(part.kind in (Kind.CROSS, Kind.NABLA, Kind.DOT) for part in parts) and not any(
+        part.kind == Kind.FUNCTION and part.text in MATRIX_FUNCTIONS for part in parts
+    )
+    algebraic = not geometric and not facts.topics.isdisjoint(("matrices", "operators"))
+    scalars = facts.named("variable", "integer", "real", "constant") | sizes.keys()
+    shapes: Shapes = {}
+    for name in names:
+        if known := declared.get(name) or declared.get(tree.base_name(name) if is_bold(name) else name):
+            shape = [sizes[part] for part in known.detail if part in sizes] or [size]
+            shapes[name] = (shape[0], 1 if known.trait == "vector" else shape[-1])
+        elif name.startswith("|") or (name.startswith(r"\underline") and _under_nabla(name, parts)):
+            shapes[name] = (size, 1)
+        elif is_bold(name):
+            square = is_capital(name) and r"\vec" not in name and not geometric
+            shapes[name] = (size, size if square and (algebraic or _used_as_matrix(name, parts)) else 1)
+    for name in sorted(_arrays_by_use(parts, shapes, facts, cautious) - scalars - shapes.keys()):
+        shapes[name] = (size, size if is_capital(name) or r"\hat" in name or "operators" in facts.topics else 1)
+    for product in (part.children for part in parts if part.kind == Kind.MULTIPLY and algebraic):
+        # What a matrix or a row acts on from the left is a vector.
+        last = product[-1]
+        if last.kind == Kind.SYMBOL and last.text not in {*shapes, *scalars} and len(core_letter(last.text)) == 1:
+            if (
+                product[-2].kind == Kind.FUNCTION
+                and product[-2].text == "transpose"
+                and core_letter(last.text) not in "t"
+            ):
+                shapes[last.text] = (size, 1)
+    return shapes, {part: value for part, value in sizes.items() if not part.isdigit()}
+
+
+def _takes_arrays(part: Node) -> bool:
+    return part.kind in ARRAY_USES or (part.kind == Kind.FUNCTION and part.text in MATRIX_FUNCTIONS)
+
+
+def _under_nabla(name: str, parts: list[Node]) -> bool:
+    return any(part.kind == Kind.NABLA and part.text in ("div", "curl") and name in part.free for part in parts)
+
+
+def _used_as_matrix(name: str, parts: list[Node]) -> bool:
+    for part in parts:
+        if (
+            part.kind == Kind.MULTIPLY
+            and name in part.free
+            and sum(any(map(is_bold, f.free)) for f in part.children) > 1
+        ):
+            return True
+        inverted = part.kind == Kind.POWER and part.children[1] == tree.number(-1)
+        if (inverted or (part.kind == Kind.FUNCTION and part.text in MATRIX_FUNCTIONS)) and name in part.free:
+            return True
+    return False
+
+
+def _arrays_by_use(parts: list[Node], shapes: Shapes, facts: Facts, cautious: bool) -> set[str]:
+    operands = [child for part in parts if _takes_arrays(part) for child in part.children]
+    found = {(child.children[0] if child.kind == Kind.CALL else child).text for child in operands}
+    if not operands and not cautious:
+        return set()
+    outside = _outside_entries(parts)
+    in_bold = any(map(is_bold, shapes))
+    if (any(Kind.MATRIX not in child.kinds for child in operands) and not in_bold) or cautious:
+        hats = "operators" in facts.topics or any(part.kind == Kind.COMMUTATOR for part in parts)
+        found |= {name for name in outside if is_capital(name) or (hats and r"\hat" in name)}
+    return found & outside
+
+
+def _outside_entries(parts: list[Node]) -> set[str]:
+    """The symbols that never stand where only a number can."""
+    numeric = set[str]()
+    for part in parts:
+        if part.kind == Kind.MATRIX:
+            numeric |= part.free
+        elif part.kind in (Kind.DIVIDE, Kind.POWER) and part.children[1].kind == Kind.SYMBOL:
+            numeric |= part.children[1].free
+        elif part.kind in (Kind.SUM, Kind.PRODUCT, Kind.INTEGRAL, Kind.DERIVATIVE):
+            numeric.update(
+                name for child in part.children[1:] for name in child.free if not is_capital(name) or part.binds
+            )
+    return {part.text for part in parts if part.kind == Kind.SYMBOL} - numeric
+
+
+def find_counters(nodes: list[Node]) -> frozenset[str]:
+    """The symbols in the limits of sums and products."""
+    ranged = tree.find(Kind.SUM, *nodes) + tree.find(Kind.PRODUCT, *nodes)
+    return frozenset(name for part in ranged for end in part.children[2:] for name in end.free)
+
+
+def find_domains(nodes: list[Node], facts: Facts, shapes: Shapes, whole_letters: bool) -> dict[str, Domain]:
+    names, parts = symbols_of(nodes), list(tree.walk(*nodes))
+    integers = set(find_counters(nodes)) | (names & INDEX_LETTERS if whole_letters else set())
+    complexes: set[str] = set()
+    for part in parts:
+        if part.kind == Kind.FUNCTION and FUNCTIONS[part.text].integers:
+            integers |= part.children[-1].free | (part.free & INDEX_LETTERS)
+        elif part.kind == Kind.FUNCTION and part.text in POLYNOMIALS:
+            integers |= part.children[0].free
+        elif part.kind == Kind.POWER and (exact_value(part.children[0]) or 0) < 0:
+            integers |= part.children[1].free
+        elif part.kind == Kind.FUNCTION and part.text in COMPLEX_FUNCTIONS:
+            complexes |= _complex_in(part, shapes) | {name for name in names if tree.base_name(name) in COMPLEX_LETTERS}
+    if any(part.kind == Kind.KET or (part.kind == Kind.FUNCTION and part.text == "adjoint") for part in parts):
+        complexes |= shapes.keys()
+    traits: dict[str, set[str]] = {}
+    for known in facts.traits:
+        traits.setdefault(known.name, set()).add(known.trait)
+    domains = {}
+    for name in names | {name for fact in facts.conditions for name in fact.free}:
+        own = traits.get(name, set())
+        # "For all x" says that x is any real number, unless x looks like a counter or more is known of it.
+        own = {"real"} if own == {"any"} and name not in INDEX_LETTERS | integers | complexes else own
+        integer = "integer" in own or (name in integers and own.isdisjoint(("real", "continuous")))
+        is_complex = "complex" in own or (
+            name in complexes and own.isdisjoint(("real", "positive", "negative", "integer"))
+        )
+        if own or integer or is_complex or name in shapes or "#" in name[1:]:
+            domains[name] = Domain(
+                low=(1 if integer else 0) if "positive" in own else None,
+                high=(-1 if integer else 0) if "negative" in own else None,
+                signed="real" in own or "#" in name[1:],
+                integer=integer,
+                complex=is_complex,
+                shape=shapes.get(name),
+                properties=frozenset(own),
+            )
+    for condition in facts.conditions:
+        _narrow(domains, condition)
+    return domains
+
+
+def _complex_in(call: Node, shapes: Shapes) -> set[str]:
+    """In the conjugate of `a + ib` the letters are real. Where no `i` shows, they are what is complex."""
+    inside = call.children[0]
+    if tree.IMAGINARY in tree.walk(inside):
+        return set()
+    return (
+        {*inside.free, *shapes}
+        - INDEX_LETTERS
+        - {name for part in tree.find(Kind.CALL, inside) for arg in part.children[1:] for name in arg.free}
+    )
+
+
+def _narrow(domains: dict[str, Domain], condition: Fact) -> None:
+    """Sample inside a simple bound. Every condition is also tested at each point."""
+    if condition.sign == r"\ne":
+        # Whoever leaves out zero means both sides of it.
+        domain = domains.get(condition.left.text, POSITIVE)
+        if condition.left.kind == Kind.SYMBOL and condition.right == tree.ZERO and not domain.shape:
+            domains[condition.left.text] = replace(domain, signed=True)
+        return
+    small, large = (condition.left, condition.right)[:: 1 if condition.sign in ("<", r"\le") else -1]
+    if small.kind == Kind.FUNCTION and small.text == "abs" and small.children[0].kind == Kind.SYMBOL:
+        _narrow(domains, Fact("<", tree.negate(large), small.children[0]))
+        small = small.children[0]
+        domains[small.text] = replace(domains.get(small.text, POSITIVE), signed=True)
+    for side, other, is_upper in ((small, large, True), (large, small, False)):
+        bound = _approximately(other)
+        if side.kind == Kind.SYMBOL and bound is not None:
+            domain = domains.get(side.text, POSITIVE)
+            if is_upper:
+                domains[side.text] = replace(domain, high=min(bound, bound if domain.high is None else domain.high))
+            else:
+                domains[side.text] = replace(domain, low=max(bound, bound if domain.low is None else domain.low))
+
+
+def _approximately(node: Node) -> float | None:
+    near = tree.rewrite(node, lambda part: NEAR_CONSTANTS.get(part, part)) if not node.free else node
+    value = exact_value(near)
+    return float(value) if value is not None and abs(value) < 1e300 else None
+
+
+NEAR_CONSTANTS = {tree.PI: Node(Kind.NUMBER, "3.141592653589793"), tree.EULER: Node(Kind.NUMBER, "2.718281828459045")}
+
+
+def contradicts(conditions: Iterable[Fact]) -> str:
+    """The name of a symbol whose stated bounds leave no value, or nothing."""
+    domains: dict[str, Domain] = {}
+    strict = set[str]()
+    for condition in conditions:
+        _narrow(domains, condition)
+        strict |= condition.free if condition.sign in ("<", ">") else set()
+    for name, domain in domains.items():
+        if domain.low is not None and domain.high is not None:
+            if domain.low > domain.high or (domain.low == domain.high and name in strict):
+                return name
+    return ""

@@ -1,0 +1,76 @@
+"""The ends and poles in a stated domain. Random points never fall on them, and a formula often fails only there."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from slipcheck.expr.errors import UndecidedError, UndefinedError
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.numeric.compare import COSTLY, free_names, is_stated, observe
+from slipcheck.numeric.evaluate import Budget
+from slipcheck.numeric.problem import Problem
+from slipcheck.numeric.sampling import Domain, Sample
+
+MOST_ENDS = 6
+USUAL_POLES = (0, 1, -1)
+
+
+def failing_end(problem: Problem, budget: Budget) -> tuple[str, float] | None:
+    """A symbol, and an end of its range at which both sides have values that differ."""
+    if problem.unknown:
+        return None
+    ends = ((name, end) for name in sorted(free_names(problem)) for end in _ends(problem.model.domain(name)))
+    for name, end in islice(ends, MOST_ENDS):
+        try:
+            # An end that a strict bound leaves out fails its condition, and so is not observed.
+            seen = observe(_pinned(problem, name, end), Sample(0, "unit"), budget)
+        except (UndefinedError, UndecidedError):
+            continue
+        if any(all(observation.real) and not observation.agrees for observation in seen):
+            return name, end
+    return None
+
+
+def lone_pole(problem: Problem, budget: Budget) -> tuple[str, float] | None:
+    """A symbol of a stated domain, and a small whole value of it at which only the left side has a value."""
+    if problem.unknown:
+        return None
+    for name in [name for name in sorted(free_names(problem)) if is_stated(problem, name)][:MOST_ENDS]:
+        domain = problem.model.domain(name)
+        for value in (own for own in USUAL_POLES if _holds_value(domain, own)):
+            left, right = (_has_value(_pinned(problem, name, value), side, budget) for side in problem.sides[:2])
+            if left is True and right is False:
+                return name, value
+    return None
+
+
+def _has_value(problem: Problem, side: Node, budget: Budget) -> bool | None:
+    """None if the point is outside the stated conditions, or nothing can be told."""
+    try:
+        return bool(observe(replace(problem, sides=(side, side)), Sample(0, "unit"), budget)) or None
+    except UndefinedError:
+        return False if side.kinds.isdisjoint(COSTLY | {Kind.SUM}) else None
+    except UndecidedError:
+        return None
+
+
+def _pinned(problem: Problem, name: str, value: float) -> Problem:
+    model = problem.model
+    domains = {**model.domains, name: replace(model.domain(name), fixed=value)}
+    return replace(problem, model=replace(model, domains=domains))
+
+
+def _holds_value(domain: Domain, value: float) -> bool:
+    if domain.shape or domain.complex or domain.fixed is not None:
+        return False
+    if domain.integer and (value % 1 or ("even" if value % 2 else "odd") in domain.properties):
+        return False
+    inside = (domain.low is None or value >= domain.low) and (domain.high is None or value <= domain.high)
+    return inside and (value != 0 or domain.properties.isdisjoint(("positive", "negative")))
+
+
+def _ends(domain: Domain) -> Iterator[float]:
+    for bound, inwards in ((domain.low, 1), (domain.high, -1)):
+        if bound is not None:
+            ends = (bound, bound + inwards) if domain.integer else (bound,)
+            yield from (end for end in ends if _holds_value(domain, end))

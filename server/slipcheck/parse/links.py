@@ -1,0 +1,375 @@
+"""A formula's rows into chains, and the chains into links: one for each relation sign."""
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.errors import UnreadableError
+from slipcheck.limits import NESTING, LimitError
+from slipcheck.parse.brackets import pair_brackets
+from slipcheck.parse.lexer import Lexeme, lex
+from slipcheck.parse.parser import DEPTH_CHANGES, parse
+from slipcheck.parse.pieces import Run
+from slipcheck.sources.items import Item, ItemKind
+from slipcheck.sources.tex.expand import expand
+from slipcheck.sources.tex.tokens import Token, untokenize
+
+ALL_RELATIONS = words.RELATIONS | words.LOOSE_RELATIONS
+OPERATORS = words.ADDITIVE | words.MULTIPLICATIVE
+PUNCTUATION = frozenset({",", ";", ".", ":", "?"})
+CONNECTIVES = {r"\implies": "implies", r"\therefore": "implies", r"\iff": "iff", r"\vee": "or", r"\lor": "or"}
+SPOKEN_SIGNS = {r"\forall": " for all ", r"\because": " since ", r"\exists": " for some ", r"\land": " and "}
+PROSE_WORDS = re.compile(
+    r"\W*(and|or|if|iff|for|where|with|when|so|then|since|as|by|i\.e|thus|hence|because|otherwise|gives|at|on|s\.t"
+    r"|subject|such|using|from|but|while|is|are|und|oder|mit|für|falls|wobei|bzw|et|ou|avec|si|pour)\b",
+    re.IGNORECASE,
+)
+NO_LEFT_SIDE = "the formula starts with its relation sign"
+
+
+@dataclass(frozen=True)
+class Side:
+    """One member of a chain. A `hedged` one may be cut short or run on, so it is never the ground for an alarm."""
+
+    run: Run
+    start: int
+    end: int
+    error: str = ""
+    hedged: bool = False
+
+
+@dataclass(frozen=True)
+class Link:
+    sign: str
+    start: int
+    end: int
+    left: Side
+    right: Side
+    chain: int
+    position: int  # 0 for the first link of its chain
+    joint: str  # what ties the chain to the one before: implies, iff, or, row, beside, system, note or nothing
+    prose: str = ""  # text inside the formula, just before the chain
+    note: str = ""  # text inside the formula, just after the link
+    label: str = ""
+    others: tuple[Side, ...] = ()  # the `a` of `a, b > 0`
+
+    @property
+    def is_claim(self) -> bool:
+        return self.sign in words.RELATIONS
+
+
+@dataclass(frozen=True)
+class Formula:
+    links: tuple[Link, ...] = ()
+    loose: tuple[Side, ...] = ()  # expressions that stand in no relation
+    labels: tuple[str, ...] = ()
+    refusal: str = ""  # the limit that the formula exceeds
+    modular: bool = False
+
+
+@dataclass
+class Member:
+    lexemes: list[Lexeme] = field(default_factory=list)
+    hedged: bool = False
+
+
+@dataclass(eq=False)
+class Chain:
+    joint: str
+    prose: str
+    members: list[Member] = field(default_factory=lambda: [Member()])
+    signs: list[Lexeme] = field(default_factory=list)
+    notes: dict[int, str] = field(default_factory=dict)
+    labels: dict[int, str] = field(default_factory=dict)
+    others: list[Member] = field(default_factory=list)
+    indented: bool = False
+
+
+@dataclass
+class Layout:
+    """The state of a walk through the rows."""
+
+    chains: list[Chain] = field(default_factory=list)
+    current: Chain | None = None
+    anchors: dict[int, Chain] = field(default_factory=dict)  # the chain that a sign in each column continues
+    in_row: list[Chain] = field(default_factory=list)
+    column: int = 0
+    gap: list[str] = field(default_factory=list)  # the separators since the last mathematics
+    prose: str = ""
+    joint: str = ""
+    system: bool = False
+    label: str = ""
+    nested: list[tuple[str, list[Token]]] = field(default_factory=list)
+
+
+@lru_cache(maxsize=8192)
+def read_formula(item: Item) -> Formula:
+    """The item's prose plays no part, so callers strip it to share the cache."""
+    try:
+        lexemes = pair_brackets(lex(expand(item.text, item.macros)))
+        layout = _lay_out(lexemes)
+        chains = layout.chains
+        for prose, tokens in layout.nested:
+            inner = _lay_out(pair_brackets(lex(tokens))).chains
+            chains += [replace(chain, joint="note", prose=prose + chain.prose) for chain in inner]
+        error = "the formula is unfinished" if item.kind == ItemKind.UNFINISHED else ""
+        links = [link for number, chain in enumerate(chains) for link in _links(chain, number, error)]
+        loose = tuple(_side(chain.members[0], error) for chain in chains if not chain.signs)
+    except LimitError as limit:
+        return Formula(refusal=str(limit))
+    except RecursionError:
+        return Formula(refusal=f"the formula is nested deeper than the limit of {NESTING}")
+    labels = tuple(lexeme.text for lexeme in lexemes if lexeme.type == "LABEL")
+    modular = bool(re.search(r"\\[bp]?mod\b|\bmod(ulo)?\b", item.text))
+    return Formula(tuple(sorted(links, key=lambda link: link.start)), loose, labels, "", modular)
+
+
+def _units(lexemes: list[Lexeme]) -> list[list[Lexeme]]:
+    """Lexemes at the top level, each bracket or environment with its contents."""
+    units: list[list[Lexeme]] = []
+    depth = 0
+    for lexeme in lexemes:
+        if depth:
+            units[-1].append(lexeme)
+        else:
+            units.append([lexeme])
+        depth += DEPTH_CHANGES.get(lexeme.type, 0)
+    return units
+
+
+def _lay_out(lexemes: list[Lexeme]) -> Layout:
+    layout = Layout()
+    _walk(layout, _units(lexemes))
+    _end_row(layout)
+    return layout
+
+
+def _walk(layout: Layout, units: list[list[Lexeme]]) -> None:
+    for index, unit in enumerate(units):
+        first = unit[0]
+        if first.type == "BEGIN" and _is_layout(layout, unit):
+            outer, layout.system = layout.system, layout.system or first.text not in words.LAYOUTS
+            _walk(layout, _units(unit[1:-1]))
+            layout.system = outer
+        elif first.text == "(" and _is_remark(layout, unit):
+            layout.prose += " for "
+            _walk(layout, _units(unit[1:-1]))
+        elif first.type == "LABEL":
+            layout.label = first.text
+        elif first.type == "SIGN" and first.text in ALL_RELATIONS:
+            _relation(layout, first)
+        elif not _separate(layout, first, _following(units, index)):
+            if layout.gap or layout.current is None:
+                _resume(layout, units, index)
+            assert layout.current is not None
+            layout.current.members[-1].lexemes += unit
+
+
+def _following(units: list[list[Lexeme]], index: int) -> Lexeme | None:
+    """The next lexeme, looking past one alignment mark."""
+    ahead = [unit[0] for unit in units[index + 1 : index + 3]]
+    return next(
+        iter(ahead[1:] if ahead and ahead[0].type == "CELL" and ahead[-1].text in ALL_RELATIONS else ahead), None
+    )
+
+
+def _has_relation(unit: list[Lexeme]) -> bool:
+    return any(inner[0].type == "SIGN" and inner[0].text in ALL_RELATIONS for inner in _units(unit[1:-1]))
+
+
+def _is_remark(layout: Layout, unit: list[Lexeme]) -> bool:
+    """Whether a bracket after a relation holds a condition or a reason, and is no factor."""
+    after = layout.current is not None and bool(layout.current.signs) and len(unit) > 1
+    return after and (unit[1].text == r"\because" or (bool(layout.gap) and _has_relation(unit)))
+
+
+def _is_layout(layout: Layout, unit: list[Lexeme]) -> bool:
+    chain = layout.current
+    starts_chain = chain is None or (bool(layout.gap) and bool(chain.members[-1].lexemes))
+    return unit[0].text in words.LAYOUTS or (starts_chain and _has_relation(unit))
+
+
+def _separate(layout: Layout, lexeme: Lexeme, following: Lexeme | None) -> bool:
+    """Take note of a lexeme that stands between pieces of mathematics; False if it is none such."""
+    type, text = lexeme.type, lexeme.text
+    if type in ("ROW", "BREAK"):
+        _end_row(layout)
+    if type == "CELL":
+        layout.column += 1
+    if type == "BREAK" or (type in ("TEXT", "WORD") and _is_prose(layout, lexeme, following)):
+        _speak(layout, lexeme)
+    elif type == "SIGN" and text in SPOKEN_SIGNS:
+        layout.prose += SPOKEN_SIGNS[text]
+    elif type == "SIGN" and text in CONNECTIVES:
+        layout.joint = CONNECTIVES[text]
+    elif type not in ("ROW", "CELL", "GAP") and not (type == "SIGN" and text in PUNCTUATION):
+        return False
+    layout.gap.append(text if type == "SIGN" else type)
+    return True
+
+
+def _is_prose(layout: Layout, text: Lexeme, following: Lexeme | None) -> bool:
+    if layout.current is None and text.text.rstrip().endswith((":", "：")):
+        return True
+    if "$" in text.text or (PROSE_WORDS.match(text.text) and (text.type == "TEXT" or bool(layout.gap))):
+        return True
+    is_operand = following is not None and (
+        following.type == "SCRIPT"
+        or (following.type == "OPEN" and not following.spaced and not text.text.endswith(" "))
+        or following.text in ALL_RELATIONS | OPERATORS
+    )
+    if text.type == "WORD" or is_operand:
+        return False
+    awaited = layout.current is not None and _awaits_operand(layout.current)
+    return not awaited and (layout.current is None or bool(layout.gap) or text.text.strip().startswith("("))
+
+
+def _speak(layout: Layout, text: Lexeme) -> None:
+    """Prose inside a formula, and the formulas inside that prose."""
+    spoken = "" if text.tokens else text.text
+    inner: list[Token] | None = None
+    for token in text.tokens:
+        if token.text not in ("$", r"\(", r"\)"):
+            inner = inner if inner is None else [*inner, token]
+            spoken += untokenize([token]) if inner is None else ""
+        elif inner is None:
+            inner = []
+        else:
+            layout.nested.append((spoken, inner))
+            spoken, inner = spoken + "§", None
+    if re.fullmatch(r"\W*(or|oder|ou)\W*", spoken):
+        layout.joint = "or"
+    chain = layout.current
+    if chain and chain.signs and text.type != "BREAK" and chain in layout.in_row:
+        chain.notes[len(chain.signs) - 1] = chain.notes.get(len(chain.signs) - 1, "") + " " + spoken
+    layout.prose += " " + spoken
+
+
+def _end_row(layout: Layout) -> None:
+    chain = layout.in_row[0] if layout.in_row else layout.current
+    if layout.label and chain:
+        chain.labels[max(len(chain.signs) - 1, 0)], layout.label = layout.label, ""
+    # A side note's chain must not swallow the row after it.
+    if len(layout.in_row) > 1 and layout.in_row[-1].joint == "note":
+        layout.current = layout.in_row[0]
+    if layout.in_row:
+        layout.prose = ""
+    layout.column, layout.in_row = 0, []
+
+
+def _awaits_operand(chain: Chain) -> bool:
+    last = chain.members[-1].lexemes
+    return last[-1].type == "SIGN" and last[-1].text in OPERATORS if last else bool(chain.signs)
+
+
+def _relation(layout: Layout, sign: Lexeme) -> None:
+    chain = layout.current
+    crossed = "ROW" in layout.gap or "BREAK" in layout.gap or layout.gap.count("CELL") > 1
+    if chain and crossed and chain.signs and layout.column in layout.anchors:
+        chain = layout.anchors[layout.column]
+    if chain is None or (layout.joint and not crossed):
+        chain = _new_chain(layout)
+    elif chain.signs and not chain.members[-1].lexemes and chain.signs[-1].text == sign.text and crossed:
+        # The sign that ended a row is repeated on the next.
+        chain.signs.pop()
+        chain.members.pop()
+    chain.signs.append(sign)
+    chain.members.append(Member())
+    rival = layout.anchors.get(layout.column)
+    # Only a chain's first sign in a row marks its column; `a &= b &&= c` is one chain, not two columns.
+    further = len(chain.signs) > 1 and chain in layout.in_row and chain in layout.anchors.values()
+    if not further and (rival not in layout.in_row or chain.joint in ("implies", "iff")):
+        layout.anchors[layout.column] = chain
+    if layout.prose and len(chain.signs) > 1:
+        chain.notes[len(chain.signs) - 1] = layout.prose
+    _continue(layout, chain)
+
+
+def _continue(layout: Layout, chain: Chain) -> None:
+    layout.current, layout.gap, layout.joint, layout.prose = chain, [], "", ""
+    if chain not in layout.in_row:
+        layout.in_row.append(chain)
+
+
+def _resume(layout: Layout, units: list[list[Lexeme]], index: int) -> None:
+    """Decide whether mathematics after a separator goes on with the current member or starts a chain."""
+    chain, gap, first = layout.current, layout.gap, units[index][0]
+    if chain is None or layout.joint:
+        _new_chain(layout)
+        return
+    ahead = _rest_of_row(units, index)
+    relates = any(lexeme.text in ALL_RELATIONS for lexeme in ahead)
+    signed = first.type == "SIGN" and first.text in OPERATORS
+    stopped = not PUNCTUATION.isdisjoint(gap) or "TEXT" in gap or "WORD" in gap
+    indented = gap[-1] in ("CELL", "GAP") and not chain.indented and "ROW" in gap
+    if _awaits_operand(chain) or (
+        signed and not stopped and (not relates or not chain.signs or first.text not in ("-", r"\pm") or indented)
+    ):
+        _continue(layout, chain)
+        return
+    listed = gap[0] in (",", ";", ":") and not {"ROW", "TEXT", "BREAK"} & {*gap}
+    unclear = not stopped and (not relates or not chain.signs or (signed and "CELL" not in {p.type for p in ahead}))
+    doubt = unclear or (listed and (not relates or not chain.signs or gap[0] == ":"))
+    chain.members[-1].hedged |= doubt
+    fresh = _new_chain(layout)
+    fresh.members[0].hedged = doubt and not (unclear and not chain.signs and "ROW" in gap)
+    if listed and not chain.signs:
+        fresh.others, fresh.prose, fresh.joint = [*chain.others, chain.members[0]], chain.prose, chain.joint
+
+
+def _rest_of_row(units: list[list[Lexeme]], index: int) -> list[Lexeme]:
+    ahead = []
+    for at in range(index, len(units)):
+        first = units[at][0]
+        if first.type in ("ROW", "BREAK", "GAP") or first.text in PUNCTUATION or first.text in CONNECTIVES:
+            break
+        if first.type == "TEXT" and PROSE_WORDS.match(first.text):
+            break
+        ahead.append(first)
+    return ahead
+
+
+def _new_chain(layout: Layout) -> Chain:
+    beside = "note" if layout.prose.strip() and not re.match(r"\W*(and|und|et)\W*$", layout.prose) else "beside"
+    joint = "system" if layout.system else "" if not layout.chains else beside if layout.in_row else "row"
+    chain = Chain(layout.joint or joint, layout.prose, indented=layout.column > 0 and not layout.in_row)
+    layout.chains.append(chain)
+    _continue(layout, chain)
+    return chain
+
+
+def _links(chain: Chain, number: int, error: str) -> list[Link]:
+    sides = [_side(member, error) for member in chain.members] if chain.signs else []
+    others = tuple(_side(member, error) for member in chain.others) if chain.signs else ()
+    if sides and not chain.members[0].lexemes:
+        sides[0] = replace(sides[0], error=NO_LEFT_SIDE)
+    return [
+        Link(
+            *(sign.text, sign.start, sign.end, sides[at], sides[at + 1], number, at, chain.joint, chain.prose),
+            *(chain.notes.get(at, ""), chain.labels.get(at, ""), others if at == 0 else ()),
+        )
+        for at, sign in enumerate(chain.signs)
+    ]
+
+
+def _side(member: Member, error: str) -> Side:
+    kept: list[Lexeme] = []
+    hedged, environments, spaced = member.hedged, 0, False
+    for index, lexeme in enumerate(member.lexemes):
+        environments += (lexeme.type == "BEGIN") - (lexeme.type == "END")
+        if lexeme.type in ("GAP", "HEDGE", "LABEL") or (lexeme.type in ("ROW", "CELL") and not environments):
+            # A gap inside a bracket may set apart the entries of a row vector.
+            inside = lexeme.type == "GAP" and not environments and not spaced
+            hedged |= lexeme.type == "HEDGE" or (inside and member.lexemes[index - 1].type != "SIGN")
+            spaced = lexeme.type != "HEDGE"
+        else:
+            kept.append(lexeme._replace(spaced=True) if spaced else lexeme)
+            spaced = False
+    start, end = (min(lexeme.start for lexeme in kept), max(lexeme.end for lexeme in kept)) if kept else (0, 0)
+    try:
+        if error or not kept:
+            raise UnreadableError(error or "the formula is unfinished")
+        return Side(parse(kept), start, end, "", hedged)
+    except UnreadableError as reason:
+        return Side((), start, end, str(reason), hedged)

@@ -1,0 +1,1 @@
+"""The words around formulas into cues, topics and declarations."""

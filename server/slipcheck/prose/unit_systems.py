@@ -1,0 +1,55 @@
+"""What a text says about its units. These topics last to the end of the document."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from slipcheck.prose import cues
+from slipcheck.prose.quantity_names import CONSTANTS
+from slipcheck.sources.items import Item
+
+# The units of the constants that each system sets to 1.
+SYSTEMS = {
+    "si": (),
+    "natural": ("m/s", "J s", "J/K", "F/m"),
+    "geometric": ("m/s", "N m^2/kg^2", "J/K", "F/m"),
+    "gaussian": ("F/m",),
+}
+SET_TO_ONE = {"c": "m/s", r"\hbar": "J s", "G": "N m^2/kg^2", "k_B": "J/K"}
+WORDS = {
+    "natural units": r"natural units|natürliche\w* einheiten|unités naturelles|自然単位",
+    "geometric units": r"geometri(?:c|cal|[sz]ed) units",
+    "gaussian units": r"(?:gaussian|cgs|heaviside(?:-+lorentz)?) (?:units|system)|in cgs|gauß\S* (?:einheit|system)",
+    "other units": (
+        r"(?:atomic|planck|reduced|lattice|code|hartree|rydberg|normali[sz]ed|scaled|arbitrary|suitable|appropriate"
+        r"|convenient|dimensionless) units|per-unit|units (?:where|in which|such that|so that|with)"
+    ),
+    # Writers in these fields drop a constant without saying so.
+    "relativity": (
+        r"relativi(?:ty|stic)|lorentz (?!force)|space-?time|minkowski|four-(?:v|mom)|black hole|schwarzschild|cosmolog"
+        r"|quark|neutrino|field theory|invariant mass|rest frame|geodesic|collider"
+    ),
+    "gravitation": r"black hole|schwarzschild|cosmolog|geodesic|general relativity|n-body",
+    "quantum": r"quantum|schr\S{1,6}dinger|wave ?function|quark|neutrino|field theory|qubit|hamiltonian|phonon|fermion",
+    "electromagnetism": r"electr(?:ic|omagn|ostat)|magnetic|coulomb|maxwell|capacit(?:or|ance)|solenoid",
+    **{name: constant.words for name, constant in CONSTANTS.items()},
+}
+PATTERNS = {topic: re.compile(words) for topic, words in WORDS.items()}
+ANY_TOPIC = re.compile("|".join(WORDS.values()))
+_CONSTANT = r"(?<![a-zA-Z_^\\])(c|\\hbar|G|k_B)"
+ONES = re.compile(rf"(?:{_CONSTANT}(?:=|\\equiv)(?:[\w\\*]{{1,16}}=){{0,4}}?)+1(?![\d/^]|\.\d|\\times)")
+
+
+def unit_topics(items: Iterable[Item]) -> frozenset[str]:
+    return frozenset().union(*(topics_in(item.prose, item.text if item.is_formula else "") for item in items))
+
+
+@lru_cache(maxsize=16384)
+def topics_in(prose: str, formula: str) -> frozenset[str]:
+    """A formula such as `\\hbar = c = 1` gives the topics `\\hbar = 1` and `c = 1`."""
+    text = cues.plain(prose)
+    found = {topic for topic, pattern in PATTERNS.items() if pattern.search(text)} if ANY_TOPIC.search(text) else set()
+    if len(formula) < 120 and "1" in formula:
+        for match in ONES.finditer(re.sub(r"\\(?:mathrm|rm|text)|[\s{}&]", "", formula.replace(r"\pi", "*"))):
+            found.update(f"{name} = 1" for name in re.findall(_CONSTANT, match[0]))
+    return frozenset(found)

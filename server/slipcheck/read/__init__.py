@@ -1,0 +1,1 @@
+"""Runs of pieces into expression trees, with their alternative readings."""

@@ -1,0 +1,129 @@
+"""Brackets and environments: tuples, matrices, cases, absolute values, commutators, bras and kets."""
+
+import re
+
+from slipcheck import limits
+from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.errors import UnreadableError
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.parse.pieces import (
+    ANGLE,
+    BRA,
+    CURLY,
+    EVALUATED,
+    KET,
+    PARENTHESES,
+    ROUND,
+    SQUARE,
+    Piece,
+    Run,
+    spell,
+    split,
+)
+from slipcheck.read.calculus import is_evaluation, read_evaluation
+from slipcheck.read.letters import opaque, prime_variable
+from slipcheck.read.readings import Reader
+from slipcheck.read.superscripts import raised
+
+ENCLOSING = {"||": "abs", r"\|\|": "norm", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceiling"}
+OTHERWISE = re.compile(r"otherwise|else|sonst|sinon")
+
+
+def read_bracket(reader: Reader, piece: Piece) -> Node:
+    inside, below = piece.parts[0], spell(piece.script("_"))
+    # The bar of a thermodynamic derivative names what is held fixed.
+    if piece.text == EVALUATED and below and "=" not in below and not piece.script("^"):
+        return opaque((piece._replace(text=ROUND),))
+    if piece.text == EVALUATED or is_evaluation(piece):
+        return read_evaluation(reader, reader.expression(inside), piece)
+    if piece.text in (KET, BRA):
+        label = opaque((piece._replace(text=KET).without("^"),))
+        ket = Node(Kind.KET, label.text, label.children, piece.start, piece.end)
+        return raised(reader, ket if piece.text == KET else tree.function("adjoint", ket), piece)
+    if (piece.text == ANGLE and len(split(inside, ",")) < 3) or (
+        below and not (piece.text == r"\|\|" and below in "2F")
+    ):
+        return raised(reader, opaque((piece.without("^"),)), piece)
+    if piece.text in (SQUARE, CURLY) and [(own.text, own.scripts) for own in inside] == [(piece.text, ())]:
+        if not any(own.is_sign(",") for own in inside[0].parts[0]):
+            # Doubled brackets stand for an operation, such as a jump or a mean.
+            return raised(reader, opaque((piece.without("^"),)), piece)
+    if piece.text in ENCLOSING:
+        name = ENCLOSING[piece.text]
+        node = tree.function(name, reader.expression(inside))
+        node = Node(Kind.FUNCTION, "det", node.children) if name == "abs" and _is_bare_matrix(inside) else node
+    elif piece.kind == "bracket" and piece.text not in (*PARENTHESES, ANGLE):
+        raise UnreadableError("intervals are not modelled")
+    else:
+        node = _contents(reader, piece)
+    node = node.spanning(piece.start, piece.end) if not piece.scripts else node
+    order = spell(piece.script("^"))
+    if re.fullmatch(r"\(\w+\)", order):
+        raise UnreadableError(f"cannot tell whether the superscript `{order}` is a derivative or a power")
+    if piece.primes:
+        node = Node(Kind.DERIVATIVE, "total", (node, *[prime_variable(reader, node)] * piece.primes))
+    return raised(reader, node, piece)
+
+
+def _is_bare_matrix(run: Run) -> bool:
+    return len(run) == 1 and run[0].kind == "environment" and run[0].text in ("array", "matrix")
+
+
+def _contents(reader: Reader, piece: Piece) -> Node:
+    parts = split(piece.parts[0], ",")
+    if len(parts) == 1 and spell(parts[0]) == "-" and piece.script("^"):
+        return tree.number(-1)
+    if len(parts) == 1:
+        return reader.expression(parts[0])
+    entries = tuple(reader.expression(part) for part in parts)
+    if len(entries) == 2 and piece.text in (SQUARE, CURLY) and any(entry.free for entry in entries):
+        if (
+            piece.text == CURLY and reader.lexicon.topics.isdisjoint(("operators", "pauli"))
+        ) or "poisson" in reader.lexicon.topics:
+            return opaque((piece.without(),))
+        return Node(Kind.COMMUTATOR, "-" if piece.text == SQUARE else "+", entries)
+    if len(entries) == 2 and piece.text == ROUND and "inner product" in reader.lexicon.topics and entries[0].free:
+        return opaque((piece.without(),))
+    if piece.text not in (ROUND, SQUARE, ANGLE):
+        raise UnreadableError("sets are not modelled")
+    return Node(Kind.MATRIX, "1", entries)
+
+
+def read_environment(reader: Reader, piece: Piece) -> Node:
+    rows = [split(row, "&") for row in split(piece.parts[0], (r"\\",)) if row]
+    if piece.text in words.CASES:
+        return _cases(reader, rows)
+    if piece.text not in words.MATRICES | words.DETERMINANTS or not rows:
+        raise UnreadableError(f"the environment `{piece.text}` is not modelled")
+    if max(len(rows), len(rows[0])) > limits.MATRIX_ROWS:
+        raise limits.LimitError(f"the matrix is larger than the limit of {limits.MATRIX_ROWS} rows or columns")
+    if any(len(row) != len(rows[0]) or not all(row) for row in rows):
+        raise UnreadableError("the matrix has empty entries")
+    entries = tuple(reader.expression(_unpunctuated(cell)) for row in rows for cell in row)
+    node = Node(Kind.MATRIX, str(len(rows[0])), entries, piece.start, piece.end)
+    return raised(reader, tree.function("det", node) if piece.text in words.DETERMINANTS else node, piece)
+
+
+def _unpunctuated(run: Run) -> Run:
+    return run[:-1] if run and run[-1].is_sign(",.;") else run
+
+
+def _cases(reader: Reader, rows: list[list[Run]]) -> Node:
+    children: list[Node] = []
+    for row in rows:
+        cells = [_unpunctuated(cell) for cell in row if cell]
+        if len(cells) != 2 or len(children) % 2:
+            raise UnreadableError("cannot read the cases")
+        children.append(reader.expression(cells[0]))
+        if not OTHERWISE.search(spell(cells[1])):
+            children.append(_condition(reader, tuple(piece for piece in cells[1] if piece.kind != "text")))
+    return Node(Kind.CASES, "", tuple(children))
+
+
+def _condition(reader: Reader, run: Run) -> Node:
+    """A chain of comparisons; its text lists the signs."""
+    signs = [piece.text for piece in run if piece.is_sign(words.ORDERS | {"=", r"\ne"})]
+    if not signs:
+        raise UnreadableError("cannot read the condition of a case")
+    return Node(Kind.RELATION, " ".join(signs), tuple(reader.expression(part) for part in split(run, signs)))

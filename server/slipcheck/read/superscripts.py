@@ -1,0 +1,56 @@
+"""What stands above a letter, a number or a bracket: powers, transposes, conjugates and degrees."""
+
+from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.parse.pieces import Piece, Run, spell
+from slipcheck.read.readings import Reader
+
+TRANSPOSES = {r"\top": "transpose", "T": "transpose", "t": "transpose", r"\dagger": "adjoint", "H": "adjoint"}
+
+
+def raised(reader: Reader, node: Node, piece: Piece) -> Node:
+    for mark, run in piece.scripts:
+        if mark == "^":
+            node = _raise(reader, node, run).spanning(piece.start, piece.end)
+    return node
+
+
+def _raise(reader: Reader, base: Node, above: Run) -> Node:
+    text = spell(above)
+    if text == r"\circ":
+        # In `360/12 = 30^\circ`, the sign only names the unit of the result.
+        result = base.kind == Kind.NUMBER and len(reader.survey.sides[-1]) == 1 and not reader.survey.letters
+        if result and reader.choose("a degree sign", "an angle", "?a label") == "a label":
+            return base
+        return Node(Kind.MULTIPLY, "degrees", (base, tree.divide(tree.PI, tree.number(180))))
+    if text in ("*", r"\star"):
+        return tree.function("conjugate", base)
+    if above[0].text == r"\dagger" and len(above) > 1:
+        return _raise(reader, tree.function("adjoint", base), above[1:])
+    mark = text.removeprefix("-")
+    if mark in TRANSPOSES and _transposes(reader, base, above[-1]):
+        flipped = tree.function(TRANSPOSES[mark], base)
+        return flipped if mark == text else tree.power(flipped, tree.number(-1))
+    exponent = reader.expression(above)
+    if base == tree.EULER:
+        return Node(Kind.FUNCTION, "exp", (exponent,))
+    return Node(Kind.POWER, "", (base, exponent))
+
+
+def _transposes(reader: Reader, base: Node, mark: Piece) -> bool:
+    if mark.kind != "letter":
+        return True
+    if not base.free and Kind.MATRIX not in base.kinds:
+        return False
+    arrays = Kind.MATRIX in base.kinds or any(
+        words.is_bold(name) or name in reader.lexicon.arrays for name in base.free
+    )
+    as_superscript = sum(text == mark.text for _, text in reader.survey.superscripts)
+    capital = any(words.core_letter(name)[:1].isupper() for name in base.free)
+    alone = base.kind != Kind.SYMBOL or reader.survey.letters[mark.text] <= as_superscript + 1
+    likely = arrays or (mark.text == "T" and alone and (capital or "matrices" in reader.lexicon.topics))
+    if not likely and mark.text != "T":
+        return False
+    options = ("a transpose", "?a power") if likely else ("a power", "a transpose")
+    return reader.choose(f"the superscript `{mark.text}`", *options) == "a transpose"

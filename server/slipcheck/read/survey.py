@@ -1,0 +1,78 @@
+"""How a claim uses its letters. All sides are surveyed before any is read, so that they are read alike."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from slipcheck.expr import vocabulary as words
+from slipcheck.parse.pieces import ROUND, Piece, Run, descend, letters_in, spell, split
+
+
+@dataclass
+class Survey:
+    letters: Counter[str] = field(default_factory=Counter)
+    bare: set[str] = field(default_factory=set)  # names that somewhere have no bracket after them
+    called: dict[str, tuple[str, ...]] = field(default_factory=dict)  # names used like `f(x)`, with their variables
+    superscripts: set[tuple[str, str]] = field(default_factory=set)  # letters with what stands above them
+    subscripts: set[tuple[str, str]] = field(default_factory=set)
+    in_subscripts: set[str] = field(default_factory=set)
+    differentials: list[str] = field(default_factory=list)  # names that follow a `d` or a `\\partial`
+    lone_d: bool = False
+    has_unknowns: bool = False
+    numbers: set[str] = field(default_factory=set)
+    signs: set[str] = field(default_factory=set)
+    has_arrays: bool = False
+    sides: tuple[Run, ...] = ()
+    indices: frozenset[str] | None = None  # the letters that are tensor indices, once the reader has asked
+
+
+def survey(sides: Iterable[Run]) -> Survey:
+    found = Survey(sides=tuple(sides))
+    for side in found.sides:
+        for run in descend(side):
+            for index, piece in enumerate(run):
+                following = run[index + 1] if index + 1 < len(run) else None
+                found.has_unknowns |= piece.kind == "unknown"
+                if piece.kind == "sign":
+                    found.signs.add(piece.text)
+                elif piece.kind == "number":
+                    found.numbers.add(piece.text)
+                elif piece.kind == "letter":
+                    _letter(found, piece, following)
+                elif piece.kind in ("command", "environment", "bracket"):
+                    found.has_arrays |= piece.text in (r"\vec", r"\hat") or piece.kind == "environment"
+                    found.has_arrays |= piece.kind == "bracket" and any(p.text == "," for p in piece.parts[0])
+                if following and piece.text in ("d", words.UPRIGHT_D, r"\partial") and following.kind == "letter":
+                    found.differentials.append(plain_name(following) + "'" * following.primes)
+    found.has_arrays |= r"\nabla" in found.signs
+    return found
+
+
+def _letter(found: Survey, piece: Piece, following: Piece | None) -> None:
+    name = plain_name(piece)
+    found.letters[piece.text] += 1
+    found.has_arrays |= piece.text.startswith(words.BOLD)
+    for mark, run in piece.scripts:
+        if mark != "'":
+            (found.superscripts if mark == "^" else found.subscripts).add((piece.text, spell(run)))
+        if mark == "_":
+            found.in_subscripts |= letters_in(run)
+    if piece.text == "d" and not piece.script("_"):
+        found.lone_d |= following is None or following.kind not in ("letter", "bracket", "command")
+    if not (following and following.kind == "bracket" and following.text == ROUND and not following.spaced):
+        found.bare.add(name)
+    elif not piece.script("^") and all(
+        len(part) == 1 and part[0].kind == "letter" and not part[0].script("^") and part[0].text != piece.text
+        for part in arguments(following)
+    ):
+        found.called.setdefault(name, tuple(plain_name(part[0]) for part in arguments(following)))
+
+
+def arguments(bracket: Piece) -> list[Run]:
+    return split(bracket.parts[0], (",", ";"))
+
+
+def plain_name(piece: Piece) -> str:
+    """A letter with its subscript."""
+    subscript = piece.script("_")
+    return f"{piece.text}_{{{spell(subscript)}}}" if subscript else piece.text

@@ -1,0 +1,1 @@
+"""What is built on the engine: certificates, localization and single questions."""

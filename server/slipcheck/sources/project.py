@@ -1,0 +1,121 @@
+"""Finding the root of a file, and reading the document that it belongs to."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from slipcheck.sources.items import Document
+from slipcheck.sources.markdown import scan_markdown
+from slipcheck.sources.source import Source, UnreadableFileError, read_text
+from slipcheck.sources.tex.packages import read_definitions
+from slipcheck.sources.tex.scan import scan_latex
+
+MAGIC_ROOT = re.compile(r"%\s*!\s*TeX\s+root\s*=\s*([^\r\n]+)", re.IGNORECASE)
+DOCUMENT_CLASS = re.compile(r"(?<![^\r\n])[^%\r\n]*?\\documentclass\s*(?:\[([^\]]*)\])?\s*\{([^}]*)\}")
+BEGIN_DOCUMENT = re.compile(r"(?<![^\r\n])[ \t]*\\begin\{document\}")
+PROJECT_MARKS = ("slipcheck.toml", ".git")
+ANCESTORS_SEARCHED = 5
+
+
+@dataclass
+class Files:
+    """The files of one run. Each is read once, and unsaved buffers win over the disk."""
+
+    buffers: Mapping[Path, str] = field(default_factory=dict)
+    workspace: Path | None = None
+    sources: dict[Path, Source | None] = field(default_factory=dict)
+    documents: dict[tuple[Path, str], Document] = field(default_factory=dict)
+
+    def load(self, path: Path) -> Source | None:
+        """None if there is no such file."""
+        try:
+            path = Path(os.path.realpath(path))
+            if path not in self.sources:
+                if path in self.buffers:
+                    self.sources[path] = Source(path, self.buffers[path].removeprefix("\ufeff"))
+                else:
+                    self.sources[path] = Source(path, read_text(path)) if path.exists() and not path.is_dir() else None
+        except (OSError, ValueError):
+            return None
+        return self.sources[path]
+
+    def document(self, root: Source, macros: str) -> Document:
+        if (root.path, macros) not in self.documents:
+            known = read_definitions(macros)
+            self.documents[root.path, macros] = (
+                scan_markdown(root, known)
+                if root.is_markdown
+                else scan_latex(root, self.load, self._project_folder(root.path), known)
+            )
+        return self.documents[root.path, macros]
+
+    def _project_folder(self, root: Path) -> Path:
+        marked = next((folder for folder in root.parents if _is_project(folder)), None)
+        return marked or (self.workspace if self.workspace and root.is_relative_to(self.workspace) else root.parent)
+
+
+def document_of(source: Source, files: Files, root: Path | None = None, macros: str = "") -> Document:
+    """The document that holds a file. Macros are never borrowed from a root that does not include it."""
+    if not source.is_markdown:
+        for candidate in _candidate_roots(source, files, root):
+            document = files.document(candidate, macros)
+            if source.path in document.sources:
+                return document
+    return files.document(source, macros)
+
+
+def _candidate_roots(source: Source, files: Files, configured: Path | None) -> Iterator[Source]:
+    if configured and (found := _load_quietly(files, configured)):
+        yield found
+    named, seen = source, {source.path}
+    while (parent := _named_parent(named, files)) and parent.path not in seen:
+        named = parent
+        seen.add(parent.path)
+    if named is not source:
+        yield named
+    if _is_root(source):
+        return
+    for folder in source.path.parents[:ANCESTORS_SEARCHED]:
+        nearby = {path for path in files.buffers if path.parent == folder}
+        with suppress(OSError):
+            nearby.update(folder.glob("*.[tT][eE][xX]"))
+        for path in sorted(nearby):
+            if (found := _load_quietly(files, path)) and not found.is_markdown and _is_root(found):
+                yield found
+        if _is_project(folder):
+            break
+
+
+def _named_parent(source: Source, files: Files) -> Source | None:
+    """The file that a magic comment or the subfiles class names."""
+    magic = MAGIC_ROOT.search(source.text, 0, 2000)
+    declared = _document_class(source)
+    name = magic[1] if magic else declared[1] if declared and declared[2] == "subfiles" else None
+    if not name:
+        return None
+    path = source.path.parent / name.strip()
+    return _load_quietly(files, path) or _load_quietly(files, Path(f"{path}.tex"))
+
+
+def _document_class(source: Source) -> re.Match[str] | None:
+    return DOCUMENT_CLASS.search(source.text) if r"\documentclass" in source.text else None
+
+
+def _is_root(source: Source) -> bool:
+    if declared := _document_class(source):
+        return declared[2] != "subfiles"
+    return r"\begin{document}" in source.text and bool(BEGIN_DOCUMENT.search(source.text))
+
+
+def _is_project(folder: Path) -> bool:
+    return any(os.path.lexists(folder / mark) for mark in PROJECT_MARKS)
+
+
+def _load_quietly(files: Files, path: Path) -> Source | None:
+    try:
+        return files.load(path)
+    except UnreadableFileError:
+        return None

@@ -1,0 +1,1 @@
+"""LaTeX as a file format: tokens, macros, packages and includes."""

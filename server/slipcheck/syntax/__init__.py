@@ -1,1 +1,0 @@
-"""The grammar, the expression tree, alternative readings and the table of functions."""

@@ -1,1 +1,0 @@
-"""Files, roots, tokens and macros: formulas and prose with source spans. Knows no mathematics."""

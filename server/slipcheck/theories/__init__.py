@@ -1,0 +1,1 @@
+"""Notations that plug in through `slipcheck.theory`, a folder each."""

@@ -1,0 +1,294 @@
+"""The value check for index notation: both sides are compared component by component."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import product
+
+from slipcheck.checks import written_out as written
+from slipcheck.checks.written_out import VALUES, Result, decide
+from slipcheck.document.step import Judgement, Sides, Step, given
+from slipcheck.expr import tree
+from slipcheck.expr.facts import Fact, Facts, head_name, reaching
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import core_letter
+from slipcheck.lower.definitions import expand_all
+from slipcheck.numeric.evaluate import Budget
+from slipcheck.theories.operators.ordering import Ordering, relation_pairs
+from slipcheck.theories.tensors import contraction
+from slipcheck.theories.tensors.components import TOO_MANY, Frame, components, prepare
+from slipcheck.theories.tensors.contraction import all_indices, is_greek
+from slipcheck.theories.tensors.indices import EPSILONS, SUMMED
+from slipcheck.theories.tensors.reading import COMPONENT, DERIVATIVES, INVARIANTS, POSITION, body_of, indices_of
+from slipcheck.theories.tensors.vector_indices import with_traces
+
+DIMENSIONS = (2, 3, 4)
+FIELD_LETTERS = frozenset({"u", "v", "j", "J", "E", "B", "T", r"\sigma", r"\tau", r"\xi"})
+SYMMETRIES = {"symmetric": 1, "antisymmetric": -1}
+
+
+@dataclass
+class Components:
+    """Writes a claim out in one frame, and remembers what that took."""
+
+    facts: Facts
+    frame: Frame
+    used: dict[Fact, None] = field(default_factory=dict)
+    held: set[str] = field(default_factory=set)
+    work: int = 0  # over all calls, so that a search for a repair is bounded too
+    exact: bool = True  # the model leaves out nothing that the notation implies
+
+    def __call__(self, sides: Sides) -> Iterator[tuple[str, Sides]]:
+        names = sides[0].free | sides[1].free
+        expanded, used = expand_all(list(sides), reaching(self.facts.definitions, names))
+        plain, writer = prepare(with_traces(tuple(expanded)), self.frame)
+        ordering = Ordering(self.facts, *relation_pairs(self.facts, self.frame), indexed=True)
+        self.exact = writer.related and "\\nabla" not in names
+        writer.work = self.work
+        for values, pair in components(plain, writer):
+            self.work = writer.work
+            self.used |= dict.fromkeys((*used, *writer.used))
+            self.held |= writer.held
+            where = ", ".join(f"{name} = {value}" for name, value in values.items())
+            where = f" at `{where}`" * bool(where)
+            if ordering.applies(pair):
+                shown, pair = ordering.rewrite(pair)
+                self.used |= dict.fromkeys(ordering.used)
+                self.exact &= ordering.complete
+                yield shown + where, pair
+            else:
+                yield VALUES + where, pair
+
+
+def check(step: Step) -> Judgement:
+    left, _right = step.sides
+    if _is_fresh(step):
+        return given(f"it defines `{head_name(left) or left.text}`")
+    budget, frames = step.budget(), _frames(step)
+    failures: list[tuple[Components, Result]] = []
+    for reading, frame in product([own for own in step.readings() if own.supported][:3], frames):
+        model = Components(step.facts, frame)
+        result = decide(step, reading.value, model, budget)
+        if result.holds:
+            return written.verified(step, reading.value, result, _used(step, model), _notes(reading.value, model))
+        failures.append((model, result))
+        if result.error == TOO_MANY:
+            break
+    return _judge_failure(step, *failures[0], frames, budget)
+
+
+def _is_fresh(step: Step) -> bool:
+    """Whether the left side only names something that nothing known has mentioned."""
+    (left, right), facts = step.sides, step.facts
+    name = head_name(left) or (left.text if left.kind == Kind.TENSOR and body_of(left) is None else "")
+    known = right.free.union(*(fact.free for fact in (*facts.definitions, *facts.equations)), INVARIANTS)
+    return bool(name) and name not in known and not step.must_hold and not step.is_later
+
+
+def _frames(step: Step) -> list[Frame]:
+    """The conventions that the text leaves open, the likeliest first."""
+    sides, topics = step.sides, step.facts.topics
+    definitions = tuple(_definitions(step))
+    trees = (*sides, *(fact.right for fact in (*definitions, *step.facts.definitions)))
+    indices = all_indices(*trees)
+    stated = [size for size in DIMENSIONS if f"dimension {size}" in topics]
+    ranks = {
+        is_greek(own[0].name): len(own)
+        for node in tree.find(Kind.TENSOR, *trees)
+        if node.text in EPSILONS and len(own := indices_of(node)) > 2 - (2 in stated)
+    }
+    raised = any(index.mark == "^" and not index.is_fixed for index in indices)
+    spacetime = raised or any(index.letter in (r"\mu", r"\nu") for index in indices)
+    greek = [ranks[True]] if True in ranks else [4 if spacetime else 3]
+    latin = [ranks[False]] if False in ranks else [3]
+    sizes = [(greek[0], latin[0])]
+    # A dimension that the text names is also worth a try, though it may be that of something else.
+    sizes += [(ranks.get(True, size), ranks.get(False, size)) for size in stated]
+    signs = (
+        (1, -1)
+        if any(index.is_fixed for index in indices) or len({is_greek(own.name) for own in indices}) > 1
+        else (1,)
+    )
+    orientations = (1, -1) if 4 in ranks.values() and any(index.is_fixed for index in indices) else (1,)
+    optional = not raised and (SUMMED not in topics or contraction.is_nonlinear(*sides))
+    constants = frozenset(
+        core_letter(name) if "_" in name and name[-2] in "ijk" else name for name in step.facts.named("constant")
+    )
+    base = Frame(symmetries=_symmetries(step)[0], definitions=definitions, constants=constants | _coefficients(sides))
+    choices = product((True, False)[: 1 + optional], dict.fromkeys(sizes), signs, orientations)
+    return [
+        replace(base, greek=size[0], latin=size[1], time_sign=sign, orientation=turn, summed=summed)
+        for summed, size, sign, turn in choices
+    ]
+
+
+def _coefficients(sides: Sides) -> frozenset[str]:
+    """Where the position itself is differentiated, the tensors that no derivative singles out are constant."""
+    bodies = [node.children[-1] for node in tree.find(Kind.TENSOR, *sides) if node.text in DERIVATIVES]
+    if not any(node.text == POSITION for node in tree.find(Kind.TENSOR, *bodies)):
+        return frozenset()
+    fields = {body.text for body in bodies if body.kind in (Kind.TENSOR, Kind.SYMBOL)}
+    return frozenset(node.text for node in _unknown_tensors(tuple(bodies))) - fields - FIELD_LETTERS - {POSITION}
+
+
+def _definitions(step: Step) -> Iterator[Fact]:
+    """The latest equation for each tensor that gives all its components, and does not lead back to it."""
+    defined: set[str] = set()
+    for fact in step.facts.equations:
+        left, right = fact.left, fact.right
+        if left.kind != Kind.TENSOR or body_of(left) or left.text in {*INVARIANTS, *DERIVATIVES, *defined, *right.free}:
+            continue
+        own = indices_of(left)
+        balanced = right == tree.ZERO or sorted(own) == sorted(contraction.free_indices(right))
+        plain = len({index.name for index in own if not index.is_fixed}) == len(own)
+        circular = any(
+            left.text in other.right.free and other.left.text in defined & right.free for other in step.facts.equations
+        )
+        if (
+            balanced
+            and plain
+            and not circular
+            and not contraction.is_nonlinear(right)
+            and not contraction.hides_indices(right)
+        ):
+            defined.add(left.text)
+            yield fact
+
+
+def _symmetries(step: Step) -> tuple[frozenset[tuple[str, int]], list[Fact]]:
+    """From the prose, and from equations such as `F_{\\mu\\nu} = -F_{\\nu\\mu}`."""
+    found = {
+        tree.base_name(own.name): SYMMETRIES[own.trait] for own in sorted(step.facts.traits) if own.trait in SYMMETRIES
+    }
+    sources = []
+    for fact in reversed(step.facts.equations):
+        left, right = fact.left, tree.unsigned(fact.right)
+        if left.kind == right.kind == Kind.TENSOR and left.text == right.text and fact.right.kind != Kind.PLUS_MINUS:
+            one, other = indices_of(left), indices_of(right)
+            if (
+                len(one) == 2
+                and one == other[::-1] != other
+                and one[0].mark == one[1].mark
+                and not (one[0].is_fixed or one[1].is_fixed)
+            ):
+                found[left.text] = 1 if right is fact.right else -1
+                sources.append(fact)
+    return frozenset(found.items()), sources
+
+
+def _used(step: Step, model: Components) -> list[Fact]:
+    names = step.sides[0].free | step.sides[1].free
+    return [*model.used, *(fact for fact in _symmetries(step)[1] if fact.left.text in names)]
+
+
+def _notes(sides: Sides, model: Components) -> list[str]:
+    frame = model.frame
+    greek = {is_greek(index.name) for index in all_indices(*sides) if not index.is_fixed}
+    ranges = [
+        f"{'Greek' if own else 'Latin'} indices take {frame.greek if own else frame.latin} values"
+        for own in sorted(greek)
+    ]
+    names = sides[0].free | sides[1].free
+    words = {sign: word for word, sign in SYMMETRIES.items()}
+    symmetries = [f"`{name}` is {words[sign]}" for name, sign in sorted(frame.symmetries) if name in names]
+    return [
+        *ranges,
+        f"repeated indices are {'' if frame.summed else 'not '}summed",
+        *symmetries,
+        *(f"taking `{name}` as constant" for name in sorted(model.held)),
+    ]
+
+
+def _judge_failure(step: Step, model: Components, result: Result, frames: list[Frame], budget: Budget) -> Judgement:
+    sides, used = step.sides, _used(step, model)
+    if result.trial is None:
+        return written.unproven(step, result.error or "it holds for some components only")
+    if reason := written.objection(step, used) or _objection(step, model):
+        return written.unproven(step, reason)
+    repair = written.find_slip(step, sides, Components(step.facts, model.frame), budget)
+    slip = repair is not None and (step.is_later or bool(used) or _is_worked(step))
+    if not (slip or step.must_hold or _is_closed(sides)):
+        return written.unproven(step, "the sides differ, but no small slip explains it, so a fact may be missing")
+    for reason, frame, reading in _other_explanations(step, frames):
+        if decide(step, reading, Components(step.facts, frame), budget).holds:
+            return written.unproven(step, reason)
+    if budget.work <= 0:
+        return written.unproven(step, "the budget for this step ran out; try --deep")
+    return written.refuted(step, sides, result, repair, replace(model, work=0), used, _notes(sides, model))
+
+
+def _is_worked(step: Step) -> bool:
+    """Whether a first link rewrites its left side, rather than stating a law or a symmetry."""
+    left, right = (sorted(map(repr, tree.find(Kind.TENSOR, side))) for side in step.sides)
+    return (len(left) > 1 or step.sides[0].text == COMPONENT) and left != right and not written.may_be_condition(step)
+
+
+def _is_closed(sides: Sides) -> bool:
+    """Whether only deltas, epsilons and the metric appear."""
+    return all(side.free <= INVARIANTS for side in sides)
+
+
+def _unknown_tensors(sides: Sides) -> list[Node]:
+    known = INVARIANTS | DERIVATIVES | {COMPONENT}
+    return [node for node in tree.find(Kind.TENSOR, *sides) if node.text not in known]
+
+
+def _objection(step: Step, model: Components) -> str:
+    (left, right), frame = step.sides, model.frame
+    if not model.exact:
+        return "it may rest on curvature, or on relations that the text does not state"
+    if step.must_hold:
+        return ""
+    if any(fact.left == left for fact in step.facts.equations) and not step.is_later:
+        return "it restates an earlier equation"
+    lone = left.kind == Kind.TENSOR and not body_of(left) and not contraction.dummies(left)
+    if lone and left.text in INVARIANTS and (right.free - {left.text} or not right.free):
+        return "it may give only some components"
+    if any(index.is_fixed for index in all_indices(left, right)) and not _is_closed(step.sides):
+        return "it may rest on the values of single components"
+    if any(node.text in EPSILONS and len(indices_of(node)) != 3 for node in tree.find(Kind.TENSOR, left, right)):
+        return "the sign of epsilon depends on conventions"
+    if any("'" in index.name for index in all_indices(left, right)):
+        return "a primed index may belong to another frame"
+    for fact in (fact for fact in step.facts.equations if _constrains(fact, step.sides)):
+        if not decide(step, (fact.left, fact.right), Components(step.facts, frame), step.budget()).holds:
+            return f"it may rest on `{fact}`"
+    defined = {fact.left.text for fact in frame.definitions}
+    if any(len(indices_of(node)) > 2 and node.text not in defined for node in _unknown_tensors(step.sides)):
+        return "it may rest on a symmetry that the text does not state"
+    return ""
+
+
+def _constrains(fact: Fact, sides: Sides) -> bool:
+    """A normalization or a gauge condition on these tensors, which the model does not impose."""
+    own, present = ({node.text for node in _unknown_tensors(nodes)} for nodes in ((fact.left,), sides))
+    return bool(own) and own <= present and fact.left.kind != Kind.ADD and Kind.TENSOR not in fact.right.kinds
+
+
+def _other_explanations(step: Step, frames: list[Frame]) -> Iterator[tuple[str, Frame, Sides]]:
+    sides, frame, topics = step.sides, frames[0], step.facts.topics
+    for reading in [own for own in step.readings() if not own.supported][:6]:
+        yield "it holds under another reading", frame, reading.value
+    if step.must_hold:
+        return
+    has_epsilon = any(not side.free.isdisjoint(EPSILONS) for side in sides)
+    if not has_epsilon and not any(f"dimension {size}" in topics for size in DIMENSIONS):
+        for size in DIMENSIONS:
+            yield f"it holds in {size} dimensions", replace(frame, greek=size, latin=size), sides
+    if frame.definitions:
+        yield "it holds without an earlier definition", replace(frame, definitions=()), sides
+    defined = {fact.left.text for fact in frame.definitions}
+    stated = {name for name, _ in frame.symmetries} | defined
+    unknown = _unknown_tensors(sides)
+    square = sorted({node.text for node in unknown if len(indices_of(node)) == 2} - stated)[:3]
+    for signs in product((1, -1, 0), repeat=len(square)) if square else ():
+        symmetries = frame.symmetries | set(zip(square, signs, strict=True))
+        yield (
+            "it holds if a tensor has a symmetry that the text does not state",
+            replace(frame, symmetries=symmetries),
+            sides,
+        )
+    slopes = [node for node in tree.find(Kind.TENSOR, *sides) if node.text in DERIVATIVES]
+    fields = {name for node in slopes for name in node.free} - INVARIANTS - DERIVATIVES - {POSITION} - defined
+    # If the only field were constant, every term would vanish.
+    for name in sorted(fields)[:6] if len(fields) > 1 else ():
+        yield f"it holds if `{name}` is constant", replace(frame, constants=frame.constants | {name}), sides
