@@ -36,7 +36,7 @@ if "slipcheck.engine.worker" in sys.orig_argv:
     from slipcheck.engine import fold
     from slipcheck.services.localization import jobs as localize_jobs
 
-    fold.judge, localize_jobs.survey = stalling(fold.judge), stalling(localize_jobs.survey)
+    fold.examine, localize_jobs.survey = stalling(fold.examine), stalling(localize_jobs.survey)
 """
 
 

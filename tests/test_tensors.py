@@ -55,7 +55,7 @@ def test_a_huge_expansion_is_left_undecided(text):
     assert last_claim(text).verdict in ("given", "inconclusive")
 
 
-@pytest.mark.parametrize("topic", ["tensors-more", "operators-more"])
+@pytest.mark.parametrize("topic", ["tensors", "operators"])
 def test_mangled_cases_still_get_verdicts(topic):
     chance = random.Random(topic)
     cases = (Path(__file__).with_name("cases") / f"{topic}.tex").read_text("utf-8").split("%%% ")[1:]

@@ -19,7 +19,7 @@ class Label(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """The result of one check on one claim."""
+    """The decision on one check of one claim."""
 
     check: str
     verdict: Verdict

@@ -1,4 +1,4 @@
-"""Equations that must hold if a solution or an expectation is right, and the words for one that does not."""
+"""Equations that must hold if a solution or an expectation is right, and what shows that one does not."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -7,24 +7,22 @@ from dataclasses import dataclass, replace
 from slipcheck.checks import witness
 from slipcheck.checks.trials import Trial, attempt
 from slipcheck.document.step import Sides
+from slipcheck.evidence import Evidence, Reason, Remark, Result, holding, remark, untested
 from slipcheck.expr import tree
+from slipcheck.expr.errors import Obstacle
 from slipcheck.expr.facts import Fact, Facts
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.findings import Outcome
 from slipcheck.numeric.backends import BALLS
 from slipcheck.numeric.compare import Observation, confirm, differences
 from slipcheck.numeric.evaluate import Budget, last_place
-from slipcheck.numeric.matrices import Matrix, entries
+from slipcheck.numeric.matrices import entries
 from slipcheck.read.letters import TIME
-from slipcheck.read.readings import Reading
-from slipcheck.results import Verdict
+from slipcheck.read.readings import FAR_FETCHED, Reading
 
 LONGEST_QUOTE = 70
 MOST_READINGS = 8
 ROUNDED_DIGITS = 3
-# Read so, `\cos\omega t` would be odd in `t`, and a matrix with `i` in it would be real.
-FAR_FETCHED = frozenset({"the first factor", "a variable"})
 
 
 @dataclass(frozen=True)
@@ -35,9 +33,9 @@ class Demand:
 
 
 def try_demand(demand: Demand, budget: Budget) -> Trial:
-    trial = attempt(Reading(demand.sides, True, ()), demand.facts, budget)
-    if trial.problem and any(note.startswith("up to a constant") for note in trial.problem.notes):
-        return replace(trial, comparison=None, error="an antiderivative leaves a constant open")
+    trial = attempt(Reading(demand.sides), demand.facts, budget)
+    if trial.problem and trial.problem.differentiated_by:
+        return replace(trial, comparison=None, obstacle=Obstacle("an antiderivative leaves a constant open"))
     return trial
 
 
@@ -59,7 +57,7 @@ def together(trials: Sequence[Trial]) -> Trial:
 def other_readings(found: Sequence[Reading[Sides]]) -> list[Reading[Sides]]:
     """Those after the likeliest that an author could have meant."""
     first, *rest = found
-    changed = ({answer for _, answer in set(own.answers) - set(first.answers)} for own in rest)
+    changed = ({answer.meaning for answer in set(own.answers) - set(first.answers)} for own in rest)
     kept = [own for own, answers in zip(rest, changed, strict=True) if answers.isdisjoint(FAR_FETCHED)]
     return [own for own in kept if own.value != first.value][:MOST_READINGS]
 
@@ -70,17 +68,15 @@ def without(facts: Facts, names: Iterable[str]) -> Facts:
     return replace(facts, definitions=tuple(own for own in facts.definitions if own.name not in hidden), equations=())
 
 
-def doubt_about(trial: Trial, budget: Budget) -> str:
-    """Why a trial that does not agree refutes nothing, or nothing if it is a confirmed counterexample."""
+def doubt_about(trial: Trial, budget: Budget) -> Reason | None:
+    """Why a trial that does not agree is no confirmed counterexample."""
     if trial.problem is None or trial.comparison is None:
-        return trial.error
+        return trial.obstacle
     if trial.problem.guessed:
-        return "the text does not say which symbols vary"
+        return remark("guessed-dependence")
     if _may_be_rounding(trial.problem.sides, trial.comparison.witness):
-        return "the difference is small enough to come from the rounded decimals"
-    if not confirm(trial.problem, trial.comparison.witness, budget):
-        return "a second evaluation did not confirm the difference"
-    return ""
+        return remark("rounded-decimals")
+    return None if confirm(trial.problem, trial.comparison.witness, budget) else remark("unconfirmed")
 
 
 def _may_be_rounding(sides: Sides, seen: Observation) -> bool:
@@ -104,29 +100,17 @@ def witness_of(trial: Trial, budget: Budget) -> Observation:
     return witness.small_witness(trial.problem, budget) or trial.comparison.witness
 
 
-def place_of(seen: Observation) -> str:
-    """The point in words, with a space in front."""
-    values = {**seen.point.drawn, **{latex(atom): value for atom, value in seen.point.pinned.items()}}
-    shown = [
-        f"{name} = {witness.format_value(value)}"
-        for name, value in sorted(values.items())
-        if not {*name} & {*"#~±"} and type(value) is not Matrix
-    ]
-    return f" at {', '.join(shown[:8])}" if shown else ""
-
-
-def both_values(trial: Trial, budget: Budget) -> str:
+def both_values(trial: Trial, budget: Budget) -> Remark:
     seen = witness_of(trial, budget)
-    left, right, entry = witness.first_difference(seen)
-    return f"{left} against {right}{entry}{place_of(seen)}"
+    return remark("against", *witness.first_difference(seen), witness.at(witness.point_of(seen, arrays=False)))
 
 
-def residual(trial: Trial, budget: Budget) -> str:
+def residual(trial: Trial, budget: Budget) -> Remark:
     """The left side minus the right, at a point that can be checked by hand."""
     seen = witness_of(trial, budget)
     gaps = [witness.format_value(gap) for gap in differences(seen.point, seen.left, seen.right)]
-    value = gaps[0] if len(gaps) == 1 else f"({', '.join(gaps)})"
-    return value + (" on a sample motion" if unknown_functions(trial) else place_of(seen))
+    where = remark("sample-motion") if unknown_functions(trial) else witness.at(witness.point_of(seen, arrays=False))
+    return remark("joined", gaps[0] if len(gaps) == 1 else f"({', '.join(gaps)})", where)
 
 
 def quoted(thing: Fact | Node | None) -> str:
@@ -145,19 +129,15 @@ def _as_typed(node: Node) -> Node:
     return tree.symbol(rf"\{'d' * len(variables)}ot {name}" if variables[0] is TIME else name + "'" * len(variables))
 
 
-def met(message: str, trial: Trial | None = None) -> Outcome:
-    notes = witness.assumptions(trial) if trial else ()
-    return Outcome(
-        "expectation", Verdict.VERIFIED, message, "numeric", notes=notes, grounds=trial.grounds if trial else ()
-    )
+def met(found: Remark, trial: Trial | None = None) -> Evidence:
+    notes, grounds = (witness.assumptions(trial), trial.grounds) if trial else ((), ())
+    return holding(found, check="expectation", notes=notes, grounds=grounds)
 
 
-def failed(message: str, trial: Trial | None = None, rule: str = "failed-expectation") -> Outcome:
-    notes = witness.assumptions(trial) if trial else ()
-    return Outcome(
-        "expectation", Verdict.REFUTED, message, "numeric", rule, notes=notes, grounds=trial.grounds if trial else ()
-    )
+def unmet(found: Remark, trial: Trial | None = None, rule: str = "failed-expectation") -> Evidence:
+    return met(found, trial)._replace(result=Result.FAILS, rule=rule)
 
 
-def undecided(reason: str, directive: str = "") -> Outcome:
-    return Outcome("expectation", Verdict.INCONCLUSIVE, reason, directive=directive)
+def undecided(reason: Reason | None, directive: str = "") -> Evidence:
+    assert reason is not None
+    return untested(reason, check="expectation", directive=directive)

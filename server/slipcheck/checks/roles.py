@@ -199,4 +199,4 @@ def _leads_on(step: Step) -> bool:
     sides = try_reading((after.left, after.right), step.lexicon)
     if sides is None or after.sign != "=" or sides[0].free | sides[1].free != names:
         return False
-    return attempt(Reading(sides, True, ()), Facts(equations=(relate("=", step.sides),)), step.budget()).agrees
+    return attempt(Reading(sides), Facts(equations=(relate("=", step.sides),)), step.budget()).agrees

@@ -7,8 +7,8 @@ from itertools import combinations
 
 from slipcheck.document.step import Sides, Step, read_sides, try_reading
 from slipcheck.expr import tree
-from slipcheck.expr.errors import ShapeError, UndecidedError
-from slipcheck.expr.facts import Fact, Facts, head_name, is_atom, is_value, reaching
+from slipcheck.expr.errors import TOO_DEEP, Obstacle, UndecidedError, obstacle_of
+from slipcheck.expr.facts import Fact, Facts, head_name, is_atom, is_value, reaching, symbols_behind
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS
 from slipcheck.limits import LimitError
@@ -28,15 +28,14 @@ PERIODIC = frozenset({"sin", "cos", "tan", "exp", "floor", "ceiling"})
 
 @dataclass(frozen=True)
 class Trial:
-    """One attempt. It has a comparison, or else an error."""
+    """One attempt. It has a comparison, or else an obstacle."""
 
     reading: Reading[Sides]
     facts: Facts
     options: Options = PLAIN
     problem: Problem | None = None
     comparison: Comparison | None = None
-    error: str = ""
-    misshapen: bool = False
+    obstacle: Obstacle | None = None
     others: tuple[Problem, ...] = ()  # that had to agree as well
 
     @property
@@ -52,6 +51,10 @@ class Trial:
         return self.comparison is not None and self.comparison.agreement == Agreement.DIFFER
 
     @property
+    def misshapen(self) -> bool:
+        return bool(self.obstacle and self.obstacle.shapes)
+
+    @property
     def used(self) -> tuple[Fact, ...]:
         return self.problem.used if self.problem else ()
 
@@ -64,9 +67,9 @@ def attempt(
         problem = lower(reading.value, facts, options)
         return Trial(reading, facts, options, problem, compare(problem, budget, thorough))
     except (UndecidedError, LimitError) as error:
-        return Trial(reading, facts, options, problem, None, str(error), isinstance(error, ShapeError))
+        return Trial(reading, facts, options, problem, None, obstacle_of(error))
     except RecursionError:
-        return Trial(reading, facts, options, problem, None, "the expression is nested too deeply")
+        return Trial(reading, facts, options, problem, None, TOO_DEEP)
 
 
 def imposing(facts: Facts, *equations: Fact) -> Facts:
@@ -88,7 +91,7 @@ def search(step: Step, budget: Budget) -> tuple[Trial | None, list[Trial]]:
 def _trials(step: Step, budget: Budget, failed: list[Trial]) -> Iterator[Trial]:
     first, plain = read_sides((step.link.left, step.link.right), step.lexicon), imposing(step.facts)
     yield attempt(first, plain, budget)
-    if failed[0].error and failed[0].used and not failed[0].misshapen:
+    if failed[0].obstacle and failed[0].used and not failed[0].misshapen:
         # A stale value, such as x = 0, can leave an identity undefined.
         arrays = tuple(fact for fact in plain.definitions if Kind.MATRIX in fact.right.kinds)
         yield attempt(first, replace(plain, definitions=arrays), budget)
@@ -101,7 +104,7 @@ def _trials(step: Step, budget: Budget, failed: list[Trial]) -> Iterator[Trial]:
         return
     lonely = _lonely(failed[0], step)
     for index, facts in enumerate(premise_choices(step)):
-        if index and not lonely <= _reach(
+        if index and not lonely <= symbols_behind(
             facts, symbols_of(side for fact in facts.equations for side in (fact.left, fact.right))
         ):
             continue
@@ -116,13 +119,13 @@ def _lonely(plain: Trial, step: Step) -> Set[str]:
     sides = plain.problem.sides if plain.problem else step.sides
     counts = Counter(part.text for part in tree.find(Kind.SYMBOL, *sides) if not part.children)
     once = {name for name, count in counts.items() if count == 1} & symbols_of(step.sides)
-    return set() if tree.ZERO in sides or step.alternatives else _reach(step.facts, once) & once
+    return set() if tree.ZERO in sides or step.alternatives else symbols_behind(step.facts, once) & once
 
 
 def model_options(step: Step, sides: Sides) -> Iterator[Options]:
     yield PLAIN
     periodic = [part for part in tree.find(Kind.FUNCTION, *sides) if part.text in PERIODIC]
-    if not (INDEX_LETTERS - step.facts.named("real", "continuous")).isdisjoint(symbols_of(periodic)):
+    if not (INDEX_LETTERS - step.facts.symbols.named("real", "continuous")).isdisjoint(symbols_of(periodic)):
         yield Options(whole_letters=True)
     if any(not side.kinds.isdisjoint(VARYING) for side in sides):
         yield Options(free_dependence=True)
@@ -155,12 +158,12 @@ def _flip(node: Node) -> Node:
 def premise_choices(step: Step) -> Iterator[Facts]:
     """The sets of equations to try, likeliest first. An equation is never evidence for itself."""
     facts, sides = step.facts, step.sides
-    names = _reach(facts, symbols_of(sides))
+    names = symbols_behind(facts, symbols_of(sides))
 
     defined = {fact.name for fact in facts.definitions}
 
     def usable(fact: Fact) -> bool:
-        own = _reach(facts, fact.free)
+        own = symbols_behind(facts, fact.free)
         if fact.sign != "=" or {fact.left, fact.right} == set(sides) or own.isdisjoint(names):
             return False
         # Two formulas for the quantity that is given anew would force a false relation between its variables.
@@ -191,7 +194,7 @@ def premise_choices(step: Step) -> Iterator[Facts]:
         )
         previous = None
     choices = [(previous,) if previous else (), tuple(filter(usable, step.cited))]
-    choices += [(fact,) for fact in recent if len(_reach(facts, fact.free) - names) <= 1]
+    choices += [(fact,) for fact in recent if len(symbols_behind(facts, fact.free) - names) <= 1]
     choices += [simple[:4], *combinations(recent[:3], 2), tuple(recent[:3])]
     for chosen in dict.fromkeys(choices):
         equations = tuple(fact for fact in chosen if fact not in facts.definitions)
@@ -201,15 +204,9 @@ def premise_choices(step: Step) -> Iterator[Facts]:
         yield replace(facts, definitions=(), equations=(previous,))
 
 
-def _reach(facts: Facts, names: frozenset[str] | set[str]) -> frozenset[str]:
-    """The undefined names that some names stand for."""
-    used = reaching(facts.definitions, frozenset(names))
-    return frozenset(names).union(*(fact.right.free for fact in used)) - {fact.name for fact in used}
-
-
 def _closes(facts: Facts, equations: tuple[Fact, ...], names: frozenset[str]) -> bool:
     """An equation says nothing about a claim if it has several symbols that appear nowhere else."""
-    reaches = [_reach(facts, fact.free) for fact in equations]
+    reaches = [symbols_behind(facts, fact.free) for fact in equations]
     return all(len(own - names.union(*reaches[:at], *reaches[at + 1 :])) <= 2 for at, own in enumerate(reaches))
 
 

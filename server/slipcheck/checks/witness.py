@@ -1,27 +1,25 @@
-"""The words of a verdict: the reading, the assumptions, and a counterexample that can be checked by hand."""
+"""What a trial shows: its reading, its assumptions, and a counterexample that can be checked by hand."""
 
 from fractions import Fraction
+from typing import Any
 
 from slipcheck.checks.trials import Trial
-from slipcheck.document.step import Step
+from slipcheck.document.step import Sides, Step
+from slipcheck.evidence import Mark, Remark, remark
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError, UndefinedError
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind
-from slipcheck.findings import Label, Span
+from slipcheck.findings import Span
 from slipcheck.numeric.backends import BALLS, Scalar
 from slipcheck.numeric.compare import Observation, differences, free_names, is_costly, is_stated, observe
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.matrices import Matrix, Value, entries
 from slipcheck.numeric.problem import Problem
-from slipcheck.numeric.sampling import SIGN, Sample
+from slipcheck.numeric.sampling import Sample
+from slipcheck.read.readings import OBVIOUS, Reading
 
 LONGEST_READING, HANDY_BITS = 400, 10
-# Answers that go without saying.
-OBVIOUS = frozenset(
-    {"3.14159…", "one term", "radians", "a factor", "two signs", "a hundredth", "a decimal mark", "decimal", "a letter"}
-    | {"an angle"}
-)
 
 
 def reading_text(step: Step, sides: tuple[tree.Node, ...]) -> str:
@@ -30,24 +28,57 @@ def reading_text(step: Step, sides: tuple[tree.Node, ...]) -> str:
     return f"{latex(sides[0])} {step.link.sign} {latex(sides[1])}"
 
 
-def assumptions(trial: Trial) -> tuple[str, ...]:
-    notes = [f"read {question} as {answer}" for question, answer in trial.reading.answers if answer not in OBVIOUS]
-    if trial.problem is None:
-        return tuple(notes)
-    problem = trial.problem
+def answers_of(reading: Reading[Sides]) -> tuple[Remark, ...]:
+    return tuple(remark("read-as", own.question, own.meaning) for own in reading.answers if own.meaning not in OBVIOUS)
+
+
+def model_notes(problem: Problem) -> list[Remark]:
+    notes = [remark("constants", problem.constants)] * bool(problem.constants)
+    return notes + [remark("up-to-a-constant", problem.differentiated_by)] * bool(problem.differentiated_by)
+
+
+def assumptions(trial: Trial) -> tuple[Remark, ...]:
+    notes, problem = answers_of(trial.reading), trial.problem
+    if problem is None:
+        return notes
     calls = {call.children[0].text for call in tree.find(Kind.CALL, *problem.sides)}
     groups: dict[str, list[str]] = {}
     for name in sorted(free_names(problem)):
-        if name != SIGN and "#" not in name and "~" not in name and not (problem.unknown and problem.unknown.alone):
-            groups.setdefault("any smooth function" if name in calls else _domain_words(problem, name), []).append(name)
-    ranges = [f"{words} {', '.join(f'`{name}`' for name in names[:8])}" for words, names in groups.items() if words]
-    notes += [f"for {'; '.join(ranges)}"] * bool(ranges) + list(problem.notes)
-    if trial.agrees and trial.comparison and trial.comparison.skipped:
-        notes.append("where both sides have real values")
-    return tuple(notes)
+        if is_visible(name) and not (problem.unknown and problem.unknown.alone):
+            groups.setdefault("any smooth function" if name in calls else _domain_name(problem, name), []).append(name)
+    ranges = tuple(remark("range", domain, tuple(names[:8])) for domain, names in groups.items() if domain)
+    notes += (remark("ranges", ranges),) * bool(ranges) + tuple(model_notes(problem))
+    return notes + (remark("where-real"),) * bool(trial.agrees and trial.comparison and trial.comparison.skipped)
 
 
-def _domain_words(problem: Problem, name: str) -> str:
+def is_visible(name: str) -> bool:
+    """Whether the author typed a symbol, and lowering did not make it up."""
+    return {*name}.isdisjoint("#~±")
+
+
+def details(step: Step, trial: Trial) -> dict[str, Any]:
+    """The fields of `Evidence` that come from the trial which settles a step."""
+    reading = reading_text(step, trial.reading.value)
+    return {"reading": reading, "notes": assumptions(trial), "used": trial.used, "grounds": trial.grounds}
+
+
+def point_of(seen: Observation, arrays: bool = True) -> tuple[str, ...]:
+    values = {**seen.point.drawn, **{latex(atom): value for atom, value in seen.point.pinned.items()}}
+    shown = (name for name in sorted(values) if is_visible(name) and (arrays or type(values[name]) is not Matrix))
+    return tuple(f"{name} = {format_value(values[name])}" for name in shown)
+
+
+def at(point: tuple[str, ...]) -> Remark | None:
+    return remark("at", point[:8]) if point else None
+
+
+def on_sides(step: Step, left: Remark, right: Remark) -> tuple[Mark, ...]:
+    """The left side of a continued chain stands in another formula, and gets no mark."""
+    spans = (Span(side.start, side.end) for side in (step.link.left, step.link.right))
+    return tuple(map(Mark, spans, (left, right)))[step.continued :]
+
+
+def _domain_name(problem: Problem, name: str) -> str:
     domain = problem.model.domain(name)
     if domain.shape:
         return "vector" if domain.shape[1] == 1 else "non-commuting"
@@ -56,34 +87,30 @@ def _domain_words(problem: Problem, name: str) -> str:
     return "real" if domain.signed else "" if is_stated(problem, name) else "positive"
 
 
-def counterexample(step: Step, trial: Trial, budget: Budget) -> tuple[tuple[Label, ...], str]:
-    """Labels for both sides with their values, and the point in words."""
+def counterexample(step: Step, trial: Trial, budget: Budget) -> tuple[tuple[Mark, ...], Remark | None]:
+    """Both sides with their values, and the two values with their point."""
     assert trial.problem is not None and trial.comparison is not None
     seen = small_witness(trial.problem, budget) or trial.comparison.witness
     if seen.left is None or any(Kind.ORDER in side.kinds for side in trial.problem.sides):
-        return (), ""
-    values = {**seen.point.drawn, **{latex(atom): value for atom, value in seen.point.pinned.items()}}
-    shown = [f"{name} = {format_value(value)}" for name, value in sorted(values.items()) if not {*name} & {*"#~±"}]
-    where = f" at {', '.join(shown[:8])}" if shown and all(len(part) < 60 for part in shown) else ""
-    if any(Kind.CALL in side.kinds for side in trial.problem.sides):
-        where += " for a random function"
-    verb = "its derivative is" if any("differentiating" in note for note in trial.problem.notes) else "this is"
+        return (), None
+    point, calls = point_of(seen), any(Kind.CALL in side.kinds for side in trial.problem.sides)
+    where = at(point) if all(len(part) < 60 for part in point) else None
+    where = remark("joined", where, remark("random-function")) if calls else where
+    name = "derivative-is" if trial.problem.differentiated_by else "this-is"
     left, right, entry = first_difference(seen)
-    texts = (f"{verb} {left}{entry}{where}", f"{verb} {right}{entry}")
-    spans = [Span(side.start, side.end) for side in (step.link.left, step.link.right)]
-    labels = tuple(map(Label, spans, texts))[step.continued :]
-    return labels, f"{left} against {right}{entry}{where}"
+    marks = on_sides(step, remark(name, left, entry, where), remark(name, right, entry, None))
+    return marks, remark("against", left, right, entry, where)
 
 
-def first_difference(seen: Observation) -> tuple[str, str, str]:
+def first_difference(seen: Observation) -> tuple[str, str, Remark | None]:
     if type(seen.left) is not Matrix or type(seen.right) is not Matrix:
         digits = next((n for n in (6, 10, 15) if format_value(seen.left, n) != format_value(seen.right, n)), 15)
-        return format_value(seen.left, digits), format_value(seen.right, digits), ""
+        return format_value(seen.left, digits), format_value(seen.right, digits), None
     sizes = [BALLS.magnitude(gap) for gap in differences(seen.point, seen.left, seen.right)]
-    at = next(index for index, size in enumerate(sizes) if size > max(sizes) - 20)
-    row, column = divmod(at, seen.left.columns)
-    entry = f" in component {at + 1}" if seen.left.is_vector else f" in row {row + 1}, column {column + 1}"
-    return format_value(seen.left.entries[at]), format_value(seen.right.entries[at]), entry
+    worst = next(index for index, size in enumerate(sizes) if size > max(sizes) - 20)
+    row, column = divmod(worst, seen.left.columns)
+    entry = remark("in-component", worst + 1) if seen.left.is_vector else remark("in-entry", row + 1, column + 1)
+    return format_value(seen.left.entries[worst]), format_value(seen.right.entries[worst]), entry
 
 
 def small_witness(problem: Problem, budget: Budget) -> Observation | None:

@@ -5,9 +5,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 from slipcheck.document.passages import Passage
-from slipcheck.document.step import Judgement, Sides, Step
+from slipcheck.document.step import Sides, Step
+from slipcheck.evidence import Evidence
 from slipcheck.expr.facts import Fact, Facts
-from slipcheck.findings import Finding, Label, Outcome
+from slipcheck.findings import Label
 from slipcheck.parse.links import Formula
 from slipcheck.prose.sentences import Prose
 from slipcheck.settings import Options
@@ -21,9 +22,13 @@ class Judged:
     item: int
     step: Step
     sides: Sides | None  # None if unreadable
-    judgement: Judgement
+    evidence: Evidence
     derivation: int
-    ignored: bool = False
+    marks: frozenset[str] = frozenset()  # the `given` and `ignore` directives that cover it
+
+    @property
+    def ignored(self) -> bool:
+        return "ignore" in self.marks
 
 
 @dataclass
@@ -45,7 +50,7 @@ class Account:
 class Review:
     """What a passage check found."""
 
-    outcomes: dict[int, Outcome] = field(default_factory=dict)  # by position in `Account.judged`
-    claims: list[Finding] = field(default_factory=list)
+    evidence: dict[int, Evidence] = field(default_factory=dict)  # by position in `Account.judged`
+    expectations: dict[int, Evidence] = field(default_factory=dict)  # by the item of each directive
     problems: list[Label] = field(default_factory=list)
     cacheable: bool = True

@@ -29,6 +29,11 @@ class Passage(NamedTuple):
     marks: tuple[tuple[int, str, int, int], ...]  # for `given`, `ignore` and `off`: an item, the word, and a span in it
     folder: str  # where data files are looked for
 
+    @property
+    def has_outside_macros(self) -> bool:
+        """If so, nothing may be quoted that could show what they stand for."""
+        return any(macro.outside for item in self.items for macro in item.macros)
+
 
 @dataclass(frozen=True)
 class PlacedPassage:

@@ -1,21 +1,12 @@
 """The facts in force at one place in a passage, and how they come and go."""
 
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field, replace
 
 from slipcheck.expr import tree
-from slipcheck.expr.facts import (
-    ARRAY_KINDS,
-    NUMBER_KINDS,
-    Fact,
-    Facts,
-    Trait,
-    both_signs,
-    family_of,
-    head_name,
-    is_value,
-    reaching,
-)
+from slipcheck.expr.facts import Fact, Facts, both_signs, family_of, head_name, is_value, reaching
+from slipcheck.expr.symbols import NO_SYMBOLS, SIGNS, Symbols, Trait
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
 from slipcheck.prose.sentences import Prose
@@ -25,8 +16,6 @@ EQUATIONS_KEPT, EQUATIONS_OFFERED, CONDITIONS_KEPT, RETRACTED_KEPT = 16, 6, 12, 
 FIRM_FOR = 30
 LARGEST_VALUE = 3
 BOUNDARIES = frozenset({"L", "R", "T", "a", "b", "l", r"\ell"})
-SIGNS = frozenset({"positive", "negative"})
-EXCLUSIVE = (ARRAY_KINDS | {"variable"}, NUMBER_KINDS | SIGNS | {"even", "odd"}, frozenset({"function", "constant"}))
 
 
 @dataclass
@@ -37,23 +26,15 @@ class Scope:
     passing: list[Fact] = field(default_factory=list)  # those of the above that end with their paragraph
     local: list[Fact] = field(default_factory=list)  # those that end when the text leaves their case
     retracted: list[Fact] = field(default_factory=list)
-    traits: dict[str, frozenset[Trait]] = field(default_factory=dict)
+    symbols: Symbols = NO_SYMBOLS
     topics: frozenset[str] = frozenset()
     previous: Fact | None = None
 
     def copy(self) -> "Scope":
         return Scope(**{name: copy(value) for name, value in vars(self).items()})
 
-    def declare(self, traits: list[Trait] | tuple[Trait, ...]) -> None:
-        """A new kind replaces an old one of its sort, and ends what was known of the symbol's value."""
-        for name in dict.fromkeys(trait.name for trait in traits):
-            fresh = {trait for trait in traits if trait.name == name}
-            sorts = [sort for sort in EXCLUSIVE if any(trait.trait in sort for trait in fresh)]
-            old = {known for known in self.traits.get(name, ()) if not any(known.trait in sort for sort in sorts)}
-            details = {
-                known for known in self.traits.get(name, ()) if known.detail and known._replace(detail=()) in fresh
-            }
-            self.traits[name] = frozenset(old | fresh - {known._replace(detail=()) for known in details} | details)
+    def declare(self, traits: Iterable[Trait]) -> None:
+        self.symbols = self.symbols.declare(traits)
 
     def assume(self, condition: Fact, sentence_start: int) -> None:
         """A bound on a symbol replaces those that earlier sentences gave it."""
@@ -68,8 +49,7 @@ class Scope:
             known = self.definitions.get(name)
             if known and not known.right.free and known.age < sentence_start:
                 del self.definitions[name]
-            if closed and name in self.traits:
-                self.traits[name] = frozenset(trait for trait in self.traits[name] if trait.trait not in SIGNS)
+        self.symbols = self.symbols.without(SIGNS, subjects if closed else ())
 
     def learn(self, fact: Fact, derived: bool = False) -> None:
         """Keep an equation as a definition if it can be one, and otherwise as a constraint."""
@@ -147,10 +127,9 @@ class Scope:
         elif (values := list(filter(_is_special_value, earlier))) and not prose.carries_on(item):
             self.retract(values)
 
-    def all_traits(self, letters: set[str], standing: "Scope") -> frozenset[Trait]:
-        """The traits of the symbols built on these letters. Directives outrank prose."""
-        merged = self.traits | standing.traits
-        return frozenset(trait for name, own in merged.items() if core_letter(name) in letters for trait in own)
+    def symbols_on(self, letters: set[str], standing: "Scope") -> Symbols:
+        """The part of the table that is built on these letters. Directives outrank prose."""
+        return self.symbols.updated(standing.symbols.entries).only(lambda name: core_letter(name) in letters)
 
     def facts_for(
         self, names: frozenset[str], item: int, prose: Prose, standing: "Scope", introducing: bool = False
@@ -192,7 +171,7 @@ class Scope:
             tuple(map(aged, definitions)),
             tuple(map(aged, equations)),
             tuple(aged(fact, True) for fact in conditions if not near.isdisjoint(fact.free)),
-            self.all_traits({core_letter(name) for name in near}, standing),
+            self.symbols_on({core_letter(name) for name in near}, standing),
             self.topics | standing.topics,
         )
 

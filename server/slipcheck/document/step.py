@@ -1,13 +1,12 @@
-"""What a check is given, and what it gives back."""
+"""One claim with all that reaches it: what a check is given."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 
 from slipcheck import limits
-from slipcheck.expr.errors import UnreadableError
+from slipcheck.expr.errors import Obstacle, UnreadableError, obstacle_of
 from slipcheck.expr.facts import Fact, Facts
 from slipcheck.expr.tree import Node
-from slipcheck.findings import Outcome
 from slipcheck.limits import LimitError
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.parse.links import Link, Side
@@ -15,7 +14,6 @@ from slipcheck.parse.pieces import Run
 from slipcheck.prose.cues import Cue
 from slipcheck.read.reader import readings
 from slipcheck.read.readings import Lexicon, Reading
-from slipcheck.results import Verdict
 from slipcheck.sources.items import Item
 
 Sides = tuple[Node, ...]
@@ -23,7 +21,7 @@ Sides = tuple[Node, ...]
 
 @dataclass(frozen=True)
 class Step:
-    """One claim with all that reaches it. Its verdict is a pure function of this."""
+    """One claim with all that reaches it. Its evidence is a pure function of this."""
 
     link: Link
     formula: Item
@@ -50,6 +48,12 @@ class Step:
         """The likeliest reading. Raises UnreadableError."""
         return read_sides((self.link.left, self.link.right), self.lexicon).value
 
+    @property
+    def is_repeated(self) -> bool:
+        """Whether it is among its own facts."""
+        known, sides = (*self.facts.definitions, *self.facts.equations), {*self.sides}
+        return any({fact.left, fact.right} == sides for fact in known)
+
     def readings(self) -> tuple[Reading[Sides], ...]:
         return _all_readings((self.link.left.run, self.link.right.run), self.lexicon)
 
@@ -60,25 +64,10 @@ class Step:
         return " ".join(self.formula.text[start:end].split())
 
 
-@dataclass(frozen=True)
-class Judgement:
-    outcome: Outcome
-    used: tuple[Fact, ...] = ()
-
-
-def given(message: str, directive: str = "") -> Judgement:
-    return Judgement(Outcome("value", Verdict.GIVEN, message, directive=directive))
-
-
-def inconclusive(reason: str, directive: str = "") -> Judgement:
-    return Judgement(Outcome("value", Verdict.INCONCLUSIVE, reason, directive=directive))
-
-
 def read_sides(sides: tuple[Side, ...], lexicon: Lexicon) -> Reading[Sides]:
-    found = next((side.error for side in sides if side.error), "") or _first_reading(
-        tuple(s.run for s in sides), lexicon
-    )
-    if isinstance(found, str):
+    error = next((side.error for side in sides if side.error), "")
+    found = Obstacle(error) if error else _first_reading(tuple(side.run for side in sides), lexicon)
+    if isinstance(found, Obstacle):
         raise UnreadableError(found)
     return found
 
@@ -91,13 +80,13 @@ def try_reading(sides: tuple[Side, ...], lexicon: Lexicon) -> Sides | None:
 
 
 @lru_cache(maxsize=4096)
-def _first_reading(runs: tuple[Run, ...], lexicon: Lexicon) -> Reading[Sides] | str:
+def _first_reading(runs: tuple[Run, ...], lexicon: Lexicon) -> Reading[Sides] | Obstacle:
     try:
         return next(readings(runs, lexicon))
     except (UnreadableError, LimitError) as error:
-        return str(error)
+        return obstacle_of(error)
     except RecursionError:
-        return f"the formula is nested deeper than the limit of {limits.NESTING}"
+        return Obstacle(f"the formula is nested deeper than the limit of {limits.NESTING}")
 
 
 @lru_cache(maxsize=64)

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from slipcheck.document.account import Account
 from slipcheck.document.scope import Scope
-from slipcheck.document.step import Judgement, Step
-from slipcheck.expr.facts import ARRAY_KINDS, Fact, Facts, Trait
+from slipcheck.document.step import Step
+from slipcheck.evidence import Evidence
+from slipcheck.expr.facts import Fact, Facts
+from slipcheck.expr.symbols import ARRAY_KINDS, Trait
 from slipcheck.expr.tree import Node
 from slipcheck.expr.vocabulary import core_letter
 from slipcheck.findings import Label, Span
@@ -22,7 +24,7 @@ from slipcheck.read.readings import Lexicon
 from slipcheck.sources.items import Item
 
 # Localization takes some steps on trust, so that it can ask about them in pools.
-Presume = Callable[[str, Step], Judgement | None]
+Presume = Callable[[str, Step], Evidence | None]
 
 
 @dataclass
@@ -50,8 +52,8 @@ class Fold:
     must_hold: bool = False
 
     def lexicon(self, letters: set[str], variables: tuple[str, ...] = ()) -> Lexicon:
-        traits = self.scope.all_traits({core_letter(letter) for letter in letters}, self.standing)
-        return Facts(traits=traits, topics=self.scope.topics | self.standing.topics).lexicon(variables)
+        symbols = self.scope.symbols_on({core_letter(letter) for letter in letters}, self.standing)
+        return Lexicon(symbols, self.scope.topics | self.standing.topics, variables)
 
     def cues_at(self, index: int) -> frozenset[Cue]:
         found = self.account.prose.cues(index).union(*(introduction for _, introduction in self.lists))
@@ -105,11 +107,10 @@ def _start_afresh(fold: Fold, keeps_domains: bool) -> None:
     """Equations and values expire. Arrays stay arrays, and a theorem's conditions still hold in its proof."""
     old = fold.scope
     if keeps_domains:
-        fold.scope = Scope(traits=dict(old.traits), topics=old.topics, conditions=list(old.conditions))
+        fold.scope = Scope(symbols=old.symbols, topics=old.topics, conditions=list(old.conditions))
         return
-    fold.scope = Scope(topics=old.topics - cues.PASSING_TOPICS)
-    declared = (trait for name, own in old.traits.items() if name not in old.definitions for trait in own)
-    fold.scope.declare([trait for trait in declared if trait.trait in ARRAY_KINDS])
+    arrays = old.symbols.keeping(ARRAY_KINDS).only(lambda name: name not in old.definitions)
+    fold.scope = Scope(symbols=arrays, topics=old.topics - cues.PASSING_TOPICS)
 
 
 def obey_directive(fold: Fold, index: int, item: Item) -> None:
@@ -149,5 +150,5 @@ def _stand(standing: Scope, index: int, stated: Assumptions) -> None:
 def _all_facts(fold: Fold, index: int, following: int) -> Facts:
     names = {letter for link in fold.account.formulas[following].links for letter in letters_of(link)}
     for scope in (fold.scope, fold.standing):
-        names.update(scope.traits, *(fact.free for fact in scope.everything))
+        names.update(scope.symbols.entries, *(fact.free for fact in scope.everything))
     return fold.scope.facts_for(frozenset(names), index, fold.account.prose, fold.standing)

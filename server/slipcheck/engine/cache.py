@@ -29,7 +29,7 @@ def default_folder() -> Path:
 @cache
 def _build() -> str:
     """The version alone would not tell two builds from a repository apart."""
-    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    files = sorted(path for path in Path(__file__).parents[1].rglob("*") if path.suffix in (".py", ".toml", ".lark"))
     return repr((__version__, [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]))
 
 

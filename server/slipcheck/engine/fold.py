@@ -5,7 +5,7 @@ from dataclasses import replace
 from slipcheck.document.account import Account, Guard, Judged
 from slipcheck.document.passages import Passage
 from slipcheck.document.scope import Scope, signatures
-from slipcheck.document.step import Judgement, Sides, Step, given, inconclusive, try_reading
+from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.document.walk import (
     Chain,
     Fold,
@@ -16,14 +16,16 @@ from slipcheck.document.walk import (
     obey_directive,
 )
 from slipcheck.engine import learning
-from slipcheck.engine.examine import judge
+from slipcheck.engine.examine import examine
+from slipcheck.evidence import Evidence, imposed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
+from slipcheck.expr.errors import Cause, Obstacle
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Facts, head_name, is_value, reaching, relate
 from slipcheck.expr.tree import Kind
 from slipcheck.findings import Label, Span
-from slipcheck.parse.links import NO_LEFT_SIDE, Link, read_formula
+from slipcheck.parse.links import Link, read_formula
 from slipcheck.parse.pieces import letters_in, spell
 from slipcheck.prose import cues
 from slipcheck.prose.cues import Cue
@@ -32,7 +34,6 @@ from slipcheck.prose.sentences import REFERENCE, last_words, read_prose
 from slipcheck.prose.unit_systems import unit_topics
 from slipcheck.read.members import subjects
 from slipcheck.read.readings import Lexicon
-from slipcheck.results import Verdict
 from slipcheck.settings import Options
 from slipcheck.sources.items import Item, ItemKind
 
@@ -107,7 +108,7 @@ def _links(fold: Fold, index: int) -> None:
     neighbours = (fold.account.formulas.get(at) for at in fold.account.prose.neighbours(index))
     around |= {Cue.MISTAKE} if any(own and own.modular for own in neighbours) else set()
     for at, link in enumerate(formula.links):
-        carried = fold.chain.last if at == 0 and link.left.error == NO_LEFT_SIDE and _may_go_on(item) else None
+        carried = fold.chain.last if at == 0 and link.left.missing and _may_go_on(item) else None
         if carried:
             link, chains[link.chain] = replace(link, left=carried), fold.chain
         elif at == 0 and not link.joint and _is_next_row(fold, index):
@@ -124,7 +125,7 @@ def _links(fold: Fold, index: int) -> None:
                 must_hold=fold.must_hold,
                 deep=fold.account.options.deep,
             )
-            verified = _claim(fold, index, at, step).outcome.verdict == Verdict.VERIFIED
+            verified = _claim(fold, index, at, step).holds
         else:
             fold.chain.head = None
             learning.learn_loose_relation(fold, index, link)
@@ -145,7 +146,7 @@ def _may_go_on(item: Item) -> bool:
     return len(item.prose) < LONGEST_INTERRUPTION and not spoken
 
 
-def _claim(fold: Fold, index: int, at: int, step: Step) -> Judgement:
+def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
     account, link = fold.account, step.link
     marks = {word for item, word, start, end in account.passage.marks if item == index and start <= link.start < end}
     if sides := try_reading((link.left, link.right), step.lexicon):
@@ -153,19 +154,21 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Judgement:
         variables = (part.children[1].text for part in tree.find(Kind.INTEGRAL, *sides))
         fold.chain.variables = (*variables, *fold.chain.variables)[:4]
     if marks:
-        judgement = given("marked as given") if "given" in marks else inconclusive("marked to be ignored")
+        evidence = imposed("marked-given") if "given" in marks else untested(remark("marked-ignored"))
     else:
         with account.guard(key := f"{index}:{at}") as refusal:
-            judgement = inconclusive(refusal) if refusal else fold.presume(key, step) or judge(step)
-    if sides and _names_a_variable(sides, step) and not step.is_later and judgement.outcome.verdict != Verdict.VERIFIED:
+            evidence = (
+                untested(Obstacle(refusal, Cause.STOPPED)) if refusal else fold.presume(key, step) or examine(step)
+            )
+    if sides and _names_a_variable(sides, step) and not step.is_later and not evidence.holds:
         # In `e = 0.6` the letter is no longer Euler's number.
         name = link.left.run[0].text
-        sides, judgement = (tree.symbol(name), sides[1]), given(f"it defines `{name}`")
+        sides, evidence = (tree.symbol(name), sides[1]), imposed("defines", name)
     elif sides and sides[0] == CHARGE_SQUARED and sides[1].text.isdigit() and link.sign == "=" and not step.is_later:
-        sides, judgement = (tree.power(tree.symbol("e"), tree.TWO), sides[1]), given("a choice of units")
-    account.judged.append(Judged(index, step, sides, judgement, fold.derivation, "ignore" in marks))
+        sides, evidence = (tree.power(tree.symbol("e"), tree.TWO), sides[1]), imposed("choice-of-units")
+    account.judged.append(Judged(index, step, sides, evidence, fold.derivation, frozenset(marks)))
     learning.learn(fold, account.judged[-1])
-    return judgement
+    return evidence
 
 
 def _names_a_variable(sides: Sides, step: Step) -> bool:

@@ -1,4 +1,4 @@
-"""What a claim adds to the facts. Refuted and identically true equations add nothing."""
+"""What a claim adds to the facts. Disputed and identically true equations add nothing."""
 
 import re
 from dataclasses import replace
@@ -18,10 +18,9 @@ from slipcheck.read.letters import USUAL_VARIABLES
 from slipcheck.read.members import membership
 from slipcheck.read.readings import Lexicon
 from slipcheck.read.unknown_macros import unknown_macro
-from slipcheck.results import Verdict
 from slipcheck.sources.items import ItemKind
 
-EQUATIONS = words.EQUALS | words.DEFINES | words.APPROXIMATES | {words.DEMANDED}
+EQUATIONS = words.EQUATIONS | {words.DEMANDED}
 DEFINING_CLAUSE = re.compile(r"\b(?:where|with|wobei|mit|où|avec)\b|ただし|ここで")
 TRAILING_CLAUSE = re.compile(rf"{DEFINING_CLAUSE.pattern}|\b(?:for|if|when|provided|für|pour)\b")
 NOT_IN_CONDITIONS = frozenset({Kind.CALL, Kind.OPAQUE, Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.LIMIT})
@@ -30,15 +29,15 @@ LOOK_AHEAD, LARGEST_CONDITION = 12, 12
 
 def learn(fold: Fold, judged: Judged) -> None:
     scope, chain, step, link = fold.scope, fold.chain, judged.step, judged.step.link
-    verdict = judged.judgement.outcome.verdict
+    evidence = judged.evidence
     if not step.is_later:
         left = judged.sides or try_reading((link.left,), step.lexicon)
         chain.head = left[0] if left else None
     if link.sign not in EQUATIONS:
         chain.head = None
-        if judged.sides and (verdict != Verdict.VERIFIED or link.joint in ("implies", "iff", "row")):
+        if judged.sides and (not evidence.holds or link.joint in ("implies", "iff", "row")):
             scope.previous = relate(link.sign, judged.sides, age=judged.item)
-        if judged.sides and verdict == Verdict.GIVEN:
+        if judged.sides and evidence.is_assumed:
             _assume(fold, judged.item, link, judged.sides, step.cues)
         return
     right = judged.sides[1:] if judged.sides else try_reading((link.right,), step.lexicon)
@@ -66,9 +65,9 @@ def _is_no_fact(judged: Judged) -> bool:
 def _learn_equation(fold: Fold, judged: Judged, right: tree.Node) -> None:
     """`own` is the link itself, and `whole` ties its right side to the start of its chain."""
     scope, chain, step, link = fold.scope, fold.chain, judged.step, judged.step.link
-    outcome = judged.judgement.outcome
+    evidence = judged.evidence
     exact = link.sign not in words.APPROXIMATES and Cue.APPROXIMATION not in step.cues
-    firm = exact and outcome.verdict != Verdict.INCONCLUSIVE
+    firm = exact and (evidence.holds or evidence.is_assumed or evidence.is_disputed)
     own = relate("=", judged.sides, firm=firm, age=judged.item) if judged.sides else None
     whole = Fact("=", chain.head, right, firm, judged.item) if chain.head is not None else own
     if own and own.right.kind == Kind.SYMBOL and (link.sign in (r"\eqqcolon", r"\equiv") or step.is_later):
@@ -77,22 +76,22 @@ def _learn_equation(fold: Fold, judged: Judged, right: tree.Node) -> None:
     if whole is None:
         return
     label(fold, judged.item, link, whole)
-    uses_facts = any(fact.sign == "=" for fact in judged.judgement.used)
-    if outcome.verdict == Verdict.VERIFIED and not step.is_later and not uses_facts:
+    uses_facts = any(fact.sign == "=" for fact in judged.evidence.used)
+    if evidence.holds and not step.is_later and not uses_facts:
         scope.previous, chain.head = None, None
-    elif outcome.verdict == Verdict.REFUTED:
+    elif evidence.is_disputed:
         # Kept as a premise, a false identity such as (a+b)^2 = a^2+b^2 would verify other slips.
-        stands = outcome.rule != "false-step" or bool(head_name(whole.left))
+        stands = evidence.rule != "false-step" or bool(head_name(whole.left))
         if stands or (uses_facts and not step.is_later):
             scope.retracted = [whole, *scope.retracted][:RETRACTED_KEPT]
         scope.previous = whole if stands else None
-    elif outcome.verdict != Verdict.VERIFIED and _is_only_mentioned(step):
+    elif not evidence.holds and _is_only_mentioned(step):
         # As a clause after a formula, it was learnt ahead.
         scope.forget([fact for fact in scope.everything if fact.age == judged.item])
         scope.retract([whole])
         scope.previous = None
     else:
-        if link.joint != "note" and (outcome.verdict != Verdict.VERIFIED or chain.head is not None):
+        if link.joint != "note" and (not evidence.holds or chain.head is not None):
             scope.previous = whole
         for fact in _worth_keeping(judged, own, whole):
             _keep(fold, judged, fact)
@@ -104,13 +103,13 @@ def _is_only_mentioned(step: Step) -> bool:
 
 
 def _worth_keeping(judged: Judged, own: Fact | None, whole: Fact) -> list[Fact]:
-    step, verdict = judged.step, judged.judgement.outcome.verdict
+    step, evidence = judged.step, judged.evidence
     if step.link.left.hedged and not step.link.others and not step.is_later:
         return []
-    if verdict == Verdict.VERIFIED:
-        derived = any(fact.sign == "=" and fact not in step.facts.definitions for fact in judged.judgement.used)
+    if evidence.holds:
+        derived = any(fact.sign == "=" and fact not in step.facts.definitions for fact in judged.evidence.used)
         return [whole] if derived and not step.is_later else []
-    if verdict == Verdict.GIVEN and own:
+    if evidence.is_assumed and own:
         renewed = step.is_later and head_name(whole.left) and not is_atom(own.left) and own.right != tree.ZERO
         return [own, whole] if renewed else [own]
     return [whole] if head_name(whole.left) or not step.is_later else []
@@ -120,7 +119,7 @@ def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
     scope, step = fold.scope, judged.step
     listed = (old for old in scope.retracted if fact.name and old.name == fact.name)
     rival = scope.definitions.get(fact.name) or next(listed, None)
-    if not fact.name and judged.judgement.outcome.verdict == Verdict.GIVEN:
+    if not fact.name and judged.evidence.is_assumed:
         # An equation for symbols that all have values, and that these values fail, puts an end to them.
         values = [scope.definitions.get(name) for name in fact.free]
         scope.forget(
@@ -130,7 +129,7 @@ def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
     if any(condition.free & {*points} for condition in scope.passing if condition.sign != "="):
         # After "if a > 0", the formula for `f(a)` need not hold at other points.
         fact = replace(fact, firm=False)
-    scope.learn(fact, derived=judged.judgement.outcome.verdict != Verdict.GIVEN or step.is_later)
+    scope.learn(fact, derived=not judged.evidence.is_assumed or step.is_later)
     scope.declare(signatures((fact.left, fact.right)))
     in_passing = not fact.right.free and Cue.PREMISE not in step.cues and not step.is_later
     recent = (

@@ -5,13 +5,15 @@ from contextlib import contextmanager
 
 from slipcheck.checks.trials import attempt, imposing
 from slipcheck.checks.values.rounding import is_rounded, measure_miss
+from slipcheck.decide.verdicts import decide, decide_claim, withheld
 from slipcheck.document.account import Account, Guard, Judged
 from slipcheck.document.passages import Passage
 from slipcheck.document.step import Sides
 from slipcheck.engine.examine import PASSAGE_CHECKS
 from slipcheck.engine.fold import fold_passage
+from slipcheck.evidence import Evidence, Mark, remark
 from slipcheck.expr.facts import Fact
-from slipcheck.findings import Finding, Findings, Label, Outcome, Span
+from slipcheck.findings import Finding, Findings, Span
 from slipcheck.read.readings import Reading
 from slipcheck.results import Verdict
 from slipcheck.settings import Options
@@ -33,33 +35,38 @@ def without_grounds(finding: Finding) -> Finding:
 
 def findings_of(account: Account) -> Findings:
     passage = account.passage
-    reviews = [check(account) for check in PASSAGE_CHECKS]
+    reviews = [review for check in PASSAGE_CHECKS if (review := check(account))]
     claims: list[Finding] = []
     for position, judged in enumerate(account.judged):
         if judged.item >= passage.lead_in and not judged.ignored:
-            extra = [review.outcomes[position] for review in reviews if position in review.outcomes]
-            finding = finding_of(account, judged, extra)
+            others = [review.evidence[position] for review in reviews if position in review.evidence]
+            finding = finding_of(account, judged, others)
             if claims and all(claim.outcomes[0].verdict == Verdict.REFUTED for claim in (claims[-1], finding)):
                 finding = finding._replace(repeats=is_same_slip(account.judged[position - 1], judged))
             claims.append(finding)
-    claims += [claim for review in reviews for claim in review.claims if claim.item >= passage.lead_in]
+    claims += [_expectation(passage, *own) for review in reviews for own in review.expectations.items()]
     problems = account.problems + [problem for review in reviews for problem in review.problems]
     return Findings(tuple(claims), tuple(problems), all(review.cacheable for review in reviews))
 
 
-def finding_of(account: Account, judged: Judged, extra: list[Outcome]) -> Finding:
-    link, value = judged.step.link, judged.judgement.outcome
-    items = account.passage.items
-    facts = [_current(judged, fact) for fact in judged.judgement.used]
-    places = [Label(Span(0, len(items[fact.age].text), fact.age), f"uses `{fact}`") for fact in facts if fact]
-    # One refuted check refutes a claim; otherwise its value decides.
-    outcomes = sorted(
-        [value._replace(labels=(*value.labels, *places)), *extra], key=lambda o: o.verdict != Verdict.REFUTED
-    )
-    if any(macro.outside for at in (judged.item, *(fact.age for fact in facts if fact)) for macro in items[at].macros):
-        outcomes = [_without_quotes(outcome) for outcome in outcomes]
+def finding_of(account: Account, judged: Judged, others: list[Evidence]) -> Finding:
+    link, value, items = judged.step.link, judged.evidence, account.passage.items
+    facts = [fact for used in value.used if (fact := _current(judged, used))]
+    places = (Mark(Span(0, len(items[fact.age].text), fact.age), remark("uses", fact)) for fact in facts)
+    outcomes = decide_claim(value._replace(marks=(*value.marks, *places)), others)
+    if any(macro.outside for at in (judged.item, *(fact.age for fact in facts)) for macro in items[at].macros):
+        outcomes = [withheld(outcome, "it") for outcome in outcomes]
     span = outcomes[0].focus or Span(link.start, max(link.end, link.right.end))
     return Finding(judged.item, link.start, span, tuple(outcomes), judged.derivation)
+
+
+def _expectation(passage: Passage, item: int, evidence: Evidence) -> Finding:
+    """A directive as a claim of its own. It belongs to no derivation, so it gets a number that none has."""
+    outcome = decide(evidence)
+    # An oracle is never asked about such a passage, and its refusal quotes nothing.
+    if passage.has_outside_macros and evidence.check != "oracle":
+        outcome = withheld(outcome, "the text")
+    return Finding(item, 0, Span(0, len(passage.items[item].text)), (outcome,), -1 - item)
 
 
 def _current(judged: Judged, fact: Fact) -> Fact | None:
@@ -69,16 +76,11 @@ def _current(judged: Judged, fact: Fact) -> Fact | None:
     return next((own for own in known if own == fact), None)
 
 
-def _without_quotes(outcome: Outcome) -> Outcome:
-    message = f"{outcome.verdict}; details are withheld because it uses a macro from outside the project"
-    return Outcome(outcome.check, outcome.verdict, message, outcome.method, outcome.rule, outcome.severity)
-
-
 def is_same_slip(before: Judged, after: Judged) -> bool:
     """A wrong middle line breaks the link before it and the link after it, but is one slip."""
     if not after.step.is_later or not before.sides or not after.sides or before.sides[1] != after.sides[0]:
         return False
-    outer: Reading[Sides] = Reading((before.sides[0], after.sides[1]), True, ())
+    outer: Reading[Sides] = Reading((before.sides[0], after.sides[1]))
     trial = attempt(outer, imposing(after.step.facts), after.step.budget())
     miss = measure_miss(trial, outer.value, True, after.step.budget()) if not trial.agrees else None
     return trial.agrees or (miss is not None and is_rounded(miss, True))

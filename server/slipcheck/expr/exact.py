@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 
+from slipcheck.expr import tree
 from slipcheck.expr.tree import Kind, Node
 
 LARGEST_BITS = 40_000
@@ -56,3 +57,12 @@ def exact_value(node: Node) -> Fraction | None:
     except ZeroDivisionError:
         return None
     return None if result is None else Fraction(result)
+
+
+def is_bare(node: Node) -> bool:
+    """Whether it is a number with no unit."""
+    return not node.free and Kind.UNIT not in node.kinds
+
+
+def is_power_of_ten(node: Node) -> bool:
+    return node.kind == Kind.POWER and node.children[0] == tree.TEN and not node.free

@@ -1,16 +1,13 @@
 """What is known when a claim is made."""
 
+from collections.abc import Set
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from slipcheck.expr import tree
 from slipcheck.expr.printer import latex
+from slipcheck.expr.symbols import NO_SYMBOLS, Symbols
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS
-from slipcheck.read.readings import Lexicon
-
-ARRAY_KINDS = frozenset({"vector", "matrix", "operator"})
-NUMBER_KINDS = frozenset({"real", "complex", "integer"})
 
 
 @dataclass(frozen=True)
@@ -40,30 +37,13 @@ def relate(sign: str, sides: tuple[Node, ...], firm: bool = True, age: int = 0) 
     return Fact(sign, sides[0], sides[1], firm, age)
 
 
-class Trait(NamedTuple):
-    """A kind or a property of a symbol, such as `integer`, `matrix` or `symmetric`."""
-
-    name: str
-    trait: str
-    detail: tuple[str, ...] = ()  # an array's dimensions, or a function's variables
-
-
 @dataclass(frozen=True)
 class Facts:
     definitions: tuple[Fact, ...] = ()
     equations: tuple[Fact, ...] = ()  # the latest first
     conditions: tuple[Fact, ...] = ()
-    traits: frozenset[Trait] = frozenset()
+    symbols: Symbols = NO_SYMBOLS
     topics: frozenset[str] = frozenset()
-
-    def named(self, *traits: str) -> frozenset[str]:
-        """The symbols that have any of these traits."""
-        return frozenset(known.name for known in self.traits if known.trait in traits)
-
-    def lexicon(self, variables: tuple[str, ...] = ()) -> Lexicon:
-        functions = frozenset((known.name, known.detail) for known in self.traits if known.trait == "function")
-        values = self.named("constant", "variable", *NUMBER_KINDS) - self.named("function")
-        return Lexicon(functions, values, self.named(*ARRAY_KINDS), variables, self.topics)
 
 
 def head_name(node: Node) -> str:
@@ -126,3 +106,9 @@ def family_of(definition: Fact) -> str:
     if len(indices) != 1 or indices[0].text not in INDEX_LETTERS or indices[0].text not in definition.right.mentions:
         return ""
     return tree.base_name(head.text)
+
+
+def symbols_behind(facts: Facts, names: Set[str]) -> frozenset[str]:
+    """The undefined names that some names stand for."""
+    used = reaching(facts.definitions, frozenset(names))
+    return frozenset(names).union(*(fact.right.free for fact in used)) - {fact.name for fact in used}

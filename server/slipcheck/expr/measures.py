@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from slipcheck.expr import tree
 from slipcheck.expr.dimension import BASES, DIMENSIONLESS, Dimension, base
+from slipcheck.expr.exact import is_bare
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.unit_names import Unit, parse_unit
 
@@ -98,3 +99,11 @@ def size_expression(unit: Unit, radians: bool) -> Node:
 
 def unit_names(*nodes: Node) -> set[str]:
     return {factor.name for node in tree.find(Kind.UNIT, *nodes) for factor in parse_unit(node.text) or ()}
+
+
+def result_unit(side: Node) -> Unit | None:
+    """The unit of a side that is one number with one unit."""
+    *numbers, last = tree.factors_of(tree.unsigned(side))
+    if last.kind != Kind.UNIT or not all(map(is_bare, (*numbers, *last.children))):
+        return None
+    return parse_unit(last.text)

@@ -171,7 +171,7 @@ def number(value: int | Fraction) -> Node:
     return top if value.denominator == 1 else Node(Kind.DIVIDE, "", (top, number(value.denominator)))
 
 
-ZERO, ONE, TWO = (Node(Kind.NUMBER, digit) for digit in "012")
+ZERO, ONE, TWO, TEN = (Node(Kind.NUMBER, digits) for digits in ("0", "1", "2", "10"))
 PI, EULER, IMAGINARY, INFINITY, IDENTITY = (
     Node(Kind.CONSTANT, name) for name in ("pi", "e", "i", "infinity", "identity")
 )

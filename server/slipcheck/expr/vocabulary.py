@@ -28,6 +28,7 @@ THIN_SPACES = frozenset({r"\,", "\\ ", "~"})
 EQUALS = frozenset({"=", r"\equiv"})
 DEFINES = frozenset({r"\coloneqq", r"\eqqcolon"})
 APPROXIMATES = frozenset({r"\approx", r"\simeq", r"\cong", r"\doteq"})
+EQUATIONS = EQUALS | DEFINES | APPROXIMATES
 ORDERS = frozenset({"<", ">", r"\le", r"\ge"})
 DEMANDED = r"\overset{!}{=}"
 # Signs that make a claim, and signs that only relate two things.

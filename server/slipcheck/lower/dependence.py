@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
+from slipcheck.expr.symbols import Symbols
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.lower.derivatives import Variation, derivative
 from slipcheck.lower.vector_calculus import AXES
@@ -22,14 +23,7 @@ class Dependence:
     constants: set[str] = field(default_factory=set)  # symbols taken as constant under a derivative
 
 
-def find_dependence(
-    nodes: list[Node],
-    signatures: Mapping[str, tuple[str, ...]],
-    constants: frozenset[str],
-    varying: frozenset[str],
-    arrays: frozenset[str],
-    freely: bool,
-) -> Dependence:
+def find_dependence(nodes: list[Node], symbols: Symbols, arrays: frozenset[str], freely: bool) -> Dependence:
     """The fewest dependences that give every derivative something to do; or with `freely`, all that are possible."""
     parts = list(tree.walk(*nodes))
     derivatives = [part for part in parts if part.kind == Kind.DERIVATIVE]
@@ -39,12 +33,12 @@ def find_dependence(
     found: dict[str, dict[str, str]] = {}
     for name in plain:
         known = [part.text for part in called.get(name, ()) if part.kind == Kind.SYMBOL]
-        usual = known if len(known) == len(called.get(name, ())) and known else signatures.get(name, ())
+        usual = known if len(known) == len(called.get(name, ())) and known else symbols.functions.get(name, ())
         if usual and (derivatives or name in called or any(part.kind == Kind.INTEGRAL for part in parts)):
             found[name] = dict.fromkeys((variable for variable in usual if variable != name), "stated")
     if not derivatives and not differentials:
         return Dependence({name: tuple(variables) for name, variables in found.items()})
-    result, fixed = Dependence(), constants | called.keys()
+    result, fixed = Dependence(), symbols.named("constant") | called.keys()
 
     def vary(names: frozenset[str] | set[str], part: Node) -> None:
         variables = (
@@ -68,7 +62,7 @@ def find_dependence(
         if any("~" in variable or "#" in variable for variable in variables):
             continue
         variables |= set(AXES) if part.text == "field" else set()
-        vary(body.free & varying if part.text == "total" else set(), part)
+        vary(body.free & symbols.named("varying") if part.text == "total" else set(), part)
         reached = any(name in variables or _reaches(found, name, variables) for name in body.free)
         loose = body.free - fixed - ({*AXES, "t"} if part.text != "total" else set())
         if freely or (not reached and not (part.text == "partial" and body.free & {*AXES, "t"})):

@@ -32,11 +32,11 @@ def symbols_of(nodes: Iterable[Node]) -> set[str]:
 def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> tuple[Shapes, dict[str, int]]:
     """The arrays, and the sizes given to their named dimensions. With `cautious`, all that might be one is."""
     names = symbols_of(nodes)
-    declared = {known.name: known for known in facts.traits if known.trait in ("vector", "matrix", "operator")}
+    declared = {name: facts.symbols[name] for name in facts.symbols.arrays}
     marked = any(name in declared or is_bold(name) or name.startswith(("|", r"\underline")) for name in names)
     if not (marked or cautious or any(map(_takes_arrays, tree.walk(*nodes)))):
         return {}, {}
-    dimensions = sorted({part for name in names & declared.keys() for part in declared[name].detail})
+    dimensions = sorted({part for name in names & declared.keys() for part in declared[name].shape})
     spare = iter([size, 2, 4, 5, 6, 7] * len(dimensions))
     sizes = {part: min(int(part), 6) if part.isdigit() else next(spare) for part in dimensions}
     parts = list(tree.walk(*nodes))
@@ -44,12 +44,12 @@ def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> t
         part.kind == Kind.FUNCTION and part.text in MATRIX_FUNCTIONS for part in parts
     )
     algebraic = not geometric and not facts.topics.isdisjoint(("matrices", "operators"))
-    scalars = facts.named("variable", "integer", "real", "constant") | sizes.keys()
+    scalars = facts.symbols.named("variable", "integer", "real", "constant") | sizes.keys()
     shapes: Shapes = {}
     for name in names:
         if known := declared.get(name) or declared.get(tree.base_name(name) if is_bold(name) else name):
-            shape = [sizes[part] for part in known.detail if part in sizes] or [size]
-            shapes[name] = (shape[0], 1 if known.trait == "vector" else shape[-1])
+            shape = [sizes[part] for part in known.shape if part in sizes] or [size]
+            shapes[name] = (shape[0], 1 if "vector" in known.traits else shape[-1])
         elif name.startswith("|") or (name.startswith(r"\underline") and _under_nabla(name, parts)):
             shapes[name] = (size, 1)
         elif is_bold(name):
@@ -141,14 +141,11 @@ def find_domains(nodes: list[Node], facts: Facts, shapes: Shapes, whole_letters:
             complexes |= _complex_in(part, shapes) | {name for name in names if tree.base_name(name) in COMPLEX_LETTERS}
     if any(part.kind == Kind.KET or (part.kind == Kind.FUNCTION and part.text == "adjoint") for part in parts):
         complexes |= shapes.keys()
-    traits: dict[str, set[str]] = {}
-    for known in facts.traits:
-        traits.setdefault(known.name, set()).add(known.trait)
     domains = {}
     for name in names | {name for fact in facts.conditions for name in fact.free}:
-        own = traits.get(name, set())
+        own = facts.symbols[name].traits
         # "For all x" says that x is any real number, unless x looks like a counter or more is known of it.
-        own = {"real"} if own == {"any"} and name not in INDEX_LETTERS | integers | complexes else own
+        own = frozenset({"real"}) if own == {"any"} and name not in INDEX_LETTERS | integers | complexes else own
         integer = "integer" in own or (name in integers and own.isdisjoint(("real", "continuous")))
         is_complex = "complex" in own or (
             name in complexes and own.isdisjoint(("real", "positive", "negative", "integer"))
@@ -161,7 +158,7 @@ def find_domains(nodes: list[Node], facts: Facts, shapes: Shapes, whole_letters:
                 integer=integer,
                 complex=is_complex,
                 shape=shapes.get(name),
-                properties=frozenset(own),
+                properties=own,
             )
     for condition in facts.conditions:
         _narrow(domains, condition)

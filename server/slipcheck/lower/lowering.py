@@ -7,6 +7,7 @@ from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
 from slipcheck.expr.facts import Fact, Facts, reaching
 from slipcheck.expr.functions import FUNCTIONS
+from slipcheck.expr.symbols import all_of
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.lower import domains
 from slipcheck.lower.definitions import expand_all
@@ -16,9 +17,7 @@ from slipcheck.lower.vector_calculus import explicit_size, write_out_nablas, wri
 from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import SIGN, Domain, Model
 from slipcheck.numeric.solving import eliminate
-from slipcheck.theories.operators.states import write_out_states
-from slipcheck.theories.tensors.components import write_out_tensors
-from slipcheck.theories.units.si_values import write_out_units
+from slipcheck.theory import theories
 
 INTEGRATION_CONSTANT = re.compile(r"(?:\\tilde\{)?[CcKD]\}?'*(?:_\{\w\})?|\\mathrm\{const(?:ant)?\.?\}")
 
@@ -50,9 +49,9 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
     nodes += expand_all([side for fact in conditions for side in (fact.left, fact.right)], used)[0]
     facts = replace(facts, conditions=conditions)
 
-    nodes = write_out_tensors(write_out_units(nodes), facts)
-    nodes = write_out_vectors(write_out_states(nodes, facts.topics), facts.topics)
-    nodes = [_simplify_notation(node) for node in nodes]
+    for theory in theories():
+        nodes = theory.write_out(nodes, facts) or nodes
+    nodes = [_simplify_notation(node) for node in write_out_vectors(nodes, facts.topics)]
     size = explicit_size(nodes) or 3
     shapes, dimensions = domains.find_shapes(nodes, facts, size, options.cautious)
     nodes = write_out_nablas(nodes, shapes, size)
@@ -65,23 +64,20 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
 
     nodes[:count] = _separate_variables(nodes[:count])
     arrays = frozenset(shapes)
-    signatures = {known.name: known.detail for known in facts.traits if known.trait == "function"}
-    varying = facts.named("varying") | ({"y"} if "implicit" in facts.topics else set())
-    dependence = find_dependence(nodes, signatures, facts.named("constant"), varying, arrays, options.free_dependence)
+    implicit = all_of("varying", "y" * ("implicit" in facts.topics))
+    dependence = find_dependence(nodes, facts.symbols.merged(implicit), arrays, options.free_dependence)
     nodes = [differentiate(node, dependence, arrays) for node in nodes]
-    notes = [f"taking {', '.join(f'`{n}`' for n in sorted(dependence.constants))} as constant"] * bool(
-        dependence.constants
-    )
     variable = options.constant_in or _antiderivative_variable(nodes[:count])
     if variable:
         if not (all if options.constant_in else any)(variable in node.free for node in nodes[:count]):
             raise UndecidedError(f"a side does not depend on `{variable}`")
         nodes[:count] = [derivative(node, Variation(variable, dependence.depends, arrays)) for node in nodes[:count]]
-        notes.append(f"up to a constant, by differentiating by `{variable}`")
     nodes = [_simplify_notation(show_dependence(node, dependence.depends)) for node in nodes]
 
     has_unit = any(tree.IMAGINARY in tree.walk(node) for node in nodes[:count])
-    operators = not facts.topics.isdisjoint(("operators", "pauli")) or not facts.named("operator").isdisjoint(names)
+    operators = not facts.topics.isdisjoint(("operators", "pauli")) or not facts.symbols.named("operator").isdisjoint(
+        names
+    )
     model = Model(found, size, domains.find_counters(nodes), has_unit, operators)
     tests = [
         Node(Kind.RELATION, fact.sign, (nodes[stated + 2 * at], nodes[stated + 2 * at + 1]))
@@ -90,8 +86,8 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
     residuals = [Node(Kind.ADD, "", (nodes[at], tree.negate(nodes[at + 1]))) for at in range(count, stated, 2)]
     solved, unknown = eliminate([*nodes[:count], *tests], residuals, model)
     guessed = dependence.guessed or any(not part.binds for part in tree.find(Kind.INTEGRAL, *solved[:count]))
-    used = (*used, *facts.equations, *conditions)
-    return Problem(tuple(solved[:count]), model, tuple(solved[count:]), unknown, used, tuple(notes), guessed)
+    used, constants = (*used, *facts.equations, *conditions), tuple(sorted(dependence.constants))
+    return Problem(tuple(solved[:count]), model, tuple(solved[count:]), unknown, used, constants, variable, guessed)
 
 
 def _write_out_means(nodes: list[Node]) -> list[Node]:

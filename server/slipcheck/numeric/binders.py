@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from slipcheck import limits
 from slipcheck.expr import tree
-from slipcheck.expr.errors import InfiniteError, UndecidedError, UndefinedError
+from slipcheck.expr.errors import Cause, InfiniteError, Obstacle, UndecidedError, UndefinedError
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.functions import FUNCTIONS, TRIGONOMETRIC
 from slipcheck.expr.printer import latex
@@ -177,7 +177,7 @@ def _endless_product(point: Point, body: Node, name: str, direction: int, start:
     try:
         rest = convergence.infinite_sum(backend, lambda count: backend.call(FUNCTIONS["ln"], [factor(count)]), tail)
     except UndefinedError:
-        raise UndefinedError("the product does not converge numerically") from None
+        raise UndefinedError(Obstacle("the product does not converge numerically", Cause.DIVERGENT)) from None
     return math.prod(map(factor, range(start, tail)), start=backend.call(FUNCTIONS["exp"], [rest]))
 
 

@@ -8,7 +8,7 @@ from itertools import cycle, islice
 
 from slipcheck import limits
 from slipcheck.expr import tree
-from slipcheck.expr.errors import InfiniteError, ShapeError, UndecidedError, UndefinedError
+from slipcheck.expr.errors import Cause, InfiniteError, Obstacle, UndecidedError, UndefinedError, obstacle_of
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.functions import FUNCTIONS
 from slipcheck.expr.tree import Kind, Node
@@ -62,7 +62,7 @@ def compare(problem: Problem, budget: Budget, thorough: bool = False) -> Compari
     """
     seen: list[Observation] = []
     unreal: list[Observation] = []
-    reason, failures = "no point satisfies the stated facts", 0
+    reason, failures = Obstacle("no point satisfies the stated facts", Cause.NO_POINT), 0
     needed, extra = plan_samples(problem)
     costly = is_costly(problem)
     general = (Sample(seed, style) for seed, style in enumerate(islice(cycle(STYLES), ATTEMPTS if needed > 1 else 1)))
@@ -72,7 +72,7 @@ def compare(problem: Problem, budget: Budget, thorough: bool = False) -> Compari
                 problem, sample, budget, CONFIRMING_BITS if len(seen) == needed - 1 and not costly else BITS
             )
         except UndefinedError as error:
-            reason, failures = reason if "converge" in reason else str(error), failures + 1
+            reason, failures = reason if reason.diverges else obstacle_of(error), failures + 1
             if failures >= (6 if costly or problem.unknown else 18) and not seen:
                 break
             continue
@@ -90,8 +90,8 @@ def compare(problem: Problem, budget: Budget, thorough: bool = False) -> Compari
     differing = [observation for observation in enough if not observation.agrees]
     if not differing and len(enough) < min(needed, 3):
         raise UndecidedError(reason)
-    if not differing and failures and _has_stated_domain(problem) and "converge" in reason:
-        raise UndecidedError(f"{reason} on part of the stated domain")
+    if not differing and failures and _has_stated_domain(problem) and reason.diverges:
+        raise UndecidedError(Obstacle(f"{reason} on part of the stated domain", reason.cause))
     agreement = (
         Agreement.AGREE if not differing else Agreement.DIFFER if len(differing) == len(enough) else Agreement.MIXED
     )
@@ -221,7 +221,7 @@ def _observe(point: Point, left: Node, right: Node) -> tuple[Observation, int]:
         stated = tree.INFINITY in (tree.unsigned(left), tree.unsigned(right))
         if stated and isinstance(one, InfiniteError) and isinstance(other, InfiniteError) and one.sign == other.sign:
             return Observation(True, point), 0
-        raise UndefinedError("a side is infinite, or does not converge")
+        raise UndefinedError(Obstacle("a side is infinite, or does not converge", Cause.DIVERGENT))
     gaps = differences(point, one, other)
     observation = Observation(True, point, one, other, (one_real, other_real))
     if any(BALLS.magnitude(gap) > BALLS.radius(gap) + 10 * point.estimated for gap in gaps if not gap.is_zero()):
@@ -234,7 +234,7 @@ def _observe(point: Point, left: Node, right: Node) -> tuple[Observation, int]:
         if relative:
             return observation, 0
     if point.estimated:
-        raise UndefinedError("the numeric estimate is not accurate enough")
+        raise UndefinedError(Obstacle("the numeric estimate is not accurate enough", Cause.INACCURATE))
     return observation, int(min(2 * (point.greatest - point.least) + 2 * MARGIN, 1e9))
 
 
@@ -248,8 +248,9 @@ def differences(point: Point, one: Value, other: Value) -> tuple[Value, ...]:
         one = other.map(lambda _: one)
     try:
         return matrices.entries(matrices.add(one, matrices.entrywise(other, lambda entry: -entry)))
-    except ShapeError:
-        raise ShapeError(f"one side is {matrices.describe(one)} and the other {matrices.describe(other)}") from None
+    except matrices.ShapeError:
+        text = f"one side is {matrices.describe(one)} and the other {matrices.describe(other)}"
+        raise matrices.ShapeError(text, Cause.UNLIKE_SHAPES, one, other) from None
 
 
 def confirm(problem: Problem, witness: Observation, budget: Budget) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from itertools import accumulate, pairwise
 
-from slipcheck.expr.errors import InfiniteError, UndefinedError
+from slipcheck.expr.errors import Cause, InfiniteError, Obstacle, UndefinedError
 from slipcheck.numeric.backends import Backend, Scalar, precision
 
 Term = Callable[[int], Scalar]
@@ -16,8 +16,8 @@ DIRECT_TERMS, LEVIN_ORDERS, LEAST_HEAD = 400, (34, 46), 6
 FAR_SCALES = (12, 24, 48)
 # The least such power for terms that turn, as those of an alternating series do, and for any others.
 TURNING_DECAY, PLAIN_DECAY = 0.05, 1.15
-NOT_SUMMABLE = "the sum does not converge numerically"
-NO_LIMIT = "the limit does not converge numerically"
+NOT_SUMMABLE = Obstacle("the sum does not converge numerically", Cause.DIVERGENT)
+NO_LIMIT = Obstacle("the limit does not converge numerically", Cause.DIVERGENT)
 
 
 class SlowError(UndefinedError):

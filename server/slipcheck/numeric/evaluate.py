@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from slipcheck import limits
-from slipcheck.expr.errors import OutOfWorkError, ShapeError, UndefinedError
+from slipcheck.expr.errors import Cause, OutOfWorkError, UndefinedError
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.numeric import matrices
@@ -90,7 +90,8 @@ class Point:
     def scalar(self, node: Node) -> Scalar:
         value = self.finite(node)
         if type(value) is Matrix:
-            raise ShapeError(f"`{latex(node)}` is {matrices.describe(value)} where a number is needed")
+            text = f"`{latex(node)}` is {matrices.describe(value)} where a number is needed"
+            raise matrices.ShapeError(text, Cause.NOT_A_NUMBER, value)
         return value
 
     def integer(self, node: Node) -> int:

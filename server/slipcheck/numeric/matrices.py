@@ -6,7 +6,7 @@ from functools import reduce
 from operator import add as plus
 from typing import Any
 
-from slipcheck.expr.errors import ShapeError, UndecidedError, UndefinedError
+from slipcheck.expr.errors import Cause, Obstacle, UndecidedError, UndefinedError
 from slipcheck.numeric.backends import Backend, Scalar
 
 Value = Any  # a Scalar or a Matrix
@@ -48,6 +48,14 @@ def entrywise(value: Value, change: Callable[[Scalar], Scalar]) -> Value:
     return value.map(change) if type(value) is Matrix else change(value)
 
 
+class ShapeError(UndecidedError):
+    """Scalars, vectors and matrices that don't fit together."""
+
+    def __init__(self, text: str, cause: Cause, *values: Value) -> None:
+        shapes = tuple((value.rows, value.columns) if type(value) is Matrix else () for value in values)
+        super().__init__(Obstacle(text, cause, shapes))
+
+
 def describe(value: Value) -> str:
     if type(value) is not Matrix:
         return "a scalar"
@@ -67,7 +75,7 @@ def add(one: Value, other: Value) -> Value:
             return matrix
     elif (one.rows, one.columns) == (other.rows, other.columns):
         return Matrix(one.rows, one.columns, tuple(map(plus, one.entries, other.entries)))
-    raise ShapeError(f"{describe(one)} is added to {describe(other)}")
+    raise ShapeError(f"{describe(one)} is added to {describe(other)}", Cause.UNLIKE_TERMS, one, other)
 
 
 def multiply(one: Value, other: Value) -> Value:
@@ -78,7 +86,7 @@ def multiply(one: Value, other: Value) -> Value:
     if one.columns == other.columns == 1:
         raise UndecidedError("two vectors side by side could be a dot product or a dyad")
     if one.columns != other.rows:
-        raise ShapeError(f"{describe(one)} is multiplied by {describe(other)}")
+        raise ShapeError(f"{describe(one)} is multiplied by {describe(other)}", Cause.UNLIKE_FACTORS, one, other)
     return build(one.rows, other.columns, lambda i, j: total(one.at(i, k) * other.at(k, j) for k in range(one.columns)))
 
 
@@ -87,7 +95,7 @@ def dot(one: Value, other: Value) -> Value:
     if not vectors or (one.columns != other.columns and one.rows != other.rows):
         return multiply(one, other)
     if len(one.entries) != len(other.entries):
-        raise ShapeError(f"{describe(one)} is dotted with {describe(other)}")
+        raise ShapeError(f"{describe(one)} is dotted with {describe(other)}", Cause.UNLIKE_SHAPES, one, other)
     return total(a * b for a, b in zip(one.entries, other.entries, strict=True))
 
 
@@ -124,7 +132,7 @@ def adjoint(value: Value) -> Value:
 def square(value: Value, operation: str) -> Matrix:
     matrix = value if type(value) is Matrix else Matrix(1, 1, (value,))
     if matrix.rows != matrix.columns:
-        raise ShapeError(f"{describe(value)} has no {operation}")
+        raise ShapeError(f"{describe(value)} has no {operation}", Cause.UNLIKE_SHAPES, value)
     return matrix
 
 

@@ -15,5 +15,6 @@ class Problem:
     conditions: tuple[Node, ...] = ()
     unknown: Unknown | None = None  # an equation that is solved at each point
     used: tuple[Fact, ...] = ()
-    notes: tuple[str, ...] = ()  # assumptions to show
+    constants: tuple[str, ...] = ()  # the symbols that were taken as constant under a derivative
+    differentiated_by: str = ""  # if the sides are antiderivatives, and so compared by their derivatives
     guessed: bool = False  # the model rests on a guess, so a difference proves little

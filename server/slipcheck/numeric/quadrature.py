@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from flint import arb
 
-from slipcheck.expr.errors import UndefinedError
+from slipcheck.expr.errors import Cause, Obstacle, UndefinedError
 from slipcheck.numeric import convergence
 from slipcheck.numeric.backends import BALLS, Backend, Scalar, precision
 
@@ -26,7 +26,7 @@ NEGLIGIBLE = 70
 # A growing exponential reaches sizes whose logarithms are too large for a float to tell apart.
 LARGEST_SIZE = 1e9
 LEVELS, REACH = 7, 6.0
-NOT_CONVERGING = "the integral does not converge numerically"
+NOT_CONVERGING = Obstacle("the integral does not converge numerically", Cause.DIVERGENT_INTEGRAL)
 
 
 def integrate(

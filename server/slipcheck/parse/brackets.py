@@ -6,7 +6,7 @@ Afterwards every OPEN has its CLOSE. A bracket without a partner is UNKNOWN, and
 from dataclasses import dataclass, field
 
 from slipcheck.expr import vocabulary as words
-from slipcheck.parse.lexer import Lexeme
+from slipcheck.parse.lexemes import Lexeme
 
 BARS = ("BAR", "LEFT_BAR", "RIGHT_BAR")
 NESTING = {"RBRACE": "LBRACE", "END": "BEGIN"}

@@ -8,7 +8,8 @@ from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.limits import NESTING, LimitError
 from slipcheck.parse.brackets import pair_brackets
-from slipcheck.parse.lexer import Lexeme, lex
+from slipcheck.parse.lexemes import Lexeme
+from slipcheck.parse.lexer import lex
 from slipcheck.parse.parser import DEPTH_CHANGES, parse
 from slipcheck.parse.pieces import Run
 from slipcheck.sources.items import Item, ItemKind
@@ -25,7 +26,6 @@ PROSE_WORDS = re.compile(
     r"|subject|such|using|from|but|while|is|are|und|oder|mit|für|falls|wobei|bzw|et|ou|avec|si|pour)\b",
     re.IGNORECASE,
 )
-NO_LEFT_SIDE = "the formula starts with its relation sign"
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Side:
     end: int
     error: str = ""
     hedged: bool = False
+    missing: bool = False  # nothing stands before the first relation sign
 
 
 @dataclass(frozen=True)
@@ -343,7 +344,7 @@ def _links(chain: Chain, number: int, error: str) -> list[Link]:
     sides = [_side(member, error) for member in chain.members] if chain.signs else []
     others = tuple(_side(member, error) for member in chain.others) if chain.signs else ()
     if sides and not chain.members[0].lexemes:
-        sides[0] = replace(sides[0], error=NO_LEFT_SIDE)
+        sides[0] = replace(sides[0], error="the formula starts with its relation sign", missing=True)
     return [
         Link(
             *(sign.text, sign.start, sign.end, sides[at], sides[at + 1], number, at, chain.joint, chain.prose),

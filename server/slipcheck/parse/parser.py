@@ -12,7 +12,7 @@ from lark.lexer import Lexer
 from slipcheck import limits
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.vocabulary import FRACTIONS
-from slipcheck.parse.lexer import Lexeme
+from slipcheck.parse.lexemes import Lexeme
 from slipcheck.parse.pieces import Piece, Run
 
 END = Lexeme("$END", "", 0, 0)

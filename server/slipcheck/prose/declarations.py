@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from slipcheck.expr.facts import Trait
+from slipcheck.expr.symbols import Trait
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.links import Formula
 from slipcheck.parse.pieces import spell

@@ -22,7 +22,7 @@ class Description(NamedTuple):
     symbol: str
     item: int
     unit: str = ""
-    words: str = ""
+    words: str = ""  # those that name the quantity, if no unit is printed
     is_constant: bool = False
     is_measured: bool = False  # the text names the unit, so a formula may relate the bare numbers
     is_listed: bool = False  # it is an entry in a list of symbols
@@ -186,7 +186,7 @@ def _from_unit(blank: Description, items: tuple[Item, ...]) -> Iterator[Descript
         ):
             text = re.sub(r"\\(?:si|unit)\b|\$|\\[()]", "", following[0].text)
         if parse_unit(text):
-            yield blank._replace(unit=text, words="its unit", is_measured=True)
+            yield blank._replace(unit=text, is_measured=True)
 
 
 def _from_list(blank: Description, items: tuple[Item, ...], after: str) -> Iterator[Description]:
@@ -197,6 +197,6 @@ def _from_list(blank: Description, items: tuple[Item, ...], after: str) -> Itera
     listed = blank._replace(is_listed=True)
     stated = LISTED_UNIT.search(entry[entry.find("&") + 1 :].partition("\n")[0])
     if stated and parse_unit(stated["unit"]):
-        yield listed._replace(unit=stated["unit"], words="its unit")
+        yield listed._replace(unit=stated["unit"])
     elif named := LISTED.match(after):
         yield _named(listed, named["noun"], named["adjectives"], after[named.end() :])

@@ -11,7 +11,7 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import PARENTHESES, Piece, Run, spell
 from slipcheck.read.calculus import D_MARKS, ends_term, operand
 from slipcheck.read.letters import differentiated_at, name_of, opaque
-from slipcheck.read.readings import Cursor, Reader
+from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import raised
 from slipcheck.read.survey import arguments
 
@@ -74,8 +74,8 @@ def _apply(reader: Reader, row: Function, values: tuple[Node, ...], primes: int)
     topics = reader.lexicon.topics
     size = abs(exact_value(last) or Fraction(0)) if row.name in TRIGONOMETRIC and not last.free else 0
     if size >= FULL_TURN or (size and "degrees" in topics):
-        stated = size >= FULL_TURN and "degrees" in topics and "radians" not in topics
-        options = ("degrees", "?radians") if stated else ("radians", "?degrees")
+        stated = size >= FULL_TURN and "degrees" in topics and Meaning.RADIANS not in topics
+        options = ("degrees", DOUBTFUL + Meaning.RADIANS) if stated else (Meaning.RADIANS, "?degrees")
         if reader.choose("a bare angle", *options) == "degrees":
             last = tree.multiply(last, tree.divide(tree.PI, tree.number(180)))
     if primes:
@@ -83,7 +83,7 @@ def _apply(reader: Reader, row: Function, values: tuple[Node, ...], primes: int)
         return differentiated_at(tree.function(row.name, *values[:-1], variable), variable, primes, last)
     node = tree.function(row.name, *values[:-1], last)
     if row.name in ("asin", "acos", "atan") and not last.free:
-        if reader.choose("an angle's unit", "radians", "?degrees") == "degrees":
+        if reader.choose("an angle's unit", Meaning.RADIANS, "?degrees") == "degrees":
             return tree.multiply(node, tree.divide(tree.number(180), tree.PI))
     return node
 
@@ -104,7 +104,10 @@ def _arguments(reader: Reader, row: Function, cursor: Cursor) -> tuple[tuple[Nod
     following = cursor.peek(1)
     if following and not first.scripts and _may_continue(following) and len(first.parts[0]) > 1:
         # `\sin(n+1)x` is usual in Fourier series.
-        if reader.choose("a letter after a function's bracket", "a factor", "part of the argument") != "a factor":
+        if (
+            reader.choose("a letter after a function's bracket", Meaning.FACTOR, "part of the argument")
+            != Meaning.FACTOR
+        ):
             return (reader.expression((cursor.take(), cursor.take())),), None
     cursor.take()
     if len(first.parts[0]) == 1 and first.parts[0][0].kind == "environment":
@@ -131,7 +134,7 @@ def _unbracketed(reader: Reader, cursor: Cursor) -> Node:
     longest = usual
     while longest < len(run) and not _ends_argument(run[longest]):
         longest += 1
-    ends = {"the adjacent letters": usual, "the first factor": shortest, "the rest of the term": longest}
+    ends = {"the adjacent letters": usual, Meaning.FIRST_FACTOR: shortest, "the rest of the term": longest}
     if longest == usual and usual + 1 < len(run) and run[usual].is_sign("/") and not _ends_argument(run[usual + 1]):
         ends["the whole quotient"] = usual + 2
     options = [name for index, (name, end) in enumerate(ends.items()) if end not in list(ends.values())[:index]]

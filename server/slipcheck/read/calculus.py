@@ -5,11 +5,11 @@ from collections.abc import Callable
 from slipcheck import limits
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
-from slipcheck.expr.errors import UnreadableError
+from slipcheck.expr.errors import Cause, Obstacle, UnreadableError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import CURLY, PARENTHESES, ROUND, Piece, Run, letters_in, spell, split
 from slipcheck.read.letters import USUAL_VARIABLES, name_of, opaque, read_variable
-from slipcheck.read.readings import Cursor, Reader
+from slipcheck.read.readings import Cursor, Meaning, Reader
 from slipcheck.read.superscripts import raised
 
 D_MARKS = {"d": "total", words.UPRIGHT_D: "total", r"\partial": "partial"}
@@ -29,7 +29,7 @@ def read_leibniz(reader: Reader, top: Run, bottom: Run, cursor: Cursor) -> Node 
         return None
     if top[0].script("_") or bottom[0].scripts:
         return None
-    if top[0].text == "d" and ((reader.survey.lone_d and len(top) > 1) or "d" in reader.lexicon.values):
+    if top[0].text == "d" and ((reader.survey.lone_d and len(top) > 1) or "d" in reader.symbols.values):
         options = ("a derivative", "a fraction")
         if reader.choose("`d` over `d`", *options) != options[0]:
             return None
@@ -44,7 +44,7 @@ def read_leibniz(reader: Reader, top: Run, bottom: Run, cursor: Cursor) -> Node 
             raise limits.LimitError(f"the derivative's order is past the limit of {limits.DERIVATIVE_ORDER}")
         variables += [read_variable(reader, (part[0].without("^"),))] * int(count)
     if (spell(top[0].script("^")) or "1") != str(len(variables)):
-        raise UnreadableError("the orders above and below the derivative's bar differ")
+        raise UnreadableError(Obstacle("the orders above and below the derivative's bar differ", Cause.UNEQUAL_ORDERS))
     body = reader.expression(top[1:]) if len(top) > 1 else operand(reader, cursor, wide=True)
     return Node(Kind.DERIVATIVE, D_MARKS[top[0].text], (body, *variables))
 
@@ -118,10 +118,11 @@ def read_differential(reader: Reader, piece: Piece, cursor: Cursor) -> Node | No
         return None
     if piece.text == "d":
         found = reader.survey
-        if found.lone_d or "d" in reader.lexicon.values or (following.text == ROUND and not found.differentials):
+        if found.lone_d or "d" in reader.symbols.values or (following.text == ROUND and not found.differentials):
             return None
-        options = ("a differential", "a variable")
-        if reader.choose("`d` before a letter", *options[:: 1 if len(found.differentials) > 1 else -1]) != options[0]:
+        options = ("a differential", Meaning.VARIABLE)
+        order = 1 if len(found.differentials) > 1 else -1
+        if reader.choose("`d` before a letter", *options[::order], letter="d") != options[0]:
             return None
     if piece.scripts:
         return opaque((piece, cursor.take()))
@@ -278,7 +279,7 @@ def _summand(reader: Reader, cursor: Cursor, indices: set[str], kind: Kind) -> N
         if any(piece.is_sign(words.BIG_OPERATORS) or piece.text == "lim" for piece in term) or _hides_operator(term):
             break
         if indices.isdisjoint(letters_in(term)):
-            if reader.choose("a sum's reach", "one term", "?all later terms") == "one term":
+            if reader.choose("a sum's reach", Meaning.ONE_TERM, "?all later terms") == Meaning.ONE_TERM:
                 break
         end = following
     cursor.at = end

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UnreadableError
-from slipcheck.expr.facts import Fact, Trait, relate
+from slipcheck.expr.facts import Fact, relate
+from slipcheck.expr.symbols import Trait
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.limits import LimitError
 from slipcheck.parse.links import Formula, read_formula

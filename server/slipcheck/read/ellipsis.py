@@ -1,13 +1,13 @@
 """Sums and products written with dots, where the printed terms leave no doubt about the pattern."""
 
 from slipcheck.expr import tree
-from slipcheck.expr.errors import UnreadableError
+from slipcheck.expr.errors import Cause, Obstacle, UnreadableError
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.tree import Kind, Node
 
 DOTS = Node(Kind.ORDER, "dots")
 STEP = tree.symbol("k~")
-NO_PATTERN = "the terms around the dots show no clear pattern"
+NO_PATTERN = Obstacle("the terms around the dots show no clear pattern", Cause.NO_PATTERN)
 
 
 def fill_dots(kind: Kind, parts: list[Node]) -> list[Node]:

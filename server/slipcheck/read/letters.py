@@ -9,7 +9,7 @@ from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.functions import LETTER_FUNCTIONS
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import CURLY, ROUND, SQUARE, Piece, Run, descend, letters_in, spell, split
-from slipcheck.read.readings import Cursor, Reader
+from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import TRANSPOSES, raised
 from slipcheck.read.survey import arguments
 
@@ -277,13 +277,13 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
     if name in FIXED_CONSTANTS or name in reader.bound or (name in ("e", "i") and spell(inside) != "t"):
         return False
     listed = len(arguments(bracket)) > 1
-    if listed and bracket.text == ROUND and not bracket.spaced and name not in reader.lexicon.values:
+    if listed and bracket.text == ROUND and not bracket.spaced and name not in reader.symbols.values:
         return True
     single = len(inside) == 1 and inside[0].kind in ("letter", "number") and not inside[0].script("^")
     single &= inside[0].text != piece.text or bool(inside[0].script("_"))
-    declared = any(own == name for own, _ in reader.lexicon.functions)
+    declared = name in reader.symbols.functions
     known = declared or name in reader.survey.called or name in ORDERS
-    bare = name in reader.survey.bare or name in reader.lexicon.values or name == r"\pi"
+    bare = name in reader.survey.bare or name in reader.symbols.values or name == r"\pi"
     if listed or (bracket.text == SQUARE and not (single or (declared and not bare))):
         return False
     if declared and not bare and not bracket.spaced:
@@ -293,7 +293,7 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
     likely = (known or usual or not reader.lexicon.topics.isdisjoint(topics)) and not bare
     if single:
         number = inside[0].kind == "number"
-        likely = not (number and bracket.script("^")) and (known or not (number and name in reader.lexicon.values))
+        likely = not (number and bracket.script("^")) and (known or not (number and name in reader.symbols.values))
         likely &= name != r"\pi"
     elif bare and known:
         # Beside its own bare name, as in `x(t) = x(1 - x)`, only a shifted variable still looks like an argument.
@@ -303,14 +303,18 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
         piece.script("^") and (bare or spell(inside) not in USUAL_VARIABLES) and name not in FUNCTION_LETTERS
     )
     likely &= not raised_variable and not bracket.spaced
-    options = ("a function", "a factor" if bare else "?a factor") if likely else ("a factor", "a function")
+    options = (
+        ("a function", Meaning.FACTOR if bare else DOUBTFUL + Meaning.FACTOR)
+        if likely
+        else (Meaning.FACTOR, "a function")
+    )
     place = "a plain argument" if single else "a bracket"
-    return reader.choose(f"`{name}` before {place}", *options) == "a function"
+    return reader.choose(f"`{name}` before {place}", *options, letter=name) == "a function"
 
 
 def _call(reader: Reader, head: Node, piece: Piece, bracket: Piece, order: int, variables: list[Node]) -> Node:
     values = tuple(reader.expression(part) for part in arguments(bracket))
-    if head.text in ORDERS and len(values) == 1 and head.text not in dict(reader.lexicon.functions):
+    if head.text in ORDERS and len(values) == 1 and head.text not in reader.symbols.functions:
         return Node(Kind.ORDER, ORDERS[head.text], values)
     if re.fullmatch(r"-1|\(.*\)", spell(piece.script("^"))) or bracket.script("_") or bracket.primes:
         raise UnreadableError(f"`{spell((piece, bracket))}` is not modelled")
@@ -330,11 +334,11 @@ def _call(reader: Reader, head: Node, piece: Piece, bracket: Piece, order: int, 
 def _special_function(reader: Reader, head: Node, values: tuple[Node, ...], order: int) -> Node | None:
     values = head.children + values
     topic, name = LETTER_FUNCTIONS.get((tree.base_name(head.text), len(values)), (None, ""))
-    if topic is None or (topic and topic not in reader.lexicon.topics) or head.text in reader.lexicon.values:
+    if topic is None or (topic and topic not in reader.lexicon.topics) or head.text in reader.symbols.values:
         return None
     if "_" in head.text and not head.children:
         return None
-    if not topic and (head.text in dict(reader.lexicon.functions) or head.children):
+    if not topic and (head.text in reader.symbols.functions or head.children):
         return None
     if reader.choose(f"`{tree.base_name(head.text)}`", f"the function {name}", "?an unknown function").startswith("an"):
         return None
@@ -355,21 +359,25 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
     name, lexicon, found = head.text, reader.lexicon, reader.survey
     constant = FIXED_CONSTANTS.get(name)
     # Beside an upright letter, the italic one is another thing.
-    if constant is None and (name in reader.bound or name in lexicon.values or rf"\mathrm{{{name}}}" in found.letters):
+    if constant is None and (
+        name in reader.bound or name in lexicon.symbols.values or rf"\mathrm{{{name}}}" in found.letters
+    ):
         return None
     if name == r"\pi":
-        constant = tree.PI if reader.choose(r"`\pi`", "3.14159…", "?a variable") != "a variable" else None
+        constant = (
+            tree.PI if reader.choose(r"`\pi`", Meaning.PI, DOUBTFUL + Meaning.VARIABLE) != Meaning.VARIABLE else None
+        )
     elif name == "e":
-        constant = tree.EULER if reader.choose("`e`", "Euler's number", "a variable") != "a variable" else None
+        constant = tree.EULER if reader.choose("`e`", "Euler's number", Meaning.VARIABLE) != Meaning.VARIABLE else None
     elif name in ("i", "j") and name not in found.differentials:
         likely = name not in found.in_subscripts and (name == "i" or "phasor" in lexicon.topics)
-        options = ("the imaginary unit", "a variable")[:: 1 if likely else -1]
+        options = ("the imaginary unit", Meaning.VARIABLE)[:: 1 if likely else -1]
         if _counts(reader, name) and not (name == "j" and likely):
-            options = ("a variable", "?the imaginary unit" if name == "j" else "the imaginary unit")
+            options = (Meaning.VARIABLE, "?the imaginary unit" if name == "j" else "the imaginary unit")
         constant = tree.IMAGINARY if reader.choose(f"`{name}`", *options) == "the imaginary unit" else None
     elif IDENTITIES.fullmatch(name) and name not in found.differentials:
         company = (
-            lexicon.arrays
+            lexicon.symbols.arrays
             or found.has_arrays
             or r"\dagger" in found.signs
             or any(own != "I" and own.isupper() for own in found.letters)
@@ -377,13 +385,13 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
         )
         likely = (
             name[0] != "I"
-            or bool(lexicon.arrays)
+            or bool(lexicon.symbols.arrays)
             or bool(company and lexicon.topics & {"matrices", "operators", "pauli"})
             or (found.has_arrays and name == "I")
         )
         likely &= sum(letter == "I" for letter, _ in found.subscripts) < 2 and len(head.children) < 2
         likely &= not head.children or head.children[0].text in {*"234ndmpkN"}
-        if likely and reader.choose(f"`{name}`", "the identity", "a variable") == "the identity":
+        if likely and reader.choose(f"`{name}`", "the identity", Meaning.VARIABLE) == "the identity":
             constant = tree.IDENTITY
     return constant and constant.spanning(head.start, head.end)
 

@@ -4,7 +4,8 @@ import re
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UnreadableError
-from slipcheck.expr.facts import Fact, Trait
+from slipcheck.expr.facts import Fact
+from slipcheck.expr.symbols import Trait
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.limits import LimitError
 from slipcheck.parse.links import Formula, Link, Side

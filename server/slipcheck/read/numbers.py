@@ -8,7 +8,7 @@ from slipcheck.expr import tree
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import ROUND, Piece, spell
-from slipcheck.read.readings import Cursor, Reader
+from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import raised
 
 SCIENTIFIC = re.compile(r"([+-]?)(\d*[.,]?\d*)(?:[eEdD]([+-]?\d+))?")
@@ -54,7 +54,7 @@ def _read_e_notation(reader: Reader, number: Piece, cursor: Cursor) -> Node | No
         return None
     touching = all(one.end + (one.text != "e") >= other.start for one, other in pairwise(rest))
     likely = touching and ("." in number.text or number.text == "1" or reader.survey.letters["e"] > 1)
-    options = ("a power of ten", "?a letter") if likely else ("a letter", "a power of ten")
+    options = ("a power of ten", DOUBTFUL + Meaning.LETTER) if likely else (Meaning.LETTER, "a power of ten")
     if reader.choose("`e` in a number", *options) != "a power of ten":
         return None
     cursor.at += len(rest)
@@ -62,7 +62,7 @@ def _read_e_notation(reader: Reader, number: Piece, cursor: Cursor) -> Node | No
 
 
 def _digits(reader: Reader, text: str) -> str:
-    if _may_be_binary(reader, text) and reader.choose("the numbers", "decimal", "?binary") == "binary":
+    if _may_be_binary(reader, text) and reader.choose("the numbers", Meaning.DECIMAL, "?binary") == "binary":
         return str(int(text, 2))
     if "," not in text:
         dotted = re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) and all(
@@ -70,13 +70,17 @@ def _digits(reader: Reader, text: str) -> str:
         )
         grouping = (
             dotted
-            and reader.choose("a point in a number", "a decimal mark", "?a thousands separator") != "a decimal mark"
+            and reader.choose("a point in a number", Meaning.DECIMAL_MARK, "?a thousands separator")
+            != Meaning.DECIMAL_MARK
         )
         return text.replace(".", "") if grouping else text
     grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text)
     if grouped and (text.count(",") > 1 or "." in text):
         return text.replace(",", "")
-    if grouped and reader.choose("a comma in a number", "a thousands separator", "a decimal mark") != "a decimal mark":
+    if (
+        grouped
+        and reader.choose("a comma in a number", "a thousands separator", Meaning.DECIMAL_MARK) != Meaning.DECIMAL_MARK
+    ):
         return text.replace(",", "")
     return text.replace(",", ".")
 
@@ -96,7 +100,7 @@ def _is_uncertainty(reader: Reader, digits: str, bracket: Piece) -> bool:
     # An uncertainty is carried to the result. Where it is gone, a multiplication may have been forgotten.
     numerical = (text for text in map(spell, reader.survey.sides) if any(map(str.isdigit, text)))
     likely = decimals > 3 and all(map(WITH_UNCERTAINTY.search, numerical))
-    options = ("an uncertainty", "a factor") if likely else ("a factor", "?an uncertainty")
+    options = ("an uncertainty", Meaning.FACTOR) if likely else (Meaning.FACTOR, "?an uncertainty")
     return reader.choose("bracketed digits after a decimal", *options) == "an uncertainty"
 
 

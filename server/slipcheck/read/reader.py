@@ -6,6 +6,7 @@ from functools import cache
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UnreadableError
+from slipcheck.expr.symbols import all_of
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.brackets import pair_brackets
 from slipcheck.parse.lexer import lex
@@ -18,14 +19,13 @@ from slipcheck.read.ellipsis import DOTS, fill_dots
 from slipcheck.read.letters import DOTS as DOT_ACCENTS
 from slipcheck.read.letters import TIME, name_of, opaque, read_symbol, unknown_piece
 from slipcheck.read.numbers import read_number
-from slipcheck.read.readings import Cursor, Lexicon, Reader, Reading, enumerate_readings
+from slipcheck.read.readings import Cursor, Lexicon, Meaning, Reader, Reading, enumerate_readings
 from slipcheck.read.superscripts import raised
 from slipcheck.read.survey import survey
 from slipcheck.read.unknown_macros import read_sealed, refuse_operators
 from slipcheck.sources.tex.expand import expand
 from slipcheck.sources.tex.macros import Macro
-from slipcheck.theories.tensors.reading import read_tensor
-from slipcheck.theories.units.reading import read_quantity, read_unit
+from slipcheck.theory import theories
 
 NO_CONTEXT = Lexicon()
 SIGNED = {"-": (Kind.NEGATE, ""), r"\pm": (Kind.PLUS_MINUS, "+"), r"\mp": (Kind.PLUS_MINUS, "-")}
@@ -56,7 +56,7 @@ def read_text(latex: str, lexicon: Lexicon = NO_CONTEXT, macros: tuple[Macro, ..
 @cache
 def template(latex: str) -> Node:
     """A formula from the function table."""
-    return read_text(latex, Lexicon(values=frozenset("nmkx")))
+    return read_text(latex, Lexicon(all_of("variable", "nmkx")))
 
 
 def _whole(reader: Reader, side: Run) -> Node:
@@ -90,7 +90,7 @@ def _widen_bar(reader: Reader, run: Run) -> Run:
     before = run[:bar]
     if not any(calculus.ends_term(piece) for piece in before[1:]) or any(p.is_sign(words.INTEGRALS) for p in before):
         return run
-    if reader.choose("an evaluation bar's reach", "one term", "the whole sum") == "one term":
+    if reader.choose("an evaluation bar's reach", Meaning.ONE_TERM, "the whole sum") == Meaning.ONE_TERM:
         return run
     return (Piece("bracket", ROUND, run[0].start, before[-1].end, False, (before,)), *run[bar:])
 
@@ -105,7 +105,7 @@ def _signed(reader: Reader, cursor: Cursor, read: Callable[[Reader, Cursor], Nod
     following = cursor.peek()
     if following and following.text == sign.text and following.start > sign.end + 1 and sign.text in "+-":
         # Some authors repeat the sign that ends a row at the start of the next.
-        if reader.choose("a sign printed twice", "two signs", "one sign") == "one sign":
+        if reader.choose("a sign printed twice", Meaning.TWO_SIGNS, "one sign") == "one sign":
             cursor.take()
     node = _signed(reader, cursor, read)
     if sign.text == "+":
@@ -152,7 +152,7 @@ def _combine(reader: Reader, left: list[Node], sign: str, cursor: Cursor) -> lis
     if sign == "*" and all(node.kind in (Kind.SYMBOL, Kind.CALL, Kind.FUNCTION) for node in (left[-1], right[0])):
         if not any(node.kind == Kind.NUMBER for node in (*left, *right)):
             raise UnreadableError("`*` between functions may be a convolution")
-    arrays = reader.survey.has_arrays or reader.lexicon.arrays or sign == r"\otimes"
+    arrays = reader.survey.has_arrays or reader.symbols.arrays or sign == r"\otimes"
     if sign not in VECTOR_PRODUCTS or not arrays or DOTS in (*left, *right):
         return left + right
     one, other = _product(left), _product(right)
@@ -171,9 +171,9 @@ def _juxtaposed(reader: Reader, cursor: Cursor) -> list[Node]:
     factors = [_factor(reader, cursor)]
     while (piece := cursor.peek()) and _starts_factor(piece):
         cursor.take()
-        unit = read_unit(reader, piece, cursor, factors)
-        cursor.at -= unit is None
-        factors.append(unit or _factor(reader, cursor))
+        suffix = next((node for own in theories() if (node := own.read_suffix(reader, piece, cursor, factors))), None)
+        cursor.at -= suffix is None
+        factors.append(suffix or _factor(reader, cursor))
     return factors
 
 
@@ -217,7 +217,9 @@ def _factor(reader: Reader, cursor: Cursor) -> Node:
             raise UnreadableError("a remainder after division is not modelled")
         if sign.text == r"\%":
             # In `3/4 \times 100 = 75\%`, the sign only names what the factor did.
-            named = "100" in reader.survey.numbers and reader.choose(r"`\%`", "a hundredth", "?a label") == "a label"
+            named = (
+                "100" in reader.survey.numbers and reader.choose(r"`\%`", Meaning.HUNDREDTH, "?a label") == "a label"
+            )
             node = node if named else Node(Kind.DIVIDE, "percent", (node, tree.number(100)))
         elif following and following.is_sign("!"):
             node = raised(reader, tree.function("doublefactorial", node), cursor.take())
@@ -232,8 +234,9 @@ def _primary(reader: Reader, cursor: Cursor) -> Node:
     if piece and piece.text in calculus.D_MARKS and (slashed := calculus.read_slashed_derivative(reader, cursor)):
         return slashed
     piece = cursor.take()
-    if tensor := read_tensor(reader, piece, cursor):
-        return tensor
+    for theory in theories():
+        if node := theory.read_factor(reader, piece, cursor):
+            return node
     read = (PREFIXES.get(piece.text) if piece.kind == "sign" else None) or PRIMARIES.get(piece.kind)
     if read is None:
         raise unknown_piece(piece)
@@ -250,7 +253,7 @@ def _letter(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
         if (
             name
             and following.kind != "name"
-            and reader.choose(f"`{piece.text}` before a letter", *options) == options[0]
+            and reader.choose(f"`{piece.text}` before a letter", *options, letter=piece.text) == options[0]
         ):
             cursor.take()
             joined = name._replace(base=f"{piece.text} {name.base}")
@@ -300,7 +303,7 @@ def _at_point(reader: Reader, derivative: Node, cursor: Cursor) -> Node:
     values = point.children if point.kind == Kind.MATRIX else (point,)
     names = reader.signature(body.text) or tuple(dict.fromkeys(variables))
     if len(values) == 1 and len(bracket.parts[0]) > 1:
-        if reader.choose("a bracket after a derivative", "a factor", "a point") == "a factor":
+        if reader.choose("a bracket after a derivative", Meaning.FACTOR, "a point") == Meaning.FACTOR:
             return derivative
     if len(names) != len(values) or not set(variables) <= set(names):
         raise UnreadableError(f"cannot tell which argument of `{body.text}` is differentiated")
@@ -341,5 +344,4 @@ PRIMARIES: dict[str, Callable[[Reader, Piece, Cursor], Node]] = {
     "command": _command,
     **dict.fromkeys(("bracket", "group"), lambda reader, piece, cursor: read_bracket(reader, piece)),
     "environment": lambda reader, piece, cursor: read_environment(reader, piece),
-    "quantity": lambda reader, piece, cursor: read_quantity(reader, piece),
 }

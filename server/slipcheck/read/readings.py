@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from itertools import combinations, product
 from typing import Generic, NamedTuple, TypeVar
 
 from slipcheck.expr.errors import UnreadableError
+from slipcheck.expr.symbols import NO_SYMBOLS, Symbols
 from slipcheck.expr.tree import Node
 from slipcheck.parse.pieces import Piece, Run
 from slipcheck.read.survey import Survey
@@ -20,19 +22,45 @@ DOUBTFUL = "?"
 
 @dataclass(frozen=True)
 class Lexicon:
-    """What the text around a formula says about its letters."""
+    """What the reader may look at around a formula."""
 
-    functions: frozenset[tuple[str, tuple[str, ...]]] = frozenset()  # each name with its usual variables
-    values: frozenset[str] = frozenset()  # names known to be no functions, and no mathematical constants
-    arrays: frozenset[str] = frozenset()  # vectors, matrices and operators
-    variables: tuple[str, ...] = ()  # the chain's variables of integration, latest first
+    symbols: Symbols = NO_SYMBOLS
     topics: frozenset[str] = frozenset()
+    variables: tuple[str, ...] = ()  # the chain's variables of integration, latest first
+
+
+class Meaning(StrEnum):
+    """The options that matter outside the reader. Any other is given by its words alone."""
+
+    FACTOR = "a factor"
+    FIRST_FACTOR = "the first factor"
+    VARIABLE = "a variable"
+    LETTER = "a letter"
+    ONE_TERM = "one term"
+    TWO_SIGNS = "two signs"
+    PI = "3.14159…"
+    RADIANS = "radians"
+    ANGLE = "an angle"
+    HUNDREDTH = "a hundredth"
+    DECIMAL = "decimal"
+    DECIMAL_MARK = "a decimal mark"
+
+
+# Read so, `\cos\omega t` would be odd in `t`, and a matrix with `i` in it would be real.
+FAR_FETCHED = frozenset({Meaning.FIRST_FACTOR, Meaning.VARIABLE})
+OBVIOUS = frozenset(Meaning) - FAR_FETCHED
+
+
+class Answer(NamedTuple):
+    question: str
+    meaning: str
+    letter: str = ""  # if the question is whether this letter acts on what follows it
 
 
 class Reading(NamedTuple, Generic[T]):
     value: T
-    supported: bool
-    answers: tuple[tuple[str, str], ...]  # each question, with the option taken
+    supported: bool = True
+    answers: tuple[Answer, ...] = ()
 
 
 @dataclass
@@ -61,7 +89,12 @@ class Reader:
     read_factor: Callable[[Reader, Cursor], Node]
     chosen: Mapping[str, str] = field(default_factory=dict)
     asked: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    letters: dict[str, str] = field(default_factory=dict)  # by question
     bound: tuple[str, ...] = ()
+
+    @property
+    def symbols(self) -> Symbols:
+        return self.lexicon.symbols
 
     def expression(self, run: Run) -> Node:
         return self.read_sum(self, run)
@@ -72,15 +105,14 @@ class Reader:
     def factor(self, cursor: Cursor) -> Node:
         return self.read_factor(self, cursor)
 
-    def choose(self, question: str, *options: str) -> str:
+    def choose(self, question: str, *options: str, letter: str = "") -> str:
         """The answer in this reading. The first option is the likeliest."""
-        options = self.asked.setdefault(question, options)
+        options, self.letters[question] = self.asked.setdefault(question, options), letter
         return self.chosen.get(question, options[0]).removeprefix(DOUBTFUL)
 
     def signature(self, name: str) -> tuple[str, ...] | None:
         """The usual variables of a known function, or None."""
-        known = [variables for own, variables in self.lexicon.functions if own == name]
-        return max(known) if known else self.survey.called.get(name)
+        return self.symbols.functions.get(name, self.survey.called.get(name))
 
 
 def enumerate_readings(
@@ -108,6 +140,6 @@ def enumerate_readings(
 
 
 def _reading(reader: Reader, value: T) -> Reading[T]:
-    answers = [(question, reader.chosen.get(question, options[0])) for question, options in reader.asked.items()]
-    supported = not any(answer.startswith(DOUBTFUL) for _, answer in answers)
-    return Reading(value, supported, tuple((question, answer.removeprefix(DOUBTFUL)) for question, answer in answers))
+    taken = {question: reader.chosen.get(question, options[0]) for question, options in reader.asked.items()}
+    answers = (Answer(asked, option.removeprefix(DOUBTFUL), reader.letters[asked]) for asked, option in taken.items())
+    return Reading(value, not any(option.startswith(DOUBTFUL) for option in taken.values()), tuple(answers))

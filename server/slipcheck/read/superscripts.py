@@ -4,7 +4,7 @@ from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import Piece, Run, spell
-from slipcheck.read.readings import Reader
+from slipcheck.read.readings import Meaning, Reader
 
 TRANSPOSES = {r"\top": "transpose", "T": "transpose", "t": "transpose", r"\dagger": "adjoint", "H": "adjoint"}
 
@@ -21,7 +21,7 @@ def _raise(reader: Reader, base: Node, above: Run) -> Node:
     if text == r"\circ":
         # In `360/12 = 30^\circ`, the sign only names the unit of the result.
         result = base.kind == Kind.NUMBER and len(reader.survey.sides[-1]) == 1 and not reader.survey.letters
-        if result and reader.choose("a degree sign", "an angle", "?a label") == "a label":
+        if result and reader.choose("a degree sign", Meaning.ANGLE, "?a label") == "a label":
             return base
         return Node(Kind.MULTIPLY, "degrees", (base, tree.divide(tree.PI, tree.number(180))))
     if text in ("*", r"\star"):
@@ -44,7 +44,7 @@ def _transposes(reader: Reader, base: Node, mark: Piece) -> bool:
     if not base.free and Kind.MATRIX not in base.kinds:
         return False
     arrays = Kind.MATRIX in base.kinds or any(
-        words.is_bold(name) or name in reader.lexicon.arrays for name in base.free
+        words.is_bold(name) or name in reader.symbols.arrays for name in base.free
     )
     as_superscript = sum(text == mark.text for _, text in reader.survey.superscripts)
     capital = any(words.core_letter(name)[:1].isupper() for name in base.free)

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
-from slipcheck.checks.dimensions.inference import MismatchError, is_bare, is_power_of_ten
+from slipcheck.checks.dimensions.inference import MismatchError
 from slipcheck.checks.dimensions.scope import SPEED, DimensionScope
 from slipcheck.document.step import Sides
 from slipcheck.expr import tree
 from slipcheck.expr.dimension import LENGTH, MASS, Basis, Dimension, base, is_product_of
-from slipcheck.expr.exact import exact_value
-from slipcheck.expr.measures import dimension_named, size_of, unit_names
+from slipcheck.expr.exact import exact_value, is_bare, is_power_of_ten
+from slipcheck.expr.measures import dimension_named, result_unit, size_of, unit_names
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.theories.units.si_values import result_unit
 
 GUESSED = frozenset({Basis.PROSE, Basis.CONSTANT, Basis.CONVENTION})
 ACTION, ENTROPY, GRAVITATION, PERMITTIVITY, ACCELERATION = map(
@@ -112,7 +111,7 @@ def is_other_system(mismatch: MismatchError, scope: DimensionScope) -> bool:
 
 def _names_its_units(scope: DimensionScope) -> bool:
     """The words "units in which c = 1" leave something to check for symbols that a directive declares."""
-    return bool(scope.declared and scope.unity)
+    return bool(scope.has_directives and scope.unity)
 
 
 def _is_equivalence(sides: Sides) -> bool:
@@ -139,7 +138,7 @@ def _silent_factors(mismatch: MismatchError, sides: Sides, scope: DimensionScope
         if (not topic or topic in scope.topics) and (inferred or names.isdisjoint(symbols)):
             yield dimension
     electric = [own for name in names if (own := scope.known(name)) and "I" in own.powers]
-    if (electric or inferred) and names.isdisjoint(VACUUM_SYMBOLS) and VACUUM_SYMBOLS.isdisjoint(scope.stated):
+    if (electric or inferred) and not any(name in names or scope.symbols[name].stated for name in VACUUM_SYMBOLS):
         yield PERMITTIVITY
         if any(own == dimension_named(unit) for own in electric for unit in ("T", "Wb", "A m^2")):
             yield SPEED

@@ -16,7 +16,7 @@ from slipcheck.expr.dimension import (
     is_product_of,
     unknown,
 )
-from slipcheck.expr.exact import exact_value
+from slipcheck.expr.exact import exact_value, is_bare, is_power_of_ten
 from slipcheck.expr.measures import dimension_of
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.unit_names import parse_unit
@@ -27,7 +27,6 @@ UNMODELLED = frozenset({"det", "diag", "floor", "ceiling", "gcd", "lcm"})
 LOGARITHMS = frozenset({"ln", "lg", "logarithm"})
 # Beside these, the logarithm of a quantity is usual, because the unit cancels or joins a constant.
 CALCULUS = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.INTEGRAL, Kind.AT, Kind.NABLA, Kind.SUM})
-TEN = tree.number(10)
 TIME_BY_CONVENTION = TIME.citing(Source(Basis.CONVENTION, "t", words="`t` is taken for the time"))
 SPACE_BY_CONVENTION = LENGTH.citing(Source(Basis.CONVENTION, r"\nabla", words=r"`\nabla` is taken to be spatial"))
 
@@ -102,15 +101,6 @@ class Inference:
 def fits_anything(term: Node) -> bool:
     term = tree.unsigned(term)
     return term in (tree.ZERO, tree.INFINITY) or term.kind == Kind.ORDER
-
-
-def is_bare(node: Node) -> bool:
-    """Whether it is a number with no unit."""
-    return not node.free and Kind.UNIT not in node.kinds
-
-
-def is_power_of_ten(node: Node) -> bool:
-    return node.kind == Kind.POWER and node.children[0] == TEN and not node.free
 
 
 def is_lone_logarithm(sides: Sequence[Node]) -> bool:

@@ -7,17 +7,19 @@ from dataclasses import dataclass, field, replace
 from slipcheck.checks.dimensions import doubts
 from slipcheck.checks.dimensions import equations as printed
 from slipcheck.checks.dimensions.directives import read_dim, read_units
-from slipcheck.checks.dimensions.inference import Inference, MismatchError, coefficients, is_bare, is_lone_logarithm
-from slipcheck.checks.dimensions.messages import consistent, refutation
+from slipcheck.checks.dimensions.inference import Inference, MismatchError, coefficients, is_lone_logarithm
 from slipcheck.checks.dimensions.scope import DimensionScope
+from slipcheck.checks.dimensions.sources import consistent, inconsistent
 from slipcheck.document.account import Account, Judged, Review
 from slipcheck.document.step import Sides, Step, try_reading
+from slipcheck.evidence import Evidence, doubted, remark
 from slipcheck.expr import tree
 from slipcheck.expr.dimension import Basis, Solver, Source
 from slipcheck.expr.errors import UnreadableError
+from slipcheck.expr.exact import is_bare
 from slipcheck.expr.measures import dimension_named
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.findings import Label, Outcome, Span
+from slipcheck.findings import Label, Span
 from slipcheck.limits import LimitError
 from slipcheck.lower.lowering import has_integration_constant
 from slipcheck.prose import cues
@@ -27,7 +29,6 @@ from slipcheck.prose.quantity_names import QUANTITIES
 from slipcheck.prose.unit_systems import unit_topics
 from slipcheck.read.directives import DirectiveError
 from slipcheck.read.members import read_quietly
-from slipcheck.results import Verdict
 from slipcheck.sources.items import ItemKind
 
 RESCALING = re.compile(
@@ -42,6 +43,7 @@ ABOUT_DIMENSIONS = re.compile(r"dimension|\bunits?\b|einheit")
 CONSTANT_LETTERS = frozenset({"e", "i", "j", "I", r"\pi"})
 # Prose that leads to this many alarms was misread, or its symbol has been reused.
 MOST_ALARMS = 2
+UNSTATED_CONVENTION = doubted(remark("unstated-convention"), check="dimension")
 
 
 @dataclass
@@ -80,8 +82,8 @@ def audit_passage(account: Account, end: int) -> Audit:
         for description in descriptions.get(index, ()):
             audit.scope.describe(description)
         for position in claims.get(index, ()):
-            if outcome := _claim(audit, position, account.judged[position]):
-                audit.review.outcomes[position] = outcome
+            if evidence := _claim(audit, position, account.judged[position]):
+                audit.review.evidence[position] = evidence
     _withdraw_repeated_alarms(audit)
     return audit
 
@@ -130,15 +132,15 @@ def _directive(audit: Audit, index: int, name: str, rest: str) -> None:
         else:
             for symbol, dimension in read_dim(rest, item).items():
                 # What was inferred from the symbol's old dimension no longer holds.
-                if symbol in scope.declared and scope.declared[symbol] != dimension:
+                if scope.symbols[symbol].declared not in (None, dimension):
                     scope.open.clear()
-                scope.declared[symbol] = dimension.citing(Source(Basis.DIRECTIVE, symbol, index))
+                scope.set(symbol, declared=dimension.citing(Source(Basis.DIRECTIVE, symbol, index)))
         scope.rescaled = False
     except DirectiveError as error:
         audit.review.problems.append(Label(Span(0, len(item.text), index), str(error)))
 
 
-def _claim(audit: Audit, position: int, judged: Judged) -> Outcome | None:
+def _claim(audit: Audit, position: int, judged: Judged) -> Evidence | None:
     step, scope = judged.step, audit.scope
     if not step.is_later:
         audit.before_chain = scope.solver.copy()
@@ -147,8 +149,9 @@ def _claim(audit: Audit, position: int, judged: Judged) -> Outcome | None:
         return None
     if audit.in_dimensions:
         return _printed_dimensions(audit, judged)
-    if letters := frozenset(name for name in CONSTANT_LETTERS if scope.known(name)):
-        step = replace(step, lexicon=replace(step.lexicon, values=step.lexicon.values | letters))
+    quantities = scope.symbols.only(CONSTANT_LETTERS.__contains__)
+    if quantities.values:
+        step = replace(step, lexicon=replace(step.lexicon, symbols=step.lexicon.symbols.merged(quantities)))
     sides = try_reading((step.link.left, step.link.right), step.lexicon)
     if (
         sides is None
@@ -164,23 +167,23 @@ def _claim(audit: Audit, position: int, judged: Judged) -> Outcome | None:
         dimension = inference.solver.resolve(inference.of(sides[0]))
         checked = inference.complete and not dimension.unknowns and (dimension.sources or Kind.UNIT in sides[0].kinds)
         return consistent(dimension) if checked and (sides[1] == tree.ZERO or not is_bare(sides[1])) else None
-    outcome = None
+    evidence = UNSTATED_CONVENTION
     is_reported = step.is_later and _mismatch(_inference(scope, sides), sides[:1])
     if not is_reported and _is_slip(audit, judged, step, sides, mismatch):
         audit.blamed[position] = frozenset(own for own in mismatch.residual.sources if own.basis == Basis.PROSE)
-        outcome = refutation(mismatch, step, scope, audit.account.passage.items)
+        evidence = inconsistent(mismatch, step, scope, audit.account.passage.items)
     elif not is_reported and _mismatch(_inference(scope, sides, lenient=True), sides):
         # The text is not using these symbols as we thought.
         for source in mismatch.residual.sources:
             scope.forget(source.symbol)
     # Any member of the chain may be the wrong one.
     scope.solver = audit.before_chain.copy() if step.is_later else scope.solver
-    return outcome
+    return evidence
 
 
 def _has_sources(scope: DimensionScope, sides: Sides) -> bool:
     """With nothing known, every symbol could be dimensionless."""
-    if scope.declared or scope.stated or scope.listed or scope.solver.rows:
+    if scope.symbols.values or scope.solver.rows:
         return True
     return any(Kind.UNIT in side.kinds or any(map(scope.known, side.free)) for side in sides)
 
@@ -196,7 +199,7 @@ def _gives_a_value(audit: Audit, judged: Judged, sides: Sides) -> bool:
             scope.normalized.append(known)
         scope.numerical |= value != tree.ZERO
         return True
-    if name in scope.declared or step.is_later:
+    if scope.symbols[name].declared or step.is_later:
         return False
     if not value.free and len(tree.find(Kind.UNIT, value)) == 1:
         inference = _inference(scope, sides)
@@ -209,13 +212,14 @@ def _gives_a_value(audit: Audit, judged: Judged, sides: Sides) -> bool:
         return True
     start = audit.account.prose.sentence(judged.item)[0]
     described = known and any(s.item >= 0 and audit.account.prose.offsets[s.item] >= start for s in known.sources)
-    if (Cue.PREMISE in step.cues and not described) or (known is None and not scope.declared):
+    if (Cue.PREMISE in step.cues and not described) or (known is None and not scope.has_directives):
         scope.forget(name)
     return False
 
 
 def _inference(scope: DimensionScope, sides: Sides, lenient: bool = False) -> Inference:
-    numerical = (scope.numerical and not scope.declared) or any(not scope.measured.isdisjoint(s.free) for s in sides)
+    measured = any(scope.symbols[name].measured for side in sides for name in side.free)
+    numerical = (scope.numerical and not scope.has_directives) or measured
     return Inference(
         scope.lookup,
         scope.solver.copy(),
@@ -238,10 +242,10 @@ def _mismatch(inference: Inference, sides: Sides) -> MismatchError | None:
 def _learn(audit: Audit, judged: Judged, sides: Sides, inference: Inference) -> None:
     """Keep what a consistent equation says of its unknown symbols, unless it may have units left out."""
     scope, step = audit.scope, judged.step
-    numerical = scope.numerical and not scope.declared
+    numerical = scope.numerical and not scope.has_directives
     if any(doubts.looks_measured(number, sides, numerical) for number in coefficients(*sides)) or scope.rescaled:
         return
-    if not scope.declared and (len(sides[0].free | sides[1].free) < 3 and Kind.UNIT not in sides[1].kinds):
+    if not scope.has_directives and (len(sides[0].free | sides[1].free) < 3 and Kind.UNIT not in sides[1].kinds):
         return
     if Cue.PASSING in step.cues or len(inference.solver.rows) == len(scope.solver.rows) or _is_ambiguous(step):
         return
@@ -270,7 +274,7 @@ def _is_ambiguous(step: Step) -> bool:
 
 def _is_slip(audit: Audit, judged: Judged, step: Step, sides: Sides, mismatch: MismatchError) -> bool:
     scope = audit.scope
-    holds = judged.judgement.outcome.verdict == Verdict.VERIFIED
+    holds = judged.evidence.holds
     if (holds or Cue.EXERCISE in step.cues) and not doubts.is_declared(mismatch):
         return False
     for reading in (sides, *_other_readings(step)):
@@ -280,7 +284,7 @@ def _is_slip(audit: Audit, judged: Judged, step: Step, sides: Sides, mismatch: M
     return True
 
 
-def _printed_dimensions(audit: Audit, judged: Judged) -> Outcome | None:
+def _printed_dimensions(audit: Audit, judged: Judged) -> Evidence | None:
     scope, step, link = audit.scope, judged.step, judged.step.link
     inference = _inference(scope, ())
     sides = (link.left, link.right)
@@ -317,8 +321,8 @@ def _printed_dimensions(audit: Audit, judged: Judged) -> Outcome | None:
         return consistent(right) if known else None
     mismatch = MismatchError(nodes[1], right, nodes[0], left, "")
     if Cue.EXERCISE in step.cues or doubts.is_other_system(mismatch, scope):
-        return None
-    return refutation(mismatch, step, scope, audit.account.passage.items)
+        return UNSTATED_CONVENTION
+    return inconsistent(mismatch, step, scope, audit.account.passage.items)
 
 
 def _withdraw_repeated_alarms(audit: Audit) -> None:
@@ -326,4 +330,4 @@ def _withdraw_repeated_alarms(audit: Audit) -> None:
     counts = Counter(source for source, _ in formulas)
     for position, sources in audit.blamed.items():
         if any(counts[source] > MOST_ALARMS for source in sources):
-            del audit.review.outcomes[position]
+            audit.review.evidence[position] = UNSTATED_CONVENTION

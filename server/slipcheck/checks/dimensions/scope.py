@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
-from slipcheck.expr.dimension import DIMENSIONLESS, Basis, Dimension, Solver, Source, unknown
+from slipcheck.expr.dimension import Basis, Dimension, Solver, Source, unknown
 from slipcheck.expr.measures import dimension_named, size_of
+from slipcheck.expr.symbols import NO_SYMBOLS, Symbols
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.unit_names import parse_unit
 from slipcheck.expr.vocabulary import is_bold
 from slipcheck.prose.quantities import Description, name_of_quantity
-from slipcheck.prose.quantity_names import CONSTANT_SYMBOLS, CONSTANTS, QUANTITIES
+from slipcheck.prose.quantity_names import CONSTANT_SYMBOLS, CONSTANTS
 from slipcheck.prose.unit_systems import SET_TO_ONE, SYSTEMS
 
 # Prose is trusted for this many items, since a letter may be reused with no warning.
@@ -27,58 +29,58 @@ VACUUM = ("the vacuum permittivity", "the vacuum permeability")
 class DimensionScope:
     topics: frozenset[str]
     system: str = ""  # from a directive
-    declared: dict[str, Dimension] = field(default_factory=dict)  # by directives
-    listed: dict[str, Dimension] = field(default_factory=dict)  # by a list of symbols
-    stated: dict[str, Dimension] = field(default_factory=dict)  # by prose, values and printed dimensions
+    symbols: Symbols = NO_SYMBOLS
     open: dict[str | Node, Dimension] = field(default_factory=dict)  # an unknown for each other symbol
     solver: Solver = field(default_factory=Solver)
-    measured: set[str] = field(default_factory=set)  # the symbols whose unit the prose names
     normalized: list[Dimension] = field(default_factory=list)  # of quantities that the text sets to 1
     numerical: bool = False  # the text gives numbers, so that any coefficient may stand for a quantity
     rescaled: bool = False  # the text has made its variables dimensionless
 
+    @property
+    def has_directives(self) -> bool:
+        return any(own.declared for own in self.symbols.entries.values())
+
+    def set(self, name: str, **known: Any) -> None:
+        self.symbols = self.symbols.updated({name: self.symbols[name]._replace(**known)})
+
     def reset(self) -> None:
-        self.stated, self.open, self.solver = {}, {}, Solver()
-        self.measured, self.numerical = set(), False
+        for name in self.symbols.entries:
+            self.forget(name)
+        self.open, self.solver, self.numerical = {}, Solver(), False
 
     def expire(self, item: int) -> None:
-        for name, dimension in list(self.stated.items()):
-            if all(item - source.item > TRUSTED_FOR for source in dimension.sources):
+        for name, own in self.symbols.entries.items():
+            if own.stated and all(item - source.item > TRUSTED_FOR for source in own.stated.sources):
                 self.forget(name)
 
     def forget(self, name: str) -> None:
-        self.stated.pop(name, None)
+        if self.symbols[name].stated:
+            self.set(name, stated=None, measured=False)
         self.open.pop(name, None)
-        self.measured.discard(name)
 
     def state(self, dimension: Dimension, source: Source) -> None:
         self.forget(source.symbol)
-        self.stated[source.symbol] = Dimension(dimension.powers).citing(source)
+        self.set(source.symbol, stated=Dimension(dimension.powers).citing(source))
 
     def describe(self, description: Description) -> None:
         name = description.symbol
         self.forget(name)
         # With quantities "in years" or "in km/h", a formula relates numbers, and constants of 1 are left out.
         if not description.unit or (description.is_measured and size_of(parse_unit(description.unit) or ()) != 1):
-            self.listed.pop(name, None)
+            self.set(name, listed=None)
             return
         basis = Basis.CONSTANT if description.is_constant else Basis.PROSE
         self.state(dimension_named(description.unit), Source(basis, name, description.item, description.words))
-        if description.is_listed:
-            self.listed[name] = self.stated[name]
-        if description.is_measured:
-            self.measured.add(name)
+        own = self.symbols[name]
+        self.set(name, listed=own.stated if description.is_listed else own.listed, measured=description.is_measured)
 
     def known(self, name: str) -> Dimension | None:
         """The dimension that a symbol has without inference."""
-        found = self._own(name) or self._constant(name) or self._inherited(name)
+        found = self.symbols[name].dimension or self._constant(name) or self._inherited(name)
         if found and self.unit_system == "gaussian":
             powers = (power for unit, power in GAUSSIAN_SPEEDS.items() if dimension_named(unit) == found)
             return found * SPEED ** next(powers, 0)
         return found
-
-    def _own(self, name: str) -> Dimension | None:
-        return self.declared.get(name) or self.stated.get(name) or self.listed.get(name)
 
     def _constant(self, name: str) -> Dimension | None:
         title = CONSTANT_SYMBOLS.get(name, "")
@@ -95,7 +97,7 @@ class DimensionScope:
     def _inherited(self, name: str) -> Dimension | None:
         """`\\Delta x`, `x_0` and `\\vec v` are like `x` and `v`."""
         match = INCREMENT.fullmatch(name) or VARIANT.fullmatch(name) or VECTOR.fullmatch(name)
-        parent = self._own(match[1]) if match else None
+        parent = self.symbols[match[1]].dimension if match else None
         if match is None or parent is None or any(source.basis == Basis.CONSTANT for source in parent.sources):
             return None
         return parent.citing(Source(Basis.CONVENTION, name, words=f"`{name}` is taken to be like `{match[1]}`"))
@@ -105,7 +107,7 @@ class DimensionScope:
         if found := self.known(name):
             return found
         # A word may be a unit, and the entries of an array need not be alike.
-        if name.startswith(r"\mathrm{") or (is_bold(name) and not self.declared):
+        if name.startswith(r"\mathrm{") or (is_bold(name) and not self.has_directives):
             return unknown()
         # `p(x)` and `p(y)` may be different functions.
         return self.open.setdefault(node if node.kind == Kind.CALL else name, unknown())
@@ -122,26 +124,3 @@ class DimensionScope:
         units = [unit for name, own in SYSTEMS.items() if f"{name} units" in self.topics for unit in own]
         units += [unit for name, unit in SET_TO_ONE.items() if f"{name} = 1" in self.topics]
         return (*map(dimension_named, units), *self.normalized)
-
-
-def in_words(dimension: Dimension) -> str:
-    """As in "an energy (M L^2 T^-2)"."""
-    if dimension == DIMENSIONLESS:
-        return "dimensionless"
-    name = next((name for name, own in QUANTITIES.items() if dimension_named(own.unit) == dimension), "")
-    return f"{'an' if name[0] in 'aeiou' else 'a'} {name} ({dimension})" if name else f"of dimension {dimension}"
-
-
-def origin(source: Source) -> str:
-    """Why a symbol has its dimension."""
-    return {
-        Basis.DIRECTIVE: "as a `dim` directive says",
-        Basis.VALUE: "from the unit of its value",
-        Basis.PRINTED: "as printed",
-        Basis.PROSE: "from the unit that the text gives"
-        if source.words == "its unit"
-        else f"from the words “{source.words}”",
-        Basis.CONSTANT: f"as {source.words}",
-        Basis.CONVENTION: f"since {source.words}",
-        Basis.EQUATION: f"inferred from `{source.words}`",
-    }[source.basis]

@@ -1,15 +1,15 @@
-"""The last questions before an alarm: does the step hold on another domain or reading, and does mpmath agree?"""
+"""Whether a failing equation holds after all on another domain, under another reading or with other facts."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from slipcheck.checks.doubts import equations as weighing
-from slipcheck.checks.doubts.equations import Case
+from slipcheck.checks.doubts.equations import Case, is_numerical, partial_failure_counts, visible
 from slipcheck.checks.repair.search import Repair
 from slipcheck.checks.trials import Trial, attempt, imposing
 from slipcheck.checks.values import rounding
 from slipcheck.document.step import Step
-from slipcheck.expr.errors import UndecidedError, UndefinedError
+from slipcheck.evidence import Reason, Remark, remark
+from slipcheck.expr.errors import OUT_OF_WORK, UndecidedError, UndefinedError
 from slipcheck.expr.facts import Fact, Facts, is_value
 from slipcheck.lower.lowering import Options
 from slipcheck.numeric.compare import confirm, free_names, is_stated, observe
@@ -20,59 +20,54 @@ LONG, READING_SHARE = 12, 4
 OTHER_DOMAINS = [Sample(500 + seed, style) for seed, style in enumerate(("signed",) * 4 + ("whole",) * 4)]
 
 
-def other_explanation(case: Case, repair: Repair | None, failed: list[Trial]) -> str:
-    """Why the step may be right after all, or nothing."""
+def other_explanation(case: Case, repair: Repair | None, failed: list[Trial]) -> Reason | None:
     step, trial, budget = case.step, case.trial, case.step.budget()
     if repair and rounding.only_rounds(repair.edit, case.sides):
-        return "a term may have been rounded"
+        return remark("rounded-term")
     everywhere = attempt(trial.reading, trial.facts, budget, trial.options, thorough=True)
-    if not everywhere.differs and not (everywhere.comparison and weighing.partial_failure_counts(case, repair)):
-        return everywhere.error or "it holds for some values and fails for others"
+    if not everywhere.differs and not (everywhere.comparison and partial_failure_counts(case, repair)):
+        return everywhere.obstacle or remark("some-values")
     if not case.reworked and any(other.comparison and not other.differs and other.facts.equations for other in failed):
-        return "it holds for some solutions of an earlier equation"
-    unstated = not all(is_stated(case.problem, name) for name in weighing.visible(free_names(case.problem)))
+        return remark("some-solutions")
+    unstated = not all(is_stated(case.problem, name) for name in visible(free_names(case.problem)))
     if unstated and everywhere.differs and not step.must_hold and (domain := _other_domain(case, budget)):
-        return f"it holds for {domain} values"
+        return remark("other-domain", domain)
     # One changed sign or digit that makes a long step hold everywhere says more than a value at which it holds.
-    general = repair and weighing.is_numerical(repair) and sum(side.size for side in case.sides) > LONG
+    general = repair and is_numerical(repair) and sum(side.size for side in case.sides) > LONG
     for reason, other in _other_trials(case, budget, with_values=not general):
         miss = rounding.measure_miss(other, other.reading.value, False, budget)
-        if other.agrees or (miss and (rounding.is_rounded(miss, False) or rounding.rounding_excuse(miss))):
+        if other.agrees or (miss and (rounding.is_rounded(miss, False) or rounding.rounding_doubt(miss))):
             return reason
     if budget.work <= 0:
-        return "the budget for this step ran out; try --deep"
+        return OUT_OF_WORK
     assert trial.comparison is not None
     confirmed = confirm(case.problem, trial.comparison.witness, step.budget())
-    return "" if confirmed else "a second evaluation did not confirm the difference"
+    return None if confirmed else remark("unconfirmed")
 
 
-def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tuple[str, Trial]]:
+def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tuple[Remark, Trial]]:
     step, reading, facts = case.step, case.trial.reading, case.trial.facts
     for other in step.readings():
         if not other.supported:
-            changed = [
-                f"{question} as {answer}"
-                for question, answer in other.answers
-                if (question, answer) not in reading.answers
-            ]
+            changed = tuple(remark("as", *answer[:2]) for answer in other.answers if answer not in reading.answers)
             # With `e` as a variable an integral may diverge, and one such reading must not use up the budget.
             with budget.capped(step.budget().work // READING_SHARE) as share:
                 trial = attempt(other, facts, share)
-            yield f"it holds only if we read {' and '.join(changed)}", trial
+            yield remark("other-reading", changed), trial
     if with_values and (values := tuple(filter(is_value, step.retracted))):
         special = replace(facts, definitions=(*facts.definitions, *values))
-        yield f"it holds only for `{values[0]}`", attempt(reading, special, budget)
+        yield remark("special-value", values[0]), attempt(reading, special, budget)
     for fact in (fact for fact in step.retracted if with_values or not is_value(fact)):
         for flagged in _with_flagged(step, fact):
-            yield "it follows from a line that is already flagged", attempt(reading, flagged, budget)
+            yield remark("carried"), attempt(reading, flagged, budget)
     if step.must_hold:
         return
     if any(not fact.firm for fact in facts.conditions):
-        yield "it fails only under an earlier condition", attempt(reading, replace(facts, conditions=()), budget)
+        yield remark("earlier-condition"), attempt(reading, replace(facts, conditions=()), budget)
     if case.trial.used and not facts.equations and not case.has_arrays:
-        yield "it fails only with an earlier value", attempt(reading, replace(facts, definitions=()), budget)
-    if case.has_symbolic_arrays and step.facts.named("matrix", "operator").isdisjoint(free_names(case.problem)):
-        yield "it holds if the matrices commute", attempt(reading, facts, budget, Options(commuting=True))
+        yield remark("earlier-value"), attempt(reading, replace(facts, definitions=()), budget)
+    if case.has_symbolic_arrays and step.facts.symbols.named("matrix", "operator").isdisjoint(free_names(case.problem)):
+        yield remark("commuting"), attempt(reading, facts, budget, Options(commuting=True))
 
 
 def _with_flagged(step: Step, fact: Fact) -> Iterator[Facts]:

@@ -1,19 +1,18 @@
-"""The one place that decides whether an equation that fails is a slip. Everything here errs towards silence.
-
-A failure is a slip if nothing silences it, there is no objection, and either it is plain by itself or a convincing
-small edit makes it true.
-"""
+"""Signs that a failing equation is no slip: in the text around it, in its facts, and in the edit that mends it."""
 
 import math
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
-from slipcheck.checks.doubts.notations import other_notation
+from slipcheck.checks.doubts.notations import NOTATIONS
 from slipcheck.checks.doubts.omissions import only_omits
 from slipcheck.checks.repair.search import Repair
 from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role, concludes_a_solution, names_in_passing
 from slipcheck.checks.trials import Trial
 from slipcheck.document.step import Sides, Step
+from slipcheck.evidence import Reason, Remark, remark
 from slipcheck.expr import tree
+from slipcheck.expr.errors import Obstacle
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Fact, head_name
 from slipcheck.expr.tree import Kind, Node
@@ -23,15 +22,12 @@ from slipcheck.numeric.compare import free_names, is_stated
 from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import SIGN
 from slipcheck.prose.cues import Cue
+from slipcheck.read.readings import Meaning
 from slipcheck.read.unknown_macros import unknown_macro
 
 # Physicists set these to 1 without warning.
 SILENT_CONSTANTS = frozenset({"c", r"\hbar", "G", "k_{B}", r"\epsilon_{0}", r"\varepsilon_{0}", r"\mu_{0}"})
-QUIET_CUES = {
-    Cue.MISTAKE: "the text may be quoting a mistake",
-    Cue.EXERCISE: "it is part of an exercise",
-    Cue.RESTRICTED: "the words after it restrict it in a way that we cannot read",
-}
+QUIET_CUES = {Cue.MISTAKE: "mistake", Cue.EXERCISE: "exercise", Cue.RESTRICTED: "restricted"}
 # No unstated fact looks like one of these edits.
 TELLING_EDITS = frozenset({"sign", "number", "fraction", "function", "bound", "order"})
 SMALLEST_IDENTITY, SMALLEST_NEAR_MISS = 16, 9
@@ -85,72 +81,61 @@ def visible(names: frozenset[str]) -> frozenset[str]:
     return frozenset(name for name in names if name != SIGN and "~" not in name)
 
 
-def silence(step: Step) -> str:
-    """Why no value of this claim may raise an alarm, or nothing."""
+def doubts_in_text(step: Step) -> list[Reason]:
+    """The signs that the text does not present a claim as true, whatever its sides are."""
     if unknown := unknown_macro(step.link.left.run + step.link.right.run):
-        return unknown
-    if step.must_hold:
-        return ""
-    if "other algebra" in step.facts.topics:
-        return "the text speaks of an algebra with other rules"
-    if step.link.left.hedged or step.link.right.hedged:
-        return "a side may be cut short, or may leave something out"
-    return next((reason for cue, reason in QUIET_CUES.items() if cue in step.cues), "")
+        return [Obstacle(unknown)]
+    names = ["other-algebra"] * ("other algebra" in step.facts.topics)
+    names += ["hedged"] * (step.link.left.hedged or step.link.right.hedged)
+    names += [name for cue, name in QUIET_CUES.items() if cue in step.cues]
+    return [] if step.must_hold else [remark(name) for name in names]
 
 
-def objection(case: Case) -> str:
-    """Why the failure is no slip, whatever a repair might show; or nothing."""
-    step = case.step
+def doubts_about_sides(case: Case) -> list[Remark]:
+    """The signs that the sides are not meant to be equal as they were read, even if an edit would make them so."""
+    step, (left, right), used = case.step, case.sides, case.trial.used
     if step.must_hold:
-        return ""
-    if Cue.APPROXIMATION in step.cues and not case.is_closed and Kind.ORDER not in case.sides[1].kinds:
-        return "the text announces an approximation"
-    if (
-        Cue.ROUNDED in step.cues
+        return []
+    arithmetic = (Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER)
+    whole_numbers = all(part.kind in arithmetic or part.text.isdigit() for part in tree.walk(left, right))
+    seen = {
+        "announced-approximation": Cue.APPROXIMATION in step.cues and not (case.is_closed or Kind.ORDER in right.kinds),
+        "announced-rounding": Cue.ROUNDED in step.cues
         and case.is_closed
-        and case.sides[1].kind == Kind.NUMBER
-        and "." not in case.sides[1].text
-    ):
-        return "the text says that the result is rounded"
-    if _differs_by_half_turns(case):
-        return "the angles differ by whole half turns"
-    if "coordinates" in step.facts.topics and Kind.DOT in case.sides[0].kinds | case.sides[1].kinds:
-        return "the product may be taken with the metric"
-    if _has_nested_choices(case.sides):
-        return "the signs may be chosen independently"
-    if step.is_later and _has_second_order(case):
-        return "products of differentials may have been dropped"
-    if Cue.UNIT_FOLLOWS in step.cues and not case.sides[1].free and not step.following:
-        return "the unit after it may rescale it"
-    whole_numbers = all(
-        part.kind in (Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER) or part.text.isdigit()
-        for part in tree.walk(*case.sides)
-    )
-    if "number base" in step.facts.topics and whole_numbers:
-        return "the text speaks of another base, or of division with remainder"
-    if "loose equality" in step.facts.topics:
-        return "the text lets constants or factors change from line to line"
-    if any(not fact.firm for fact in case.trial.used if fact not in step.facts.conditions):
-        return "it fails only with an earlier fact that may no longer hold"
-    if Cue.VARIANT in step.cues and not step.is_later and any(fact.sign == "=" for fact in case.trial.used):
-        return "it may be another case or convention than the earlier equation"
-    if all(map(_is_literal, case.sides)):
-        return "nothing is worked out, so it may be a contradiction, or equality of another kind"
-    if case.role in (Role.REWRITING, Role.STATEMENT) and only_omits(case.sides):
-        return "it only leaves something out, which may be small, zero or one"
-    if reason := other_notation(step, case.sides):
-        return reason
+        and right.kind == Kind.NUMBER
+        and "." not in right.text,
+        "half-turns": _differs_by_half_turns(case),
+        "metric": "coordinates" in step.facts.topics and Kind.DOT in left.kinds | right.kinds,
+        "independent-signs": _has_nested_choices(case.sides),
+        "second-order": step.is_later and _has_second_order(case),
+        "unit-follows": Cue.UNIT_FOLLOWS in step.cues and not right.free and not step.following,
+        "number-base": "number base" in step.facts.topics and whole_numbers,
+        "loose-equality": "loose equality" in step.facts.topics,
+        "stale-fact": any(not fact.firm for fact in used if fact not in step.facts.conditions),
+        "variant": Cue.VARIANT in step.cues and not step.is_later and any(fact.sign == "=" for fact in used),
+        "literal": all(map(_is_literal, case.sides)),
+        "omission": case.role in (Role.REWRITING, Role.STATEMENT) and only_omits(case.sides),
+        **{name: is_used(step, case.sides) for name, is_used in NOTATIONS.items()},
+    }
+    return [*(remark(name) for name in seen if seen[name]), *_strange_symbols(case)]
+
+
+def _strange_symbols(case: Case) -> Iterator[Remark]:
     if case.role == Role.CONSEQUENCE:
-        new = symbols_of(case.sides) - {
-            name for fact in case.trial.used for name in fact.left.mentions | fact.right.mentions
-        }
-        return f"{_names(new)} did not appear in the lines before" if new else ""
-    if constants := [name for name in case.new | case.lost if INTEGRATION_CONSTANT.fullmatch(name)]:
-        if any(map(has_integration_constant, case.sides)):
-            return f"`{constants[0]}` may be a constant of integration"
+        known = {name for fact in case.trial.used for name in fact.left.mentions | fact.right.mentions}
+        if new := symbols_of(case.sides) - known:
+            yield _about("new-symbols", new)
+        return
+    constants = [name for name in case.new | case.lost if INTEGRATION_CONSTANT.fullmatch(name)]
+    if constants and any(map(has_integration_constant, case.sides)):
+        yield remark("integration-constant", constants[0])
     uses = [part.text for part in tree.find(Kind.SYMBOL, case.sides[1])]
-    lonely = {name for name in case.new if uses.count(name) < 2}
-    return f"it may rest on an unstated fact about {_names(case.new)}" if len(lonely) > 1 else ""
+    if sum(uses.count(name) < 2 for name in case.new) > 1:
+        yield _about("unstated-fact", case.new)
+
+
+def _about(name: str, symbols: Set[str]) -> Remark:
+    return remark(name, tuple(sorted(symbols)[:4]))
 
 
 def _is_literal(side: Node) -> bool:
@@ -178,38 +163,32 @@ def _has_second_order(case: Case) -> bool:
         small = [Kind.DIFFERENTIAL in child.kinds for child in part.children]
         if (part.kind == Kind.POWER and small[0]) or (part.kind == Kind.MULTIPLY and sum(small) > 1):
             return True
-    return any(
-        question == "`d` before a letter" and answer == "a variable" for question, answer in case.trial.reading.answers
-    )
+    return any(answer.letter == "d" and answer.meaning == Meaning.VARIABLE for answer in case.trial.reading.answers)
 
 
-def doubt(case: Case) -> str:
-    """Why the failure needs a repair to show that it is a slip; nothing if it is plain by itself."""
+def doubt_without_repair(case: Case) -> Remark | None:
+    """Why a failure that no edit mends may be no slip."""
     step, role = case.step, case.role
     if step.must_hold:
-        return ""
+        return None
     if role == Role.CONSEQUENCE:
         solved = case.problem.unknown is not None and case.problem.unknown.alone and len(case.trial.used) == 1
         # Where one side stays as it was, the other must have been worked out.
         kept = step.in_derivation and step.previous is not None and step.previous.right == case.sides[1]
         polynomial = all(Kind.FUNCTION not in fact.left.kinds for fact in case.trial.used)
         listed = bool(step.alternatives) and concludes_a_solution(step) and polynomial
-        return (
-            ""
-            if solved and (step.link.joint in ARROWS or kept or listed)
-            else "we could not derive it from the lines before"
-        )
+        return None if solved and (step.link.joint in ARROWS or kept or listed) else remark("underived")
     if case.problem.guessed:
-        return "the text does not say which symbols vary"
+        return remark("guessed-dependence")
     if case.new:
-        return f"it may rest on an unstated fact about {_names(case.new)}"
+        return _about("unstated-fact", case.new)
     # The `u` of `u(t - a)` may be a function that the text takes for granted.
-    applied = any(f"`{name}` before" in question for name in case.lost for question, _ in case.trial.reading.answers)
+    applied = any(answer.letter in case.lost for answer in case.trial.reading.answers)
     # Under a limit, a bare `y` may stand for a function of the variable.
     operates = role == Role.COMPUTATION and not case.sides[0].kinds.isdisjoint(OPERATORS - {Kind.LIMIT})
     if case.lost and (len(case.lost) > 1 or applied or not operates or case.lost & SILENT_CONSTANTS):
-        return f"it may use values of {_names(case.lost)} that we don't know"
-    return "" if _is_plain(case) else "the sides differ, but no small slip explains it, so a fact may be missing"
+        return _about("unknown-values", case.lost)
+    return None if _is_plain(case) else remark("no-repair")
 
 
 def _is_plain(case: Case) -> bool:
@@ -229,10 +208,6 @@ def _is_plain(case: Case) -> bool:
         return functions_only and not conditional and not case.has_symbolic_arrays
     announced = Cue.REWRITING in step.cues and Cue.CONDITION not in step.cues and not step.is_later
     return case.role == Role.IDENTITY or (case.role == Role.REWRITING and announced and not step.previous)
-
-
-def _names(names: frozenset[str] | set[str]) -> str:
-    return ", ".join(f"`{name}`" for name in sorted(names)[:4])
 
 
 def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
@@ -301,7 +276,7 @@ def may_be_near_miss(step: Step, trial: Trial) -> bool:
     (left, right), facts = trial.reading.value[:2], [fact for fact in trial.used if fact.sign == "="]
     size = left.size + right.size
     # An approximation drops terms. It is not one sign or digit from exact, unless it is very short.
-    if not trial.differs or silence(step) or (Cue.APPROXIMATION in step.cues and size < SMALLEST_IDENTITY):
+    if not trial.differs or doubts_in_text(step) or (Cue.APPROXIMATION in step.cues and size < SMALLEST_IDENTITY):
         return False
     if not facts:
         posed = not step.cues.isdisjoint((Cue.CONDITION, Cue.PASSING, Cue.SYSTEM)) or step.link.joint == "system"

@@ -18,11 +18,6 @@ STARRED_FUNCTION = re.compile(r"(?:log|ln|lg)\^\{(?:\*|\\star|\+)\}")
 NUMBER_SET = re.compile(r"\\mathbb\{[NZQRC]\}")
 
 
-def other_notation(step: Step, sides: Sides) -> str:
-    """What else a failing equation may mean, or nothing."""
-    return next((meaning for is_used, meaning in NOTATIONS if is_used(step, sides)), "")
-
-
 def _spelled(step: Step) -> tuple[str, str]:
     return spell(step.link.left.run), spell(step.link.right.run)
 
@@ -107,17 +102,17 @@ def _counts_whole_ones(step: Step, sides: Sides) -> bool:
     return divides and result == math.floor(value)
 
 
-NOTATIONS: tuple[tuple[Callable[[Step, Sides], bool], str], ...] = (
-    (_is_idly_bracketed, "the brackets may denote a cycle, an ideal or a Legendre symbol"),
-    (_crosses_letters, "the letters may be vectors"),
-    (_stars_a_logarithm, "the logarithm may be iterated or cut off"),
-    (_has_number_set, "it may be about sets"),
-    (_counts_primes, "`\\pi` may count primes"),
-    (_has_intervals, "the pairs may be intervals"),
-    (_omits_limits, "the integral may be over a whole range that is not shown"),
-    (_gains_second_order, "the product of differentials may be a wedge, or an Itô term"),
-    (_differentiates_a_conjugate, "the derivative may hold the conjugate fixed"),
-    (_adds_percentage, "the percentage may be of the amount before it"),
-    (_works_in_percent, "the other side may be in percent too"),
-    (_counts_whole_ones, "the result may be a quotient or a count, rounded down or up"),
-)
+NOTATIONS: dict[str, Callable[[Step, Sides], bool]] = {
+    "idle-brackets": _is_idly_bracketed,
+    "crossed-letters": _crosses_letters,
+    "starred-logarithm": _stars_a_logarithm,
+    "number-set": _has_number_set,
+    "prime-counting": _counts_primes,
+    "intervals": _has_intervals,
+    "omitted-limits": _omits_limits,
+    "wedge": _gains_second_order,
+    "fixed-conjugate": _differentiates_a_conjugate,
+    "added-percentage": _adds_percentage,
+    "in-percent": _works_in_percent,
+    "whole-count": _counts_whole_ones,
+}

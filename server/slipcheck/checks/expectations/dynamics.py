@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from slipcheck.checks.demands import (
     doubt_about,
-    failed,
     first_unmet,
     met,
     quoted,
@@ -12,20 +11,21 @@ from slipcheck.checks.demands import (
     try_demand,
     undecided,
     unknown_functions,
+    unmet,
 )
 from slipcheck.checks.expectations.subject import Subject, equations_in
 from slipcheck.checks.expectations.symmetry import written_out
 from slipcheck.checks.solutions import differential
-from slipcheck.checks.solutions.differential import Equation, symbols_behind
+from slipcheck.checks.solutions.differential import Equation
 from slipcheck.checks.solutions.proposals import Proposal
 from slipcheck.document.account import Account
 from slipcheck.document.step import Sides, try_reading
+from slipcheck.evidence import Evidence, remark
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
-from slipcheck.expr.facts import Fact, Facts, head_name
+from slipcheck.expr.facts import Fact, Facts, head_name, symbols_behind
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter
-from slipcheck.findings import Outcome
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.parse.links import Link
 from slipcheck.read.readings import Lexicon
@@ -68,7 +68,9 @@ def _equations(stated: list[Fact], sought: frozenset[str]) -> list[Equation]:
     return links
 
 
-def solves(node: Node, facts: Facts, account: Account, subject: Subject, stated: list[Fact], budget: Budget) -> Outcome:
+def solves(
+    node: Node, facts: Facts, account: Account, subject: Subject, stated: list[Fact], budget: Budget
+) -> Evidence:
     name = head_name(subject.head) if subject.head else ""
     equations = _equations(stated, frozenset({name, tree.base_name(name)}))
     proposal = _proposal((subject.head or tree.ZERO, node), facts, equations, _formulas(account, subject, facts))
@@ -83,17 +85,16 @@ def solves(node: Node, facts: Facts, account: Account, subject: Subject, stated:
     demand, trial = first_unmet(proposal.demands(proposal.sides), budget)
     if trial.agrees:
         parts = (*(own.fact for own in proposal.equations), *proposal.conditions)
-        return met(f"it solves {', '.join(map(quoted, parts[:4]))}", trial)
+        return met(remark("solves-all", ", ".join(map(quoted, parts[:4]))), trial)
     if trial.comparison and (unknown := unknown_functions(trial) - proposal.unknowns):
-        return undecided(f"it depends on what `{min(unknown)}` is", f"let {min(unknown)}(x) = ...")
+        return undecided(remark("unknown-function", min(unknown)), f"let {min(unknown)}(x) = ...")
     if doubt := doubt_about(trial, budget):
         return undecided(doubt)
     missing, new = proposal.parameters - proposal.symbols, proposal.constants & proposal.sides[1].free
     if missing and (new := frozenset(filter(lambda own: not own[0].isupper() and own[0] != "c", new))):
-        return undecided(f"it depends on how `{min(new)}` is related to `{min(missing)}`", f"let {min(new)} = ...")
-    verb = "meet" if demand.source in proposal.conditions else "solve"
-    message = f"it does not {verb} {quoted(demand.source)}: the residual is {residual(trial, budget)}"
-    return failed(message, trial, "not-a-solution")
+        return undecided(remark("unknown-relation", min(new), min(missing)), f"let {min(new)} = ...")
+    name, left = "does-not-meet" if demand.source in proposal.conditions else "does-not-solve", residual(trial, budget)
+    return unmet(remark(name, quoted(demand.source), remark("residual", left)), trial, "not-a-solution")
 
 
 def _formulas(account: Account, subject: Subject, facts: Facts) -> dict[str, Fact]:
@@ -123,7 +124,7 @@ def _proposal(sides: Sides, facts: Facts, equations: list[Equation], formulas: d
     return Proposal(sides, equations, differential.facts_beside(facts, equations, [name]), unknown, partners)
 
 
-def conserved_under(node: Node, facts: Facts, stated: list[Fact], budget: Budget) -> Outcome:
+def conserved_under(node: Node, facts: Facts, stated: list[Fact], budget: Budget) -> Evidence:
     equations = _equations(stated, frozenset(name.rstrip("'") for name in node.free) - {"t"})
     # After `v = \dot x`, an equation for `v` moves `x` too.
     linking = [fact for fact in facts.definitions if any(fact.name in own.unknowns for own in equations)]
@@ -138,18 +139,18 @@ def conserved_under(node: Node, facts: Facts, stated: list[Fact], budget: Budget
     if quantity.free.isdisjoint(unknowns):
         raise UndecidedError(f"the formula does not contain `{min(unknowns)}`")
     trial = try_demand(differential.constancy(quantity, equations, facts), budget)
-    names = " and ".join(quoted(own.fact) for own in equations[:3])
+    names = tuple(quoted(own.fact) for own in equations[:3])
     if trial.agrees:
-        return met(f"it is constant under {names}", trial)
+        return met(remark("conserved", names), trial)
     parameters = symbols_behind(facts, frozenset().union(*(own.parameters for own in equations)))
-    others = quantity.free - unknowns - variables - facts.named("constant")
+    others = quantity.free - unknowns - variables - facts.symbols.named("constant")
     loose = {name for name in others if core_letter(name) in (STATES if name in parameters else MOVING)}
     loose -= {name for name in loose if name.endswith("_{0}")}
     if trial.comparison and (open_names := loose | (unknown_functions(trial) - unknowns)):
         name = min(open_names)
-        return undecided(f"the equations do not say how `{name}` changes", f"let {name} = ...")
+        return undecided(remark("unknown-motion", name), f"let {name} = ...")
     if len(equations) < len(unknowns):
-        return undecided("there are fewer equations than unknowns")
+        return undecided(remark("few-equations"))
     if doubt := doubt_about(trial, budget):
         return undecided(doubt)
-    return failed(f"it is not constant under {names}: its rate of change is {residual(trial, budget)}", trial)
+    return unmet(remark("not-conserved", names, residual(trial, budget)), trial)

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from slipcheck.checks.demands import Demand, both_values, doubt_about, failed, met, together, try_demand, undecided
+from slipcheck.checks.demands import Demand, both_values, doubt_about, met, together, try_demand, undecided, unmet
 from slipcheck.checks.trials import Trial
 from slipcheck.document.step import Sides
+from slipcheck.evidence import Evidence, Remark, remark
 from slipcheck.expr import tree
 from slipcheck.expr.facts import Facts
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.findings import Outcome
 from slipcheck.numeric import matrices
 from slipcheck.numeric.compare import compare, free_names
 from slipcheck.numeric.evaluate import Budget
@@ -46,17 +46,17 @@ PROPERTIES = {
 }
 
 
-def has_properties(node: Node, facts: Facts, names: list[str], budget: Budget) -> Outcome:
+def has_properties(node: Node, facts: Facts, names: list[str], budget: Budget) -> Evidence:
     # The matrix is lowered alone, since an adjoint that we add must not make its letters complex.
     alone = try_demand(Demand((node, node), facts), budget)
     if alone.problem is None or alone.comparison is None:
-        return undecided(alone.error)
+        return undecided(alone.obstacle)
     value, matrix = alone.comparison.witness.left, alone.problem.sides[0]
     if type(value) is not Matrix:
         letters = ", ".join(sorted(node.free))
-        return undecided("the formula is not known to be a matrix", f"assume {letters} matrix" if letters else "")
+        return undecided(remark("not-a-matrix"), f"assume {letters} matrix" if letters else "")
     if value.rows != value.columns:
-        return failed(f"it is not {names[0]}: it is {matrices.describe(value)}, which is not square")
+        return unmet(remark("not-square", names[0], matrices.describe(value)))
     size = range(value.rows)
     identity = Node(Kind.MATRIX, str(value.rows), tuple(tree.number(int(i == j)) for i in size for j in size))
     reasons, trials = [], []
@@ -66,17 +66,17 @@ def has_properties(node: Node, facts: Facts, names: list[str], budget: Budget) -
         trials.append(trial)
         if not trial.agrees:
             if not (reason := _unspecified(trial) or doubt_about(trial, budget)):
-                return failed(
-                    f"it is not {name}: {PROPERTIES[name].compared} differ, {both_values(trial, budget)}", trial
+                return unmet(
+                    remark("lacks-property", name, PROPERTIES[name].compared, both_values(trial, budget)), trial
                 )
             reasons.append(reason)
-    return undecided(reasons[0]) if reasons else met(f"it is {', '.join(names)}", together(trials))
+    return undecided(reasons[0]) if reasons else met(remark("has-properties", tuple(names)), together(trials))
 
 
-def _unspecified(trial: Trial) -> str:
+def _unspecified(trial: Trial) -> Remark | None:
     assert trial.problem is not None
     for name in sorted(free_names(trial.problem)):
         domain = trial.problem.model.domain(name)
         if domain.shape and not domain.properties:
-            return f"it depends on properties of `{name}` that the text does not state"
-    return ""
+            return remark("unknown-properties", name)
+    return None

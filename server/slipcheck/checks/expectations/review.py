@@ -9,21 +9,21 @@ from pathlib import Path
 from slipcheck.checks.demands import other_readings, undecided
 from slipcheck.checks.expectations import dynamics, symmetry
 from slipcheck.checks.expectations.matrix_properties import PROPERTIES, has_properties
-from slipcheck.checks.expectations.subject import Subject, budget_for, claim_at, expectations_in, subject_of
+from slipcheck.checks.expectations.subject import Subject, budget_for, expectations_in, subject_of
 from slipcheck.checks.expectations.tables import TableError, load_text, read_table
 from slipcheck.checks.expectations.trajectory import conserved_along
 from slipcheck.document.account import Account, Review
 from slipcheck.document.step import Sides
-from slipcheck.expr.errors import UndecidedError, UndefinedError, UnreadableError
+from slipcheck.evidence import Evidence, Mark, remark
+from slipcheck.expr.errors import TOO_DEEP, Obstacle, UndecidedError, UndefinedError, UnreadableError, obstacle_of
 from slipcheck.expr.facts import Facts
 from slipcheck.expr.tree import Kind
-from slipcheck.findings import Label, Outcome, Span
+from slipcheck.findings import Label, Span
 from slipcheck.limits import LimitError
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.prose.sentences import REFERENCE
 from slipcheck.read.directives import DirectiveError, known_word, read_expression, read_mathematics, split_list
 from slipcheck.read.reader import readings
-from slipcheck.results import Verdict
 from slipcheck.sources.source import UnreadableFileError
 
 ARROW = re.compile(r"\\(?:to|rightarrow|longrightarrow|mapsto)(?![a-zA-Z])|->|→|↦")
@@ -49,7 +49,7 @@ class Request:
 class Expectation:
     """The test gets one reading of the subject, followed by that of each of the directive's `expressions`."""
 
-    test: Callable[[Sides, Facts, Budget], Outcome]
+    test: Callable[[Sides, Facts, Budget], Evidence]
     expressions: tuple[str, ...] = ()
     constrained: bool = False  # it may rest on a stated equation, such as `a^2 + b^2 = 1`
 
@@ -63,13 +63,13 @@ def review(account: Account) -> Review:
                 continue
             request = Request(account, item, word, rest.strip(), subject_of(account, item), result)
             with account.guard(f"expect:{item}") as refusal:
-                outcome = undecided(refusal) if refusal else _judge_or_report(request)
+                evidence = undecided(Obstacle(refusal)) if refusal else _judge_or_report(request)
         except DirectiveError as error:
-            outcome = str(error)
-        if isinstance(outcome, str):
-            result.problems.append(Label(Span(0, len(account.passage.items[item].text), item), outcome))
+            evidence = str(error)
+        if isinstance(evidence, str):
+            result.problems.append(Label(Span(0, len(account.passage.items[item].text), item), evidence))
         else:
-            result.claims.append(claim_at(account, item, outcome))
+            result.expectations[item] = evidence
     return result
 
 
@@ -86,44 +86,41 @@ def _plain(word: str) -> str:
     return SYNONYMS.get(word, word)
 
 
-def _judge_or_report(request: Request) -> Outcome | str:
-    """The verdict, or what is wrong with the directive."""
+def _judge_or_report(request: Request) -> Evidence | str:
+    """The evidence, or what is wrong with the directive."""
     try:
-        outcome = _judge(request, READERS[request.word](request))
+        evidence = _judge(request, READERS[request.word](request))
     except DirectiveError as error:
         return str(error)
     except (UndecidedError, UndefinedError, UnreadableError, LimitError) as error:
-        outcome = undecided(str(error))
+        evidence = undecided(obstacle_of(error))
     except RecursionError:
-        outcome = undecided("the expression is nested too deeply")
-    if any(macro.outside for item in request.account.passage.items for macro in item.macros):
-        message = f"{outcome.verdict}; details are withheld because the text uses a macro from outside the project"
-        return Outcome(outcome.check, outcome.verdict, message, outcome.method, outcome.rule)
-    return outcome._replace(labels=(Label(request.subject.span, "it speaks of this"),))
+        evidence = undecided(TOO_DEEP)
+    return evidence._replace(marks=(Mark(request.subject.span, remark("subject")),))
 
 
-def _judge(request: Request, expectation: Expectation) -> Outcome:
-    """Verified under one supported reading; refuted only if under every reading and every stated equation."""
+def _judge(request: Request, expectation: Expectation) -> Evidence:
+    """It holds if it does under one supported reading, and fails if it does under all, with each stated equation."""
     subject, budget = request.subject, budget_for(request.account)
     directive = request.account.passage.items[request.item]
     for text in expectation.expressions:
         read_expression(text, directive, subject.lexicon)
     if subject.side.error or subject.side.hedged:
-        return undecided(subject.side.error or "the formula may be cut short, or may leave something out")
+        return undecided(Obstacle(subject.side.error) if subject.side.error else remark("hedged-formula"))
     runs = [subject.side.run, *(read_mathematics(text, directive).loose[0].run for text in expectation.expressions)]
     found = list(readings(runs, subject.lexicon))
     first = found[0]
-    plain, *imposed = _fact_choices(subject.facts, first.value, expectation.constrained)
-    outcome = expectation.test(first.value, plain, budget)
-    attempts = [(first, facts) for facts in imposed] + [(own, plain) for own in other_readings(found)]
-    for reading, facts in attempts if outcome.verdict != Verdict.VERIFIED else ():
+    plain, *constrained = _fact_choices(subject.facts, first.value, expectation.constrained)
+    evidence = expectation.test(first.value, plain, budget)
+    attempts = [(first, facts) for facts in constrained] + [(own, plain) for own in other_readings(found)]
+    for reading, facts in attempts if not evidence.holds else ():
         try:
             other = expectation.test(reading.value, facts, budget)
         except (UndecidedError, UndefinedError, LimitError):
             continue
-        if other.verdict == Verdict.VERIFIED and _is_plausible(first.value, reading.value):
-            return other if reading.supported else undecided("it holds only under an unusual reading of the formula")
-    return outcome
+        if other.holds and _is_plausible(first.value, reading.value):
+            return other if reading.supported else undecided(remark("unusual-reading"))
+    return evidence
 
 
 def _is_plausible(first: Sides, other: Sides) -> bool:
@@ -173,7 +170,7 @@ def _limit(request: Request) -> Expectation:
         re.sub(r"\^\s*\{?[+-]\}?\s*$", "", point), request.account.passage.items[request.item], request.subject.lexicon
     )
 
-    def test(sides: Sides, facts: Facts, budget: Budget) -> Outcome:
+    def test(sides: Sides, facts: Facts, budget: Budget) -> Evidence:
         if sides[2].kind != Kind.LIMIT:
             raise DirectiveError(f"cannot read `{point.strip()}` as the point of a limit")
         return symmetry.limit(sides[0], facts, sides[1], sides[2], budget)
@@ -191,7 +188,7 @@ def _parity(request: Request) -> Expectation:
 def _homogeneous(request: Request) -> Expectation:
     degree, names = _parts(request, r"(?:of\s+degree\s+(.+?)\s+)?in\s+(.+)", "homogeneous of degree 2 in x, y")
 
-    def test(sides: Sides, facts: Facts, budget: Budget) -> Outcome:
+    def test(sides: Sides, facts: Facts, budget: Budget) -> Evidence:
         return symmetry.homogeneity(sides[0], facts, sides[1] if degree else None, [*sides[2:]], budget)
 
     return Expectation(test, (degree or "0", *_variables(request, names)))
@@ -204,7 +201,7 @@ def _invariant(request: Request) -> Expectation:
         raise DirectiveError(f"state the substitution for each variable, as in `expect {usage}`")
     old = _variables(request, ", ".join(pair[0] for pair in pairs))
 
-    def test(sides: Sides, facts: Facts, budget: Budget) -> Outcome:
+    def test(sides: Sides, facts: Facts, budget: Budget) -> Evidence:
         changes = dict(zip(sides[1 : 1 + len(old)], sides[1 + len(old) :], strict=True))
         return symmetry.invariance(sides[0], facts, changes, budget)
 
@@ -254,7 +251,7 @@ def _along(request: Request, text: str) -> Expectation:
     except TableError as error:
         raise UndecidedError(f"cannot use `{name}`: {error}") from None
 
-    def test(sides: Sides, facts: Facts, budget: Budget) -> Outcome:
+    def test(sides: Sides, facts: Facts, budget: Budget) -> Evidence:
         try:
             return conserved_along(sides[0], facts, table, tolerance, budget)
         except TableError as error:

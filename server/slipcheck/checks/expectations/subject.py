@@ -8,13 +8,11 @@ from slipcheck.document.step import read_sides, try_reading
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Fact, Facts
 from slipcheck.expr.tree import Node
-from slipcheck.findings import Finding, Outcome, Span
+from slipcheck.findings import Span
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.parse.links import Side
 from slipcheck.read.directives import DirectiveError
 from slipcheck.read.readings import Lexicon
-
-EQUATIONS = words.EQUALS | words.DEFINES | words.APPROXIMATES
 
 
 @dataclass(frozen=True)
@@ -61,15 +59,15 @@ def subject_of(account: Account, directive: int) -> Subject:
         # The first link's facts hold the formula's earlier rows and its "where" clauses, but not its own chain.
         return Subject(item, last.link.right, head[0] if head else None, last.lexicon, _merged(facts, first.facts))
     formula = account.formulas[item]
-    sides = formula.loose or [link.right for link in formula.links if link.sign in EQUATIONS]
+    sides = formula.loose or [link.right for link in formula.links if link.sign in words.EQUATIONS]
     if not sides:
         raise DirectiveError(formula.refusal or "the formula after `expect` has no right-hand side")
-    return Subject(item, sides[-1], None, facts.lexicon(), facts)
+    return Subject(item, sides[-1], None, Lexicon(facts.symbols, facts.topics), facts)
 
 
 def equations_in(account: Account, item: int) -> list[Judged]:
     """The equals signs of a formula, apart from those in its notes."""
-    own = [judged for judged in account.judged if judged.item == item and judged.step.link.sign in EQUATIONS]
+    own = [judged for judged in account.judged if judged.item == item and judged.step.link.sign in words.EQUATIONS]
     return [judged for judged in own if judged.step.link.joint != "note"] or own
 
 
@@ -83,14 +81,9 @@ def _merged(before: Facts, within: Facts) -> Facts:
         definitions=tuple(definitions.values()),
         equations=both(before.equations, within.equations),
         conditions=both(before.conditions, within.conditions),
-        traits=before.traits | within.traits,
+        symbols=before.symbols.merged(within.symbols),
     )
 
 
 def budget_for(account: Account) -> Budget:
     return Budget(limits.CLAIM_WORK * (limits.DEEP_FACTOR if account.options.deep else 1))
-
-
-def claim_at(account: Account, directive: int, outcome: Outcome) -> Finding:
-    """A directive as a claim of its own. It belongs to no derivation, so it gets a number that none has."""
-    return Finding(directive, 0, Span(0, len(account.passage.items[directive].text)), (outcome,), -1 - directive)

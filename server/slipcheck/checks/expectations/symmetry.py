@@ -9,30 +9,29 @@ from slipcheck.checks.demands import (
     Demand,
     both_values,
     doubt_about,
-    failed,
     met,
     quoted,
     together,
     try_demand,
     undecided,
     unknown_functions,
+    unmet,
     without,
 )
 from slipcheck.checks.solutions.differential import bare
 from slipcheck.checks.trials import Trial
+from slipcheck.evidence import Evidence, Remark, Result, remark
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
 from slipcheck.expr.facts import Facts, reaching
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.findings import Outcome
 from slipcheck.lower.definitions import expand_all
 from slipcheck.lower.vector_calculus import AXES
 from slipcheck.numeric import matrices
 from slipcheck.numeric.backends import BALLS
 from slipcheck.numeric.binders import infinite_sign
 from slipcheck.numeric.evaluate import Budget
-from slipcheck.results import Verdict
 
 SCALE = tree.symbol("scale")
 
@@ -52,24 +51,23 @@ def _freed(node: Node, facts: Facts, variables: list[Node]) -> tuple[Node, Facts
     return body, facts
 
 
-def _ruling(trial: Trial, holds: str, fails: str, budget: Budget) -> Outcome:
+def _ruling(trial: Trial, holds: Remark, fails: Remark, budget: Budget) -> Evidence:
     if trial.agrees:
         return met(holds, trial)
     moving = {part.children[0].text for part in tree.find(Kind.DERIVATIVE, *trial.reading.value)}
     if trial.comparison and (unknown := unknown_functions(trial) - moving):
-        return undecided(f"it depends on what `{min(unknown)}` is", f"let {min(unknown)}(x) = ...")
+        return undecided(remark("unknown-function", min(unknown)), f"let {min(unknown)}(x) = ...")
     if doubt := doubt_about(trial, budget):
         return undecided(doubt)
-    return failed(f"{fails}: {both_values(trial, budget)}", trial)
+    return unmet(remark("because", fails, both_values(trial, budget)), trial)
 
 
-def limit(node: Node, facts: Facts, expected: Node, approach: Node, budget: Budget) -> Outcome:
+def limit(node: Node, facts: Facts, expected: Node, approach: Node, budget: Budget) -> Evidence:
     """`approach` is a LIMIT node that gives the variable, the point and the side."""
     _, variable, point = approach.children
     facts = without(facts, [variable.text])
     expected = written_out(expected, facts)
     body, facts = _freed(node, facts, [variable])
-    where = f"as `{latex(variable)}` tends to {quoted(point)}"
     leading = variable.text in expected.free
 
     def tried(function: Node, value: Node, side: str) -> Trial:
@@ -77,15 +75,16 @@ def limit(node: Node, facts: Facts, expected: Node, approach: Node, budget: Budg
 
     # An expected value that still holds the variable is the leading behaviour.
     function, value = (tree.divide(body, expected), tree.ONE) if leading else (body, expected)
-    holds = f"it {'behaves like' if leading else 'tends to'} {quoted(expected)} {where}"
-    fails = f"its ratio to {quoted(expected)} does not tend to 1" if leading else f"its limit is not {quoted(expected)}"
+    values = (quoted(expected), latex(variable), quoted(point))
+    holds = remark("behaves-like" if leading else "tends-to", *values)
+    fails = remark("other-ratio" if leading else "other-limit", *values)
     trial = tried(function, value, approach.text)
     if trial.comparison:
-        return _ruling(trial, holds, f"{fails} {where}", budget)
+        return _ruling(trial, holds, fails, budget)
     from_above = not approach.text and point == tree.ZERO and _is_positive(variable, facts)
     if from_above and (above := tried(function, value, "+")).comparison:
-        return _ruling(above, f"{holds} from above", f"{fails} {where}", budget)
-    return _unbounded_or_split(function, value, approach, facts, budget, f"{fails} {where}") or undecided(trial.error)
+        return _ruling(above, remark("from-above", holds), fails, budget)
+    return _unbounded_or_split(function, value, approach, facts, budget, fails) or undecided(trial.obstacle)
 
 
 def _is_positive(variable: Node, facts: Facts) -> bool:
@@ -95,16 +94,16 @@ def _is_positive(variable: Node, facts: Facts) -> bool:
         for fact in facts.conditions
         if fact.sign != r"\ne"
     ]
-    if (tree.ZERO, variable) in bounds or variable.text in facts.named("positive"):
+    if (tree.ZERO, variable) in bounds or variable.text in facts.symbols.named("positive"):
         return True
-    return variable.text not in {*AXES, *facts.named("real", "complex")} and not any(
+    return variable.text not in {*AXES, *facts.symbols.named("real", "complex")} and not any(
         variable in pair for pair in bounds
     )
 
 
 def _unbounded_or_split(
-    function: Node, value: Node, approach: Node, facts: Facts, budget: Budget, fails: str
-) -> Outcome | None:
+    function: Node, value: Node, approach: Node, facts: Facts, budget: Budget, fails: Remark
+) -> Evidence | None:
     """Refute a limit that is infinite, or wrong from one side. `1 / (1 + |f|^2)` has a finite limit either way."""
     _, variable, point = approach.children
     infinite = bool(infinite_sign(value))
@@ -115,14 +114,14 @@ def _unbounded_or_split(
         trial = try_demand(Demand(sides, facts), budget)
         real = trial.comparison is not None and all(trial.comparison.witness.real)
         if real and not trial.agrees and not unknown_functions(trial) and not doubt_about(trial, budget):
-            origin = {"+": "from above ", "-": "from below ", "": ""}[side]
+            origin = remark("side", "above" if side == "+" else "below") if side else None
             assert trial.comparison is not None
             unbounded = BALLS.magnitude(trial.comparison.witness.left) < -50
-            return failed(f"{fails}: {origin}it {'grows without bound' if unbounded else 'has another limit'}", trial)
+            return unmet(remark("because", fails, remark("unbounded" if unbounded else "another-limit", origin)), trial)
     return None
 
 
-def parity(node: Node, facts: Facts, word: str, variables: list[Node], budget: Budget) -> Outcome:
+def parity(node: Node, facts: Facts, word: str, variables: list[Node], budget: Budget) -> Evidence:
     """Several variables are reflected together; failing that, each alone."""
     body, facts = _freed(node, facts, variables)
     names = ", ".join(map(quoted, variables))
@@ -134,12 +133,13 @@ def parity(node: Node, facts: Facts, word: str, variables: list[Node], budget: B
     trial, other = reflected(variables, word), "odd" if word == "even" else "even"
     singly = [reflected([one], word) for one in variables] if not trial.agrees and len(variables) > 1 else []
     if singly and all(own.agrees for own in singly):
-        return met(f"it is {word} in each of {names}", together(singly))
-    opposite = f" but {other}" if not trial.agrees and reflected(variables, other).agrees else ""
-    return _ruling(trial, f"it is {word} in {names}", f"it is not {word}{opposite} in {names}", budget)
+        return met(remark("parity-in-each", word, names), together(singly))
+    is_opposite = not trial.agrees and reflected(variables, other).agrees
+    fails = remark("other-parity", word, other, names) if is_opposite else remark("no-parity", word, names)
+    return _ruling(trial, remark("parity", word, names), fails, budget)
 
 
-def homogeneity(node: Node, facts: Facts, degree: Node | None, variables: list[Node], budget: Budget) -> Outcome:
+def homogeneity(node: Node, facts: Facts, degree: Node | None, variables: list[Node], budget: Budget) -> Evidence:
     """With no degree, any will do."""
     body, facts = _freed(node, facts, variables)
     names = ", ".join(map(quoted, variables))
@@ -149,16 +149,17 @@ def homogeneity(node: Node, facts: Facts, degree: Node | None, variables: list[N
         return try_demand(Demand((larger, tree.multiply(tree.power(factor, power), body)), facts), budget)
 
     if degree is not None and (stated := scaled(SCALE, degree)).agrees:
-        return met(f"it is homogeneous of degree {latex(degree)} in {names}", stated)
+        return met(remark("homogeneous", latex(degree), names), stated)
     found = _degree(scaled(tree.TWO, tree.ZERO))
     actual = scaled(SCALE, tree.number(found)) if found is not None else None
     has_degree = actual is not None and actual.agrees
     if degree is None:
         if has_degree:
-            return met(f"it is homogeneous of degree {found} in {names}", actual)
-        return undecided(f"found no degree in {names}", "expect homogeneous of degree ... in ...")
-    fails = f"its degree in {names} is {found}, not" if has_degree else f"in {names} it is not homogeneous of degree"
-    return _ruling(stated, "", f"{fails} {latex(degree)}", budget)
+            return met(remark("homogeneous", found, names), actual)
+        return undecided(remark("no-degree", names), "expect homogeneous of degree ... in ...")
+    wanted = latex(degree)
+    fails = remark("other-degree", names, found, wanted) if has_degree else remark("not-homogeneous", names, wanted)
+    return _ruling(stated, remark("homogeneous", wanted, names), fails, budget)
 
 
 def _degree(doubled: Trial) -> Fraction | None:
@@ -172,17 +173,16 @@ def _degree(doubled: Trial) -> Fraction | None:
     return Fraction(math.log2(usable[0])).limit_denominator(24) if usable else None
 
 
-def invariance(node: Node, facts: Facts, changes: Mapping[Node, Node], budget: Budget) -> Outcome:
+def invariance(node: Node, facts: Facts, changes: Mapping[Node, Node], budget: Budget) -> Evidence:
     names = [old.text for old in changes if old.kind == Kind.SYMBOL]
     images = {old: written_out(new, without(facts, names)) for old, new in changes.items()}
     body, facts = _freed(node, facts, list(changes))
     trial = try_demand(Demand((transformed(body, images), body), facts), budget)
-    outcome = _ruling(trial, "the substitution leaves it unchanged", "the substitution changes it", budget)
+    evidence = _ruling(trial, remark("invariant"), remark("not-invariant"), budget)
     unexplained = sorted(frozenset().union(*(new.free for new in images.values())) - body.free - set(names))
-    if outcome.verdict == Verdict.REFUTED and len(unexplained) > 1:
-        note = f"{', '.join(f'`{name}`' for name in unexplained)} were taken as independent; relate them with `let`"
-        return outcome._replace(notes=(*outcome.notes, note))
-    return outcome
+    if evidence.result == Result.FAILS and len(unexplained) > 1:
+        return evidence._replace(notes=(*evidence.notes, remark("independent", tuple(unexplained))))
+    return evidence
 
 
 def transformed(node: Node, changes: Mapping[Node, Node]) -> Node:

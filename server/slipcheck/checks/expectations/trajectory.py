@@ -4,16 +4,16 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 
-from slipcheck.checks.demands import failed, met, quoted, undecided, without
+from slipcheck.checks.demands import met, quoted, undecided, unmet, without
 from slipcheck.checks.expectations.symmetry import written_out
 from slipcheck.checks.expectations.tables import Table, TableError
 from slipcheck.checks.solutions.differential import bare
+from slipcheck.evidence import Evidence, remark
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError, UndefinedError
 from slipcheck.expr.facts import Facts
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.findings import Outcome
 from slipcheck.lower.lowering import lower
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.binders import new_point
@@ -37,7 +37,7 @@ class State:
     value: float
 
 
-def conserved_along(node: Node, facts: Facts, table: Table, tolerance: float, budget: Budget) -> Outcome:
+def conserved_along(node: Node, facts: Facts, table: Table, tolerance: float, budget: Budget) -> Evidence:
     """Raises TableError or UndecidedError."""
     if len(table.rows) < 2:
         raise TableError(f"it has {'only one state' if table.rows else 'no states'}, and drift needs two")
@@ -52,12 +52,12 @@ def conserved_along(node: Node, facts: Facts, table: Table, tolerance: float, bu
     worst = max(states, key=lambda state: abs(state.value - first.value))
     kind, scale = _scale(problem.sides[0], first, min(values), max(values))
     drift = abs(worst.value - first.value) / scale
-    summary = f"first {first.value:.10g}, last {values[-1]:.10g}, least {min(values):.10g}, greatest {max(values):.10g}"
+    summary = remark("extremes", first.value, values[-1], min(values), max(values))
     if drift <= tolerance:
-        return met(f"its {kind} drift over {len(states)} states is {drift:.3g}, within {tolerance:g}: {summary}")
+        return met(remark("steady", kind, len(states), drift, tolerance, summary))
     if not _is_confirmed(problem, first, worst, budget):
-        return undecided("a second evaluation did not confirm the drift")
-    return failed(f"its {kind} drift is {drift:.3g} at line {worst.line} of the data, over {tolerance:g}: {summary}")
+        return undecided(remark("unconfirmed-drift"))
+    return unmet(remark("drifts", kind, drift, worst.line, tolerance, summary))
 
 
 def _scale(quantity: Node, first: State, least: float, greatest: float) -> tuple[str, float]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from slipcheck.checks.oracle.question import Place
 from slipcheck.checks.witness import format_value
+from slipcheck.evidence import Result
 from slipcheck.expr.errors import UndecidedError, UndefinedError
 from slipcheck.numeric.backends import BALLS, Backend, Scalar, precision
 from slipcheck.numeric.binders import new_point
@@ -15,7 +16,6 @@ from slipcheck.numeric.compare import BITS
 from slipcheck.numeric.evaluate import Budget, Point
 from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import Sample
-from slipcheck.results import Verdict
 
 ANSWER_BYTES = 100_000
 PRECISIONS, ENOUGH_BITS = (BITS, 4 * BITS, 16 * BITS), 80
@@ -38,7 +38,7 @@ class Run:
 class Pair(NamedTuple):
     """The formula and the oracle at one point."""
 
-    verdict: Verdict
+    result: Result
     place: Place
     point: Point
     ours: Scalar
@@ -61,15 +61,15 @@ def compare_run(run: Run, budget: Budget) -> list[Pair]:
             scale = size or max(sizes) or 1
             gap, allowed = abs(ours - theirs), BALLS.number(run.tolerance).real * scale
             slack = abs(BALLS.number(theirs)) * sys.float_info.epsilon + sys.float_info.min + error
-            unclear = Verdict.REFUTED if gap > allowed + slack else Verdict.INCONCLUSIVE
-            verdict = Verdict.VERIFIED if gap + slack <= allowed else unclear
-            pairs.append(Pair(verdict, place, point, ours, theirs, error, float(gap / scale)))
+            unclear = Result.FAILS if gap > allowed + slack else Result.UNKNOWN
+            result = Result.HOLDS if gap + slack <= allowed else unclear
+            pairs.append(Pair(result, place, point, ours, theirs, error, float(gap / scale)))
     return pairs
 
 
 def worst_of(pairs: list[Pair]) -> Pair:
-    """The pair whose verdict is that of the run."""
-    return max(pairs, key=lambda pair: (pair.verdict == Verdict.REFUTED, pair.verdict != Verdict.VERIFIED, pair.gap))
+    """The pair whose result is that of the run."""
+    return max(pairs, key=lambda pair: (pair.result == Result.FAILS, pair.result != Result.HOLDS, pair.gap))
 
 
 def point_at(backend: Backend, formula: Problem, place: Place, budget: Budget) -> Point:

@@ -9,15 +9,16 @@ from itertools import islice
 from pathlib import Path
 
 from slipcheck.checks import witness
-from slipcheck.checks.expectations.subject import Subject, budget_for, claim_at, expectations_in, subject_of
+from slipcheck.checks.expectations.subject import Subject, budget_for, expectations_in, subject_of
 from slipcheck.checks.oracle.answer import Pair, Run, at_place, compare_run, point_at, worst_of
 from slipcheck.checks.oracle.question import MATCHES, Question, lower_formula, pose, read_matches
 from slipcheck.document.account import Account, Review
 from slipcheck.document.step import Sides
+from slipcheck.evidence import Evidence, Mark, Reason, Remark, Result, doubted, failing, holding, remark, untested
 from slipcheck.expr import tree
-from slipcheck.expr.errors import UndecidedError, UndefinedError, UnreadableError
+from slipcheck.expr.errors import Obstacle, UndecidedError, UndefinedError, UnreadableError
 from slipcheck.expr.tree import Kind
-from slipcheck.findings import Label, Outcome, Span
+from slipcheck.findings import Label, Span
 from slipcheck.limits import LimitError
 from slipcheck.numeric.backends import BALLS, floats, precision
 from slipcheck.numeric.compare import BITS
@@ -26,7 +27,6 @@ from slipcheck.programs import ProgramError, find_executable, run_program
 from slipcheck.read.directives import DirectiveError, known_word
 from slipcheck.read.reader import readings
 from slipcheck.read.readings import Reading
-from slipcheck.results import Verdict
 from slipcheck.settings import FILE_NAME, Program
 
 CHECK = "oracle"
@@ -43,11 +43,11 @@ def review(account: Account) -> Review:
         try:
             name, tolerance = read_matches(text, directive)
             subject = subject_of(account, item)
-            outcome = _consult(account, item, subject, _program(account, name), tolerance)
+            evidence = _consult(account, item, subject, _program(account, name), tolerance)
         except DirectiveError as error:
             result.problems.append(Label(Span(0, len(directive.text), item), str(error)))
-            outcome = _undecided(str(error))
-        result.claims.append(claim_at(account, item, outcome))
+            evidence = _undecided(Obstacle(str(error)))
+        result.expectations[item] = evidence
     return result
 
 
@@ -72,7 +72,7 @@ def sha256(text: str) -> str:
 
 
 def _hindrance(account: Account, subject: Subject) -> str:
-    if any(macro.outside for item in account.passage.items for macro in item.macros):
+    if account.passage.has_outside_macros:
         return "no oracle is asked about text that uses a macro from outside the project"
     return "the formula may be cut short, or may leave something out" if subject.side.hedged else ""
 
@@ -84,25 +84,24 @@ def _program(account: Account, name: str) -> Program:
     return programs[known_word(name, programs, "oracle")]
 
 
-def _consult(account: Account, item: int, subject: Subject, program: Program, tolerance: float) -> Outcome:
+def _consult(account: Account, item: int, subject: Subject, program: Program, tolerance: float) -> Evidence:
     if not account.options.allow_run:
-        return _undecided(f"the oracle `{program.name}` was not allowed to run; that takes `--allow-run`")
+        return _undecided(remark("not-allowed", program.name))
     try:
         request = question_for(account, item, subject, program.name).text()
         # Waiting is left outside the guards: the program has its own limit, and a guard's is for our work.
         digest = _program_digest(program)
         answer = run_program(program, request.encode()).decode("utf-8", "surrogateescape")
     except (UndecidedError, ProgramError) as error:
-        return _undecided(str(error))
+        return _undecided(Obstacle(str(error)))
     with account.guard(f"oracle answer:{item}") as refusal:
         try:
             run = Run(program.name, lower_formula(subject.node, subject.facts), tolerance, digest, request, answer)
-            outcome = _undecided(refusal) if refusal else _judge(run, subject, account)
+            evidence = _undecided(Obstacle(refusal)) if refusal else _judge(run, subject, account)
         except OBSTACLES as error:
-            outcome = _undecided(str(error))
-    hashes = {"program": digest, "input": sha256(request), "output": sha256(answer)}
-    note = "SHA-256 of the " + ", ".join(f"{part} {own[:HASH_DIGITS]}…" for part, own in hashes.items())
-    return outcome._replace(notes=(*outcome.notes, note), labels=(Label(subject.span, "it speaks of this"),))
+            evidence = _undecided(Obstacle(str(error)))
+    note = remark("hashes", *(own[:HASH_DIGITS] for own in (digest, sha256(request), sha256(answer))))
+    return evidence._replace(notes=(*evidence.notes, note), marks=(Mark(subject.span, remark("subject")),))
 
 
 def _program_digest(program: Program) -> str:
@@ -119,27 +118,24 @@ def _file_digest(path: Path) -> str:
     return ""
 
 
-def _judge(run: Run, subject: Subject, account: Account) -> Outcome:
-    """Verified under one supported reading; refuted only if under every reading that has values at these points."""
+def _judge(run: Run, subject: Subject, account: Account) -> Evidence:
+    """It holds if it does under one supported reading, and fails if it does under all that have values here."""
     pairs = compare_run(run, budget_for(account))
     worst = worst_of(pairs)
-    if worst.verdict == Verdict.VERIFIED:
-        return _verified(run, pairs, ())
-    if worst.verdict == Verdict.INCONCLUSIVE:
+    if worst.result == Result.HOLDS:
+        return _agreement(run, pairs, ())
+    if worst.result == Result.UNKNOWN:
         return _undecided(_too_coarse(run, worst))._replace(grounds=(run,))
     for reading, other, compared in _other_readings(run, subject, budget_for(account)):
-        verdict = worst_of(compared).verdict
-        if verdict == Verdict.VERIFIED and reading.supported:
-            answers = (
-                f"read {asked} as {answer}" for asked, answer in reading.answers if answer not in witness.OBVIOUS
-            )
-            return _verified(other, compared, tuple(answers))
-        if verdict != Verdict.REFUTED:
-            return _undecided(f"it may match `{run.oracle}` under another reading of the formula")
-    if excuse := _excuse(run, subject, pairs, budget_for(account)):
-        return _undecided(f"it differs from `{run.oracle}`, but {excuse}")
-    message = f"it differs from `{run.oracle}` by more than {run.tolerance:g}: {_both_values(worst)}"
-    return Outcome(CHECK, Verdict.REFUTED, message, "numeric", "oracle-mismatch", grounds=(run,))
+        result = worst_of(compared).result
+        if result == Result.HOLDS and reading.supported:
+            return _agreement(other, compared, witness.answers_of(reading))
+        if result != Result.FAILS:
+            return _undecided(remark("may-match", run.oracle))
+    if doubt := _doubt(run, subject, pairs, budget_for(account)):
+        return doubted(remark("mismatch-but", run.oracle, doubt), check=CHECK)
+    found = remark("mismatch", run.oracle, run.tolerance, _both_values(worst))
+    return failing(found, check=CHECK, rule="oracle-mismatch", grounds=(run,))
 
 
 def _other_readings(run: Run, subject: Subject, budget: Budget) -> Iterator[tuple[Reading[Sides], Run, list[Pair]]]:
@@ -149,27 +145,27 @@ def _other_readings(run: Run, subject: Subject, budget: Budget) -> Iterator[tupl
             yield reading, other, compare_run(other, share)
 
 
-def _excuse(run: Run, subject: Subject, pairs: list[Pair], budget: Budget) -> str:
-    """Why a difference may be no slip, or nothing."""
+def _doubt(run: Run, subject: Subject, pairs: list[Pair], budget: Budget) -> Remark | None:
+    """Why a difference may be no slip."""
     worst = worst_of(pairs)
-    differing = [pair for pair in pairs if pair.verdict == Verdict.REFUTED]
+    differing = [pair for pair in pairs if pair.result == Result.FAILS]
     if worst.place and all(
         pair.point.left_reals and not BALLS.is_real(pair.ours) and not pair.theirs.imag for pair in differing
     ):
-        return f"only where the formula is not real, as{at_place(worst.place)}; state its domain with `assume`"
+        return remark("unreal", at_place(worst.place))
     if called := _possible_functions(subject):
-        return f"`{min(called)}` may be a function; if it is a number, say so with `assume {min(called)} variable`"
+        return remark("maybe-function", min(called))
     if lapsed := [fact for fact in run.formula.used if not fact.firm and fact.sign == "="]:
-        return f"that rests on `{lapsed[0]}`, which may not hold here"
+        return remark("lapsed", lapsed[0])
     if ties := [fact for fact in subject.facts.equations if fact.free and fact.free <= worst.place.keys()]:
-        return f"the points do not satisfy `{ties[0]}`"
-    return "" if _is_confirmed(run, worst, budget) else "a second evaluation did not confirm the difference"
+        return remark("untied", ties[0])
+    return None if _is_confirmed(run, worst, budget) else remark("unconfirmed")
 
 
 def _possible_functions(subject: Subject) -> set[str]:
     """Such as the `K` of `K(x + 1)`, unless the text gives it a value or a range, or the formula also has it bare."""
     known = {name for fact in subject.facts.conditions for name in fact.free}
-    known |= {fact.name for fact in subject.facts.definitions} | subject.lexicon.values
+    known |= {fact.name for fact in subject.facts.definitions} | subject.lexicon.symbols.values
     found: set[str] = set()
     for reading in islice(readings([subject.side.run], subject.lexicon), 1, MOST_READINGS):
         heads = [call.children[0].text for call in tree.find(Kind.CALL, *reading.value)]
@@ -190,14 +186,12 @@ def _is_confirmed(run: Run, pair: Pair, budget: Budget) -> bool:
     return abs(size - BALLS.magnitude(pair.ours - pair.theirs)) <= 2
 
 
-def _verified(run: Run, pairs: list[Pair], notes: tuple[str, ...]) -> Outcome:
-    where = f" at {len(pairs)} points" * (len(pairs) > 1)
-    message = f"it matches `{run.oracle}` within {run.tolerance:g}{where}"
+def _agreement(run: Run, pairs: list[Pair], notes: tuple[Remark, ...]) -> Evidence:
+    found = remark("matches", run.oracle, run.tolerance, remark("at-points", len(pairs)) if len(pairs) > 1 else None)
     symbols = json.loads(run.request)["symbols"]
-    ranges = [f"{_range(domain)} `{name}`" for name, domain in symbols.items()]
-    notes += (f"for {'; '.join(ranges[:8])}",) * bool(ranges)
-    notes += (f"the largest relative difference is {worst_of(pairs).gap:.1e}",)
-    return Outcome(CHECK, Verdict.VERIFIED, message, "numeric", notes=notes, grounds=(run,))
+    ranges = tuple(remark("range", _range(domain), (name,)) for name, domain in symbols.items())
+    notes += (remark("ranges", ranges[:8]),) * bool(ranges) + (remark("largest-gap", worst_of(pairs).gap),)
+    return holding(found, check=CHECK, notes=notes, grounds=(run,))
 
 
 def _range(domain: dict[str, str | float]) -> str:
@@ -205,16 +199,17 @@ def _range(domain: dict[str, str | float]) -> str:
     return f"{domain['kind']} ({' '.join(ends)})" if ends else str(domain["kind"])
 
 
-def _too_coarse(run: Run, pair: Pair) -> str:
-    cause = f"its stated error of {pair.error:.2g}" if pair.error else "the precision of the numbers"
-    return f"`{run.oracle}` cannot settle it within {run.tolerance:g}, given {cause}: {_both_values(pair)}"
+def _too_coarse(run: Run, pair: Pair) -> Remark:
+    if pair.error:
+        return remark("stated-error", run.oracle, run.tolerance, pair.error, _both_values(pair))
+    return remark("too-coarse", run.oracle, run.tolerance, _both_values(pair))
 
 
-def _both_values(pair: Pair) -> str:
+def _both_values(pair: Pair) -> Remark:
     values = (pair.ours, BALLS.number(pair.theirs))
     digits = next((n for n in (6, 10) if len({witness.format_value(value, n) for value in values}) > 1), 16)
-    return " against ".join(witness.format_value(value, digits) for value in values) + at_place(pair.place)
+    return remark("against", *(witness.format_value(value, digits) for value in values), None, at_place(pair.place))
 
 
-def _undecided(reason: str) -> Outcome:
-    return Outcome(CHECK, Verdict.INCONCLUSIVE, reason)
+def _undecided(reason: Reason) -> Evidence:
+    return untested(reason, check=CHECK)

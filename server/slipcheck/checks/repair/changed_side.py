@@ -1,4 +1,4 @@
-"""A line that copies one side of the line before has only rewritten the other, so the slip is looked for there."""
+"""Search for a repair in the side that differs from the previous line."""
 
 from slipcheck.checks.doubts.equations import INTRODUCING, is_rework
 from slipcheck.checks.repair.search import Repair, find_repair

@@ -6,52 +6,53 @@ No counterexample can be shown, so the search runs on the source text and the me
 import re
 from collections.abc import Iterator
 
-from slipcheck.checks.doubts import equations as weighing
+from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.checks.repair.search import edited_sides
 from slipcheck.checks.trials import attempt, imposing
-from slipcheck.document.step import Judgement, Step, try_reading
+from slipcheck.document.step import Step, try_reading
+from slipcheck.evidence import Evidence, failing, remark
 from slipcheck.expr import tree
+from slipcheck.expr.errors import Cause, Obstacle
 from slipcheck.expr.facts import is_atom
-from slipcheck.findings import Label, Outcome, Span
+from slipcheck.findings import Label, Span
 from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
-from slipcheck.results import Verdict
 
-# The failures that a slip can cause, and the words for each.
+# The obstacles that a slip can cause, and the remark for each.
 SYMPTOMS = {
-    "the value is infinite": "the right side is infinite",
-    "the integral does not converge": "the integral on the right does not converge numerically",
-    "the terms around the dots show no": "the terms before the dots follow no pattern",
-    "the orders above and below": "the orders above and below the derivative's bar differ",
-    "the numeric estimate is not accurate": "the right side does not converge numerically",
+    Cause.INFINITE: "infinite",
+    Cause.DIVERGENT_INTEGRAL: "divergent-integral",
+    Cause.NO_PATTERN: "no-pattern",
+    Cause.UNEQUAL_ORDERS: "unequal-orders",
+    Cause.INACCURATE: "inaccurate",
 }
 SITE = re.compile(r"(?<![_\d.])(?<!_\{)\d(?![\d.])|[+-]")
 MOST_EDITS, EDIT_SHARE = 24, 12
 
 
-def mend(step: Step, error: str) -> Judgement | None:
-    symptom = next((words for start, words in SYMPTOMS.items() if error.startswith(start)), "")
+def mend(step: Step, obstacle: Obstacle) -> Evidence | None:
+    symptom = SYMPTOMS.get(obstacle.cause)
     left = try_reading((step.link.left,), step.lexicon)
-    if not symptom or not left or step.link.sign != "=" or weighing.silence(step) or Cue.APPROXIMATION in step.cues:
+    if not symptom or not left or step.link.sign != "=" or doubts_in_text(step) or Cue.APPROXIMATION in step.cues:
         return None
     if is_atom(left[0]) and not any(fact.name in left[0].free for fact in step.facts.definitions):
         return None
     # A lone integral may converge for values of its parameters that the text takes for granted.
-    if "converge" in symptom and left[0].free and left[0].kinds.isdisjoint(tree.BINDERS):
+    diverges = obstacle.cause in (Cause.DIVERGENT_INTEGRAL, Cause.INACCURATE)
+    if diverges and left[0].free and left[0].kinds.isdisjoint(tree.BINDERS):
         return None
     budget, facts = step.budget(), imposing(step.facts)
     share = budget.work // EDIT_SHARE
     with budget.capped(share) as own:
-        if not attempt(Reading((left[0], tree.ZERO), True, ()), facts, own).comparison:
+        if not attempt(Reading((left[0], tree.ZERO)), facts, own).comparison:
             return None
     for edit in sorted(_edits(step), key=lambda edit: _is_copied(step, edit))[:MOST_EDITS]:
         if (sides := edited_sides(step, edit)) and budget.work > 0:
             with budget.capped(share) as own:
-                trial = attempt(Reading(sides, True, ()), facts, own)
+                trial = attempt(Reading(sides), facts, own)
             if trial.agrees:
-                message = f"{symptom}: it holds with `{edit.text}` in place of `{step.quote(*edit.span[:2])}`"
-                outcome = Outcome("value", Verdict.REFUTED, message, "numeric", "false-step", fix=edit)
-                return Judgement(outcome, trial.used)
+                repair = remark("replace", edit.text, step.quote(*edit.span[:2]))
+                return failing(remark("because", remark(symptom), repair), fix=edit, used=trial.used)
     return None
 
 

@@ -11,6 +11,7 @@ from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.edits import Edit, Site
 from slipcheck.checks.trials import Trial, attempt, branches, imposing
 from slipcheck.document.step import Sides, Step, try_reading
+from slipcheck.evidence import Remark, remark
 from slipcheck.expr import tree
 from slipcheck.expr.errors import OutOfWorkError, UndecidedError, UndefinedError
 from slipcheck.expr.facts import head_name
@@ -77,7 +78,7 @@ class Probe:
     @cached_property
     def _pinned(self) -> Point | None:
         """The point, with the value of each name and operator in the sides. Edits around those need no lowering."""
-        if any("up to a constant" in note for note in self.problem.notes) or len(self.problem.sides) > 2:
+        if self.problem.differentiated_by or len(self.problem.sides) > 2:
             return None
         atoms = list(dict.fromkeys(atom for side in self.sides for atom in _atoms(side)))
         try:
@@ -297,7 +298,7 @@ def checked_fix(step: Step, trial: Trial, repair: Repair, budget: Budget) -> Lab
     return repair.edit.fix if sides and (sides == repair.sides or _holds(step, trial, sides, budget)) else None
 
 
-def describe_repair(step: Step, repair: Repair) -> str:
+def describe_repair(step: Step, repair: Repair) -> Remark:
     """The edit in the author's notation, with enough around it to find it by."""
     edit = repair.edit
     node = edit.site.parent if not edit.text and edit.kind == "factor" and edit.site.parent else edit.site.node
@@ -305,10 +306,10 @@ def describe_repair(step: Step, repair: Repair) -> str:
         node = edit.site.parent if edit.site.parent.end else node
     if edit.kind == "term":
         change = edit.text.strip() or step.quote(edit.start, edit.end).lstrip("&\\ ")
-        return f"holds {'with' if edit.text else 'without'} the term `{change}`"
+        return remark("add-term" if edit.text else "drop-term", change)
     start, end = min(node.start, edit.start if edit.end else node.start), max(node.end, edit.end)
     text = step.formula.text
     new = " ".join((text[start : edit.start] + edit.text + text[edit.end : end]).split())
     if end - start > 60 or not edit.end:
-        return f"holds with a different {edit.kind} in `{step.quote(start, start + 40)}…`"
-    return f"holds with `{new}` in place of `{step.quote(start, end)}`"
+        return remark("change", edit.kind, step.quote(start, start + 40))
+    return remark("replace", new, step.quote(start, end))

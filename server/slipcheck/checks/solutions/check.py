@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 
 from slipcheck.checks import witness
 from slipcheck.checks.demands import (
@@ -14,7 +15,7 @@ from slipcheck.checks.demands import (
     try_demand,
     unknown_functions,
 )
-from slipcheck.checks.doubts import equations as weighing
+from slipcheck.checks.doubts.equations import SMALLEST_NEAR_MISS, doubts_in_text
 from slipcheck.checks.repair.residual import repair_solution, solution_fix
 from slipcheck.checks.repair.search import Repair, describe_repair
 from slipcheck.checks.roles import is_presented_as_consequence
@@ -22,14 +23,14 @@ from slipcheck.checks.solutions import differential
 from slipcheck.checks.solutions.differential import Equation
 from slipcheck.checks.solutions.proposals import CONSTANT, Proposal, equations_for, proposals
 from slipcheck.checks.trials import Trial
-from slipcheck.document.step import Judgement, Step, given, inconclusive
+from slipcheck.document.step import Step
+from slipcheck.evidence import Evidence, Mark, failing, holding, imposed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr.facts import Fact, head_name
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.findings import Label, Outcome, Span
+from slipcheck.findings import Span
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.prose.cues import Cue
-from slipcheck.results import Verdict
 
 COMPLEMENTARY = frozenset({"c", "h", "H", "hom", "homog", "comp", "cf", "CF", "tr"})
 PARTICULAR = frozenset({"p", "P", "part", "pi", "PI"})
@@ -41,7 +42,7 @@ MOST_EQUATIONS, LARGEST_WRONSKIAN = 3, 7
 
 
 @dataclass(frozen=True)
-class Result:
+class Attempt:
     """A proposal with the first demand that it does not meet, or its first demand if it meets all."""
 
     proposal: Proposal
@@ -53,7 +54,7 @@ class Result:
         return self.demand.source in self.proposal.conditions
 
 
-def check(step: Step) -> Judgement | None:
+def check(step: Step) -> Evidence | None:
     if step.link.sign != "=" or step.must_hold or step.link.right.hedged or step.link.left.hedged:
         return None
     if (stated := differential.read_equation(Fact("=", step.sides[0], step.sides[1]))) and (
@@ -62,7 +63,7 @@ def check(step: Step) -> Judgement | None:
         return found
     if step.is_later:
         return None
-    return given("a boundary condition") if _is_further_condition(step) else _judge_solution(step)
+    return imposed("boundary-condition") if _is_further_condition(step) else _judge_solution(step)
 
 
 def _boundary_values(step: Step) -> frozenset[str]:
@@ -78,14 +79,14 @@ def _is_further_condition(step: Step) -> bool:
     return any(equation.unknowns & names for equation in equations_for(step)[1])
 
 
-def _judge_equation(step: Step, equation: Equation) -> Judgement | None:
+def _judge_equation(step: Step, equation: Equation) -> Evidence | None:
     """A differential equation is a premise, even while an earlier formula for its unknown is still in scope."""
     formulas = [fact for fact in step.facts.definitions if fact.name in equation.unknowns]
     earlier = [own for own in equations_for(step)[1] if own.unknowns & equation.unknowns and not own.is_definition]
     if step.is_later:
-        return given("an equation of motion") if _is_newtons(equation) and not formulas and not earlier else None
+        return imposed("equation-of-motion") if _is_newtons(equation) and not formulas and not earlier else None
     if equation.unknowns & _boundary_values(step) and equation.occurrences > 1 and not earlier:
-        return given("a differential equation")
+        return imposed("differential-equation")
     if not formulas or len(formulas) < len(equation.unknowns) or equation.is_definition:
         return None
     first, *partners = formulas
@@ -97,7 +98,7 @@ def _judge_equation(step: Step, equation: Equation) -> Judgement | None:
     posed = not step.cues.isdisjoint((Cue.SOLVING, Cue.SOLUTION, Cue.PREMISE))
     is_new = (posed or bool(earlier)) if equation.occurrences > 1 else Cue.SOLVING in step.cues
     derived = is_presented_as_consequence(step)
-    return given("a differential equation") if is_new and result.trial.differs and not derived else None
+    return imposed("differential-equation") if is_new and result.trial.differs and not derived else None
 
 
 def _is_newtons(equation: Equation) -> bool:
@@ -109,24 +110,21 @@ def _is_newtons(equation: Equation) -> bool:
     return alone and simple and left.kind == Kind.MULTIPLY and orders[0] == [2] and orders[1] < [2]
 
 
-def _judge_solved(step: Step, result: Result, formulas: tuple[Fact, ...]) -> Judgement | None:
+def _judge_solved(step: Step, result: Attempt, formulas: tuple[Fact, ...]) -> Evidence | None:
     """The equation of "`y = \\sin 2x` is a solution of `y'' + 4y = 0`" carries the claim."""
     proposal, trial, solution = result.proposal, result.trial, quoted(formulas[0])
-    reading, notes = witness.reading_text(step, step.sides), witness.assumptions(trial)
+    details = {"reading": witness.reading_text(step, step.sides), "used": formulas, "grounds": trial.grounds}
     if trial.agrees:
-        outcome = Outcome("value", Verdict.VERIFIED, f"{solution} solves it", "numeric", reading=reading, notes=notes)
-        return Judgement(outcome._replace(grounds=trial.grounds), formulas)
+        return holding(remark("solved-by", solution), notes=witness.assumptions(trial), **details)
     open_ended = unknown_functions(trial) or not proposal.parameters <= proposal.symbols or proposal.constants
-    if open_ended or not trial.differs or weighing.silence(step) or not step.cues.isdisjoint(HEDGING):
+    if open_ended or not trial.differs or doubts_in_text(step) or not step.cues.isdisjoint(HEDGING):
         return None
     if doubt_about(trial, step.budget()):
         return None
-    message = f"{solution} does not solve it: the residual is {residual(trial, step.budget())}"
-    outcome = Outcome("value", Verdict.REFUTED, message, "numeric", "not-a-solution", reading=reading)
-    return Judgement(outcome._replace(grounds=trial.grounds), formulas)
+    return failing(remark("not-solved-by", solution, residual(trial, step.budget())), rule="not-a-solution", **details)
 
 
-def _judge_solution(step: Step) -> Judgement | None:
+def _judge_solution(step: Step) -> Evidence | None:
     wanted, known = equations_for(step)
     if not wanted or (Cue.PREMISE in step.cues and Cue.SOLUTION not in step.cues):
         return None
@@ -137,7 +135,7 @@ def _judge_solution(step: Step) -> Judgement | None:
         result = _best_result(step, proposal, known, budget)
         if result.trial.agrees:
             # Solving an earlier equation is no answer to a later one, but it is an excuse.
-            return _verify(step, result, budget) if not suspect or _is_part_of(suspect.proposal, proposal) else None
+            return _agreement(step, result, budget) if not suspect or _is_part_of(suspect.proposal, proposal) else None
         names_only = proposal.equations[0].is_definition and not proposal.parameters <= proposal.symbols
         if (not suspect and not names_only) or result.misses_condition:
             suspect = result
@@ -156,7 +154,7 @@ def _is_offered(step: Step, proposal: Proposal) -> bool:
     return any(map(CONSTANT.fullmatch, proposal.constants))
 
 
-def _best_result(step: Step, first: Proposal, known: list[Equation], budget: Budget) -> Result:
+def _best_result(step: Step, first: Proposal, known: list[Equation], budget: Budget) -> Attempt:
     """The result under a supported reading that solves the equation, or else under the likeliest."""
     result = _test(step, first, budget)
     if result.trial.agrees:
@@ -168,7 +166,7 @@ def _best_result(step: Step, first: Proposal, known: list[Equation], budget: Bud
     return result
 
 
-def _test(step: Step, proposal: Proposal, budget: Budget) -> Result:
+def _test(step: Step, proposal: Proposal, budget: Budget) -> Attempt:
     result = _run(proposal, budget)
     if not result.trial.agrees and proposal.conditions and proposal.constants:
         # A general solution has yet to be fitted to the conditions.
@@ -178,8 +176,8 @@ def _test(step: Step, proposal: Proposal, budget: Budget) -> Result:
     return result
 
 
-def _run(proposal: Proposal, budget: Budget) -> Result:
-    return Result(proposal, *first_unmet(proposal.demands(proposal.sides), budget))
+def _run(proposal: Proposal, budget: Budget) -> Attempt:
+    return Attempt(proposal, *first_unmet(proposal.demands(proposal.sides), budget))
 
 
 def _is_complementary(step: Step, proposal: Proposal) -> bool:
@@ -194,25 +192,27 @@ def _is_part_of(later: Proposal, earlier: Proposal) -> bool:
     return (one.sides[1] == tree.ZERO and one.sides[0] == other.sides[0]) or not later.parameters <= later.symbols
 
 
-def _verify(step: Step, result: Result, budget: Budget) -> Judgement | None:
+def _agreement(step: Step, result: Attempt, budget: Budget) -> Evidence | None:
     proposal = result.proposal
     if _fixes_constants(step, proposal) and not proposal.conditions:
         return None
     if _has_unseen_conditions(step, proposal):
-        return inconclusive("it solves the equation, but we could not find the initial conditions that fix it")
+        return untested(remark("unseen-conditions"))
     if _is_vacuous(result, budget) or _relates_solutions(step, proposal):
         return None
     if _has_idle_constant(proposal, budget):
-        return inconclusive("it solves the equation, but its constants are not independent, so it is not general")
-    stated = " and ".join(quoted(equation.fact) for equation in proposal.equations[:3])
-    message = f"it solves {'the homogeneous part of ' * proposal.homogeneous}{stated}"
+        return untested(remark("idle-constant"))
+    stated = tuple(quoted(equation.fact) for equation in proposal.equations[:3])
+    conditions = remark("with-conditions", tuple(map(quoted, proposal.conditions))) if proposal.conditions else None
+    found = remark("solves", (remark("homogeneous-part", stated),) if proposal.homogeneous else stated, conditions)
     if not proposal.unknown and proposal.order > 1:
-        message = f"it is a first integral of {stated}"
-    if proposal.conditions:
-        message += " with " + ", ".join(map(quoted, proposal.conditions))
-    reading, notes = witness.reading_text(step, proposal.sides), witness.assumptions(result.trial)
-    outcome = Outcome("value", Verdict.VERIFIED, message, "numeric", reading=reading, notes=notes)
-    return Judgement(outcome._replace(grounds=result.trial.grounds), _used(result))
+        found = remark("first-integral", stated, conditions)
+    return holding(found, **_details(step, result))
+
+
+def _details(step: Step, result: Attempt) -> dict[str, Any]:
+    reading = witness.reading_text(step, result.proposal.sides)
+    return witness.details(step, result.trial) | {"reading": reading, "used": _used(result)}
 
 
 def _relates_solutions(step: Step, proposal: Proposal) -> bool:
@@ -222,7 +222,7 @@ def _relates_solutions(step: Step, proposal: Proposal) -> bool:
     return bool(proposal.subscript) and relatives and any(fact.name == name for fact in step.facts.definitions)
 
 
-def _is_vacuous(result: Result, budget: Budget) -> bool:
+def _is_vacuous(result: Attempt, budget: Budget) -> bool:
     """Whether an implicit solution stays constant along any motion at all, so that the equation plays no part."""
     proposal, demand = result.proposal, result.demand
     curve = tuple(fact for fact in demand.facts.equations if not differential.read_equation(fact))
@@ -230,7 +230,7 @@ def _is_vacuous(result: Result, budget: Budget) -> bool:
     return not proposal.unknown and try_demand(unbound, budget).agrees
 
 
-def _used(result: Result) -> tuple[Fact, ...]:
+def _used(result: Attempt) -> tuple[Fact, ...]:
     stated = [*(equation.fact for equation in result.proposal.equations), *result.proposal.conditions]
     defining = [fact for fact in result.trial.used if fact in result.proposal.facts.definitions]
     # The scope files `y' = k` as a definition of `k`. Listing it as an equation too lets the solution become a fact.
@@ -279,7 +279,7 @@ def _has_idle_constant(proposal: Proposal, budget: Budget) -> bool:
     return try_demand(Demand((wronskian, tree.ZERO), proposal.facts), budget).agrees
 
 
-def _judge_failure(step: Step, result: Result, known: list[Equation], budget: Budget) -> Judgement | None:
+def _judge_failure(step: Step, result: Attempt, known: list[Equation], budget: Budget) -> Evidence | None:
     proposal = result.proposal
     if not _may_accuse(step, result) or _is_excused(step, result, known, budget):
         return None
@@ -289,21 +289,21 @@ def _judge_failure(step: Step, result: Result, known: list[Equation], budget: Bu
         is_slip = repair is not None or _is_plainly_wrong(step, result, budget)
     else:
         is_slip = repair is not None and repair.edit.kind in ("sign", "number")
-    return _refute(step, result, repair) if is_slip and not doubt_about(result.trial, step.budget()) else None
+    return _failure(step, result, repair) if is_slip and not doubt_about(result.trial, step.budget()) else None
 
 
-def _may_accuse(step: Step, result: Result) -> bool:
+def _may_accuse(step: Step, result: Attempt) -> bool:
     proposal, trial = result.proposal, result.trial
-    if not trial.differs or weighing.silence(step) or not step.cues.isdisjoint(HEDGING):
+    if not trial.differs or doubts_in_text(step) or not step.cues.isdisjoint(HEDGING):
         return False
     if unknown_functions(trial) - proposal.unknowns or not proposal.symbols & (proposal.variables | proposal.unknowns):
         return False
     if result.misses_condition and step.cues.isdisjoint(ANSWERING) and not _general_solution(step, proposal):
         return False
-    return _is_announced(step, result) or proposal.sides[1].size >= weighing.SMALLEST_NEAR_MISS
+    return _is_announced(step, result) or proposal.sides[1].size >= SMALLEST_NEAR_MISS
 
 
-def _is_announced(step: Step, result: Result) -> bool:
+def _is_announced(step: Step, result: Attempt) -> bool:
     """If not, only a long formula that is one sign or digit from a solution is a slip."""
     if step.cues.isdisjoint(ANNOUNCING | CONCLUDING) and step.link.joint not in ("implies", "iff"):
         return False
@@ -311,7 +311,7 @@ def _is_announced(step: Step, result: Result) -> bool:
     return all(fact.firm for fact in _used(result) if fact not in (*step.cited, *result.proposal.conditions))
 
 
-def _is_excused(step: Step, result: Result, known: list[Equation], budget: Budget) -> bool:
+def _is_excused(step: Step, result: Attempt, known: list[Equation], budget: Budget) -> bool:
     """Whether it solves something that the text may have meant instead."""
     proposal = result.proposal
     others = [replace(proposal, facts=replace(proposal.facts, definitions=()))]
@@ -322,7 +322,7 @@ def _is_excused(step: Step, result: Result, known: list[Equation], budget: Budge
     return any(_run(other, budget).trial.agrees for other in others)
 
 
-def _is_plainly_wrong(step: Step, result: Result, budget: Budget) -> bool:
+def _is_plainly_wrong(step: Step, result: Attempt, budget: Budget) -> bool:
     """With no small edit to show a slip, the text must leave no doubt about what is solved, and by what."""
     proposal = result.proposal
     if Cue.SOLUTION not in step.cues or not proposal.unknown or proposal.partners:
@@ -343,21 +343,14 @@ def _is_plainly_wrong(step: Step, result: Result, budget: Budget) -> bool:
     return adjacent and general and unforced
 
 
-def _refute(step: Step, result: Result, repair: Repair | None) -> Judgement:
-    proposal, left = result.proposal, residual(result.trial, step.budget())
-    stated = "the homogeneous part of " * proposal.homogeneous + quoted(result.demand.source)
-    message = f"it does not {'meet' if result.misses_condition else 'solve'} {stated}: "
-    message += f"it {describe_repair(step, repair)}" if repair else f"the residual is {left}"
-    outcome = Outcome(
-        "value",
-        Verdict.REFUTED,
-        message,
-        "numeric",
-        "not-a-solution",
-        reading=witness.reading_text(step, proposal.sides),
-        notes=witness.assumptions(result.trial),
-        labels=(Label(Span(step.link.right.start, step.link.right.end), f"this leaves the residual {left}"),),
+def _failure(step: Step, result: Attempt, repair: Repair | None) -> Evidence:
+    proposal, left, source = result.proposal, residual(result.trial, step.budget()), quoted(result.demand.source)
+    stated = remark("homogeneous-part", (source,)) if proposal.homogeneous else source
+    shown = describe_repair(step, repair) if repair else remark("residual", left)
+    return failing(
+        remark("does-not-meet" if result.misses_condition else "does-not-solve", stated, shown),
+        rule="not-a-solution",
+        marks=(Mark(Span(step.link.right.start, step.link.right.end), remark("leaves-residual", left)),),
         fix=solution_fix(step, repair, proposal.demands) if repair else None,
-        grounds=result.trial.grounds,
+        **_details(step, result),
     )
-    return Judgement(outcome, _used(result))

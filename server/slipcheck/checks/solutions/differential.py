@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from slipcheck.checks.demands import Demand, without
 from slipcheck.document.step import Sides
 from slipcheck.expr import tree
-from slipcheck.expr.facts import Fact, Facts, head_name, reaching
+from slipcheck.expr.facts import Fact, Facts, head_name
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.lower.vector_calculus import AXES
 
@@ -189,14 +189,8 @@ def facts_beside(facts: Facts, equations: list[Equation], free: Iterable[str] = 
     return replace(
         kept,
         conditions=tuple(fact for fact in kept.conditions if fact.free.isdisjoint(unknowns)),
-        traits=frozenset(known for known in kept.traits if known.name not in variables or known.trait != "function"),
+        symbols=kept.symbols.without({"function"}, variables),
     )
-
-
-def symbols_behind(facts: Facts, names: frozenset[str]) -> frozenset[str]:
-    """The undefined names that some names stand for."""
-    used = reaching(facts.definitions, names)
-    return names.union(*(fact.right.free for fact in used)) - {fact.name for fact in used}
 
 
 def variable_of(solution: Sides, equation: Equation) -> str:

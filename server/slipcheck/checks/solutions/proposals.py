@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from slipcheck.checks.demands import Demand
 from slipcheck.checks.solutions import differential
-from slipcheck.checks.solutions.differential import Equation, order_of, symbols_behind
+from slipcheck.checks.solutions.differential import Equation, order_of
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.expr import tree
-from slipcheck.expr.facts import Fact, Facts, head_name
+from slipcheck.expr.facts import Fact, Facts, head_name, symbols_behind
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.lower.lowering import INTEGRATION_CONSTANT
 from slipcheck.parse.links import read_formula

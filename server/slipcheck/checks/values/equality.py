@@ -1,13 +1,20 @@
-"""The value check for `=` and `\\approx`: verify if some supported reading holds, refute only if all fail."""
+"""The value check for `=` and `\\approx`: one supported reading that holds is enough; a failure needs all to fail."""
 
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 
 from slipcheck.checks import witness
-from slipcheck.checks.doubts import equations as weighing
 from slipcheck.checks.doubts.alternatives import other_explanation
-from slipcheck.checks.doubts.equations import Case
+from slipcheck.checks.doubts.equations import (
+    Case,
+    convinces,
+    doubt_without_repair,
+    doubts_about_sides,
+    doubts_in_text,
+    is_near_miss,
+    may_be_near_miss,
+)
 from slipcheck.checks.repair.changed_side import find_rework
 from slipcheck.checks.repair.search import Repair, checked_fix, describe_repair, find_repair, vanishes
 from slipcheck.checks.roles import Role, role_of
@@ -15,38 +22,36 @@ from slipcheck.checks.trials import Trial, attempt, branches, imposing, may_not_
 from slipcheck.checks.values import rounding
 from slipcheck.checks.values.rounding import Miss
 from slipcheck.checks.values.undecided import settle_undecided
-from slipcheck.document.step import Judgement, Step, given, inconclusive
+from slipcheck.document.step import Step
+from slipcheck.evidence import Evidence, Reason, Remark, doubted, failing, holding, imposed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Fact, Facts, head_name, relate
 from slipcheck.expr.tree import Kind
-from slipcheck.findings import Outcome
 from slipcheck.lower.domains import symbols_of
 from slipcheck.numeric.compare import is_costly
 from slipcheck.numeric.endpoints import failing_end, lone_pole
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.prose.cues import Cue
-from slipcheck.results import Verdict
 
 FAR, LARGEST_VANISHING, ENDS_SHARE = 0.1, 8, 8
 NEAR_MISS_TRIALS, NEAR_MISS_SHARE, COSTLY_NEAR_MISS_SHARE = 3, 25, 6
-PREMISE = "a definition, law or condition"
 
 
-def check(step: Step) -> Judgement | None:
+def check(step: Step) -> Evidence | None:
     if step.link.sign not in words.EQUALS | words.APPROXIMATES | {words.DEMANDED}:
         return None
-    left, right = step.sides
+    left = step.sides[0]
     if _is_fresh_definition(step):
-        return given(f"it defines `{head_name(left)}`")
-    if any({fact.left, fact.right} == {left, right} for fact in (*step.facts.definitions, *step.facts.equations)):
+        return imposed("defines", head_name(left))
+    if step.is_repeated:
         # A "where" clause was learnt ahead, for the formula before it.
         defines = head_name(left) and Cue.PREMISE in step.cues
-        return given(f"it defines `{head_name(left)}`" if defines else "it repeats an earlier equation")
+        return imposed("defines", head_name(left)) if defines else imposed("repeats")
     budget = step.budget()
-    holding, failed = search(step, budget)
-    return _verify(step, holding, budget) if holding else _judge_failure(step, failed, budget)
+    agreeing, failed = search(step, budget)
+    return _agreement(step, agreeing, budget) if agreeing else _judge_failure(step, failed, budget)
 
 
 def _is_fresh_definition(step: Step) -> bool:
@@ -65,25 +70,14 @@ def _is_special(step: Step) -> bool:
     )
 
 
-def _verify(step: Step, trial: Trial, budget: Budget, note: str = "") -> Judgement:
-    sides = trial.reading.value
-    if doubt := _doubt(step, trial, budget):
+def _agreement(step: Step, trial: Trial, budget: Budget, found: Remark | None = None) -> Evidence:
+    if doubt := _doubt_about_agreement(step, trial, budget):
         return doubt
-    values = [exact_value(side) for side in sides]
-    used = [fact for fact in trial.used if fact not in step.facts.conditions]
-    message = (
-        "it follows from " + ", ".join(f"`{_short(fact)}`" for fact in used[:3]) if used else "the two sides are equal"
-    )
-    outcome = Outcome(
-        "value",
-        Verdict.VERIFIED,
-        note or message,
-        "exact" if values[0] is not None and values[0] == values[1] else "numeric",
-        reading=witness.reading_text(step, sides),
-        notes=witness.assumptions(trial),
-        grounds=trial.grounds,
-    )
-    return Judgement(outcome, trial.used)
+    values = [exact_value(side) for side in trial.reading.value]
+    used = tuple(_short(fact) for fact in trial.used if fact not in step.facts.conditions)
+    method = "exact" if values[0] is not None and values[0] == values[1] else "numeric"
+    found = found or (remark("follows", used[:3]) if used else remark("equal"))
+    return holding(found, method=method, **witness.details(step, trial))
 
 
 def _short(fact: Fact) -> str:
@@ -91,7 +85,7 @@ def _short(fact: Fact) -> str:
     return text if len(text) <= 60 else text[:57] + "…"
 
 
-def _doubt(step: Step, trial: Trial, budget: Budget) -> Judgement | None:
+def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
     """Why agreement is not enough, if it is not."""
     sides, facts = trial.reading.value, trial.facts
     products = tree.find(Kind.MULTIPLY, *sides) + tree.find(Kind.POWER, *sides)
@@ -100,29 +94,27 @@ def _doubt(step: Step, trial: Trial, budget: Budget) -> Judgement | None:
         and not step.must_hold
         and any(len(product.free) > (product.kind == Kind.MULTIPLY) for product in products)
     ):
-        return inconclusive("the text speaks of an algebra with other rules")
+        return untested(remark("other-algebra"))
     if trial.agrees and may_not_commute(step, sides):
         careful = attempt(trial.reading, facts, budget, replace(trial.options, cautious=True))
         if careful.comparison and not careful.agrees:
             names = ", ".join(sorted(filter(might_be_array, symbols_of(sides))))
-            return inconclusive("it holds for numbers, but these symbols may not commute", f"assume {names} variable")
+            return untested(remark("may-not-commute"), directive=f"assume {names} variable")
     if trial.agrees and trial.problem:
         with budget.capped(step.budget().work // ENDS_SHARE) as share:
             if end := failing_end(trial.problem, share):
-                return inconclusive(f"it holds inside the stated domain, but fails at `{end[0]} = {end[1]:g}`")
+                return untested(remark("fails-at-end", *end))
             if Cue.UNIVERSAL in step.cues and (pole := lone_pole(trial.problem, share)):
-                return inconclusive(
-                    f"it is stated for all values, but the right side has none at `{pole[0]} = {pole[1]}`"
-                )
+                return untested(remark("pole", pole[0], pole[1]))
     if _is_vacuous(trial, budget):
-        return inconclusive("the earlier equations make both sides zero, which shows nothing")
+        return untested(remark("vacuous"))
     if len(sides) > 2 and len(facts.equations) == 1 and not _leads_back(step, trial, facts.equations[0], budget):
-        return inconclusive("one of the listed solutions does not satisfy the equation")
+        return untested(remark("false-root"))
     premise = (
         step.previous if step.link.joint == "iff" and not step.is_later and trial.used == (step.previous,) else None
     )
     if premise and not _leads_back(step, trial, premise, budget):
-        return inconclusive("it follows from the line before, but does not lead back to it")
+        return untested(remark("one-way"))
     return None
 
 
@@ -146,7 +138,7 @@ def _leads_back(step: Step, trial: Trial, premise: Fact, budget: Budget) -> bool
     return all(back.agrees or back.comparison is None for back in backwards)
 
 
-def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Judgement:
+def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Evidence:
     plain, approximate = failed[0], step.link.sign in words.APPROXIMATES
     if plain.comparison is None:
         return settle_undecided(step, plain)
@@ -156,59 +148,83 @@ def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Judgement
     exact = Cue.EXACT in step.cues and Cue.ROUNDED not in step.cues and not approximate
     for own, miss in misses if not exact else ():
         if miss and rounding.is_rounded(miss, approximate) and (not assigns or _derives(own)):
-            return _verify(step, own, budget, "it holds to the digits printed")
+            return _agreement(step, own, budget, remark("rounded"))
     decimals = any(map(rounding.is_decimal, tree.walk(*step.sides)))
     if not decimals and (reworked := _wrong_rework(step, failed, budget)):
         return reworked
     found = _by_role(step, failed, misses, budget)
-    if found.outcome.verdict == Verdict.REFUTED or approximate or decimals:
+    if found.is_disputed or approximate or decimals:
         return found
     return _near_miss(step, failed, budget) or found
 
 
-def _wrong_rework(step: Step, failed: list[Trial], budget: Budget) -> Judgement | None:
-    trial = _premised(step, failed) if step.previous and not weighing.silence(step) else None
+def _wrong_rework(step: Step, failed: list[Trial], budget: Budget) -> Evidence | None:
+    trial = _premised(step, failed) if step.previous and not doubts_in_text(step) else None
     if trial is None:
         return None
     with budget.capped(step.budget().work // NEAR_MISS_SHARE) as share:
         repair = find_rework(step, trial, share)
     case = Case(step, Role.CONSEQUENCE, trial, reworked=True)
-    if repair is None or weighing.objection(case) or other_explanation(case, repair, failed):
+    if repair is None or doubts_about_sides(case) or other_explanation(case, repair, failed):
         return None
-    return _refute(case, repair)
+    return _failure(case, repair)
 
 
-def _near_miss(step: Step, failed: list[Trial], budget: Budget) -> Judgement | None:
+def _near_miss(step: Step, failed: list[Trial], budget: Budget) -> Evidence | None:
     """However it is introduced, a long equation that is one sign or digit from following is a slip."""
-    for trial in islice(filter(partial(weighing.may_be_near_miss, step), failed), NEAR_MISS_TRIALS):
+    for trial in islice(filter(partial(may_be_near_miss, step), failed), NEAR_MISS_TRIALS):
         case = Case(step, Role.CONSEQUENCE if trial.used and not step.is_later else Role.REWRITING, trial)
         dear = trial is failed[0] and is_costly(case.problem)
         with budget.capped(step.budget().work // (COSTLY_NEAR_MISS_SHARE if dear else NEAR_MISS_SHARE)) as share:
-            repair = find_repair(step, trial, share, partial(weighing.is_near_miss, case), slight=True)
+            repair = find_repair(step, trial, share, partial(is_near_miss, case), slight=True)
         if repair:
-            return None if other_explanation(case, repair, failed) else _refute(case, repair)
+            return None if other_explanation(case, repair, failed) else _failure(case, repair)
     return None
 
 
-def _by_role(step: Step, failed: list[Trial], misses: list[tuple[Trial, Miss | None]], budget: Budget) -> Judgement:
+def _by_role(step: Step, failed: list[Trial], misses: list[tuple[Trial, Miss | None]], budget: Budget) -> Evidence:
     plain, approximate = failed[0], step.link.sign in words.APPROXIMATES
     assigns = bool(head_name(step.sides[0])) and not step.is_later
     role = role_of(step, plain)
     if role == Role.PREMISE:
-        return given(PREMISE)
+        return imposed("premise")
     trial = plain if role != Role.CONSEQUENCE else _premised(step, failed)
     if trial is None:
-        return given(PREMISE) if assigns else inconclusive("we could not derive it from the lines before")
+        return imposed("premise") if assigns else untested(remark("underived"))
     case, miss = Case(step, role, trial), next((miss for own, miss in misses if own is trial), None)
     if approximate and not (case.is_closed and miss and miss.relative > FAR and _is_definite(case)):
         close = miss and case.is_closed and miss.relative < 1
-        return inconclusive(f"an approximation, off by {miss.relative:.1%}" if miss and close else "an approximation")
-    excuse = next((found for _, own in misses if own and (found := rounding.rounding_excuse(own))), "")
-    if reason := excuse or weighing.silence(step) or weighing.objection(case):
-        return _unproven(case, reason)
+        return untested(remark("approximation-off-by", miss.relative) if miss and close else remark("approximation"))
+    roundings = [found for _, own in misses if own and (found := rounding.rounding_doubt(own))]
+    if doubts := (*roundings, *doubts_in_text(step), *doubts_about_sides(case)):
+        return _doubted(case, *doubts)
     case, repair = _repaired(case, failed, budget)
-    reason = ("" if repair else weighing.doubt(case)) or other_explanation(case, repair, failed)
-    return _unproven(case, reason) if reason else _refute(case, repair)
+    doubt = (None if repair else doubt_without_repair(case)) or other_explanation(case, repair, failed)
+    return _doubted(case, doubt) if doubt else _failure(case, repair)
+
+
+def _doubted(case: Case, *doubts: Reason) -> Evidence:
+    left, right = case.sides
+    if not case.step.is_later and case.role == Role.STATEMENT and left.free == right.free and not case.trial.used:
+        return doubted(*doubts, premise=remark("fails-as-identity"), directive="expect identity")
+    if not case.step.is_later and (case.role == Role.STATEMENT or head_name(left)):
+        return doubted(*doubts, premise=remark("premise"))
+    return doubted(*doubts, directive="expect identity" if case.role != Role.CONSEQUENCE else "")
+
+
+def _failure(case: Case, repair: Repair | None) -> Evidence:
+    step, trial, follows = case.step, case.trial, case.role == Role.CONSEQUENCE
+    marks, values = witness.counterexample(step, trial, step.budget())
+    found = remark("does-not-follow" if follows else "differs")
+    shown = describe_repair(step, repair) if repair else values
+    return failing(
+        remark("because", found, shown) if shown else found,
+        method="exact" if None not in map(exact_value, case.sides) else "numeric",
+        rule="false-consequence" if follows else "false-step",
+        marks=marks,
+        fix=checked_fix(step, trial, repair, step.budget()) if repair else None,
+        **witness.details(step, trial),
+    )
 
 
 def _derives(trial: Trial) -> bool:
@@ -223,9 +239,7 @@ def _repaired(case: Case, failed: list[Trial], budget: Budget) -> tuple[Case, Re
     for trial in (case.trial, *others[:2]):
         own = replace(case, trial=trial)
         with budget.capped(budget.work // (3 if trial is case.trial else 20)) as share:
-            repair = find_repair(
-                case.step, trial, share, partial(weighing.convinces, own, unlikely=trial is not case.trial)
-            )
+            repair = find_repair(case.step, trial, share, partial(convinces, own, unlikely=trial is not case.trial))
         if repair:
             return own, repair
     return case, None
@@ -247,33 +261,3 @@ def _premised(step: Step, failed: list[Trial]) -> Trial | None:
     names = {head_name(step.sides[0])} if head_name(step.sides[0]) else step.sides[0].free
     redone = (trial for trial in compared[:1] if names and names <= {fact.name for fact in trial.used})
     return next((trial for trial in compared if wanted <= {*trial.used}), None) or next(redone, None)
-
-
-def _unproven(case: Case, reason: str) -> Judgement:
-    left, right = case.sides
-    if not case.step.is_later and case.role == Role.STATEMENT and left.free == right.free and not case.trial.used:
-        return given("it does not hold for all values, so it is taken as a condition", "expect identity")
-    if not case.step.is_later and (case.role == Role.STATEMENT or head_name(left)):
-        return given(PREMISE)
-    return inconclusive(reason, "expect identity" if case.role != Role.CONSEQUENCE else "")
-
-
-def _refute(case: Case, repair: Repair | None) -> Judgement:
-    step, trial = case.step, case.trial
-    labels, values = witness.counterexample(step, trial, step.budget())
-    follows = case.role == Role.CONSEQUENCE
-    message = "it does not follow from the line before" if follows else "the two sides differ"
-    message += f": it {describe_repair(step, repair)}" if repair else f": {values}" if values else ""
-    outcome = Outcome(
-        "value",
-        Verdict.REFUTED,
-        message,
-        "exact" if None not in map(exact_value, case.sides) else "numeric",
-        "false-consequence" if follows else "false-step",
-        reading=witness.reading_text(step, case.sides),
-        notes=witness.assumptions(trial),
-        grounds=trial.grounds,
-        labels=labels,
-        fix=checked_fix(step, trial, repair, step.budget()) if repair else None,
-    )
-    return Judgement(outcome, trial.used)

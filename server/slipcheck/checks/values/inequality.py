@@ -7,21 +7,23 @@ is `given`, and the usual default of positive symbols is kept for estimates, les
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from typing import Any
 
 from slipcheck.checks import witness
-from slipcheck.checks.doubts import equations as weighing
+from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.search import Repair, describe_repair
 from slipcheck.checks.roles import UNKNOWNS, is_presented_as_consequence
 from slipcheck.checks.trials import Trial, attempt, imposing, may_not_commute
-from slipcheck.document.step import Judgement, Sides, Step, given, inconclusive, try_reading
+from slipcheck.document.step import Sides, Step, try_reading
+from slipcheck.evidence import Evidence, Reason, Remark, failing, holding, imposed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
-from slipcheck.expr.errors import UndecidedError
+from slipcheck.expr.errors import UndecidedError, obstacle_of
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Fact, Facts, is_atom
 from slipcheck.expr.tree import Kind
-from slipcheck.findings import Label, Outcome, Span
+from slipcheck.findings import Label, Span
 from slipcheck.lower.lowering import lower
 from slipcheck.numeric.algebra import ORDERINGS
 from slipcheck.numeric.compare import confirm, free_names, is_stated
@@ -31,14 +33,12 @@ from slipcheck.numeric.problem import Problem
 from slipcheck.parse.links import read_formula
 from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
-from slipcheck.results import Verdict
 from slipcheck.sources.items import ItemKind
 from slipcheck.symbolic.inequalities import prove
 
 UNEQUAL = r"\ne"
 FLIPPED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
 INTRODUCED = frozenset({Cue.PREMISE, Cue.PASSING})
-CONDITION = "a condition"
 LETTER_E = frozenset({tree.EULER, tree.function("exp", tree.TWO)})
 
 
@@ -84,21 +84,21 @@ class Question:
         return replace(self, facts=replace(self.facts, conditions=conditions))
 
 
-def check(step: Step) -> Judgement | None:
+def check(step: Step) -> Evidence | None:
     if step.link.sign not in words.ORDERS | {UNEQUAL}:
         return None
     question = Question(step.link.sign, step.sides, imposing(step.facts), step.budget())
-    reason = "we found no argument that proves it"
+    reason: Reason = remark("no-proof")
     if _is_condition(step):
-        return given(CONDITION)
+        return imposed("condition")
     try:
-        if judgement := (_consequence if _follows(step) and not step.must_hold else _statement)(step, question):
-            return judgement
+        if evidence := (_consequence if _follows(step) and not step.must_hold else _statement)(step, question):
+            return evidence
     except UndecidedError as error:
-        reason = str(error)
+        reason = obstacle_of(error)
     if step.must_hold or _is_estimate(step) or not any(side.free for side in step.sides):
-        return inconclusive(reason)
-    return given(CONDITION)
+        return untested(reason)
+    return imposed("condition")
 
 
 def _is_condition(step: Step) -> bool:
@@ -146,7 +146,7 @@ def _follows(step: Step) -> bool:
     return is_presented_as_consequence(step) or step.link.joint in ("implies", "iff")
 
 
-def _statement(step: Step, question: Question) -> Judgement | None:
+def _statement(step: Step, question: Question) -> Evidence | None:
     if may_not_commute(step, step.sides) or ("other algebra" in step.facts.topics and not step.must_hold):
         return None
     if step.link.sign == UNEQUAL and not free_names(question.problem):
@@ -156,23 +156,23 @@ def _statement(step: Step, question: Question) -> Judgement | None:
         question = question.assuming(*(fact for fact in step.facts.conditions if fact.firm))
     for own in (question, replace(question, positive=True))[: 1 + asserted]:
         if own.is_proved:
-            return _verified(step, own, "it holds by a sign analysis" if free_names(own.problem) else "it holds")
-    if step.link.sign == UNEQUAL or _excuse(step):
+            return _proof(step, own, remark("by-signs") if free_names(own.problem) else remark("holds"))
+    if step.link.sign == UNEQUAL or _is_in_doubt(step):
         return None
     question = replace(question, facts=imposing(step.facts), whole_letters=True)
     if not question.survey.witness or not _is_slip(step, question) or not _fails_in_every_reading(step, question):
         return None
     turns = question.flipped.is_proved or (asserted and replace(question.flipped, positive=True).is_proved)
-    return _refuted(step, question, "false-inequality", _flip(step) if turns else None)
+    return _failure(step, question, "false-inequality", _flip(step) if turns else None)
 
 
-def _excuse(step: Step) -> bool:
+def _is_in_doubt(step: Step) -> bool:
     """Whether the text gives a reason to let a false inequality stand."""
     if step.must_hold:
         return False
     unknown = UNKNOWNS | {Kind.UNIT, Kind.PLUS_MINUS, Kind.ORDER, Kind.TENSOR}
     vague = any(not side.kinds.isdisjoint(unknown) for side in step.sides)
-    return vague or bool(weighing.silence(step) or step.alternatives) or Cue.APPROXIMATION in step.cues
+    return vague or bool(doubts_in_text(step) or step.alternatives) or Cue.APPROXIMATION in step.cues
 
 
 def _is_slip(step: Step, question: Question) -> bool:
@@ -217,26 +217,21 @@ def _fails_in_every_reading(step: Step, question: Question) -> bool:
     return all(replace(question, sides=sides).survey.witness for sides in others)
 
 
-def _closed_unequal(step: Step, question: Question) -> Judgement | None:
-    trial = attempt(Reading(step.sides, True, ()), question.facts, question.budget)
+def _closed_unequal(step: Step, question: Question) -> Evidence | None:
+    trial = attempt(Reading(step.sides), question.facts, question.budget)
     if trial.differs:
-        return _verified(step, question, "the two sides differ")
+        return _proof(step, question, remark("differs"))
     # Decimals may be floating-point numbers, and two plain numbers a contradiction that the text is after.
     exact = not any("." in part.text for part in tree.walk(*step.sides)) and max(s.size for s in step.sides) > 2
-    if not trial.agrees or not exact or trial.used or _excuse(step) or not step.cues.isdisjoint(INTRODUCED):
+    if not trial.agrees or not exact or trial.used or _is_in_doubt(step) or not step.cues.isdisjoint(INTRODUCED):
         return None
     if not all(attempt(reading, question.facts, question.budget).agrees for reading in step.readings()):
         return None
     reading = witness.reading_text(step, step.sides)
-    message = "the two sides are equal"
-    return Judgement(
-        Outcome(
-            "value", Verdict.REFUTED, message, "numeric", "false-inequality", reading=reading, grounds=trial.grounds
-        )
-    )
+    return failing(remark("equal"), rule="false-inequality", reading=reading, grounds=trial.grounds)
 
 
-def _consequence(step: Step, question: Question) -> Judgement | None:
+def _consequence(step: Step, question: Question) -> Evidence | None:
     previous = step.previous
     assert previous is not None
     premise = replace(previous, firm=True)
@@ -261,17 +256,19 @@ def _consequence(step: Step, question: Question) -> Judgement | None:
         # After a flagged line, the earlier conditions contradict it.
         others, forwards = [], question.assuming(premise)
     if forwards.is_proved and (not both_ways or is_equivalent(question)):
-        return _verified(step, forwards, f"it follows from `{previous}`" + " and other conditions" * bool(others))
-    if not single or _excuse(step) or not forwards.survey.witness or free_names(forwards.problem) != previous.free:
+        return _proof(
+            step, forwards, remark("follows-with-conditions", previous) if others else remark("follows", (previous,))
+        )
+    if not single or _is_in_doubt(step) or not forwards.survey.witness or free_names(forwards.problem) != previous.free:
         return None
     if not _fails_in_every_reading(step, forwards):
         return None
     # Only an edit that makes the two lines equivalent shows a slip, rather than a further condition.
     if is_equivalent(question.flipped):
-        return _refuted(step, forwards, "false-consequence", _flip(step))
+        return _failure(step, forwards, "false-consequence", _flip(step))
     for repair in _small_edits(step) if both_ways or Cue.SOLVING in step.cues else ():
         if is_equivalent(replace(question, sides=repair.sides)):
-            return _refuted(step, forwards, "false-consequence", (describe_repair(step, repair), _fix(step, repair)))
+            return _failure(step, forwards, "false-consequence", (describe_repair(step, repair), _fix(step, repair)))
     return None
 
 
@@ -296,7 +293,7 @@ def _fix(step: Step, repair: Repair) -> Label | None:
     return fix if repair.edit.end and _reads_as(step, fix, step.link.sign, repair.sides) else None
 
 
-def _flip(step: Step) -> tuple[str, Label | None]:
+def _flip(step: Step) -> tuple[Remark, Label | None]:
     """The opposite sign, in the author's spelling."""
     link = step.link
     typed = step.formula.text[link.start : link.end]
@@ -304,46 +301,29 @@ def _flip(step: Step) -> tuple[str, Label | None]:
     pairs = (pair[::order] for pair in swaps for order in (1, -1))
     text = next((typed.replace(old, new, 1) for old, new in pairs if typed.startswith(old)), FLIPPED[link.sign])
     fix = Label(Span(link.start, link.end), text)
-    words_of_it = f"holds with `{text.strip()}` in place of `{typed.strip()}`"
-    return words_of_it, fix if _reads_as(step, fix, FLIPPED[link.sign], step.sides) else None
+    found = remark("replace", text.strip(), typed.strip())
+    return found, fix if _reads_as(step, fix, FLIPPED[link.sign], step.sides) else None
 
 
-def _notes(step: Step, question: Question) -> tuple[str, ...]:
-    return witness.assumptions(Trial(step.readings()[0], question.facts, problem=question.problem))
+def _details(step: Step, question: Question, method: str) -> dict[str, Any]:
+    trial = Trial(step.readings()[0]._replace(value=question.sides), question.facts, problem=question.problem)
+    is_exact = None not in map(exact_value, question.problem.sides)
+    return {"method": "exact" if is_exact else method, **witness.details(step, trial)}
 
 
-def _method(question: Question, otherwise: str) -> str:
-    return "exact" if None not in map(exact_value, question.problem.sides) else otherwise
+def _proof(step: Step, question: Question, found: Remark) -> Evidence:
+    return holding(found, **_details(step, question, "symbolic" if free_names(question.problem) else "numeric"))
 
 
-def _verified(step: Step, question: Question, message: str) -> Judgement:
-    method = _method(question, "symbolic" if free_names(question.problem) else "numeric")
-    reading, notes = witness.reading_text(step, question.sides), _notes(step, question)
-    return Judgement(
-        Outcome("value", Verdict.VERIFIED, message, method, reading=reading, notes=notes, grounds=(question.problem,)),
-        question.problem.used,
-    )
-
-
-def _refuted(step: Step, question: Question, rule: str, repair: tuple[str, Label | None] | None) -> Judgement | None:
+def _failure(step: Step, question: Question, rule: str, repair: tuple[Remark, Label | None] | None) -> Evidence | None:
     seen = question.survey.witness
     if seen is None or not confirm(question.problem, seen, step.budget()):
         return None
-    shown = [f"{name} = {witness.format_value(value)}" for name, value in sorted(seen.point.drawn.items())]
-    where = f" at {', '.join(shown[:8])}" * bool(shown)
+    point = tuple(f"{name} = {witness.format_value(value)}" for name, value in sorted(seen.point.drawn.items()))
     left, right = (witness.format_value(value, 8) for value in (seen.left, seen.right))
-    spans = [Span(side.start, side.end) for side in (step.link.left, step.link.right)]
-    message = "it does not follow from the line before" if rule == "false-consequence" else "the inequality is false"
-    outcome = Outcome(
-        "value",
-        Verdict.REFUTED,
-        f"{message}: it {repair[0]}" if repair else f"{message}: {left} against {right}{where}",
-        _method(question, "numeric"),
-        rule,
-        reading=witness.reading_text(step, question.sides),
-        notes=_notes(step, question),
-        labels=tuple(map(Label, spans, (f"this is {left}{where}", f"this is {right}")))[step.continued :],
-        fix=repair[1] if repair else None,
-        grounds=(question.problem,),
+    shown, fix = repair or (remark("against", left, right, None, witness.at(point)), None)
+    found = remark("because", remark("does-not-follow" if rule == "false-consequence" else "false-inequality"), shown)
+    marks = witness.on_sides(
+        step, remark("this-is", left, None, witness.at(point)), remark("this-is", right, None, None)
     )
-    return Judgement(outcome, question.problem.used)
+    return failing(found, rule=rule, marks=marks, fix=fix, **_details(step, question, "numeric"))

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from slipcheck.checks.dimensions.inference import is_power_of_ten
 from slipcheck.checks.repair.edits import Edit
 from slipcheck.checks.trials import Trial
 from slipcheck.document.step import Sides
+from slipcheck.evidence import Remark, remark
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError, UndefinedError
-from slipcheck.expr.exact import exact_value
+from slipcheck.expr.exact import exact_value, is_power_of_ten
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.numeric import matrices
 from slipcheck.numeric.backends import BALLS, precision
@@ -18,9 +18,8 @@ from slipcheck.numeric.evaluate import Budget, as_integer, last_place
 from slipcheck.numeric.matrices import Matrix, Value
 from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import Sample
-from slipcheck.theories.units.doubts import unit_excuse
+from slipcheck.theory import theories
 
-TEN = tree.number(10)
 SLACK = 1 + 1e-9
 
 
@@ -33,7 +32,7 @@ class Miss:
     printed: Node | None
     inputs_explain: bool  # the sides overlap if every decimal is taken as rounded
     has_decimals: bool
-    unit_excuse: str = ""
+    doubt: Remark | None = None  # from a theory, such as a conversion of units by hand
     fractional: bool = False  # the other side is no whole number, so a whole result must have been rounded
 
 
@@ -54,7 +53,7 @@ def _is_scale(factor: Node) -> bool:
     base = factor.children[0] if factor.kind == Kind.POWER else factor
     if base.kind == Kind.UNIT:
         return all(map(is_power_of_ten, base.children))
-    return base.kind == Kind.SYMBOL or (base == TEN and factor != base)
+    return base.kind == Kind.SYMBOL or (base == tree.TEN and factor != base)
 
 
 def is_decimal(node: Node) -> bool:
@@ -70,8 +69,8 @@ def measure_miss(trial: Trial, sides: Sides, approximate: bool, budget: Budget) 
     has_decimals = any(map(is_decimal, tree.find(Kind.NUMBER, *inputs)))
     found = [(number, at) for at in (1, 0) if (number := printed_number(sides[at])) and exact_value(number)]
     found.sort(key=lambda pair: -_precision(pair[0], approximate))
-    excuse = unit_excuse(trial, sides, budget)
-    if not has_decimals and not approximate and not excuse and not (found and not free_names(problem)):
+    doubt = next(filter(None, (theory.explain_difference(trial, sides, budget) for theory in theories())), None)
+    if not has_decimals and not approximate and not doubt and not (found and not free_names(problem)):
         return None
     try:
         seen = [trial.comparison.witness]
@@ -80,10 +79,10 @@ def measure_miss(trial: Trial, sides: Sides, approximate: bool, budget: Budget) 
         relative = max(_relative(observation, found[0][1] if found else 1) for observation in seen)
         explained = has_decimals and all(_overlaps(problem, observation) for observation in seen)
     except (UndefinedError, UndecidedError):
-        return Miss(1.0, None, None, has_decimals, has_decimals, excuse)
+        return Miss(1.0, None, None, has_decimals, has_decimals, doubt)
     digits = relative / _precision(found[0][0], approximate) if found else None
     fractional = bool(found) and len(seen) == 1 and _is_fractional((seen[0].right, seen[0].left)[found[0][1]])
-    return Miss(relative, digits, found[0][0] if found else None, explained, has_decimals, excuse, fractional)
+    return Miss(relative, digits, found[0][0] if found else None, explained, has_decimals, doubt, fractional)
 
 
 def _is_fractional(value: Value) -> bool:
@@ -130,8 +129,8 @@ def only_rounds(edit: Edit, sides: Sides) -> bool:
     return any(map(is_decimal, tree.walk(*sides))) and abs(new - old) <= min(last_place(edit.site.node) * 5, old / 40)
 
 
-def rounding_excuse(miss: Miss) -> str:
-    """Why a miss may be no slip, or nothing."""
+def rounding_doubt(miss: Miss) -> Remark | None:
+    """Why a miss may be no slip."""
     digits, printed = miss.last_digits, miss.printed
     if printed is not None and digits is not None:
         whole = not is_decimal(printed)
@@ -140,7 +139,7 @@ def rounding_excuse(miss: Miss) -> str:
         # 700 is a fair rounding of 667, but 10 is more likely a slip for 12.5.
         near = miss.relative < 0.02 or (zeros > 1 and digits < 10**zeros / 2 and miss.relative < 0.1)
         if digits < 10**zeros / SLACK**2 and (not whole or near):
-            return "the result may be cut off or rounded"
+            return remark("cut-off")
     if miss.inputs_explain and (miss.relative < 0.03 or (digits is not None and digits < 10 and miss.relative < 0.2)):
-        return "rounded inputs could explain the difference"
-    return miss.unit_excuse
+        return remark("rounded-inputs")
+    return miss.doubt

@@ -3,31 +3,34 @@
 from dataclasses import replace
 
 from slipcheck.checks import witness
-from slipcheck.checks.doubts import equations as weighing
+from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.checks.trials import Trial, attempt
-from slipcheck.document.step import Judgement, Step
+from slipcheck.document.step import Step
+from slipcheck.evidence import Evidence, failing
 from slipcheck.expr import tree
-from slipcheck.expr.facts import ARRAY_KINDS, Trait, head_name
+from slipcheck.expr.errors import Cause, Obstacle
+from slipcheck.expr.facts import head_name
+from slipcheck.expr.symbols import all_of
 from slipcheck.expr.tree import Kind
 from slipcheck.expr.vocabulary import is_bold
-from slipcheck.findings import Outcome
 from slipcheck.lower.domains import is_capital
 from slipcheck.numeric.compare import free_names
 from slipcheck.numeric.problem import Problem
-from slipcheck.results import Verdict
 
 SCALAR_TRAITS = ("constant", "variable", "real", "integer", "positive", "negative")
 MOST_UNDECLARED = 3
 
 
-def shape_mismatch(step: Step, trial: Trial) -> Judgement | None:
-    problem = trial.problem
-    if problem is None or weighing.silence(step) or not all(fact.firm for fact in trial.used if fact.sign == "="):
+def shape_mismatch(step: Step, trial: Trial) -> Evidence | None:
+    problem, clash = trial.problem, trial.obstacle
+    if problem is None or clash is None:
+        return None
+    if doubts_in_text(step) or not all(fact.firm for fact in trial.used if fact.sign == "="):
         return None
     if head_name(step.sides[0]) and not step.is_later and head_name(step.sides[0]) in {own.name for own in trial.used}:
         # A name that is given anew may change its shape.
         return None
-    if not (_adds_to_a_cross_product(trial) or _has_certain_arrays(step, trial, problem)):
+    if not (_adds_to_a_cross_product(trial, clash) or _has_certain_arrays(step, trial, problem, clash)):
         return None
     budget = step.budget()
     if not all(attempt(reading, trial.facts, budget).misshapen for reading in step.readings()):
@@ -35,22 +38,21 @@ def shape_mismatch(step: Step, trial: Trial) -> Judgement | None:
     # Each letter that is only assumed to be a number is tried as a vector and as a matrix, alone and with the rest.
     entries = {name for array in tree.find(Kind.MATRIX, *problem.sides) for name in array.free}
     assumed = sorted(name for name in free_names(problem) - entries if not problem.model.domain(name).shape)
-    assumed = [name for name in assumed if name not in step.facts.named(*SCALAR_TRAITS)]
+    assumed = [name for name in assumed if name not in step.facts.symbols.named(*SCALAR_TRAITS)]
     if len(assumed) > MOST_UNDECLARED:
         return None
     for names in [[name] for name in assumed] + [assumed] * (len(assumed) > 1):
         for kind in ("vector", "matrix"):
-            facts = replace(trial.facts, traits=trial.facts.traits | {Trait(name, kind) for name in names})
+            facts = replace(trial.facts, symbols=trial.facts.symbols.merged(all_of(kind, names)))
             if not attempt(trial.reading, facts, budget).misshapen:
                 return None
     reading = witness.reading_text(step, trial.reading.value)
-    outcome = Outcome("value", Verdict.REFUTED, trial.error, "exact", "shape-mismatch", reading=reading)
-    return Judgement(outcome, trial.used)
+    return failing(clash, method="exact", rule="shape-mismatch", reading=reading, used=trial.used)
 
 
-def _adds_to_a_cross_product(trial: Trial) -> bool:
+def _adds_to_a_cross_product(trial: Trial, clash: Obstacle) -> bool:
     """Elsewhere a scalar beside an array may be short for a multiple of the identity, or be added to each entry."""
-    if trial.error not in ("a scalar is added to a vector of 3", "a vector of 3 is added to a scalar"):
+    if clash.cause != Cause.UNLIKE_TERMS or {*clash.shapes} != {(), (3, 1)}:
         return False
     sums = tree.find(Kind.ADD, *trial.reading.value)
     crosses = (cross for own in sums for term in own.children for cross in tree.factors_of(tree.unsigned(term)))
@@ -59,21 +61,22 @@ def _adds_to_a_cross_product(trial: Trial) -> bool:
     )
 
 
-def _has_certain_arrays(step: Step, trial: Trial, problem: Problem) -> bool:
+def _has_certain_arrays(step: Step, trial: Trial, problem: Problem, clash: Obstacle) -> bool:
     """Whether two arrays clash, and all are printed in full or all have stated sizes."""
     # A vector may be meant as a row, and a matrix beside a scalar as its determinant.
-    if "scalar" in trial.error or (trial.error.startswith("a vector") and "multiplied" in trial.error):
-        return False
-    if "vector" in trial.error and "matrix" in trial.error and "multiplied" not in trial.error:
+    vectors = [shape[1:] == (1,) for shape in clash.shapes]
+    if () in clash.shapes or (vectors[0] if clash.cause == Cause.UNLIKE_FACTORS else len({*vectors}) > 1):
         return False
     named = {name for name in free_names(problem) if problem.model.domain(name).shape}
     printed = tree.find(Kind.MATRIX, *problem.sides)
     if not named:
+        if clash.cause == Cause.NOT_A_NUMBER and vectors[0]:
+            return False
         typed = tree.find(Kind.MATRIX, *trial.reading.value)
         names = (name for array in (*printed, *typed) for name in array.free)
         blocks = any(is_capital(name) or is_bold(name) or r"\hat" in name for name in names)
         return not blocks and tree.IDENTITY not in tree.walk(*problem.sides)
-    sizes = {known.name: known.detail for known in step.facts.traits if known.trait in ARRAY_KINDS and known.detail}
+    sizes = {name: shape for name in step.facts.symbols.arrays if (shape := step.facts.symbols[name].shape)}
     # A size such as n may be the 3 of another array.
     spelled = {size.isdigit() for name in named for size in sizes.get(name, ())}
     return (

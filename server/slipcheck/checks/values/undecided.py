@@ -6,16 +6,16 @@ from slipcheck.checks.repair.no_value import mend
 from slipcheck.checks.roles import is_presented_as_consequence
 from slipcheck.checks.trials import Trial
 from slipcheck.checks.values.shapes import shape_mismatch
-from slipcheck.document.step import Judgement, Step, given, inconclusive
+from slipcheck.document.step import Step
+from slipcheck.evidence import Evidence, holding, imposed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
+from slipcheck.expr.errors import Cause
 from slipcheck.expr.facts import is_atom
 from slipcheck.expr.functions import FUNCTIONS
 from slipcheck.expr.tree import Kind
-from slipcheck.findings import Outcome
 from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import SIGN
-from slipcheck.results import Verdict
 
 ANALYSIS = frozenset({Kind.INTEGRAL, Kind.SUM, Kind.PRODUCT, Kind.LIMIT, Kind.AT})
 # SymPy can do nothing with an unknown function, and its import alone costs as much as a thousand claims.
@@ -23,28 +23,27 @@ HOPELESS = frozenset({Kind.CALL, Kind.KET, Kind.ORDER, Kind.MATRIX, Kind.CASES, 
 LARGEST_CLAIM, MOST_SYMBOLS = 70, 3
 
 
-def settle_undecided(step: Step, trial: Trial) -> Judgement:
+def settle_undecided(step: Step, trial: Trial) -> Evidence:
     if trial.misshapen and (mismatch := shape_mismatch(step, trial)):
         return mismatch
     if is_atom(step.sides[0]) and not step.is_later and not is_presented_as_consequence(step):
-        return given("a definition, law or condition")
-    return _proved(step, trial) or mend(step, trial.error) or inconclusive(trial.error)
+        return imposed("premise")
+    assert trial.obstacle is not None
+    return _proved(step, trial) or mend(step, trial.obstacle) or untested(trial.obstacle)
 
 
-def _proved(step: Step, trial: Trial) -> Judgement | None:
+def _proved(step: Step, trial: Trial) -> Evidence | None:
     problem = trial.problem
     if problem is None or trial.misshapen or step.link.sign not in words.EQUALS or not is_worth_proving(problem):
         return None
     # Facts that no point satisfies verify nothing.
-    if "other algebra" in step.facts.topics or trial.error.startswith("no point"):
+    if "other algebra" in step.facts.topics or (trial.obstacle and trial.obstacle.cause == Cause.NO_POINT):
         return None
     from slipcheck.symbolic.proofs import proves_equal
 
     if not proves_equal(problem.sides[0], problem.sides[1], problem.model, limits.DEEP_FACTOR if step.deep else 1):
         return None
-    reading, notes = witness.reading_text(step, trial.reading.value), witness.assumptions(trial)
-    outcome = Outcome("value", Verdict.VERIFIED, "the two sides are equal", "symbolic", reading=reading, notes=notes)
-    return Judgement(outcome, trial.used)
+    return holding(remark("equal"), method="symbolic", **witness.details(step, trial))._replace(grounds=())
 
 
 def is_worth_proving(problem: Problem) -> bool:

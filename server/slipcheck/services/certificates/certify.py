@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from slipcheck.checks.expectations.subject import budget_for
 from slipcheck.checks.oracle.answer import Run
 from slipcheck.checks.values.rounding import printed_number
+from slipcheck.decide.verdicts import DECIDED
 from slipcheck.document.account import Account, Guard, Judged
 from slipcheck.document.passages import Passage
 from slipcheck.engine.fold import fold_passage
@@ -23,7 +24,6 @@ from slipcheck.services.certificates.normal_form import FormError
 from slipcheck.settings import Options
 
 OBSTACLES = (FormError, UndecidedError, UndefinedError, LimitError, RecursionError)
-DECIDED = (Verdict.VERIFIED, Verdict.REFUTED)
 
 
 def certify_passage(passage: Passage, options: Options, guard: Guard) -> Certified:
@@ -40,14 +40,14 @@ def _claim(account: Account, position: int, finding: Finding, judged: Judged | N
     checks = [_check(account, f"record {position}:{at}", own, judged) for at, own in enumerate(finding.outcomes)]
     claim = {"statement": "", "facts": [], "verdict": deciding.verdict.value, "checks": checks}
     items = account.passage.items
-    if any(macro.outside for item in items for macro in item.macros):
+    if account.passage.has_outside_macros:
         # As in a report, nothing is quoted that may come from a file outside the project.
         return claim | {"statement": deciding.reading}
     if judged is None:
         problems = [ground.formula if isinstance(ground, Run) else ground for ground in deciding.grounds]
         used = [fact for problem in problems if isinstance(problem, Problem) for fact in problem.used]
         return claim | {"statement": " ".join(items[finding.item].text.split()), "facts": sorted({*map(str, used)})}
-    return claim | {"statement": deciding.reading or _statement(judged), "facts": [*map(str, judged.judgement.used)]}
+    return claim | {"statement": deciding.reading or _statement(judged), "facts": [*map(str, judged.evidence.used)]}
 
 
 def _statement(judged: Judged) -> str:

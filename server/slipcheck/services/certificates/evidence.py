@@ -11,6 +11,7 @@ from typing import Any
 
 from slipcheck.checks.oracle.answer import Run, compare_run, worst_of
 from slipcheck.checks.oracle.review import sha256
+from slipcheck.evidence import Result
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndefinedError
 from slipcheck.expr.tree import Kind, Node
@@ -188,7 +189,8 @@ def _oracle(evidence: Data, problem: Problem, work: int) -> Verdict:
         for number, (stored, pair) in enumerate(zip(evidence["values"], pairs, strict=True), 1):
             if not is_same_value(stored, pair.ours, pair.point):
                 raise FormError(f"the value at point {number} is not the recorded one")
-    return worst_of(pairs).verdict
+    verdicts = {Result.HOLDS: Verdict.VERIFIED, Result.FAILS: Verdict.REFUTED, Result.UNKNOWN: Verdict.INCONCLUSIVE}
+    return verdicts[worst_of(pairs).result]
 
 
 TESTS: dict[str, Callable[[Data, Problem, int], Verdict]] = {

@@ -13,16 +13,19 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from slipcheck.checks.trials import imposing, may_not_commute
+from slipcheck.decide.verdicts import decide, verdict_of
 from slipcheck.document.account import Account, Guard, Judged
 from slipcheck.document.passages import Passage
-from slipcheck.document.step import Judgement, Step, inconclusive, try_reading
-from slipcheck.engine.examine import judge
+from slipcheck.document.step import Step, try_reading
+from slipcheck.engine.examine import examine
 from slipcheck.engine.fold import fold_passage
 from slipcheck.engine.passage import finding_of, is_same_slip
+from slipcheck.evidence import Evidence, holding, remark, untested
 from slipcheck.expr import vocabulary as words
+from slipcheck.expr.errors import Obstacle
 from slipcheck.expr.facts import head_name, is_atom
 from slipcheck.expr.tree import Kind
-from slipcheck.findings import Finding, Outcome, Span
+from slipcheck.findings import Finding, Span
 from slipcheck.prose.cues import Cue
 from slipcheck.read.unknown_macros import unknown_macro
 from slipcheck.results import Verdict
@@ -31,9 +34,9 @@ from slipcheck.services.localization.outline import Outline, Selection, StepOutl
 from slipcheck.settings import Options
 
 Place = tuple[int, int]  # an item, and the offset of a relation sign in it
-Decide = Callable[[Place, Step], Judgement | None]
+Examine = Callable[[Place, Step], Evidence | None]
 FOLLOWS = ("implies", "iff")
-UNASKED = inconclusive("it was not asked about")
+UNASKED = untested(remark("not-asked"))
 
 
 class Sealed(NamedTuple):
@@ -53,7 +56,7 @@ def survey(passage: Passage, selection: Selection, guard: Guard) -> Outline:
     presumed: set[Place] = set()
     refusals: dict[str, str] = {}
 
-    def decide(place: Place, step: Step) -> Judgement | None:
+    def examiner(place: Place, step: Step) -> Evidence | None:
         if place not in places or not _is_step(step, chains.count(places[place].derivation) == 1):
             return UNASKED if place > _place(claims[-1]) else None
         presumed.add(place)
@@ -65,7 +68,7 @@ def survey(passage: Passage, selection: Selection, guard: Guard) -> Outline:
             refusals.update({key: refusal} if refusal else {})
             yield refusal
 
-    judged = _fold(passage, decide, remembering).judged
+    judged = _fold(passage, examiner, remembering).judged
     chosen = [
         (before, claim)
         for before, claim in _with_predecessors(judged)
@@ -95,8 +98,8 @@ def ask_step(sealed: bytes, number: int, guard: Guard) -> tuple[Verdict, str]:
     """A first verdict, and why the step was stopped if it was."""
     with guard("step") as refusal:
         step = _open(sealed).steps[number].step
-        judgement = inconclusive(refusal) if refusal else judge(replace(step, deep=True))
-    return judgement.outcome.verdict, refusal
+        evidence = untested(Obstacle(refusal)) if refusal else examine(replace(step, deep=True))
+    return verdict_of(evidence), refusal
 
 
 def settle(sealed: bytes, asked: Mapping[int, str], cleared: frozenset[int], guard: Guard) -> dict[int, Finding]:
@@ -151,12 +154,12 @@ def _line_start(claim: Judged, target: Judged) -> int:
 
 
 def _is_refuted(claim: Judged) -> bool:
-    return claim.judgement.outcome.verdict == Verdict.REFUTED
+    return verdict_of(claim.evidence) == Verdict.REFUTED
 
 
-def _fold(passage: Passage, decide: Decide, guard: Guard) -> Account:
-    def presume(key: str, step: Step) -> Judgement | None:
-        return decide((int(key.partition(":")[0]), step.link.start), step)
+def _fold(passage: Passage, examiner: Examine, guard: Guard) -> Account:
+    def presume(key: str, step: Step) -> Evidence | None:
+        return examiner((int(key.partition(":")[0]), step.link.start), step)
 
     return fold_passage(passage, Options(), guard, presume)
 
@@ -169,11 +172,11 @@ def _refold(
     presumed = {_place(derivation.steps[number]) for number in cleared}
     end = max(refusals)
 
-    def decide(place: Place, step: Step) -> Judgement | None:
+    def examiner(place: Place, step: Step) -> Evidence | None:
         if refusal := refusals.get(place):
-            return inconclusive(refusal)
+            return untested(Obstacle(refusal))
         if place in refusals:
-            return judge(replace(step, deep=True))
+            return examine(replace(step, deep=True))
         return _presume(step) if place in presumed else UNASKED if place > end else None
 
     @contextmanager
@@ -181,7 +184,7 @@ def _refold(
         with guard(key) as refusal:
             yield refusal or derivation.refusals.get(key, "")
 
-    return _fold(passage, decide, remembering)
+    return _fold(passage, examiner, remembering)
 
 
 def _selected(judged: list[Judged], selection: Selection) -> list[Judged]:
@@ -209,11 +212,10 @@ def _is_step(step: Step, is_only_chain: bool) -> bool:
 
 def _is_claimed(claim: Judged) -> bool:
     """Whether a claim that had to be judged is a step. After a line that cannot be read, one looks like a premise."""
-    outcome, link = claim.judgement.outcome, claim.step.link
-    step, follows = claim.step, link.joint in FOLLOWS
+    step, follows = claim.step, claim.step.link.joint in FOLLOWS
     is_cut_off = follows and not step.is_later and step.previous is None
     is_open = is_cut_off or ((step.is_later or follows) and bool(_unknown(claim)))
-    return outcome.verdict != Verdict.GIVEN or (is_open and outcome.message != "marked as given")
+    return verdict_of(claim.evidence) != Verdict.GIVEN or (is_open and "given" not in claim.marks)
 
 
 def _unknown(claim: Judged) -> str:
@@ -221,9 +223,9 @@ def _unknown(claim: Judged) -> str:
     return unknown_macro(claim.step.link.left.run + claim.step.link.right.run)
 
 
-def _presume(step: Step) -> Judgement:
+def _presume(step: Step) -> Evidence:
     used = (step.previous,) if step.previous and not step.is_later else ()
-    return Judgement(Outcome("value", Verdict.VERIFIED, "presumed"), used)
+    return holding(remark("holds"), used=used)
 
 
 def _equation(claim: Judged, steps: tuple[Judged, ...]) -> pools.Equation | None:
@@ -287,19 +289,15 @@ def _quote(passage: Passage, span: Span) -> str:
     return "{" * -min(depths) + " ".join(text.split()) + "}" * (depths[-1] - min(depths))
 
 
-def _has_outside_macros(passage: Passage) -> bool:
-    return any(macro.outside for item in passage.items for macro in item.macros)
-
-
 def _refusal(passage: Passage, claim: Judged) -> str:
-    outcome = claim.judgement.outcome
+    outcome = decide(claim.evidence)
     reason = outcome.message if claim.sides is None else "" if outcome.verdict == Verdict.VERIFIED else _unknown(claim)
-    return "it cannot be read" if reason and _has_outside_macros(passage) else reason
+    return "it cannot be read" if reason and passage.has_outside_macros else reason
 
 
 def _context(passage: Passage, claim: Judged) -> tuple[str, ...]:
     """Macros and facts, but nothing that could show what a macro from outside the project expands to."""
     macros = [f"{macro.name} stands for {macro.body}" for macro in claim.step.formula.macros if not macro.outside]
     facts = claim.step.facts
-    known = [] if _has_outside_macros(passage) else [*facts.definitions, *facts.conditions]
+    known = [] if passage.has_outside_macros else [*facts.definitions, *facts.conditions]
     return (*macros, *(str(fact) for fact in known if fact.age < claim.item))

@@ -68,9 +68,9 @@ def span_differs(first: Equation, last: Equation) -> bool | None:
         first.facts,
         definitions=tuple(definitions.values()),
         conditions=tuple(dict.fromkeys((*first.facts.conditions, *last.facts.conditions))),
-        traits=first.facts.traits | last.facts.traits,
+        symbols=first.facts.symbols.merged(last.facts.symbols),
     )
-    trial = attempt(Reading(sides, True, ()), facts, Budget(DEEP_WORK))
+    trial = attempt(Reading(sides), facts, Budget(DEEP_WORK))
     return None if trial.comparison is None else not trial.agrees
 
 

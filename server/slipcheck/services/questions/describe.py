@@ -7,6 +7,7 @@ from functools import partial
 
 from slipcheck.checks.trials import attempt, imposing
 from slipcheck.checks.witness import format_value
+from slipcheck.decide.verdicts import decide
 from slipcheck.document.account import Account, Guard, Judged
 from slipcheck.document.passages import Passage
 from slipcheck.document.step import try_reading
@@ -29,7 +30,6 @@ from slipcheck.numeric.sampling import SIGN, Sample
 from slipcheck.parse.links import Side, read_formula
 from slipcheck.read.reader import read_text
 from slipcheck.read.readings import Lexicon, Reading
-from slipcheck.results import Verdict
 from slipcheck.services.questions.live import recalling
 from slipcheck.settings import Options
 from slipcheck.sources.items import Item, ItemKind
@@ -60,8 +60,7 @@ def describe_at(
     facts, lexicon = _context(passage, item, judged, fold)
     jobs: list[Callable[[], Iterator[Entry]]] = []
     if judged and judged.sides and judged.step.link.sign in words.EQUALS:
-        outcome = judged.judgement.outcome
-        if outcome.verdict == Verdict.REFUTED and outcome.rule == "false-step":
+        if decide(judged.evidence).rule == "false-step":
             jobs.append(partial(_difference, judged.sides, facts))
     if (read := try_reading((side,), lexicon)) and read[0].size <= LARGEST_SIDE:
         operators = [part for part in tree.walk(read[0]) if part.kind in TITLES and part.text != "pattern"]
@@ -94,7 +93,7 @@ def series_of(
             return ""
         if (found := forms.series(problem.sides[0], names[0], problem.model)) and found != node:
             text = latex(found)
-            return text if attempt(Reading((node, read_text(text, lexicon)), True, ()), facts, Budget()).agrees else ""
+            return text if attempt(Reading((node, read_text(text, lexicon))), facts, Budget()).agrees else ""
     return ""
 
 
@@ -124,7 +123,7 @@ def _context(
     marks = tuple(mark for mark in passage.marks if mark[0] < item)
     probe = passage._replace(items=(*passage.items[:item], *asking), marks=marks)
     facts = fold(probe).facts_before.get(item, Facts())
-    return imposing(facts), facts.lexicon()
+    return imposing(facts), Lexicon(facts.symbols, facts.topics)
 
 
 def _has_antiderivative(node: Node) -> bool:

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from slipcheck import limits
-from slipcheck.checks.witness import OBVIOUS
+from slipcheck.checks.witness import answers_of, model_notes
+from slipcheck.decide.wording import sentence
 from slipcheck.document.account import Guard
 from slipcheck.engine.passage import unguarded
 from slipcheck.expr import tree
@@ -15,6 +16,7 @@ from slipcheck.expr.errors import UndecidedError, UndefinedError, UnreadableErro
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Facts
 from slipcheck.expr.printer import latex
+from slipcheck.expr.symbols import all_of
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.limits import LimitError
 from slipcheck.lower.lowering import lower
@@ -74,7 +76,7 @@ def _evaluate(expression: str, values: Mapping[str, str], digits: int) -> tuple[
     if any(not part.binds for part in tree.find(Kind.INTEGRAL, whole)):
         raise UndecidedError("an indefinite integral has no one value; give it limits")
     problem = lower((whole, tree.ZERO), Facts())
-    answer: dict[str, Any] = {"reading": latex(node), "notes": [*notes, *problem.notes]}
+    answer: dict[str, Any] = {"reading": latex(node), "notes": [*notes, *map(sentence, model_notes(problem))]}
     if not free_names(problem):
         answer["value"], estimated = _value(problem, digits)
         answer["notes"] += ["the error bound is an estimate"] * estimated
@@ -94,9 +96,8 @@ def _read(text: str, variables: frozenset[str]) -> tuple[Node, list[str]]:
         return read_plain(text, variables), []
     if unknown := unknown_macro(run := parse_text(text)):
         raise UnreadableError(unknown)
-    reading = next(readings([run], Lexicon(values=variables)))
-    notes = [f"read {question} as {answer}" for question, answer in reading.answers if answer not in OBVIOUS]
-    return reading.value[0], notes
+    reading = next(readings([run], Lexicon(all_of("variable", variables))))
+    return reading.value[0], [*map(sentence, answers_of(reading))]
 
 
 def _symbol(name: str) -> str:

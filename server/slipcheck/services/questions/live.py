@@ -6,10 +6,12 @@ from contextlib import contextmanager
 
 from slipcheck.document.account import Guard
 from slipcheck.document.passages import Passage
-from slipcheck.document.step import Judgement, Step
+from slipcheck.document.step import Step
 from slipcheck.document.walk import Presume
 from slipcheck.engine.fold import fold_passage
 from slipcheck.engine.passage import findings_of, without_grounds
+from slipcheck.evidence import Evidence
+from slipcheck.expr.errors import Cause, Obstacle
 from slipcheck.findings import Findings
 from slipcheck.settings import Options
 
@@ -24,7 +26,6 @@ def check_live(
     """
     prefixes = tuple(f"{item}:" for item in deferred)
     known = _unpack(stalled)
-    reasons = {judgement.outcome.message for judgement in known.values()}
 
     @contextmanager
     def deferring(key: str) -> Iterator[str]:
@@ -32,14 +33,16 @@ def check_live(
             yield "it is still being checked"
             return
         with guard(key) as refusal:
-            reasons.add(refusal)
             yield refusal
 
     options = options._replace(allow_run=options.allow_run and not deferred)
     account = fold_passage(passage, options, deferring, lambda key, step: known.get(step))
     findings = findings_of(account)
     claims = tuple(without_grounds(claim) for claim in findings.claims if claim.item not in deferred)
-    stopped = {own.step: own.judgement for own in account.judged if own.judgement.outcome.message in reasons - {""}}
+    reasons = ((own, own.evidence.found) for own in account.judged if own.item not in deferred)
+    stopped = {
+        own.step: own.evidence for own, why in reasons if isinstance(why, Obstacle) and why.cause == Cause.STOPPED
+    }
     # A deferred step was not looked at, so what is known of it still holds.
     kept = known | stopped if deferred else stopped
     is_whole = findings.cacheable and not deferred and not kept
@@ -51,5 +54,5 @@ def recalling(stalled: bytes) -> Presume:
     return lambda key, step: known.get(step)
 
 
-def _unpack(stalled: bytes) -> dict[Step, Judgement]:
+def _unpack(stalled: bytes) -> dict[Step, Evidence]:
     return dict(pickle.loads(stalled)) if stalled else {}

@@ -5,7 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from slipcheck.checks.trials import imposing
-from slipcheck.checks.witness import format_value, small_witness
+from slipcheck.checks.witness import format_value, is_visible, model_notes, small_witness
+from slipcheck.decide.verdicts import verdict_of
+from slipcheck.decide.wording import sentence
 from slipcheck.document.account import Guard, Judged
 from slipcheck.document.passages import Passage
 from slipcheck.engine.fold import fold_passage
@@ -33,11 +35,11 @@ Part = tuple[int, bool]  # which entry of a value is drawn, and whether its imag
 def plot_passage(passage: Passage, options: Options, guard: Guard = unguarded) -> dict[tuple[int, int], Plot]:
     """The plots by item and place of the relation sign. A step with no variable has none."""
     # What a macro from outside the project stands for is kept out of every report.
-    if any(macro.outside for item in passage.items for macro in item.macros):
+    if passage.has_outside_macros:
         return {}
     plots = {}
     for position, judged in enumerate(fold_passage(passage, options, guard).judged):
-        if judged.item >= passage.lead_in and judged.judgement.outcome.verdict == Verdict.REFUTED:
+        if judged.item >= passage.lead_in and verdict_of(judged.evidence) == Verdict.REFUTED:
             with guard(f"plot:{position}") as refusal, suppress(UndecidedError, UndefinedError, LimitError):
                 if not refusal and (plot := _plot(judged)):
                     plots[judged.item, judged.step.link.start] = plot
@@ -49,7 +51,7 @@ def _plot(judged: Judged) -> Plot | None:
     if sides is None or any(Kind.ORDER in side.kinds for side in sides):
         return None
     settled = (*step.facts.definitions, *step.facts.conditions)
-    equations = [fact for fact in judged.judgement.used if fact not in settled]
+    equations = [fact for fact in judged.evidence.used if fact not in settled]
     problem = lower(sides, imposing(step.facts, *equations))
     witness = small_witness(problem, step.budget()) or compare(problem, step.budget()).witness
     if witness.agrees or witness.left is None:
@@ -66,7 +68,7 @@ def _plot(judged: Judged) -> Plot | None:
         held = [f"{other} = {format_value(values[other])}" for other in sorted(numbers) if other != name]
         plot = _curves(problem, witness, name, numbers[name].real, step.budget())
         if plot:
-            return plot._replace(held=tuple(text for text in held if not {*text} & {*"#~±"})[:8])
+            return plot._replace(held=tuple(text for text in held if is_visible(text))[:8])
     return None
 
 
@@ -76,7 +78,7 @@ def _preference(name: str) -> tuple[int, str]:
 
 def _can_vary(problem: Problem, name: str) -> bool:
     domain = problem.model.domain(name)
-    return not (domain.complex or domain.shape or domain.fixed is not None or {*name} & {*"#~±"})
+    return not (domain.complex or domain.shape or domain.fixed is not None or not is_visible(name))
 
 
 def _curves(problem: Problem, witness: Observation, name: str, centre: float, budget: Budget) -> Plot | None:
@@ -89,7 +91,7 @@ def _curves(problem: Problem, witness: Observation, name: str, centre: float, bu
     whole = [point for point in points if None not in point]
     if len(whole) < FEWEST_POINTS or len({point[1:] for point in whole}) == 1:
         return None
-    notes = [part_words, *problem.notes]
+    notes = [part_words, *map(sentence, model_notes(problem))]
     if any(Kind.CALL in side.kinds for side in problem.sides):
         notes.append("for a random function")
     if problem.unknown:

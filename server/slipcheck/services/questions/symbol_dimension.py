@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from slipcheck.checks.dimensions.review import audit_passage
-from slipcheck.checks.dimensions.scope import in_words, origin
+from slipcheck.checks.dimensions.sources import origin
+from slipcheck.decide.wording import sentence
 from slipcheck.document.account import Account, Guard
 from slipcheck.document.passages import Passage
 from slipcheck.document.step import try_reading
@@ -12,13 +13,14 @@ from slipcheck.engine.fold import fold_passage
 from slipcheck.engine.passage import unguarded
 from slipcheck.expr import tree
 from slipcheck.expr.dimension import Basis
+from slipcheck.expr.symbols import all_of
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.prose.quantities import name_of_quantity
 from slipcheck.read.readings import Lexicon
 from slipcheck.settings import Options
 
 # Under the cursor these are symbols, which have a dimension only if the text gives them one.
-LETTERS = Lexicon(values=frozenset("eij"))
+LETTERS = Lexicon(all_of("variable", "eij"))
 
 
 @contextmanager
@@ -40,7 +42,7 @@ def describe_symbol(passage: Passage, options: Options, item: int, offset: int, 
         return ""
     own = [source for source in dimension.sources if source.symbol == name]
     source = max(own or (s for s in dimension.sources if s.basis == Basis.EQUATION), key=lambda s: s.item)
-    return f"`{name}` is {in_words(dimension)}, {origin(source)}"
+    return sentence(origin(name, dimension, source))
 
 
 def _symbol_at(account: Account, item: int, offset: int) -> Node | None:

@@ -34,7 +34,7 @@ def find_actions(facts: Facts) -> dict[str, Action]:
         rest = [factor for factor in tree.factors_of(tree.unsigned(fact.right)) if factor != operand]
         variables = {variable.text for variable in operand.children[1:]}
         scales = all(factor.free.isdisjoint({name, *variables}) for factor in rest)
-        marked = r"\hat" in operator.text or operator.text in facts.named("operator")
+        marked = r"\hat" in operator.text or operator.text in facts.symbols.named("operator")
         if (marked or (is_capital(operator.text) and name == "f")) and name in FUNCTION_LETTERS and not scales:
             actions.setdefault(operator.text, Action(operand, fact))
     return actions

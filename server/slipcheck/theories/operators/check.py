@@ -1,13 +1,14 @@
-"""The value check for operators under stated relations or defined by their action, and the way to that for indices."""
+"""The value check for operators under stated relations, or defined by their action."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from slipcheck.checks import written_out as written
+from slipcheck.checks import written_out
 from slipcheck.checks.trials import might_be_array
-from slipcheck.checks.written_out import VALUES, decide
-from slipcheck.document.step import Judgement, Sides, Step, given, inconclusive
+from slipcheck.checks.written_out import Component, Test
+from slipcheck.document.step import Sides, Step
+from slipcheck.evidence import Evidence, imposed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import head_name, is_atom, reaching
@@ -21,65 +22,62 @@ from slipcheck.theories.operators.normal_order import Algebra, as_numbers, polyn
 from slipcheck.theories.operators.ordering import Ordering, relation_pairs
 from slipcheck.theories.operators.relations import is_basic, suspected_operators
 from slipcheck.theories.operators.states import has_known_values
-from slipcheck.theories.tensors import check as components
+from slipcheck.theories.tensors.check import is_indexed
 from slipcheck.theories.tensors.components import Frame
 
-ORDERED = ("the operators are put in one order by the stated relations",)
-NO_SLIP = "the sides differ, but no small slip explains it, so a relation may be missing"
 
-
-def check(step: Step) -> Judgement | None:
-    if step.link.sign not in words.EQUALS | words.APPROXIMATES:
+def examine(step: Step) -> Evidence | None:
+    if step.link.sign not in words.EQUALS | words.APPROXIMATES or is_indexed(step):
         return None
     sides, facts = step.sides, step.facts
-    indexed = any(Kind.TENSOR in side.kinds for side in sides)
-    if not (indexed or facts.equations or sides[0].kind == Kind.COMMUTATOR):
+    if not (facts.equations or sides[0].kind == Kind.COMMUTATOR):
         return _by_order_alone(step)
-    if any({fact.left, fact.right} == set(sides) for fact in (*facts.definitions, *facts.equations)):
+    if step.is_repeated:
         return None
-    if indexed:
-        return components.check(step)
     name = "" if step.is_later else head_name(sides[0])
     if name and not any(fact.name == name for fact in facts.definitions):
         # Solving `\hat H \psi = E \psi` for the operator would be dividing by the state.
         hatted = name.startswith(r"\hat") and is_capital(name) and not step.must_hold and name not in sides[1].free
-        return given(f"it defines `{name}`") if hatted else None
+        return imposed("defines", name) if hatted else None
     if has_known_values(sides, facts.topics):
         return None
     return _by_action(step) or _by_relations(step) or _as_relation(step) or _by_order_alone(step)
 
 
-def _by_order_alone(step: Step) -> Judgement | None:
+def _by_order_alone(step: Step) -> Evidence | None:
     """A step that only reorders what look like operators must not pass as one about numbers."""
     sides, facts = step.sides, step.facts
-    suspects = suspected_operators(sides, facts.topics) - facts.named(
+    suspects = suspected_operators(sides, facts.topics) - facts.symbols.named(
         "variable", "real", "constant", "operator", "matrix"
     )
     if len(suspects) < 2 or reaching(facts.definitions, frozenset(suspects)) or has_known_values(sides, facts.topics):
         return None
 
-    def writing(commuting: bool) -> written.Writing:
-        def write(own: Sides) -> Iterator[tuple[str, Sides]]:
+    def writing(commuting: bool) -> written_out.Writing:
+        def write(own: Sides) -> Iterator[Component]:
             algebra = Algebra(lambda name: name in suspects or is_capital(name), lambda name: False)
-            yield "", as_numbers([polynomial(side, algebra) for side in own], commuting)
+            yield Component(as_numbers([polynomial(side, algebra) for side in own], commuting))
 
         return write
 
     budget = step.budget()
-    if decide(step, sides, writing(False), budget).holds or not decide(step, sides, writing(True), budget).holds:
+    if (
+        written_out.test(step, sides, writing(False), budget).holds
+        or not written_out.test(step, sides, writing(True), budget).holds
+    ):
         return None
     names = ", ".join(sorted(name for name in suspects if name[0] != "|")[:6])
-    return inconclusive("it holds for numbers, but these symbols may not commute", f"assume {names} variable")
+    return untested(remark("may-not-commute"), directive=f"assume {names} variable")
 
 
-def _as_relation(step: Step) -> Judgement | None:
+def _as_relation(step: Step) -> Evidence | None:
     """The bracket of two operators of which nothing is known is what the text says it is."""
     left, right = step.sides
     defined = reaching(step.facts.definitions, left.free)
     if step.is_later or step.must_hold or not is_basic(left) or defined or len(left.free & right.free) > 1:
         return None
     same = left.children[0] == left.children[1]
-    return None if same or left.free <= right.free else given("a commutation relation")
+    return None if same or left.free <= right.free else imposed("commutation-relation")
 
 
 def _names(step: Step) -> frozenset[str]:
@@ -87,39 +85,39 @@ def _names(step: Step) -> frozenset[str]:
     return names.union(*(fact.right.free for fact in reaching(step.facts.definitions, names)))
 
 
-def _by_action(step: Step) -> Judgement | None:
+def _by_action(step: Step) -> Evidence | None:
     names, sides = _names(step), step.sides
     actions = {name: action for name, action in find_actions(step.facts).items() if name in names}
     if not actions or (any(action.fact.left == sides[0] for action in actions.values()) and not step.is_later):
         return None
     definitions = reaching(tuple(fact for fact in step.facts.definitions if fact.name not in actions), names)
 
-    def write(own: Sides) -> Iterator[tuple[str, Sides]]:
-        yield VALUES, apply_sides(tuple(expand_all(list(own), definitions)[0]), actions)
+    def write(own: Sides) -> Iterator[Component]:
+        yield Component(apply_sides(tuple(expand_all(list(own), definitions)[0]), actions))
 
     used, budget = [*(action.fact for action in actions.values()), *definitions], step.budget()
-    result = decide(step, sides, write, budget)
-    notes = ["the operators act on any smooth function"]
+    result = written_out.test(step, sides, write, budget)
+    notes = [remark("acting")]
     if result.holds:
-        return written.verified(step, sides, result, used, notes)
+        return written_out.agreement(step, sides, result, used, notes)
     if result.trial is None:
-        return _by_relations(step) or written.unproven(step, result.error or "it holds for some functions only")
-    if reason := written.objection(step, used):
-        return written.unproven(step, reason)
-    repair = written.find_slip(step, sides, write, budget)
+        return _by_relations(step) or written_out.unproven(step, result.obstacle or remark("some-functions"))
+    if doubts := written_out.doubts_about_facts(step, used):
+        return written_out.unproven(step, *doubts)
+    repair = written_out.find_slip(step, sides, write, budget)
     known = sides[0].free.union(*(fact.free for fact in used))
     computes = sides[0].kind == Kind.COMMUTATOR and sides[0].free <= actions.keys() and _same_constants(step, result)
     if not (repair or step.must_hold or (computes and sides[1].free <= known)):
-        return written.unproven(step, NO_SLIP)
-    return written.refuted(step, sides, result, repair, write, used, notes)
+        return written_out.unproven(step, remark("no-repair-by-relations"))
+    return written_out.failure(step, result, repair, write, used, notes)
 
 
 def _is_posed(step: Step) -> bool:
     """`[H, A] = 0` is how a symmetry is demanded."""
-    return written.may_be_condition(step) and (step.sides[1] == tree.ZERO or step.formula.kind == ItemKind.INLINE)
+    return written_out.may_be_condition(step) and (step.sides[1] == tree.ZERO or step.formula.kind == ItemKind.INLINE)
 
 
-def _same_constants(step: Step, result: written.Result) -> bool:
+def _same_constants(step: Step, result: Test) -> bool:
     """A side that lacks the other's `\\hbar` may be in natural units."""
     assert result.trial is not None
     left, right = result.trial.reading.value
@@ -150,25 +148,25 @@ def _mixes_operators(step: Step) -> bool:
     return several or any(part.kind == Kind.COMMUTATOR or part.text == "adjoint" for part in parts)
 
 
-def _by_relations(step: Step) -> Judgement | None:
+def _by_relations(step: Step) -> Evidence | None:
     models, budget = _orderings(step), step.budget()
     readings = [own.value for own in step.readings() if own.supported][:4] if models else []
     for sides, model in product(readings, models):
-        if (result := decide(step, sides, model, budget)).holds:
-            return written.verified(step, sides, result, model.used, ORDERED)
+        if (result := written_out.test(step, sides, model, budget)).holds:
+            return written_out.agreement(step, sides, result, model.used, [remark("ordered")])
     if not models or any(not side.kinds.isdisjoint((Kind.KET, Kind.KRONECKER)) for side in step.sides):
         return None
-    failures = [(model, decide(step, step.sides, model, budget)) for model in models]
+    failures = [(model, written_out.test(step, step.sides, model, budget)) for model in models]
     model, result = next((failure for failure in failures if failure[0].complete), failures[0])
     return _judge_failure(step, model, result, budget) if result.trial else None
 
 
-def _judge_failure(step: Step, model: Ordering, result: written.Result, budget: Budget) -> Judgement:
+def _judge_failure(step: Step, model: Ordering, result: Test, budget: Budget) -> Evidence:
     sides, used, (left, right) = step.sides, [*model.relations, *model.used], model.operators
     if not step.is_later and any(fact.left == sides[0] for fact in model.relations):
-        return written.unproven(step, "it restates a relation")
-    if reason := written.objection(step, used):
-        return written.unproven(step, reason)
+        return written_out.unproven(step, remark("restates-relation"))
+    if doubts := written_out.doubts_about_facts(step, used):
+        return written_out.unproven(step, *doubts)
     # Where every commutator is a number, nothing else can hold between the operators; spin has further relations.
     related = {name for pair in model.pairs for name in pair[0].free}
     canonical = not any(name in related or is_capital(name) for pair in model.pairs for name in pair[1].free)
@@ -177,7 +175,7 @@ def _judge_failure(step: Step, model: Ordering, result: written.Result, budget: 
     plain = computes and not fresh and _same_constants(step, result) and not _is_posed(step)
     certain = model.complete and (step.must_hold or plain)
     presented = step.is_later or step.must_hold or (model.complete and not is_atom(sides[0]))
-    repair = written.find_slip(step, sides, model, budget) if presented else None
+    repair = written_out.find_slip(step, sides, model, budget) if presented else None
     if not repair and not certain:
-        return written.unproven(step, NO_SLIP)
-    return written.refuted(step, sides, result, repair, model, used, ORDERED)
+        return written_out.unproven(step, remark("no-repair-by-relations"))
+    return written_out.failure(step, result, repair, model, used, [remark("ordered")])

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from slipcheck.checks.written_out import Component
 from slipcheck.document.step import Sides
+from slipcheck.evidence import remark
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
 from slipcheck.expr.facts import Fact, Facts, reaching
@@ -59,7 +61,7 @@ class Ordering:
     complete: bool = True  # different normal forms are different operators
     operators: tuple[set[str], ...] = ()  # those of each side, before it is ordered
 
-    def __call__(self, sides: Sides) -> Iterator[tuple[str, Sides]]:
+    def __call__(self, sides: Sides) -> Iterator[Component]:
         related = {name for left, _ in self.pairs for name in left.free}
         definitions = tuple(fact for fact in self.facts.definitions if fact.name not in related)
         nodes = [*sides, *(right for _, right in self.pairs)]
@@ -82,7 +84,7 @@ class Ordering:
             return False
         return bool(operators) or any(Kind.COMMUTATOR in side.kinds for side in sides)
 
-    def rewrite(self, sides: Sides, pairs: list[Pair] | None = None) -> tuple[str, Sides]:
+    def rewrite(self, sides: Sides, pairs: list[Pair] | None = None) -> Component:
         known = {name for left, _ in self.pairs for name in left.free if "#" in name}
         related = {name for pair in self.pairs for side in pair for name in side.free}
         sides = tuple(as_components(with_squares(side, related), known) for side in sides)
@@ -97,12 +99,8 @@ class Ordering:
         self.complete = algebra.orders(operators_in(*written, *ordered))
         shown = [as_tree(terms, lambda word: tree.multiply(*map(_printable, word))) for terms in ordered]
         short = all(side.size <= LONGEST_SHOWN for side in shown)
-        text = (
-            " against ".join(f"`{latex(side)}`" for side in shown) + " in one order"
-            if short
-            else "their ordered forms differ"
-        )
-        return text, as_numbers(ordered)
+        forms = remark("ordered-forms", *map(latex, shown)) if short else remark("ordered-forms-differ")
+        return Component(as_numbers(ordered), shown=forms)
 
 
 def _printable(name: str) -> Node:

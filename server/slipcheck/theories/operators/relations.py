@@ -45,7 +45,9 @@ def is_basic(node: Node) -> bool:
 def marked_operators(nodes: Iterable[Node], facts: Facts) -> set[str]:
     """The symbols that are declared as operators, or stand in a commutator or under a dagger."""
     parts = list(tree.walk(*nodes))
-    found = {name for part in parts for name in part.free if r"\hat" in name} | facts.named("operator", "matrix")
+    found = {name for part in parts for name in part.free if r"\hat" in name} | facts.symbols.named(
+        "operator", "matrix"
+    )
     for part in parts:
         if part.kind == Kind.COMMUTATOR or (part.kind == Kind.FUNCTION and part.text == "adjoint"):
             bases = (child.children[0] if child.kind == Kind.POWER else child for child in part.children)
@@ -58,10 +60,10 @@ def build_algebra(sides: tuple[Node, ...], relations: list[Pair], facts: Facts, 
     stated = [side for pair in relations for side in pair]
     marked = marked_operators((*sides, *stated), facts)
     if indexed:
-        marked -= facts.named("matrix") - marked_operators((*sides, *stated), Facts())
+        marked -= facts.symbols.named("matrix") - marked_operators((*sides, *stated), Facts())
     families = {_family(name) for name in marked if "#" in name or AXIS.fullmatch(name)} | marked
     names = {name for side in sides for name in side.free}
-    numbers = facts.named("variable", "constant", "real", "integer") - marked
+    numbers = facts.symbols.named("variable", "constant", "real", "integer") - marked
     spinors = any(name.startswith((r"\gamma#", r"\bar{\psi")) for name in names)
     odd = ANTICOMMUTING if "other algebra" in facts.topics else SPINORS if spinors else frozenset()
     generators = "operators" in facts.topics or bool(relations)
@@ -83,7 +85,7 @@ def build_algebra(sides: tuple[Node, ...], relations: list[Pair], facts: Facts, 
         )
 
     def is_hermitian(name: str) -> bool:
-        return name in facts.named("hermitian") or bool(OBSERVABLES.fullmatch(name))
+        return name in facts.symbols.named("hermitian") or bool(OBSERVABLES.fullmatch(name))
 
     algebra = Algebra(is_operator, is_hermitian)
     for left, right in (*relations, *_cyclic(relations), *_commuting_components(relations)):

@@ -6,6 +6,7 @@ from functools import partial
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
+from slipcheck.expr.facts import Facts
 from slipcheck.expr.tree import IMAGINARY, ONE, ZERO, Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
 from slipcheck.read.calculus import HIDDEN_COUNT
@@ -32,7 +33,8 @@ def has_known_values(sides: Iterable[Node], topics: frozenset[str]) -> bool:
     return "pauli" in topics and bool(sigmas) and all(PAULI.fullmatch(name) or name in VECTORS for name in sigmas)
 
 
-def write_out_states(nodes: list[Node], topics: frozenset[str]) -> list[Node]:
+def write_out_states(nodes: list[Node], facts: Facts) -> list[Node]:
+    topics = facts.topics
     if any(Kind.KET in node.kinds for node in nodes):
         nodes = [tree.rewrite(node, _join_kets) for node in nodes]
     if topics.isdisjoint(("pauli", "basis")):

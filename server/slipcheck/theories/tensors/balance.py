@@ -1,16 +1,17 @@
 """Index bookkeeping: free indices agree between terms and sides, and a summed one appears twice."""
 
 import re
+from collections.abc import Iterator
 
-from slipcheck.checks.doubts import equations as weighing
+from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.document.account import Account, Judged, Review
+from slipcheck.evidence import Evidence, Mark, Reason, Remark, doubted, failing, holding, remark
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.findings import Label, Outcome, Span
+from slipcheck.findings import Span
 from slipcheck.prose.cues import Cue
-from slipcheck.results import Verdict
 from slipcheck.sources.items import ItemKind
 from slipcheck.theories.tensors import contraction
 from slipcheck.theories.tensors.contraction import Fault, all_indices, free_indices, is_greek
@@ -18,7 +19,6 @@ from slipcheck.theories.tensors.index_slips import has_greek_label, is_one_slip
 from slipcheck.theories.tensors.indices import DELTA, EPSILONS, SPACETIME, SUMMED, has_wordlike_row
 from slipcheck.theories.tensors.reading import DERIVATIVES, body_of, indices_of
 
-EQUATIONS = words.EQUALS | words.DEFINES | words.APPROXIMATES
 NO_SUM = re.compile(
     r"no (?:implied |implicit )?sum|not summ|n't summ|without summ|suspend|fixed ind|keine summ|ohne summ|和を取らな"
 )
@@ -28,17 +28,21 @@ POLARIZATIONS = EPSILONS | {"e"}
 
 
 def review(account: Account) -> Review:
-    outcomes = {}
+    found = {}
     for position, judged in enumerate(account.judged):
         sides = judged.sides
-        if not sides or judged.step.link.sign not in EQUATIONS or all(Kind.TENSOR not in own.kinds for own in sides):
+        if (
+            not sides
+            or judged.step.link.sign not in words.EQUATIONS
+            or all(Kind.TENSOR not in own.kinds for own in sides)
+        ):
             continue
-        if outcome := _balance(account, judged, sides):
-            outcomes[position] = outcome
-    return Review(outcomes)
+        if evidence := _balance(account, judged, sides):
+            found[position] = evidence
+    return Review(found)
 
 
-def _balance(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Outcome | None:
+def _balance(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Evidence | None:
     step = judged.step
     if contraction.hides_indices(*sides) or contraction.is_nonlinear(*sides):
         return None
@@ -48,31 +52,34 @@ def _balance(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Outco
         return None
     faults = [fault for fault in contraction.find_faults(sides) if _applies(fault, sides, step.lexicon.topics)]
     if not faults:
-        return Outcome("indices", Verdict.VERIFIED, f"every term has {_describe(max(sides, key=_rank))}", "exact")
-    if judged.judgement.outcome.verdict == Verdict.VERIFIED:
+        return holding(remark("balanced", _free(max(sides, key=_rank))), check="indices", method="exact")
+    if judged.evidence.holds:
         return None
-    start, end = account.prose.sentence(judged.item)
-    around = account.prose.text[max(start - 200, 0) : end + 200] + step.formula.text.lower()
-    reason = "the text suspends the summation convention" if NO_SUM.search(around) else ""
-    if "other algebra" not in step.facts.topics or step.link.left.hedged or step.link.right.hedged:
-        reason = reason or weighing.silence(step)
     slips = [fault for fault in faults if not _may_be_meant(fault, sides, step.lexicon.topics)]
     slips = [fault for fault in slips if not has_greek_label(fault, sides)]
-    if step.formula.kind == ItemKind.INLINE and Cue.PASSING in step.cues:
-        reason = reason or "it may be a condition on single components"
-    elif any(map(_is_labelled_vector, tree.find(Kind.TENSOR, *sides))):
-        reason = reason or "the letters on a vector may be labels"
-    elif has_wordlike_row(step.link.left.run + step.link.right.run):
-        reason = reason or "a script may be a word"
-    if (
-        reason
-        or not slips
-        or not is_one_slip(sides, faults, frozenset({"name", "excess", *(own.kind for own in slips)}))
+    doubts = list(_doubts(account, judged, sides))
+    if not (
+        doubts or (slips and is_one_slip(sides, faults, frozenset({"name", "excess", *(own.kind for own in slips)})))
     ):
-        doubt = reason or "the letters may be labels, or name single components"
-        return Outcome("indices", Verdict.INCONCLUSIVE, f"{_message(faults[0])}, but {doubt}")
+        doubts.append(remark("labels"))
+    if doubts:
+        return doubted(*(remark("but", _fault(faults[0]), doubt) for doubt in doubts), check="indices")
     # A letter used three times also unbalances the free indices, and is the better explanation.
-    return _refute(judged, min(slips, key=lambda fault: fault.kind != "excess"))
+    return _failure(judged, min(slips, key=lambda fault: fault.kind != "excess"))
+
+
+def _doubts(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Iterator[Reason]:
+    step, (start, end) = judged.step, account.prose.sentence(judged.item)
+    if NO_SUM.search(account.prose.text[max(start - 200, 0) : end + 200] + step.formula.text.lower()):
+        yield remark("no-summation")
+    if "other algebra" not in step.facts.topics or step.link.left.hedged or step.link.right.hedged:
+        yield from doubts_in_text(step)
+    if step.formula.kind == ItemKind.INLINE and Cue.PASSING in step.cues:
+        yield remark("condition-on-components")
+    if any(map(_is_labelled_vector, tree.find(Kind.TENSOR, *sides))):
+        yield remark("labelled-vector")
+    if has_wordlike_row(step.link.left.run + step.link.right.run):
+        yield remark("wordlike-script")
 
 
 def _is_labelled_vector(node: Node) -> bool:
@@ -159,27 +166,23 @@ def _only_invariants(terms: list[Node]) -> bool:
     return all(node.text in NUMERICAL for node in tree.find(Kind.TENSOR, *terms))
 
 
-def _describe(term: Node) -> str:
-    names = ", ".join(f"`{index.mark}{{{index.name}}}`" for index in sorted(free_indices(term)))
-    return "no free index" if not names else f"the free {'indices' if ',' in names else 'index'} {names}"
+def _free(term: Node) -> Remark:
+    names = tuple(f"{index.mark}{{{index.name}}}" for index in sorted(free_indices(term)))
+    return remark("free-indices" if len(names) > 1 else "free-index", names) if names else remark("no-free-index")
 
 
-def _message(fault: Fault) -> str:
-    name = min(fault.letters)
-    if fault.kind == "excess":
-        return f"the index `{name}` appears more than twice in one term"
-    if fault.kind == "pairing":
-        return f"the summed index `{name}` is not paired up and down"
-    return f"one term has {_describe(fault.terms[0])}, and another has {_describe(fault.terms[1])}"
+def _fault(fault: Fault) -> Remark:
+    if fault.kind in ("excess", "pairing"):
+        return remark("index-excess" if fault.kind == "excess" else "index-pairing", min(fault.letters))
+    return remark("index-unlike", *map(_free, fault.terms))
 
 
-def _refute(judged: Judged, fault: Fault) -> Outcome:
-    step = judged.step
+def _failure(judged: Judged, fault: Fault) -> Evidence:
     # The left side of a continued chain stands in another formula.
-    elsewhere = list(tree.walk(step.sides[0])) if step.continued else []
+    elsewhere = list(tree.walk(judged.step.sides[0])) if judged.step.continued else []
     shown = [term for term in fault.terms if term.end > term.start and term not in elsewhere]
-    labels = tuple(Label(Span(term.start, term.end), f"this has {_describe(term)}") for term in shown)
+    marks = tuple(Mark(Span(term.start, term.end), remark("this-has", _free(term))) for term in shown)
     reading = " = ".join(map(latex, judged.sides or ()))
-    return Outcome(
-        "indices", Verdict.REFUTED, _message(fault), "exact", "unbalanced-index", reading=reading, labels=labels
+    return failing(
+        _fault(fault), check="indices", method="exact", rule="unbalanced-index", reading=reading, marks=marks
     )

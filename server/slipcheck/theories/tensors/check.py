@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import product
 
-from slipcheck.checks import written_out as written
-from slipcheck.checks.written_out import VALUES, Result, decide
-from slipcheck.document.step import Judgement, Sides, Step, given
+from slipcheck.checks import written_out
+from slipcheck.checks.written_out import Component, Test
+from slipcheck.document.step import Sides, Step
+from slipcheck.evidence import Evidence, Remark, imposed, remark
 from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.errors import OUT_OF_WORK
 from slipcheck.expr.facts import Fact, Facts, head_name, reaching
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter
@@ -15,7 +18,7 @@ from slipcheck.lower.definitions import expand_all
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.theories.operators.ordering import Ordering, relation_pairs
 from slipcheck.theories.tensors import contraction
-from slipcheck.theories.tensors.components import TOO_MANY, Frame, components, prepare
+from slipcheck.theories.tensors.components import Frame, components, prepare
 from slipcheck.theories.tensors.contraction import all_indices, is_greek
 from slipcheck.theories.tensors.indices import EPSILONS, SUMMED
 from slipcheck.theories.tensors.reading import COMPONENT, DERIVATIVES, INVARIANTS, POSITION, body_of, indices_of
@@ -37,7 +40,7 @@ class Components:
     work: int = 0  # over all calls, so that a search for a repair is bounded too
     exact: bool = True  # the model leaves out nothing that the notation implies
 
-    def __call__(self, sides: Sides) -> Iterator[tuple[str, Sides]]:
+    def __call__(self, sides: Sides) -> Iterator[Component]:
         names = sides[0].free | sides[1].free
         expanded, used = expand_all(list(sides), reaching(self.facts.definitions, names))
         plain, writer = prepare(with_traces(tuple(expanded)), self.frame)
@@ -49,31 +52,35 @@ class Components:
             self.used |= dict.fromkeys((*used, *writer.used))
             self.held |= writer.held
             where = ", ".join(f"{name} = {value}" for name, value in values.items())
-            where = f" at `{where}`" * bool(where)
+            component = Component(pair)
             if ordering.applies(pair):
-                shown, pair = ordering.rewrite(pair)
+                component = ordering.rewrite(pair)
                 self.used |= dict.fromkeys(ordering.used)
                 self.exact &= ordering.complete
-                yield shown + where, pair
-            else:
-                yield VALUES + where, pair
+            yield component._replace(place=remark("at-indices", where) if where else None)
 
 
-def check(step: Step) -> Judgement:
-    left, _right = step.sides
+def examine(step: Step) -> Evidence | None:
+    if step.link.sign not in words.EQUALS | words.APPROXIMATES or not is_indexed(step) or step.is_repeated:
+        return None
+    left = step.sides[0]
     if _is_fresh(step):
-        return given(f"it defines `{head_name(left) or left.text}`")
+        return imposed("defines", head_name(left) or left.text)
     budget, frames = step.budget(), _frames(step)
-    failures: list[tuple[Components, Result]] = []
+    failures: list[tuple[Components, Test]] = []
     for reading, frame in product([own for own in step.readings() if own.supported][:3], frames):
         model = Components(step.facts, frame)
-        result = decide(step, reading.value, model, budget)
+        result = written_out.test(step, reading.value, model, budget)
         if result.holds:
-            return written.verified(step, reading.value, result, _used(step, model), _notes(reading.value, model))
+            return written_out.agreement(step, reading.value, result, _used(step, model), _notes(reading.value, model))
         failures.append((model, result))
-        if result.error == TOO_MANY:
+        if result.is_too_large:
             break
     return _judge_failure(step, *failures[0], frames, budget)
+
+
+def is_indexed(step: Step) -> bool:
+    return any(Kind.TENSOR in side.kinds for side in step.sides)
 
 
 def _is_fresh(step: Step) -> bool:
@@ -111,7 +118,8 @@ def _frames(step: Step) -> list[Frame]:
     orientations = (1, -1) if 4 in ranks.values() and any(index.is_fixed for index in indices) else (1,)
     optional = not raised and (SUMMED not in topics or contraction.is_nonlinear(*sides))
     constants = frozenset(
-        core_letter(name) if "_" in name and name[-2] in "ijk" else name for name in step.facts.named("constant")
+        core_letter(name) if "_" in name and name[-2] in "ijk" else name
+        for name in step.facts.symbols.named("constant")
     )
     base = Frame(symmetries=_symmetries(step)[0], definitions=definitions, constants=constants | _coefficients(sides))
     choices = product((True, False)[: 1 + optional], dict.fromkeys(sizes), signs, orientations)
@@ -156,9 +164,8 @@ def _definitions(step: Step) -> Iterator[Fact]:
 
 def _symmetries(step: Step) -> tuple[frozenset[tuple[str, int]], list[Fact]]:
     """From the prose, and from equations such as `F_{\\mu\\nu} = -F_{\\nu\\mu}`."""
-    found = {
-        tree.base_name(own.name): SYMMETRIES[own.trait] for own in sorted(step.facts.traits) if own.trait in SYMMETRIES
-    }
+    declared = ((name, sign) for trait, sign in SYMMETRIES.items() for name in step.facts.symbols.named(trait))
+    found = {tree.base_name(name): sign for name, sign in sorted(declared)}
     sources = []
     for fact in reversed(step.facts.equations):
         left, right = fact.left, tree.unsigned(fact.right)
@@ -180,46 +187,40 @@ def _used(step: Step, model: Components) -> list[Fact]:
     return [*model.used, *(fact for fact in _symmetries(step)[1] if fact.left.text in names)]
 
 
-def _notes(sides: Sides, model: Components) -> list[str]:
-    frame = model.frame
-    greek = {is_greek(index.name) for index in all_indices(*sides) if not index.is_fixed}
-    ranges = [
-        f"{'Greek' if own else 'Latin'} indices take {frame.greek if own else frame.latin} values"
-        for own in sorted(greek)
-    ]
-    names = sides[0].free | sides[1].free
-    words = {sign: word for word, sign in SYMMETRIES.items()}
-    symmetries = [f"`{name}` is {words[sign]}" for name, sign in sorted(frame.symmetries) if name in names]
-    return [
-        *ranges,
-        f"repeated indices are {'' if frame.summed else 'not '}summed",
-        *symmetries,
-        *(f"taking `{name}` as constant" for name in sorted(model.held)),
-    ]
+def _notes(sides: Sides, model: Components) -> Iterator[Remark]:
+    frame, names = model.frame, sides[0].free | sides[1].free
+    for greek in sorted({is_greek(index.name) for index in all_indices(*sides) if not index.is_fixed}):
+        yield remark("index-range", *(("Greek", frame.greek) if greek else ("Latin", frame.latin)))
+    yield remark("summed" if frame.summed else "not-summed")
+    traits = {sign: trait for trait, sign in SYMMETRIES.items()}
+    yield from (remark("symmetry", name, traits[sign]) for name, sign in sorted(frame.symmetries) if name in names)
+    yield from (remark("constants", (name,)) for name in sorted(model.held))
 
 
-def _judge_failure(step: Step, model: Components, result: Result, frames: list[Frame], budget: Budget) -> Judgement:
+def _judge_failure(step: Step, model: Components, result: Test, frames: list[Frame], budget: Budget) -> Evidence:
     sides, used = step.sides, _used(step, model)
     if result.trial is None:
-        return written.unproven(step, result.error or "it holds for some components only")
-    if reason := written.objection(step, used) or _objection(step, model):
-        return written.unproven(step, reason)
-    repair = written.find_slip(step, sides, Components(step.facts, model.frame), budget)
+        return written_out.unproven(step, result.obstacle or remark("some-components"))
+    if doubt := next(iter(written_out.doubts_about_facts(step, used)), None) or _doubt(step, model):
+        return written_out.unproven(step, doubt)
+    repair = written_out.find_slip(step, sides, Components(step.facts, model.frame), budget)
     slip = repair is not None and (step.is_later or bool(used) or _is_worked(step))
     if not (slip or step.must_hold or _is_closed(sides)):
-        return written.unproven(step, "the sides differ, but no small slip explains it, so a fact may be missing")
+        return written_out.unproven(step, remark("no-repair"))
     for reason, frame, reading in _other_explanations(step, frames):
-        if decide(step, reading, Components(step.facts, frame), budget).holds:
-            return written.unproven(step, reason)
+        if written_out.test(step, reading, Components(step.facts, frame), budget).holds:
+            return written_out.unproven(step, reason)
     if budget.work <= 0:
-        return written.unproven(step, "the budget for this step ran out; try --deep")
-    return written.refuted(step, sides, result, repair, replace(model, work=0), used, _notes(sides, model))
+        return written_out.unproven(step, OUT_OF_WORK)
+    return written_out.failure(step, result, repair, replace(model, work=0), used, _notes(sides, model))
 
 
 def _is_worked(step: Step) -> bool:
     """Whether a first link rewrites its left side, rather than stating a law or a symmetry."""
     left, right = (sorted(map(repr, tree.find(Kind.TENSOR, side))) for side in step.sides)
-    return (len(left) > 1 or step.sides[0].text == COMPONENT) and left != right and not written.may_be_condition(step)
+    return (
+        (len(left) > 1 or step.sides[0].text == COMPONENT) and left != right and not written_out.may_be_condition(step)
+    )
 
 
 def _is_closed(sides: Sides) -> bool:
@@ -232,30 +233,30 @@ def _unknown_tensors(sides: Sides) -> list[Node]:
     return [node for node in tree.find(Kind.TENSOR, *sides) if node.text not in known]
 
 
-def _objection(step: Step, model: Components) -> str:
+def _doubt(step: Step, model: Components) -> Remark | None:
     (left, right), frame = step.sides, model.frame
     if not model.exact:
-        return "it may rest on curvature, or on relations that the text does not state"
+        return remark("curvature")
     if step.must_hold:
-        return ""
+        return None
     if any(fact.left == left for fact in step.facts.equations) and not step.is_later:
-        return "it restates an earlier equation"
+        return remark("restates-equation")
     lone = left.kind == Kind.TENSOR and not body_of(left) and not contraction.dummies(left)
     if lone and left.text in INVARIANTS and (right.free - {left.text} or not right.free):
-        return "it may give only some components"
+        return remark("gives-components")
     if any(index.is_fixed for index in all_indices(left, right)) and not _is_closed(step.sides):
-        return "it may rest on the values of single components"
+        return remark("single-components")
     if any(node.text in EPSILONS and len(indices_of(node)) != 3 for node in tree.find(Kind.TENSOR, left, right)):
-        return "the sign of epsilon depends on conventions"
+        return remark("epsilon-sign")
     if any("'" in index.name for index in all_indices(left, right)):
-        return "a primed index may belong to another frame"
+        return remark("primed-index")
     for fact in (fact for fact in step.facts.equations if _constrains(fact, step.sides)):
-        if not decide(step, (fact.left, fact.right), Components(step.facts, frame), step.budget()).holds:
-            return f"it may rest on `{fact}`"
+        if not written_out.test(step, (fact.left, fact.right), Components(step.facts, frame), step.budget()).holds:
+            return remark("constraint", fact)
     defined = {fact.left.text for fact in frame.definitions}
     if any(len(indices_of(node)) > 2 and node.text not in defined for node in _unknown_tensors(step.sides)):
-        return "it may rest on a symmetry that the text does not state"
-    return ""
+        return remark("maybe-symmetric")
+    return None
 
 
 def _constrains(fact: Fact, sides: Sides) -> bool:
@@ -264,31 +265,27 @@ def _constrains(fact: Fact, sides: Sides) -> bool:
     return bool(own) and own <= present and fact.left.kind != Kind.ADD and Kind.TENSOR not in fact.right.kinds
 
 
-def _other_explanations(step: Step, frames: list[Frame]) -> Iterator[tuple[str, Frame, Sides]]:
+def _other_explanations(step: Step, frames: list[Frame]) -> Iterator[tuple[Remark, Frame, Sides]]:
     sides, frame, topics = step.sides, frames[0], step.facts.topics
     for reading in [own for own in step.readings() if not own.supported][:6]:
-        yield "it holds under another reading", frame, reading.value
+        yield remark("another-reading"), frame, reading.value
     if step.must_hold:
         return
     has_epsilon = any(not side.free.isdisjoint(EPSILONS) for side in sides)
     if not has_epsilon and not any(f"dimension {size}" in topics for size in DIMENSIONS):
         for size in DIMENSIONS:
-            yield f"it holds in {size} dimensions", replace(frame, greek=size, latin=size), sides
+            yield remark("other-size", size), replace(frame, greek=size, latin=size), sides
     if frame.definitions:
-        yield "it holds without an earlier definition", replace(frame, definitions=()), sides
+        yield remark("earlier-definition"), replace(frame, definitions=()), sides
     defined = {fact.left.text for fact in frame.definitions}
     stated = {name for name, _ in frame.symmetries} | defined
     unknown = _unknown_tensors(sides)
     square = sorted({node.text for node in unknown if len(indices_of(node)) == 2} - stated)[:3]
     for signs in product((1, -1, 0), repeat=len(square)) if square else ():
         symmetries = frame.symmetries | set(zip(square, signs, strict=True))
-        yield (
-            "it holds if a tensor has a symmetry that the text does not state",
-            replace(frame, symmetries=symmetries),
-            sides,
-        )
+        yield remark("symmetric"), replace(frame, symmetries=symmetries), sides
     slopes = [node for node in tree.find(Kind.TENSOR, *sides) if node.text in DERIVATIVES]
     fields = {name for node in slopes for name in node.free} - INVARIANTS - DERIVATIVES - {POSITION} - defined
     # If the only field were constant, every term would vanish.
     for name in sorted(fields)[:6] if len(fields) > 1 else ():
-        yield f"it holds if `{name}` is constant", replace(frame, constants=frame.constants | {name}), sides
+        yield remark("constant-field", name), replace(frame, constants=frame.constants | {name}), sides

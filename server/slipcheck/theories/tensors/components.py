@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations, product
 
 from slipcheck.expr import tree
-from slipcheck.expr.errors import UndecidedError
+from slipcheck.expr.errors import Cause, Obstacle, UndecidedError
 from slipcheck.expr.facts import Fact, Facts
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import ONE, ZERO, Kind, Node
@@ -25,7 +25,7 @@ from slipcheck.theories.tensors.reading import DERIVATIVES, POSITION, Index, bod
 from slipcheck.theories.tensors.vector_indices import as_index_notation
 
 MOST_TERMS = 40_000
-TOO_MANY = "there are too many components to write out"
+TOO_MANY = Obstacle("there are too many components to write out", Cause.TOO_MANY_COMPONENTS)
 AXES = {"x": 1, "y": 2, "z": 3}
 # Under a derivative every other symbol is a field. In a continuum, `c` and `q` are fields too.
 CONSTANTS = frozenset({"m", r"\hbar", r"\mu_{0}", r"\epsilon_{0}", r"\varepsilon_{0}"})
@@ -74,8 +74,8 @@ class Writer:
         return self.frame.time_sign * (1 if value == 0 else -1)
 
 
-def write_out_tensors(nodes: list[Node], facts: Facts) -> list[Node]:
-    """Components are compared by `checks/structures/components.py`, which writes them out before lowering."""
+def refuse_tensors(nodes: list[Node], facts: Facts) -> list[Node]:
+    """Components are compared by `check.py`, which writes them out before lowering."""
     if any(Kind.TENSOR in node.kinds for node in nodes):
         raise UndecidedError("index notation is not evaluated in this place")
     return nodes

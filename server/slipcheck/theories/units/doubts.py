@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from slipcheck.checks.dimensions.inference import coefficients, is_bare
+from slipcheck.checks.dimensions.inference import coefficients
 from slipcheck.checks.trials import Trial, attempt
 from slipcheck.document.step import Sides
+from slipcheck.evidence import Remark, remark
 from slipcheck.expr import tree
-from slipcheck.expr.exact import exact_value
-from slipcheck.expr.measures import TURNS, size_of, unit_names
+from slipcheck.expr.exact import exact_value, is_bare
+from slipcheck.expr.measures import TURNS, result_unit, size_of, unit_names
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.unit_names import parse_unit
 from slipcheck.lower.definitions import expand_all
@@ -17,7 +18,7 @@ from slipcheck.numeric.compare import Observation
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.matrices import Matrix
 from slipcheck.prose.quantity_names import CONSTANT_SYMBOLS, CONSTANTS
-from slipcheck.theories.units.si_values import constants_in, counts_from_zero, lone_result, result_unit, without_units
+from slipcheck.theories.units.si_values import constants_in, counts_from_zero, lone_result, without_units
 
 CLOSE = 0.02
 # Authors round these, or mean another of the same name.
@@ -33,47 +34,47 @@ CALENDAR = frozenset({"year", "week", "day", "hour"})
 BY_HAND = (12, 24, 60, 100, 180, 360, 1000, 3600, 1e6)
 
 
-def unit_excuse(trial: Trial, sides: Sides, budget: Budget) -> str:
-    """Nothing if the units leave no doubt that the sides differ."""
+def explain_difference(trial: Trial, sides: Sides, budget: Budget) -> Remark | None:
+    """None if the units leave no doubt that the sides differ."""
     used = [side for fact in trial.used for side in (fact.left, fact.right)]
     if trial.comparison is None or not any(Kind.UNIT in node.kinds for node in (*sides, *used)):
-        return ""
+        return None
     nodes = expand_all(list(sides[:2]), tuple(fact for fact in trial.used if fact in trial.facts.definitions))[0]
     ratio, names = _ratio(trial.comparison.witness), unit_names(*nodes, *used)
     constants = constants_in(nodes)
     for name in sorted(constants):
         title = CONSTANT_SYMBOLS[name]
         if name not in CONSTANTS[title].unmistakable and title not in trial.facts.topics:
-            return f"the text does not say that `{name}` is {title}"
+            return remark("unnamed-constant", name, title)
     slack = max((LOOSE_UNITS.get(name, 0) for name in names), default=0)
     if abs(ratio - 1) < max(slack, CLOSE * bool(constants)):
-        return "a rounded constant or conversion factor could explain the difference"
+        return remark("rounded-constant")
     if len(names) > 1 and names <= CALENDAR and ratio > 1 and tree.unsigned(nodes[0]).children == (tree.ONE,):
-        return "it may count working time only"
-    if counts_from_zero(nodes) and (reason := _temperature_excuse(trial, nodes, ratio, budget)):
+        return remark("working-time")
+    if counts_from_zero(nodes) and (reason := _temperature_doubt(trial, nodes, ratio, budget)):
         return reason
     if (at := lone_result(nodes)) is not None and _is_conversion(ratio, nodes[at]):
-        return "only the result has a unit, and the other side may be in another"
+        return remark("lone-unit")
     has_pi = any(tree.PI in tree.walk(node) for node in nodes)
     turning = not names.isdisjoint(TURNS) or {"hertz", "radian"} <= names
     if turning and not has_pi and any(_is_near(ratio, (2 * math.pi) ** sign) for sign in (1, -1)):
-        return "a frequency and an angular frequency differ by 2π"
+        return remark("turns")
     factors = _hand_conversions(nodes)
     twice = any(_is_near(ratio, factor) for factor in factors) or any(_is_near(ratio * own, 1) for own in factors)
     if twice or ((factors or (turning and has_pi)) and _is_near(_bare_ratio(trial, nodes, budget), 1)):
-        return "a bare number may be a conversion factor"
-    return ""
+        return remark("hand-conversion")
+    return None
 
 
-def _temperature_excuse(trial: Trial, nodes: Sequence[Node], ratio: float, budget: Budget) -> str:
+def _temperature_doubt(trial: Trial, nodes: Sequence[Node], ratio: float, budget: Budget) -> Remark | None:
     if abs(ratio - 1) < 1e-3:
-        return "273 K for 0 °C could explain the difference"
+        return remark("rounded-zero")
     units = [result_unit(node) for node in nodes]
     if units[0] and units[1]:
         as_differences = _bare_ratio(trial, nodes, budget) * float(size_of(units[0]) / size_of(units[1]))
         if not _is_near(as_differences, 1):
-            return ""
-    return "a temperature in degrees may be a difference"
+            return None
+    return remark("temperature-difference")
 
 
 def _is_conversion(ratio: float, result: Node) -> bool:

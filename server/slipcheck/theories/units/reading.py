@@ -6,7 +6,7 @@ from slipcheck.expr.unit_names import parse_unit
 from slipcheck.parse.pieces import ROUND, Piece, Run, spell
 from slipcheck.read.applications import function_name
 from slipcheck.read.numbers import scientific_number
-from slipcheck.read.readings import Cursor, Reader
+from slipcheck.read.readings import Cursor, Meaning, Reader
 from slipcheck.read.superscripts import raised
 
 UNIT_SIGNS = {"/": "/", r"\cdot": r"\cdot", r"\mu": r"\mu ", r"\Omega": r"\Omega ", r"\AA": "Å"}
@@ -18,8 +18,10 @@ SUBDIVISIONS = {
 }
 
 
-def read_quantity(reader: Reader, piece: Piece) -> Node:
+def read_quantity(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
     """A siunitx command."""
+    if piece.kind != "quantity":
+        return None
     value, _, unit = piece.text.partition("|")
     if not unit:
         return raised(reader, scientific_number(value).spanning(piece.start, piece.end) if value else tree.ONE, piece)
@@ -109,7 +111,7 @@ def _may_be_unit(reader: Reader, run: Run, start: int, end: int) -> bool:
         return False
     likely = run[start - 1].text not in ("2", "3", "4") or not {"R", "Z"}.isdisjoint(reader.survey.letters)
     likely |= any(other.kind in ("word", "text") for other in run)
-    return reader.choose(r"`\Omega` after a number", *("ohms", "a variable")[:: 1 if likely else -1]) == "ohms"
+    return reader.choose(r"`\Omega` after a number", *("ohms", Meaning.VARIABLE)[:: 1 if likely else -1]) == "ohms"
 
 
 def _binds_to_number(reader: Reader, run: Run, start: int) -> bool:

@@ -5,18 +5,28 @@ from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 
-from slipcheck.checks.dimensions.inference import Inference, MismatchError, is_bare
+from slipcheck.checks.dimensions.inference import Inference, MismatchError
 from slipcheck.expr import tree
 from slipcheck.expr.dimension import Dimension, unknown
 from slipcheck.expr.errors import UndecidedError
-from slipcheck.expr.exact import exact_value
-from slipcheck.expr.measures import ANGLES, ZEROS, dimension_named, dimension_of, size_expression, size_of, unit_names
+from slipcheck.expr.exact import exact_value, is_bare
+from slipcheck.expr.facts import Facts
+from slipcheck.expr.measures import (
+    ANGLES,
+    ZEROS,
+    dimension_named,
+    dimension_of,
+    result_unit,
+    size_expression,
+    size_of,
+    unit_names,
+)
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.unit_names import Unit, is_temperature_scale, parse_unit
 from slipcheck.prose.quantity_names import CONSTANT_SYMBOLS, CONSTANTS
 
 
-def write_out_units(nodes: list[Node]) -> list[Node]:
+def write_out_units(nodes: list[Node], facts: Facts) -> list[Node]:
     """The nodes are pairs of sides, the claim's first. Raises UndecidedError unless every pair is alike."""
     if not any(Kind.UNIT in node.kinds for node in nodes):
         return nodes
@@ -51,14 +61,6 @@ def _word_as_unit(node: Node) -> Node:
 def _shares_a_unit(total: Node) -> bool:
     """As in `3 + 4 km`. A term in which units cancel may well stand beside a number."""
     return any(map(is_bare, total.children)) and any(result_unit(term) for term in total.children)
-
-
-def result_unit(side: Node) -> Unit | None:
-    """The unit of a side that is one number with one unit."""
-    *numbers, last = tree.factors_of(tree.unsigned(side))
-    if last.kind != Kind.UNIT or not all(map(is_bare, (*numbers, *last.children))):
-        return None
-    return parse_unit(last.text)
 
 
 def lone_result(nodes: Sequence[Node]) -> int | None:

@@ -1,0 +1,1 @@
+"""Evidence into verdicts and sentences. Nothing else makes either."""

@@ -1,0 +1,23 @@
+"""Remarks into sentences, from the templates in `sentences.toml`."""
+
+import tomllib
+from pathlib import Path
+from string import Formatter
+
+from slipcheck.evidence import Reason, Remark
+
+SENTENCES: dict[str, str] = tomllib.loads(Path(__file__).with_name("sentences.toml").read_text("utf-8"))
+
+
+class _Filler(Formatter):
+    def format_field(self, value: object, format_spec: str) -> str:
+        if isinstance(value, Remark):
+            return sentence(value)
+        if not isinstance(value, tuple):
+            return "" if value is None else format(value, format_spec)
+        parts = [self.format_field(part, "") for part in value]
+        return ", ".join(f"`{part}`" for part in parts) if format_spec == "code" else (format_spec or ", ").join(parts)
+
+
+def sentence(reason: Reason) -> str:
+    return _Filler().format(SENTENCES[reason.name], *reason.values) if isinstance(reason, Remark) else reason.text

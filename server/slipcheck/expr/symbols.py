@@ -1,0 +1,121 @@
+"""The symbol table: what is known of each name. The reader, lowering and the checks all look it up here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from slipcheck.expr.dimension import Dimension
+
+ARRAY_KINDS = frozenset({"vector", "matrix", "operator"})
+NUMBER_KINDS = frozenset({"real", "complex", "integer"})
+SIGNS = frozenset({"positive", "negative"})
+# A new trait ends the old ones of its sort.
+SORTS = (ARRAY_KINDS | {"variable"}, NUMBER_KINDS | SIGNS | {"even", "odd"}, frozenset({"function", "constant"}))
+
+
+class Trait(NamedTuple):
+    """A declaration that a symbol has a kind or a property, such as `integer`, `matrix` or `symmetric`."""
+
+    name: str
+    trait: str
+    detail: tuple[str, ...] = ()  # an array's sizes, or a function's variables
+
+
+class Symbol(NamedTuple):
+    traits: frozenset[str] = frozenset()
+    shape: tuple[str, ...] = ()  # as printed, if it is an array
+    variables: tuple[str, ...] = ()  # the usual ones, if it is a function
+    # Its dimension by each source, the strongest first. They lapse at different times.
+    declared: Dimension | None = None  # by a directive
+    stated: Dimension | None = None  # by prose, a value or a printed dimension
+    listed: Dimension | None = None  # by a list of symbols
+    measured: bool = False  # the prose names its unit
+
+    @property
+    def dimension(self) -> Dimension | None:
+        return self.declared or self.stated or self.listed
+
+    def after(self, fresh: list[Trait]) -> Symbol:
+        """A trait that is declared again with no detail keeps its old one."""
+        traits = {own.trait for own in fresh}
+        ended = frozenset[str]().union(*(sort for sort in SORTS if sort & traits))
+
+        def detail(kinds: Iterable[str], old: tuple[str, ...]) -> tuple[str, ...]:
+            given = [own.detail or old * (own.trait in self.traits) for own in fresh if own.trait in kinds]
+            return max(given, default=old * ended.isdisjoint(kinds))
+
+        shape, variables = detail(ARRAY_KINDS, self.shape), detail({"function"}, self.variables)
+        return self._replace(traits=self.traits - ended | traits, shape=shape, variables=variables)
+
+
+UNKNOWN_SYMBOL = Symbol()
+
+
+@dataclass(frozen=True)
+class Symbols:
+    """A table is never changed, so a part of it can be the key under which a claim's evidence is remembered."""
+
+    entries: Mapping[str, Symbol] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> Symbol:
+        return self.entries.get(name, UNKNOWN_SYMBOL)
+
+    def __hash__(self) -> int:
+        return hash(frozenset((name, own.traits) for name, own in self.entries.items()))
+
+    def named(self, *traits: str) -> frozenset[str]:
+        """The symbols that have any of these traits."""
+        return frozenset(name for name, own in self.entries.items() if not own.traits.isdisjoint(traits))
+
+    @cached_property
+    def functions(self) -> dict[str, tuple[str, ...]]:
+        return {name: self[name].variables for name in self.named("function")}
+
+    @cached_property
+    def arrays(self) -> frozenset[str]:
+        return self.named(*ARRAY_KINDS)
+
+    @cached_property
+    def values(self) -> frozenset[str]:
+        """The names that are known to be no functions, and no mathematical constants."""
+        quantities = {name for name, own in self.entries.items() if own.dimension}
+        return self.named("constant", "variable", *NUMBER_KINDS) - self.named("function") | quantities
+
+    def declare(self, traits: Iterable[Trait]) -> Symbols:
+        fresh: dict[str, list[Trait]] = {}
+        for trait in traits:
+            fresh.setdefault(trait.name, []).append(trait)
+        return self.updated({name: self[name].after(own) for name, own in fresh.items()})
+
+    def updated(self, entries: Mapping[str, Symbol]) -> Symbols:
+        return Symbols({**self.entries, **entries}) if entries else self
+
+    def merged(self, other: Symbols) -> Symbols:
+        """All that either table knows."""
+
+        def both(old: Symbol, new: Symbol) -> Symbol:
+            latest = Symbol._make(one or another for one, another in zip(new, old, strict=True))
+            return latest._replace(traits=old.traits | new.traits)
+
+        return self.updated({name: both(self[name], own) for name, own in other.entries.items()})
+
+    def only(self, wanted: Callable[[str], bool]) -> Symbols:
+        return Symbols({name: own for name, own in self.entries.items() if wanted(name)})
+
+    def keeping(self, traits: frozenset[str]) -> Symbols:
+        """Only these traits, and only the symbols that have one."""
+        return Symbols({name: self[name]._replace(traits=self[name].traits & traits) for name in self.named(*traits)})
+
+    def without(self, traits: Iterable[str], names: Iterable[str]) -> Symbols:
+        known = self.entries.keys() & names
+        return self.updated({name: self[name]._replace(traits=self[name].traits - {*traits}) for name in known})
+
+
+NO_SYMBOLS = Symbols()
+
+
+def all_of(trait: str, names: Iterable[str]) -> Symbols:
+    return Symbols(dict.fromkeys(names, Symbol(frozenset({trait}))))

@@ -1,0 +1,55 @@
+"""What a theory plugs into the core, and the list of those that are installed.
+
+The core names no theory. It asks each in turn, so a new notation is a folder in `theories/` and a name in `INSTALLED`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from slipcheck.checks.trials import Trial
+    from slipcheck.document.account import Account, Review
+    from slipcheck.document.step import Sides, Step
+    from slipcheck.evidence import Evidence, Remark
+    from slipcheck.expr.facts import Facts
+    from slipcheck.expr.tree import Node
+    from slipcheck.numeric.evaluate import Budget
+    from slipcheck.parse.pieces import Piece
+    from slipcheck.read.readings import Cursor, Reader
+
+# In the order in which they are asked. Each is a package with a `THEORY`.
+INSTALLED = (
+    "slipcheck.theories.units",
+    "slipcheck.theories.tensors",
+    "slipcheck.theories.operators",
+)
+
+
+def _decline(*_: object) -> None:
+    return None
+
+
+class Theory(NamedTuple):
+    """Every hook is optional, and returns None for what is not its notation."""
+
+    # The factor that starts with a piece. The cursor stands after that piece.
+    read_factor: Callable[[Reader, Piece, Cursor], Node | None] = _decline
+    # The same for a piece that follows other factors of a product. It may take some of those out of the list.
+    read_suffix: Callable[[Reader, Piece, Cursor, list[Node]], Node | None] = _decline
+    # The sides of a claim and of its facts, with the theory's notation replaced by the core's.
+    write_out: Callable[[list[Node], Facts], list[Node] | None] = _decline
+    # Evidence on a claim that comparing numbers cannot settle.
+    examine: Callable[[Step], Evidence | None] = _decline
+    # Why the sides of a trial may differ with no slip.
+    explain_difference: Callable[[Trial, Sides, Budget], Remark | None] = _decline
+    # A further check on the claims of a whole passage.
+    review: Callable[[Account], Review | None] = _decline
+
+
+@cache
+def theories() -> tuple[Theory, ...]:
+    return tuple(import_module(name).THEORY for name in INSTALLED)
