@@ -1,5 +1,6 @@
 """What the tests share. `check` runs in this process, which is many times quicker than starting a worker."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,17 @@ from slipcheck.sources.project import Files
 
 REPOSITORY = Path(__file__).parents[1]
 NOWHERE = Path("/slipcheck-tests")
+CASE_FILES = sorted(Path(__file__).with_name("cases").glob("*.tex"))
+MARKER = re.compile(r"\s*%=> *(\w+)(?: *\(known (gap|false alarm|false pass)\))?\s*$")
+
+
+def cases_in(path):
+    blocks = (block.split("\n") for block in path.read_text("utf-8").split("%%% ")[1:])
+    return [(name.strip(), lines) for name, *lines in blocks]
+
+
+def unmarked(lines):
+    return "\n".join(MARKER.sub("", line) for line in lines)
 
 
 def check_files(paths, buffers=None, **options):

@@ -1,13 +1,9 @@
 """Runs the marked, model-labelled cases in `cases/`. See docs/development.md for the markers."""
 
-import re
-from pathlib import Path
-
 import pytest
 
-from support import apply_fix, check
+from support import CASE_FILES, MARKER, apply_fix, cases_in, check, unmarked
 
-MARKER = re.compile(r"\s*%=> *(\w+)(?: *\(known (gap|false alarm|false pass)\))?\s*$")
 WANTED = {
     "verified": lambda seen: seen["verified"] and not seen["inconclusive"],
     "refuted": lambda seen: seen["refuted"],
@@ -16,11 +12,7 @@ WANTED = {
 }
 
 
-def read_cases():
-    for path in sorted(Path(__file__).with_name("cases").glob("*.tex")):
-        for block in path.read_text("utf-8").split("%%% ")[1:]:
-            name, *lines = block.split("\n")
-            yield pytest.param(lines, id=f"{path.stem}/{name.strip()}")
+CASES = [pytest.param(lines, id=f"{path.stem}/{name}") for path in CASE_FILES for name, lines in cases_in(path)]
 
 
 def seen_on(report, line):
@@ -46,9 +38,9 @@ def fault(mark, known, seen):
     return "" if met else f"not {mark}"
 
 
-@pytest.mark.parametrize("lines", list(read_cases()))
+@pytest.mark.parametrize("lines", CASES)
 def test_case(lines):
-    text = "\n".join(MARKER.sub("", line) for line in lines)
+    text = unmarked(lines)
     report, faults = check(text), []
     for number, line in enumerate(lines, 1):
         marker = MARKER.search(line)

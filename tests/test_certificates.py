@@ -47,7 +47,7 @@ def written(tmp_path_factory):
 @pytest.fixture
 def in_process(monkeypatch):
     # One thread, since the precision of balls is global.
-    monkeypatch.setattr("slipcheck.analysis.workers.default_jobs", lambda: 1)
+    monkeypatch.setattr("slipcheck.engine.workers.default_jobs", lambda: 1)
     monkeypatch.setattr(Pool, "run", lambda self, name, *given, deep: replay_job.recompute_claims(*given, unguarded))
 
 

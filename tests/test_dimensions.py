@@ -7,6 +7,7 @@ import pytest
 
 from physics_formulas import FIELDS
 from slipcheck.checks.dimensions import review as dimensions
+from slipcheck.decide.verdicts import verdict_of
 from slipcheck.engine.fold import fold_passage
 from slipcheck.engine.plan import plan_check
 from slipcheck.services.questions.symbol_dimension import describe_symbol
@@ -31,7 +32,7 @@ def dimension_verdicts(declared, formulas):
     account = fold_passage(task.placed.passage, task.options, lambda key: nullcontext("skipped" * (":" in key)))
     review = dimensions.review(account)
     assert not review.problems
-    return [review.outcomes[at].verdict if at in review.outcomes else None for at in range(len(formulas))]
+    return [verdict_of(review.evidence[at]) if at in review.evidence else None for at in range(len(formulas))]
 
 
 def raised_powers(declared, formula):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from slipcheck.parse.pieces import Piece
     from slipcheck.read.readings import Cursor, Reader
 
-# In the order in which they are asked. Each is a package with a `THEORY`.
+# In the order in which they are asked. Each is a package whose `hooks.py` has a `THEORY`.
 INSTALLED = (
     "slipcheck.theories.units",
     "slipcheck.theories.tensors",
@@ -52,4 +52,4 @@ class Theory(NamedTuple):
 
 @cache
 def theories() -> tuple[Theory, ...]:
-    return tuple(import_module(name).THEORY for name in INSTALLED)
+    return tuple(import_module(f"{name}.hooks").THEORY for name in INSTALLED)

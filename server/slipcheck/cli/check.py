@@ -7,11 +7,12 @@ from pathlib import Path
 from slipcheck import limits
 from slipcheck.cli.main import UsageError
 from slipcheck.engine import cache
-from slipcheck.engine.plan import SUFFIXES, Plan, plan_check
+from slipcheck.engine.plan import Plan, plan_check
 from slipcheck.engine.run import run_plan
 from slipcheck.report.colour import paint_for
 from slipcheck.report.progress import progress_bar
 from slipcheck.results import Report
+from slipcheck.sources.formats import SUFFIXES
 from slipcheck.sources.project import Files
 from slipcheck.sources.source import UnreadableFileError, decode
 

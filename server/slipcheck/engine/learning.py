@@ -11,6 +11,7 @@ from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Fact, head_name, is_atom, relate
 from slipcheck.expr.tree import Kind
+from slipcheck.languages import GRAMMAR, WORD_END, WORD_START
 from slipcheck.parse.links import Link
 from slipcheck.prose import cues
 from slipcheck.prose.cues import Cue
@@ -21,8 +22,8 @@ from slipcheck.read.unknown_macros import unknown_macro
 from slipcheck.sources.items import ItemKind
 
 EQUATIONS = words.EQUATIONS | {words.DEMANDED}
-DEFINING_CLAUSE = re.compile(r"\b(?:where|with|wobei|mit|où|avec)\b|ただし|ここで")
-TRAILING_CLAUSE = re.compile(rf"{DEFINING_CLAUSE.pattern}|\b(?:for|if|when|provided|für|pour)\b")
+DEFINING_CLAUSE = re.compile(WORD_START + GRAMMAR["where"] + WORD_END)
+TRAILING_CLAUSE = re.compile(f"{WORD_START}(?:{GRAMMAR['where']}|{GRAMMAR['provided']}){WORD_END}")
 NOT_IN_CONDITIONS = frozenset({Kind.CALL, Kind.OPAQUE, Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.LIMIT})
 LOOK_AHEAD, LARGEST_CONDITION = 12, 12
 
@@ -215,7 +216,7 @@ def _trailing_clauses(fold: Fold, index: int) -> list[tuple[int, Link]]:
         fold.scope.topics |= cues.find_topics(item.prose)
         if later in account.formulas and TRAILING_CLAUSE.search(prose.text, here, here + 16):
             fold.scope.declare(fold.declared.get(later, ()))
-            concluding = (cues.LEAD_CUES[Cue.CONSEQUENCE], cues.SENTENCE_CUES[Cue.SOLUTION])
+            concluding = (cues.CLAUSE_CUES[Cue.CONSEQUENCE], cues.SENTENCE_CUES[Cue.SOLUTION])
             # After "when", a display of several rows is worked through, and is no clause.
             has_rows = any(link.joint == "row" for link in account.formulas[later].links)
             worked = has_rows and not DEFINING_CLAUSE.search(prose.text, here, here + 16)

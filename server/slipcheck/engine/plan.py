@@ -9,11 +9,11 @@ from slipcheck import limits
 from slipcheck.document.passages import PlacedPassage, split_passages
 from slipcheck.results import Problem
 from slipcheck.settings import Options, Settings, find_settings, load_settings
+from slipcheck.sources.formats import SUFFIXES
 from slipcheck.sources.items import Document
 from slipcheck.sources.project import Files, document_of
-from slipcheck.sources.source import MARKDOWN_SUFFIXES, Source, UnreadableFileError
+from slipcheck.sources.source import Source, UnreadableFileError
 
-SUFFIXES = (".tex", ".ltx", ".latex", *MARKDOWN_SUFFIXES)
 SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages"})
 
 

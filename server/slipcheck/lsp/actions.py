@@ -13,6 +13,7 @@ from slipcheck.lsp.positions import Page
 from slipcheck.lsp.projects import Project, Spot
 from slipcheck.results import Claim, Verdict
 from slipcheck.services.localization.localize import Localization
+from slipcheck.sources.formats import LATEX, format_of
 
 SERIES = "slipcheck.series"
 KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite]
@@ -103,11 +104,11 @@ def _edit(title: str, page: Page, edits: list[types.TextEdit]) -> types.CodeActi
 def _on_row(spot: Spot, word: str, page: Page) -> types.TextEdit:
     """A directive at the end of the claim's line, or above it where the line cannot take one."""
     source, line = page.source, page.source.line(spot.line)
-    if source.is_markdown:
-        # An HTML comment cannot stand inside mathematics.
+    if format_of(source.path) is not LATEX:
+        # Only a TeX comment can stand inside mathematics.
         if spot.place.start + len(spot.place.item.text) > page.line_end(spot.line):
             return _line_above(spot.place.start, word, page)
-        return _insert(page.line_end(spot.line), f" <!-- slipcheck: {word} -->", page)
+        return _insert(page.line_end(spot.line), " " + format_of(source.path).directive.format(word), page)
     comment = CODE.sub("", line, 1)
     if re.match(r"%+\s*slipcheck", comment, re.IGNORECASE):
         return _line_above(spot.sign, word, page)
@@ -120,7 +121,7 @@ def _line_above(offset: int, directive: str, page: Page) -> types.TextEdit:
     number = source.position(offset)[0]
     line = source.line(number)
     indent = line[: len(line) - len(line.lstrip(" \t"))]
-    comment = f"<!-- slipcheck: {directive} -->" if source.is_markdown else f"% slipcheck: {directive}"
+    comment = format_of(source.path).directive.format(directive)
     return _insert(source.offset(number), indent + comment + ("\r\n" if "\r\n" in source.text else "\n"), page)
 
 

@@ -24,7 +24,8 @@ from slipcheck.lsp.questions import Questions
 from slipcheck.lsp.session import Session, real_path
 from slipcheck.results import Verdict
 from slipcheck.services.localization.localize import Localization
-from slipcheck.sources.source import MARKDOWN_SUFFIXES, Source, UnreadableFileError, read_text
+from slipcheck.sources.formats import FORMATS, LATEX, format_of
+from slipcheck.sources.source import Source, UnreadableFileError, read_text
 from slipcheck.version import __version__
 
 STATUS = "slipcheck/status"
@@ -79,12 +80,12 @@ class Editor(LanguageServer):
 
     def path_for(self, document: types.TextDocumentItem) -> Path:
         """A buffer that is no file gets a name that no file has. The suffix says which language the editor sees."""
-        is_markdown = document.language_id == "markdown"
+        seen = FORMATS.get(document.language_id, LATEX)
         if name := to_fs_path(document.uri) if document.uri.startswith("file:") else None:
             path = real_path(name)
         else:
             path = real_path("/slipcheck-unsaved") / re.sub(r"\W", "-", document.uri)[-100:] / "text.tex"
-        return Path(f"{path}.md") if is_markdown and path.suffix.lower() not in MARKDOWN_SUFFIXES else path
+        return path if seen in (LATEX, format_of(path)) else Path(f"{path}{seen.suffixes[0]}")
 
     def page(self, project: Project, path: Path) -> Page:
         buffer, encoding = self.session.buffers.get(path), self.workspace.position_encoding or "utf-16"

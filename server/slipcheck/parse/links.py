@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UnreadableError
+from slipcheck.languages import GRAMMAR
 from slipcheck.limits import NESTING, LimitError
 from slipcheck.parse.brackets import pair_brackets
 from slipcheck.parse.lexemes import Lexeme
@@ -21,11 +22,7 @@ OPERATORS = words.ADDITIVE | words.MULTIPLICATIVE
 PUNCTUATION = frozenset({",", ";", ".", ":", "?"})
 CONNECTIVES = {r"\implies": "implies", r"\therefore": "implies", r"\iff": "iff", r"\vee": "or", r"\lor": "or"}
 SPOKEN_SIGNS = {r"\forall": " for all ", r"\because": " since ", r"\exists": " for some ", r"\land": " and "}
-PROSE_WORDS = re.compile(
-    r"\W*(and|or|if|iff|for|where|with|when|so|then|since|as|by|i\.e|thus|hence|because|otherwise|gives|at|on|s\.t"
-    r"|subject|such|using|from|but|while|is|are|und|oder|mit|für|falls|wobei|bzw|et|ou|avec|si|pour)\b",
-    re.IGNORECASE,
-)
+PROSE_WORDS = re.compile(rf"\W*{GRAMMAR['prose']}\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -239,7 +236,7 @@ def _speak(layout: Layout, text: Lexeme) -> None:
         else:
             layout.nested.append((spoken, inner))
             spoken, inner = spoken + "§", None
-    if re.fullmatch(r"\W*(or|oder|ou)\W*", spoken):
+    if re.fullmatch(rf"\W*{GRAMMAR['or']}\W*", spoken):
         layout.joint = "or"
     chain = layout.current
     if chain and chain.signs and text.type != "BREAK" and chain in layout.in_row:
@@ -332,7 +329,7 @@ def _rest_of_row(units: list[list[Lexeme]], index: int) -> list[Lexeme]:
 
 
 def _new_chain(layout: Layout) -> Chain:
-    beside = "note" if layout.prose.strip() and not re.match(r"\W*(and|und|et)\W*$", layout.prose) else "beside"
+    beside = "beside" if re.fullmatch(rf"\s*|\W*{GRAMMAR['and']}\W*", layout.prose) else "note"
     joint = "system" if layout.system else "" if not layout.chains else beside if layout.in_row else "row"
     chain = Chain(layout.joint or joint, layout.prose, indented=layout.column > 0 and not layout.in_row)
     layout.chains.append(chain)

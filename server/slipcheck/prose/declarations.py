@@ -5,43 +5,16 @@ from collections.abc import Iterator
 
 from slipcheck.expr.symbols import Trait
 from slipcheck.expr.tree import Kind, Node
+from slipcheck.languages import GRAMMAR, phrases
 from slipcheck.parse.links import Formula
 from slipcheck.parse.pieces import spell
 from slipcheck.prose.sentences import Prose
 from slipcheck.read.members import array_sizes, subjects
 
-# Each word, and the traits that it gives.
-WORDS = {
-    r"integers?|whole numbers?|ganze zahl(?:en)?": ("integer", "real"),
-    r"natural numbers?|natürliche zahl(?:en)?": ("integer", "positive"),
-    r"even": ("integer", "even"),
-    r"odd": ("integer", "odd"),
-    r"reals?|reelle?n?": ("real",),
-    r"complex|komplexe?n?": ("complex",),
-    r"wave ?functions?": ("complex",),
-    r"mass(?:es)?|stiffness|wave ?numbers?|spring constant|slope": ("continuous",),
-    r"matrix|matrices|matrizen": ("matrix",),
-    r"vectors?|vektor(?:en)?": ("vector",),
-    r"operators?|operatoren|observables?": ("operator",),
-    r"functions?|funktion(?:en)?|polynomials?": ("function",),
-    r"constants?|konstanten?|parameters?": ("constant",),
-    r"scalars?|numbers?|variables?": ("variable",),
-    r"positive[- ](?:semi-?)?definite|covariance": ("symmetric", "definite"),
-    r"positive|non-?negative": ("positive",),
-    r"negative": ("negative",),
-    r"(?:skew|anti)-?symmetric": ("antisymmetric",),
-    r"self-adjoint|hermitian": ("hermitian",),
-    r"projection|idempotent": ("idempotent",),
-    r"rotation|orthogonal": ("orthogonal",),
-    **{word: (word,) for word in ("symmetric", "unitary", "diagonal", "unit")},
-}
-FILLERS = (
-    r"an?|the|any|all|every|some|two|three|both|arbitrary|fixed|given|invertible|square|smooth|non-?zero|random|column"
-    r"|(?:twice|continuously) differentiable|differentiable|continuous|linear|distinct|field|fields|state|§"
-)
+WORDS = {words: traits.split() for traits, words in phrases("traits").items()}
 _WORD = "|".join(WORDS)
-_LIST = r"§(?:(?:, ?| and |, and | und )§)*"
-_PHRASE = rf"(?:(?:{_WORD}|{FILLERS}),? )*(?:{_WORD})(?: fields?| tensors?)?(?![a-zäöü-])"
+_LIST = rf"§(?:(?:, ?|,? {GRAMMAR['and']} )§)*"
+_PHRASE = rf"(?:(?:{_WORD}|{GRAMMAR['fillers']}),? )*(?:{_WORD})(?: fields?| tensors?)?(?![a-zäöü-])"
 BEFORE = re.compile(rf"(?<![a-z-])(?P<words>{_PHRASE}) (?P<symbols>{_LIST})")
 # "For every real return $r$": any noun can stand between the kind of number and the symbol.
 _NOUN = r"(?!part|axis|line|side|root|(?:and|or|for|if|when|since|in|on|of|so) )[a-z]{3,}"
@@ -50,14 +23,11 @@ QUALIFIED = re.compile(
 )
 VARYING = re.compile(r"(?P<symbols>§)(?: of the [a-z]+)? (?P<words>depends on|(?:changes|varies) (?:with|in|over))")
 ANY = re.compile(rf"for (?P<words>all|every|any) (?P<symbols>{_LIST})")
-AFTER = re.compile(rf"(?P<symbols>{_LIST}),? (?:be|is|are|denotes?|sei|ist|sind|an?) (?P<words>{_PHRASE})")
+AFTER = re.compile(rf"(?P<symbols>{_LIST}),? {GRAMMAR['is']} (?P<words>{_PHRASE})")
 # Words for which `e`, `i` and `\pi` keep their mathematical meaning.
 MATHEMATICAL = re.compile(r"euler|base|imaginary|irrational|transcendental|circle|complex|factor|multipl|constant §")
 NAMING = re.compile(r"§ (?:is|be|denotes?) (?:the|an?) |(?:with|where) § the |(?:charge|eccentricity|policy|error) §")
-SPECIAL, FUNCTION_WORD = (
-    (r"\zeta", r"\Gamma"),
-    re.compile(r"fun[ck]tion|fonction|関数|riemann|euler|gamma|zeta|poles?\b"),
-)
+SPECIAL, FUNCTION_WORD = (r"\zeta", r"\Gamma"), re.compile(GRAMMAR["special_function"])
 
 
 def declared_in_prose(prose: Prose, formulas: dict[int, Formula]) -> dict[int, list[Trait]]:

@@ -4,13 +4,14 @@ import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
+from slipcheck.languages import GRAMMAR
 from slipcheck.prose import cues
 from slipcheck.prose.cues import Cue
 from slipcheck.sources.items import Item, ItemKind
 
 SENTENCE_END = re.compile(r"(?<!\beq)(?<!\beqs)(?<!\beqn)(?<!i\.e)(?<!e\.g)(?<!\bfig)[.?!](?=[\s¶)])|[。．¶]")
 ENDS_WITH_STOP = re.compile(r"\.(?:\s|\\[,;!\\\]]|[$}]|\\(?:end|label|tag)\{[^{}]*\}|\\nonumber|%.*)*\Z")
-JOINING = re.compile(r"[ ,]*(?:and|und|et|or|as well as)?[ ,]*")
+JOINING = re.compile(rf"[ ,]*(?:{GRAMMAR['and']}|or|as well as)?[ ,]*")
 REFERENCE = re.compile(r"\\(?:eq|c|C|auto)?ref\*?\s*\{([^{}]*)\}")
 LONGEST_CONTEXT, SHORTEST_SENTENCE, NEAR = 600, 7, 8
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from slipcheck.languages import phrases
 from slipcheck.prose import cues
 from slipcheck.prose.quantity_names import CONSTANTS
 from slipcheck.sources.items import Item
@@ -16,24 +17,7 @@ SYSTEMS = {
     "gaussian": ("F/m",),
 }
 SET_TO_ONE = {"c": "m/s", r"\hbar": "J s", "G": "N m^2/kg^2", "k_B": "J/K"}
-WORDS = {
-    "natural units": r"natural units|natürliche\w* einheiten|unités naturelles|自然単位",
-    "geometric units": r"geometri(?:c|cal|[sz]ed) units",
-    "gaussian units": r"(?:gaussian|cgs|heaviside(?:-+lorentz)?) (?:units|system)|in cgs|gauß\S* (?:einheit|system)",
-    "other units": (
-        r"(?:atomic|planck|reduced|lattice|code|hartree|rydberg|normali[sz]ed|scaled|arbitrary|suitable|appropriate"
-        r"|convenient|dimensionless) units|per-unit|units (?:where|in which|such that|so that|with)"
-    ),
-    # Writers in these fields drop a constant without saying so.
-    "relativity": (
-        r"relativi(?:ty|stic)|lorentz (?!force)|space-?time|minkowski|four-(?:v|mom)|black hole|schwarzschild|cosmolog"
-        r"|quark|neutrino|field theory|invariant mass|rest frame|geodesic|collider"
-    ),
-    "gravitation": r"black hole|schwarzschild|cosmolog|geodesic|general relativity|n-body",
-    "quantum": r"quantum|schr\S{1,6}dinger|wave ?function|quark|neutrino|field theory|qubit|hamiltonian|phonon|fermion",
-    "electromagnetism": r"electr(?:ic|omagn|ostat)|magnetic|coulomb|maxwell|capacit(?:or|ance)|solenoid",
-    **{name: constant.words for name, constant in CONSTANTS.items()},
-}
+WORDS = phrases("units") | {name: constant.words for name, constant in CONSTANTS.items()}
 PATTERNS = {topic: re.compile(words) for topic, words in WORDS.items()}
 ANY_TOPIC = re.compile("|".join(WORDS.values()))
 _CONSTANT = r"(?<![a-zA-Z_^\\])(c|\\hbar|G|k_B)"

@@ -7,6 +7,7 @@ from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.tree import Kind, Node
+from slipcheck.languages import GRAMMAR
 from slipcheck.parse.pieces import (
     ANGLE,
     BRA,
@@ -27,7 +28,7 @@ from slipcheck.read.readings import Reader
 from slipcheck.read.superscripts import raised
 
 ENCLOSING = {"||": "abs", r"\|\|": "norm", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceiling"}
-OTHERWISE = re.compile(r"otherwise|else|sonst|sinon")
+OTHERWISE = re.compile(GRAMMAR["otherwise"])
 
 
 def read_bracket(reader: Reader, piece: Piece) -> Node:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from slipcheck.results import Claim, FileReport, Position, Problem, Range, Related, Report, Verdict
+from slipcheck.sources.formats import LATEX, format_of
 from slipcheck.sources.source import Source
 
 Sources = Mapping[Path, Source | None]
@@ -46,7 +47,7 @@ def label(entry: Claim | Problem) -> str:
 def remedy(claim: Claim, source: Source | None) -> str:
     """The repair or the directive to suggest, or nothing."""
     if claim.directive:
-        comment = "<!-- slipcheck: {} -->" if source and source.is_markdown else "% slipcheck: {}"
+        comment = (format_of(source.path) if source else LATEX).directive
         return f"`{comment.format(claim.directive)}` may decide it"
     if claim.fix is None or source is None:
         return ""

@@ -1,12 +1,14 @@
 """Mathematics in Markdown: `$` and `$$`, but not code or prices."""
 
 import re
+from pathlib import Path
 
 from slipcheck.sources.items import Document, Item, ItemKind, Located
 from slipcheck.sources.source import Source
 from slipcheck.sources.tex.extent import DISPLAY_ENVIRONMENTS, used_macros
 from slipcheck.sources.tex.macros import Macros
 from slipcheck.sources.tex.packages import read_definitions
+from slipcheck.sources.tex.scan import Loader
 
 _LINE_START = r"(?<![^\r\n])"
 _SAME_PARAGRAPH = r"(?!(?:\r\n?+|\n)[ \t]*[\r\n])"
@@ -35,7 +37,7 @@ FORMULAS = {"display": ItemKind.DISPLAY, "inline": ItemKind.INLINE}
 QUOTE_MARKS = re.compile(r"(?<=[\r\n])[ \t]*>[ >]*")
 
 
-def scan_markdown(source: Source, known: Macros) -> Document:
+def scan_markdown(source: Source, _load: Loader, _project: Path, known: Macros) -> Document:
     document, macros, at, prose = Document(source, sources={source.path: source}), dict(known), 0, ""
 
     def emit(kind: ItemKind, text: str, start: int) -> None:

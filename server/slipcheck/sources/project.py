@@ -7,11 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from slipcheck.sources.formats import LATEX, format_of
 from slipcheck.sources.items import Document
-from slipcheck.sources.markdown import scan_markdown
 from slipcheck.sources.source import Source, UnreadableFileError, read_text
 from slipcheck.sources.tex.packages import read_definitions
-from slipcheck.sources.tex.scan import scan_latex
 
 MAGIC_ROOT = re.compile(r"%\s*!\s*TeX\s+root\s*=\s*([^\r\n]+)", re.IGNORECASE)
 DOCUMENT_CLASS = re.compile(r"(?<![^\r\n])[^%\r\n]*?\\documentclass\s*(?:\[([^\]]*)\])?\s*\{([^}]*)\}")
@@ -44,12 +43,8 @@ class Files:
 
     def document(self, root: Source, macros: str) -> Document:
         if (root.path, macros) not in self.documents:
-            known = read_definitions(macros)
-            self.documents[root.path, macros] = (
-                scan_markdown(root, known)
-                if root.is_markdown
-                else scan_latex(root, self.load, self._project_folder(root.path), known)
-            )
+            scan, folder = format_of(root.path).scan, self._project_folder(root.path)
+            self.documents[root.path, macros] = scan(root, self.load, folder, read_definitions(macros))
         return self.documents[root.path, macros]
 
     def _project_folder(self, root: Path) -> Path:
@@ -59,7 +54,7 @@ class Files:
 
 def document_of(source: Source, files: Files, root: Path | None = None, macros: str = "") -> Document:
     """The document that holds a file. Macros are never borrowed from a root that does not include it."""
-    if not source.is_markdown:
+    if format_of(source.path) is LATEX:
         for candidate in _candidate_roots(source, files, root):
             document = files.document(candidate, macros)
             if source.path in document.sources:
@@ -83,7 +78,7 @@ def _candidate_roots(source: Source, files: Files, configured: Path | None) -> I
         with suppress(OSError):
             nearby.update(folder.glob("*.[tT][eE][xX]"))
         for path in sorted(nearby):
-            if (found := _load_quietly(files, path)) and not found.is_markdown and _is_root(found):
+            if (found := _load_quietly(files, path)) and format_of(found.path) is LATEX and _is_root(found):
                 yield found
         if _is_project(folder):
             break

@@ -11,7 +11,6 @@ from pathlib import Path
 from slipcheck import limits
 
 LINE_END = re.compile(r"\r\n?|\n")
-MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd", ".rmd")
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
 BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -32,10 +31,6 @@ class UnreadableFileError(Exception):
 class Source:
     path: Path
     text: str
-
-    @property
-    def is_markdown(self) -> bool:
-        return self.path.suffix.lower() in MARKDOWN_SUFFIXES
 
     @cached_property
     def line_starts(self) -> list[int]:

@@ -20,6 +20,7 @@ from slipcheck.expr.exact import is_bare
 from slipcheck.expr.measures import dimension_named
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Label, Span
+from slipcheck.languages import GRAMMAR
 from slipcheck.limits import LimitError
 from slipcheck.lower.lowering import has_integration_constant
 from slipcheck.prose import cues
@@ -31,15 +32,9 @@ from slipcheck.read.directives import DirectiveError
 from slipcheck.read.members import read_quietly
 from slipcheck.sources.items import ItemKind
 
-RESCALING = re.compile(
-    r"non-?dimensionali[sz]|(?:dimensionless|non-?dimensional|scaled|reduced) (?:form|variables|equations?|coordinates)"
-    r"|rescal|(?:after|by|suitabl\w+) scal"
-    r"|(?:drop|omit)\w* the (?:primes|tildes|bars|hats|stars|asterisks)|measur\w+ [a-z §]{0,30}in units of"
-    r"|empirical|rule of thumb|dimensionslos"
-)
+RESCALING, ABOUT_DIMENSIONS = re.compile(GRAMMAR["rescaling"]), re.compile(GRAMMAR["dimension"])
 UNIT_QUANTITY = re.compile(r"(?<!per )\bunit (mass|length|radius|charge|speed|density|area|volume|frequency)")
 NUMBER_IN_PROSE = re.compile(r"(?<![\w.])\d[\d.,]* ?-?(?:[ck]?m|k?g|s|ft|lb|[a-z]*(?:met|gram|sec|feet|inch|lit))")
-ABOUT_DIMENSIONS = re.compile(r"dimension|\bunits?\b|einheit")
 CONSTANT_LETTERS = frozenset({"e", "i", "j", "I", r"\pi"})
 # Prose that leads to this many alarms was misread, or its symbol has been reused.
 MOST_ALARMS = 2

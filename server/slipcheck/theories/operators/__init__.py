@@ -1,7 +1,1 @@
 """Operators that do not commute, kets and Pauli matrices."""
-
-from slipcheck.theories.operators.check import examine
-from slipcheck.theories.operators.states import write_out_states
-from slipcheck.theory import Theory
-
-THEORY = Theory(write_out=write_out_states, examine=examine)

@@ -1,9 +1,1 @@
 """Index notation: claims are compared component by component, and their indices must balance."""
-
-from slipcheck.theories.tensors.balance import review
-from slipcheck.theories.tensors.check import examine
-from slipcheck.theories.tensors.components import refuse_tensors
-from slipcheck.theories.tensors.reading import read_tensor
-from slipcheck.theory import Theory
-
-THEORY = Theory(read_factor=read_tensor, write_out=refuse_tensors, examine=examine, review=review)

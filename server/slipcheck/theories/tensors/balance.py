@@ -11,6 +11,7 @@ from slipcheck.expr import vocabulary as words
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Span
+from slipcheck.languages import GRAMMAR
 from slipcheck.prose.cues import Cue
 from slipcheck.sources.items import ItemKind
 from slipcheck.theories.tensors import contraction
@@ -19,9 +20,7 @@ from slipcheck.theories.tensors.index_slips import has_greek_label, is_one_slip
 from slipcheck.theories.tensors.indices import DELTA, EPSILONS, SPACETIME, SUMMED, has_wordlike_row
 from slipcheck.theories.tensors.reading import DERIVATIVES, body_of, indices_of
 
-NO_SUM = re.compile(
-    r"no (?:implied |implicit )?sum|not summ|n't summ|without summ|suspend|fixed ind|keine summ|ohne summ|和を取らな"
-)
+NO_SUM = re.compile(GRAMMAR["no_sum"])
 # Their components are the same numbers wherever the indices stand.
 NUMERICAL = EPSILONS | {DELTA}
 POLARIZATIONS = EPSILONS | {"e"}

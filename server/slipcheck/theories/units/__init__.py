@@ -1,8 +1,1 @@
 """Quantities with units: they are read as one factor, and compared by their values in SI."""
-
-from slipcheck.theories.units.doubts import explain_difference
-from slipcheck.theories.units.reading import read_quantity, read_unit
-from slipcheck.theories.units.si_values import write_out_units
-from slipcheck.theory import Theory
-
-THEORY = Theory(read_quantity, read_unit, write_out_units, explain_difference=explain_difference)
