@@ -123,5 +123,5 @@ def test_the_python_functions(tmp_path):
 
 
 def test_an_equation_taken_as_a_condition_names_the_directive_that_would_test_it():
-    (claim,) = check(r"\[ (a+b)^2 = a^2+b^2 \]").claims
+    (claim,) = check(r"\[ a^2 + ab = b^3 - a + 5 \]").claims
     assert (claim.verdict, claim.directive) == ("given", "expect identity")

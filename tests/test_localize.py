@@ -89,7 +89,7 @@ def test_a_step_that_only_fails_is_not_reported(find):
 
 
 @pytest.mark.parametrize(("after", "between"), [("a^2+3ab+b^2", [(3, 5)]), ("b^2+2ab+a^2", [])])
-@pytest.mark.parametrize("line", [r"\unknown{a}", r"a + \unknown b", "a^2^3 + b"])
+@pytest.mark.parametrize("line", [r"\unknown{a}", r"a + \unknown b", "a + 2_3"])
 def test_a_span_reaches_across_an_unreadable_line(find, line, after, between):
     result = find(align("S &= (a+b)^2", "&= a^2+2ab+b^2", f"&= {line}", f"&= {after}"))
     assert [entry.between for entry in result.faulty] == between

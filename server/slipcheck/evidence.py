@@ -1,5 +1,6 @@
 """What a check found, as plain data. It holds no verdict and no sentence: `decide` makes those."""
 
+from collections.abc import Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -29,7 +30,7 @@ class Mark(NamedTuple):
 
 class Result(Enum):
     HOLDS = auto()
-    FAILS = auto()
+    FAILS = auto()  # by a confirmed counterexample, an exact mismatch, or a repair where a side has no value
     UNKNOWN = auto()
 
 
@@ -37,7 +38,10 @@ class Evidence(NamedTuple):
     result: Result
     found: Reason  # what holds, what fails, or what stood in the way
     check: str = "value"
-    doubts: tuple[Reason, ...] = ()  # the signs that a failure is no slip
+    signs: tuple[Remark, ...] = ()  # what speaks for or against a slip, if it fails; `decide` weighs them
+    is_demanded: bool = False  # a directive says that it must hold
+    is_disputed: bool = False  # it fails in such a way that later steps must not rely on it
+    is_derived: bool = False  # it is taken as a fact, though the text gives it as a result
     premise: Remark | None = None  # how the text may impose the claim, rather than derive it
     method: str = "numeric"
     rule: str = "false-step"  # the one that a failure breaks
@@ -56,11 +60,6 @@ class Evidence(NamedTuple):
         return self.result == Result.HOLDS
 
     @property
-    def is_disputed(self) -> bool:
-        """Whether later steps must not rely on the claim."""
-        return self.result == Result.FAILS and not self.doubts
-
-    @property
     def is_assumed(self) -> bool:
         return self.premise is not None and not self.is_disputed
 
@@ -70,12 +69,12 @@ def holding(found: Remark, **details: Any) -> Evidence:
 
 
 def failing(found: Reason, **details: Any) -> Evidence:
-    return Evidence(Result.FAILS, found, **details)
+    return Evidence(Result.FAILS, found, is_disputed=True)._replace(**details)
 
 
-def doubted(*doubts: Reason, **details: Any) -> Evidence:
-    """A failure that was not looked into, because of these doubts."""
-    return failing(remark("differs"), doubts=doubts, **details)
+def observed(seen: Mapping[str, object]) -> tuple[Remark, ...]:
+    """A remark for each name whose value is true."""
+    return tuple(remark(name) for name, is_seen in seen.items() if is_seen)
 
 
 def untested(reason: Reason, **details: Any) -> Evidence:

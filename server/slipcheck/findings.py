@@ -33,6 +33,9 @@ class Outcome(NamedTuple):
     fix: Label | None = None  # the text to put in place of a span
     focus: Span | None = None  # what to underline, if not the sign and its right side
     directive: str = ""
+    confidence: float | None = None
+    reasons: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()  # what the confidence was computed from, for a refit
     # For a certificate: the lowered problems, or the oracle's run, that decided it. They never leave the worker.
     grounds: tuple[object, ...] = ()
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+SUSPECT = 0.2
+
 
 class Verdict(StrEnum):
     VERIFIED = "verified"
@@ -65,6 +67,13 @@ class Claim:
     notes: tuple[str, ...] = ()
     related: tuple[Related, ...] = ()
     directive: str | None = None  # one that would decide an inconclusive claim
+    confidence: float | None = None  # the probability of a real slip, if it failed a test
+    reasons: tuple[str, ...] = ()  # what raised or lowered that, weightiest first
+
+    @property
+    def is_suspect(self) -> bool:
+        """Whether it is worth a look, though not likely enough to be flagged."""
+        return self.verdict != Verdict.REFUTED and (self.confidence or 0) >= SUSPECT
 
 
 @dataclass(frozen=True, slots=True)

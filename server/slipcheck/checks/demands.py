@@ -135,7 +135,7 @@ def met(found: Remark, trial: Trial | None = None) -> Evidence:
 
 
 def unmet(found: Remark, trial: Trial | None = None, rule: str = "failed-expectation") -> Evidence:
-    return met(found, trial)._replace(result=Result.FAILS, rule=rule)
+    return met(found, trial)._replace(result=Result.FAILS, rule=rule, is_demanded=True)
 
 
 def undecided(reason: Reason | None, directive: str = "") -> Evidence:

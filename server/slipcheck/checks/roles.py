@@ -7,7 +7,7 @@ from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.expr import tree
 from slipcheck.expr.facts import Facts, head_name, is_atom, relate
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.expr.vocabulary import DEMANDED
+from slipcheck.expr.vocabulary import DEFINES, DEMANDED
 from slipcheck.numeric.compare import free_names
 from slipcheck.parse.pieces import spell
 from slipcheck.prose.cues import CONDITIONAL_NOTE, Cue
@@ -164,6 +164,18 @@ def is_presented_as_consequence(step: Step) -> bool:
         return step.in_derivation or reasoned or solving or _tidies(step) or _leads_on(step)
     concluded = Cue.THEREFORE in cues and names == before and step.previous is not None
     return (Cue.MANIPULATION in cues or concluded) and cues.isdisjoint((Cue.PREMISE, Cue.PASSING, Cue.SYSTEM))
+
+
+def is_given_as_result(step: Step) -> bool:
+    """Whether the words or the arrow before an equation say that it follows, rather than introduce it."""
+    link, cues = step.link, step.cues
+    if step.is_later or link.sign in DEFINES | {DEMANDED} or link.joint in ("note", "beside"):
+        return False
+    # In "hence y = a = b", the first link only names what the chain works out.
+    if step.following and step.following.chain == link.chain:
+        return False
+    is_introduced = not cues.isdisjoint((Cue.PREMISE, Cue.PASSING, Cue.MENTIONED, Cue.GUESS, Cue.EXERCISE))
+    return link.joint in ARROWS or (Cue.DERIVED in cues and not is_introduced)
 
 
 def concludes_a_solution(step: Step) -> bool:

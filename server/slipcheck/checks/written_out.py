@@ -1,19 +1,17 @@
 """Testing a claim whose notation a theory first writes out as equations between numbers."""
 
-from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
+from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import NamedTuple
 
 from slipcheck.checks import witness
 from slipcheck.checks.doubts.equations import doubts_in_text
-from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.edits import Edit
-from slipcheck.checks.repair.search import Repair, describe_repair, edited_sides
+from slipcheck.checks.repair.search import Repair, describe_repair, edited_sides, small_repairs
 from slipcheck.checks.roles import is_presented_as_consequence
 from slipcheck.checks.trials import Trial, attempt
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, Mark, Reason, Remark, doubted, failing, holding, remark
+from slipcheck.evidence import Evidence, Mark, Reason, Remark, failing, holding, observed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import Cause, Obstacle, UndecidedError, obstacle_of
@@ -27,7 +25,6 @@ from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
 
 MOST_EDITS = 120
-FACTORS = tuple(tree.number(Fraction(factor)) for factor in ("2", "1/2", "3", "4", "6"))
 
 
 class Component(NamedTuple):
@@ -82,11 +79,11 @@ def agreement(step: Step, sides: Sides, result: Test, used: Iterable[Fact], note
     return holding(found, reading=reading, notes=tuple(notes), used=facts, grounds=result.grounds)
 
 
-def unproven(step: Step, *doubts: Reason) -> Evidence:
+def unproven(step: Step, reason: Reason) -> Evidence:
     left, right = step.sides
     names = (is_atom(right) and not right.free <= left.free) or (is_atom(left) and step.link.position == 0)
     claimed = step.must_hold or (not names and (step.is_later or is_presented_as_consequence(step)))
-    return doubted(*doubts, premise=None if claimed else remark("premise"))
+    return untested(reason, premise=None if claimed else remark("premise"))
 
 
 def doubts_about_facts(step: Step, used: Iterable[Fact]) -> list[Reason]:
@@ -106,23 +103,13 @@ def may_be_condition(step: Step) -> bool:
 
 def find_slip(step: Step, sides: Sides, write: Writing, budget: Budget) -> Repair | None:
     """A wrong sign or number. Other edits are left out, since an unstated fact could explain them as well."""
-    for side in (1,) if step.continued else (1, 0):
-        for edit in islice(_small_edits(sides[side], step.formula.text), MOST_EDITS):
-            changed = edits.applied(sides[side], edit.site.path, edit.new)
-            repaired = (sides[0], changed) if side else (changed, sides[1])
-            result = test(step, repaired, write, budget)
-            if result.holds and edit.new != tree.ZERO:
-                return Repair(edit, side, repaired)
-            if budget.work <= 0 or result.is_too_large:
-                return None
+    for repair in islice(small_repairs(step, sides), 2 * MOST_EDITS):
+        result = test(step, repair.sides, write, budget)
+        if result.holds:
+            return repair
+        if budget.work <= 0 or result.is_too_large:
+            break
     return None
-
-
-def _small_edits(side: tree.Node, source: str) -> Iterator[Edit]:
-    places = edits.sites(side)
-    yield from (edit for site in places for edit in edits.signs(site, source))
-    yield from (edit for site in places for edit in edits.digits(site, source))
-    yield from (edits.scaled(site, factor, source) for factor in FACTORS for site in places if site.is_term)
 
 
 def failure(
@@ -132,17 +119,20 @@ def failure(
     assert trial and trial.problem and trial.comparison and component
     seen, sides = trial.comparison.witness, trial.problem.sides
     if not confirm(trial.problem, seen, step.budget()):
-        return doubted(remark("unconfirmed"))
+        return untested(remark("unconfirmed"))
     random = remark("random-components") if any(side.free for side in sides) else None
     random = remark("random-function") if tree.Kind.CALL in sides[0].kinds else random
     values = remark("against", witness.format_value(seen.left), witness.format_value(seen.right), random, None)
     shown = remark("joined", component.shown or values, component.place)
+    fix = _checked_fix(step, repair.edit, write) if repair else None
     return failing(
-        remark("because", remark("differs"), describe_repair(step, repair) if repair else shown),
+        remark("because", remark("differs"), describe_repair(step, repair) if repair and fix else shown),
+        signs=observed({"written-out": True, "telling-repair": repair, "plain": not repair}),
+        is_demanded=step.must_hold,
         reading=witness.reading_text(step, step.sides),
         notes=tuple(notes),
         marks=(Mark(Span(step.link.right.start, step.link.right.end), shown),),
-        fix=_checked_fix(step, repair.edit, write) if repair else None,
+        fix=fix,
         used=tuple(dict.fromkeys(used)),
         grounds=trial.grounds,
     )

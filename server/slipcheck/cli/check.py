@@ -21,13 +21,13 @@ from slipcheck.sources.source import UnreadableFileError, decode
 def _full(report: Report, plan: Plan, options: argparse.Namespace) -> str:
     from slipcheck.report.terminal import render_full
 
-    return render_full(report, plan.sources, options.all, paint_for(sys.stdout))
+    return render_full(report, plan.sources, options.all, paint_for(sys.stdout), options.review)
 
 
 def _concise(report: Report, plan: Plan, options: argparse.Namespace) -> str:
     from slipcheck.report.terminal import render_concise
 
-    return render_concise(report, options.all, paint_for(sys.stdout))
+    return render_concise(report, options.all, paint_for(sys.stdout), options.review)
 
 
 def _json(report: Report, plan: Plan, options: argparse.Namespace) -> str:
@@ -39,13 +39,13 @@ def _json(report: Report, plan: Plan, options: argparse.Namespace) -> str:
 def _github(report: Report, plan: Plan, options: argparse.Namespace) -> str:
     from slipcheck.report.github import render_github
 
-    return render_github(report, plan.sources, options.all)
+    return render_github(report, plan.sources, options.all, options.review)
 
 
 def _sarif(report: Report, plan: Plan, options: argparse.Namespace) -> str:
     from slipcheck.report.sarif import render_sarif
 
-    return render_sarif(report, plan.sources, options.all)
+    return render_sarif(report, plan.sources, options.all, options.review)
 
 
 def _html(report: Report, plan: Plan, options: argparse.Namespace) -> str:
@@ -63,6 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--format", choices=FORMATS, default="full", help="how to write the report (default: full)")
     parser.add_argument("--all", action="store_true", help="list every claim, not only the refuted ones")
+    parser.add_argument("--review", action="store_true", help="also list the suspects, likeliest first")
     parser.add_argument("--deep", action="store_true", help="allow ten times the work for each claim")
     parser.add_argument("--jobs", type=positive, metavar="N", help="worker processes (default: one for each core)")
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")

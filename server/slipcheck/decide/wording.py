@@ -5,13 +5,14 @@ from pathlib import Path
 from string import Formatter
 
 from slipcheck.evidence import Reason, Remark
+from slipcheck.expr.errors import Obstacle
 
 SENTENCES: dict[str, str] = tomllib.loads(Path(__file__).with_name("sentences.toml").read_text("utf-8"))
 
 
 class _Filler(Formatter):
     def format_field(self, value: object, format_spec: str) -> str:
-        if isinstance(value, Remark):
+        if isinstance(value, Remark | Obstacle):
             return sentence(value)
         if not isinstance(value, tuple):
             return "" if value is None else format(value, format_spec)

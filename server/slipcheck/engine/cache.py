@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -68,14 +69,18 @@ def _seal(key: str, body: bytes) -> bytes:
     return hashlib.sha256(key.encode() + body).hexdigest().encode()
 
 
-def _label(data: list[Any]) -> Label:
+def _label(data: Sequence[Any]) -> Label:
     return Label(Span(*data[0]), data[1])
 
 
 def _outcome(data: list[Any]) -> Outcome:
-    check, verdict, message, method, rule, severity, reading, notes, labels, fix, focus, directive, _ = data
-    places = (tuple(map(_label, labels)), fix and _label(fix), focus and Span(*focus))
-    return Outcome(check, Verdict(verdict), message, method, rule, severity, reading, tuple(notes), *places, directive)
+    own = Outcome._make(tuple(field) if isinstance(field, list) else field for field in data)
+    return own._replace(
+        verdict=Verdict(own.verdict),
+        labels=tuple(map(_label, own.labels)),
+        fix=own.fix and _label(own.fix),
+        focus=own.focus and Span(*own.focus),
+    )
 
 
 def _finding(data: list[Any]) -> Finding:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from slipcheck.checks.roles import is_given_as_result
 from slipcheck.document.account import Account, Guard, Judged
 from slipcheck.document.passages import Passage
 from slipcheck.document.scope import Scope, signatures
@@ -17,6 +18,7 @@ from slipcheck.document.walk import (
 )
 from slipcheck.engine import learning
 from slipcheck.engine.examine import examine
+from slipcheck.engine.placing import place_failures
 from slipcheck.evidence import Evidence, imposed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
@@ -65,6 +67,7 @@ def fold_passage(
             if (index, "off", 0, len(item.text)) not in passage.marks:
                 _formula(fold, index)
             fold.must_hold = False
+    place_failures(account)
     return account
 
 
@@ -104,7 +107,7 @@ def _formula(fold: Fold, index: int) -> None:
 def _links(fold: Fold, index: int) -> None:
     item, formula = fold.account.passage.items[index], fold.account.formulas[index]
     around, chains, verified = fold.cues_at(index), dict[int, Chain](), False
-    around |= cues.paragraph_cues(cues.plain(" ".join(cues.TAG.findall(item.text))))
+    around |= cues.cues_in(cues.plain(" ".join(cues.TAG.findall(item.text))), "paragraph")
     neighbours = (fold.account.formulas.get(at) for at in fold.account.prose.neighbours(index))
     around |= {Cue.MISTAKE} if any(own and own.modular for own in neighbours) else set()
     for at, link in enumerate(formula.links):
@@ -119,7 +122,7 @@ def _links(fold: Fold, index: int) -> None:
         if link.is_claim:
             step = Step(
                 *(link, item._replace(prose=""), fold.lexicon(letters_of(link), fold.chain.variables), Facts()),
-                cues=_link_cues(link, around),
+                cues=_link_cues(link, around, fold.account.prose.language(index)),
                 in_derivation=verified,
                 continued=carried is not None,
                 must_hold=fold.must_hold,
@@ -166,6 +169,8 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
         sides, evidence = (tree.symbol(name), sides[1]), imposed("defines", name)
     elif sides and sides[0] == CHARGE_SQUARED and sides[1].text.isdigit() and link.sign == "=" and not step.is_later:
         sides, evidence = (tree.power(tree.symbol("e"), tree.TWO), sides[1]), imposed("choice-of-units")
+    if evidence.is_assumed and not marks and is_given_as_result(step):
+        evidence = evidence._replace(is_derived=True)
     account.judged.append(Judged(index, step, sides, evidence, fold.derivation, frozenset(marks)))
     learning.learn(fold, account.judged[-1])
     return evidence
@@ -183,13 +188,14 @@ def _names_a_variable(sides: Sides, step: Step) -> bool:
     return any(value is not None and int(value) != 3 for value in map(exact_value, (sides[1], *(result or ()))))
 
 
-def _link_cues(link: Link, around: frozenset[Cue]) -> frozenset[Cue]:
+def _link_cues(link: Link, around: frozenset[Cue], language: str) -> frozenset[Cue]:
     """The words just before a formula introduce its first chain, and the rows under that, but nothing deduced."""
     inside, note = "§".join(map(cues.plain, link.prose.split("§"))), cues.plain(link.note)
     if link.chain and (inside.strip() or link.joint not in ("beside", "row")):
-        around -= {Cue.PREMISE, Cue.PASSING, Cue.MENTIONED, Cue.CIRCUMSTANCE}
+        around -= {Cue.PREMISE, Cue.PASSING, Cue.MENTIONED, Cue.CIRCUMSTANCE, Cue.DERIVED}
     if inside or note:
-        around |= cues.find_cues(inside + note, last_words(inside)) | cues.paragraph_cues(inside + note)
+        around |= cues.find_cues(inside + note, last_words(inside), language)
+        around |= cues.cues_in(inside + note, "paragraph", language)
     return around
 
 

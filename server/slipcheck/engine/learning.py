@@ -56,6 +56,10 @@ def _is_no_fact(judged: Judged) -> bool:
     # An unknown macro may hide the very variable of the function that it would define.
     if sides and sides[0].kind == Kind.CALL and unknown_macro(judged.step.link.right.run):
         return True
+    # Taken as exact, `\sin x \approx x` would say that x is zero.
+    is_about_functions = sides and not is_atom(sides[0]) and sides[1].free and sides[1].free <= sides[0].free
+    if is_about_functions and judged.step.link.sign in words.APPROXIMATES and not judged.step.is_later:
+        return True
     # What an inequality implies holds only in that case.
     previous, is_first = judged.step.previous, not judged.step.is_later
     if judged.step.link.joint == "implies" and is_first and previous and previous.sign in words.ORDERS:
@@ -216,10 +220,11 @@ def _trailing_clauses(fold: Fold, index: int) -> list[tuple[int, Link]]:
         fold.scope.topics |= cues.find_topics(item.prose)
         if later in account.formulas and TRAILING_CLAUSE.search(prose.text, here, here + 16):
             fold.scope.declare(fold.declared.get(later, ()))
-            concluding = (cues.CLAUSE_CUES[Cue.CONSEQUENCE], cues.SENTENCE_CUES[Cue.SOLUTION])
+            words_between = prose.text[here : prose.offsets[later]]
+            around = cues.find_cues(words_between, words_between, prose.language(index))
             # After "when", a display of several rows is worked through, and is no clause.
             has_rows = any(link.joint == "row" for link in account.formulas[later].links)
             worked = has_rows and not DEFINING_CLAUSE.search(prose.text, here, here + 16)
-            if not worked and not any(pattern.search(prose.text, here, prose.offsets[later]) for pattern in concluding):
+            if not worked and around.isdisjoint((Cue.CONSEQUENCE, Cue.SOLUTION)):
                 found += [(later, link) for link in account.formulas[later].links]
     return found

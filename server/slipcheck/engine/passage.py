@@ -3,18 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from slipcheck.checks.trials import attempt, imposing
-from slipcheck.checks.values.rounding import is_rounded, measure_miss
 from slipcheck.decide.verdicts import decide, decide_claim, withheld
 from slipcheck.document.account import Account, Guard, Judged
 from slipcheck.document.passages import Passage
-from slipcheck.document.step import Sides
 from slipcheck.engine.examine import PASSAGE_CHECKS
 from slipcheck.engine.fold import fold_passage
+from slipcheck.engine.placing import is_same_slip, place_review
 from slipcheck.evidence import Evidence, Mark, remark
 from slipcheck.expr.facts import Fact
 from slipcheck.findings import Finding, Findings, Span
-from slipcheck.read.readings import Reading
 from slipcheck.results import Verdict
 from slipcheck.settings import Options
 
@@ -36,17 +33,26 @@ def without_grounds(finding: Finding) -> Finding:
 def findings_of(account: Account) -> Findings:
     passage = account.passage
     reviews = [review for check in PASSAGE_CHECKS if (review := check(account))]
+    for review in reviews:
+        place_review(account, review)
     claims: list[Finding] = []
     for position, judged in enumerate(account.judged):
         if judged.item >= passage.lead_in and not judged.ignored:
             others = [review.evidence[position] for review in reviews if position in review.evidence]
             finding = finding_of(account, judged, others)
             if claims and all(claim.outcomes[0].verdict == Verdict.REFUTED for claim in (claims[-1], finding)):
-                finding = finding._replace(repeats=is_same_slip(account.judged[position - 1], judged))
+                finding = _as_repeat(finding) if is_same_slip(account.judged[position - 1], judged) else finding
             claims.append(finding)
     claims += [_expectation(passage, *own) for review in reviews for own in review.expectations.items()]
     problems = account.problems + [problem for review in reviews for problem in review.problems]
     return Findings(tuple(claims), tuple(problems), all(review.cacheable for review in reviews))
+
+
+def _as_repeat(finding: Finding) -> Finding:
+    """The wrong line is the one in the middle, so an edit of the line after it would spoil a right answer."""
+    deciding, *others = finding.outcomes
+    fix = deciding.fix if deciding.fix and deciding.fix.span.start < finding.sign else None
+    return finding._replace(outcomes=(deciding._replace(fix=fix), *others), repeats=True)
 
 
 def finding_of(account: Account, judged: Judged, others: list[Evidence]) -> Finding:
@@ -74,13 +80,3 @@ def _current(judged: Judged, fact: Fact) -> Fact | None:
     step = judged.step
     known = (*step.facts.definitions, *step.facts.equations, *step.facts.conditions, *step.cited, step.previous)
     return next((own for own in known if own == fact), None)
-
-
-def is_same_slip(before: Judged, after: Judged) -> bool:
-    """A wrong middle line breaks the link before it and the link after it, but is one slip."""
-    if not after.step.is_later or not before.sides or not after.sides or before.sides[1] != after.sides[0]:
-        return False
-    outer: Reading[Sides] = Reading((before.sides[0], after.sides[1]))
-    trial = attempt(outer, imposing(after.step.facts), after.step.budget())
-    miss = measure_miss(trial, outer.value, True, after.step.budget()) if not trial.agrees else None
-    return trial.agrees or (miss is not None and is_rounded(miss, True))

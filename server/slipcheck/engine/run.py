@@ -21,6 +21,12 @@ def run_plan(
     plan: Plan, jobs: int | None = None, folder: Path | None = None, progress: Progress | None = None
 ) -> Report:
     """`folder` is the cache, if one is to be used."""
+    return build_report(plan, run_tasks(plan, jobs, folder, progress))
+
+
+def run_tasks(
+    plan: Plan, jobs: int | None = None, folder: Path | None = None, progress: Progress | None = None
+) -> list[tuple[Task, Findings]]:
     keys = [cache.address(task.placed.passage, task.options) if folder else "" for task in plan.tasks]
     results = [cache.load(folder, key) if folder else None for key in keys]
     # The longest go first, so that no core is left idle at the end.
@@ -35,7 +41,7 @@ def run_plan(
                 progress(done, len(missing))
     if folder and missing:
         cache.prune(folder)
-    return build_report(plan, [(task, found) for task, found in zip(plan.tasks, results, strict=True) if found])
+    return [(task, found) for task, found in zip(plan.tasks, results, strict=True) if found]
 
 
 def _weight(task: Task) -> int:
@@ -125,6 +131,8 @@ def place_claim(task: Task, finding: Finding) -> Claim:
         notes=deciding.notes,
         related=tuple(related),
         directive=deciding.directive or None,
+        confidence=deciding.confidence,
+        reasons=deciding.reasons,
     )
 
 

@@ -58,6 +58,8 @@ class Worker:
                 succeeded, answer = pickle.load(process.stdout)
             except (EOFError, OSError, ValueError, pickle.UnpicklingError):
                 succeeded, answer = False, f"it needs more than the limit of {seconds:g} s or of memory"
+                if process.wait() == 1:
+                    answer = "a worker failed; set SLIPCHECK_DEBUG=1 to see why"
                 # A worker that was killed from outside is simply replaced.
                 if process.wait() in (-9, -15) and not self.cancelled and attempt == 0:
                     continue

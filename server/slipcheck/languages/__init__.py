@@ -1,21 +1,44 @@
 """The words that slipcheck knows in each language. Every `.toml` file in this folder is one language."""
 
+import re
 import tomllib
+from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 
 LANGUAGES: dict[str, dict[str, dict[str, list[str]]]] = {
     path.stem: tomllib.loads(path.read_text("utf-8")) for path in sorted(Path(__file__).parent.glob("*.toml"))
 }
+ANY_LANGUAGE = ""
+# A language with a script of its own lists no common words: its cues cannot be mistaken for another's.
+COMMON_WORDS = {
+    name: frozenset("|".join(own["grammar"]["common"]).split("|"))
+    for name, own in LANGUAGES.items()
+    if "common" in own.get("grammar", {})
+}
+# Chinese and Japanese set no space between words, so only these letters make a word go on.
+_LETTER = "a-zß-öø-ÿа-яё"
+WORD_START, WORD_END = rf"(?:(?<![{_LETTER}\\])|(?![{_LETTER}]))", rf"(?:(?![{_LETTER}])|(?<![{_LETTER}]))"
 
 
-def phrases(table: str) -> dict[str, str]:
-    """For each key of a table, one regular expression that matches its words in any language."""
-    return {
-        key: f"(?:{'|'.join(entry for own in LANGUAGES.values() for entry in own.get(table, {}).get(key, ()))})"
-        for key in LANGUAGES["en"][table]
-    }
+def phrases(table: str, language: str = ANY_LANGUAGE) -> dict[str, str]:
+    """For each key of a table, one regular expression that matches its words."""
+    tables = [
+        own.get(table, {})
+        for name, own in LANGUAGES.items()
+        if language in (name, ANY_LANGUAGE) or name not in COMMON_WORDS
+    ]
+    entries = {key: [entry for own in tables for entry in own.get(key, ())] for key in LANGUAGES["en"][table]}
+    return {key: f"(?:{'|'.join(own)})" for key, own in entries.items() if own}
+
+
+@lru_cache(maxsize=16384)
+def language_of(text: str) -> str:
+    """The language whose common words a lower-case text has most of, if one stands out."""
+    words = re.findall(rf"[{_LETTER}]+", text)
+    counts = Counter({name: sum(word in common for word in words) for name, common in COMMON_WORDS.items()})
+    (likeliest, most), (_, second) = counts.most_common(2)
+    return likeliest if most > second + 1 else ANY_LANGUAGE
 
 
 GRAMMAR = phrases("grammar")
-# Where a word in Latin letters starts and ends. Other scripts may set no space between words.
-WORD_START, WORD_END = r"(?<![a-zà-ÿß\\])", r"(?:(?![a-zà-ÿß])|(?<![a-zà-ÿß]))"

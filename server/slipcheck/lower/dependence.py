@@ -36,6 +36,8 @@ def find_dependence(nodes: list[Node], symbols: Symbols, arrays: frozenset[str],
         usual = known if len(known) == len(called.get(name, ())) and known else symbols.functions.get(name, ())
         if usual and (derivatives or name in called or any(part.kind == Kind.INTEGRAL for part in parts)):
             found[name] = dict.fromkeys((variable for variable in usual if variable != name), "stated")
+    if any(_reaches(found, name, {name}) for name in found):
+        raise UndecidedError("the functions are each other's variables")
     if not derivatives and not differentials:
         return Dependence({name: tuple(variables) for name, variables in found.items()})
     result, fixed = Dependence(), symbols.named("constant") | called.keys()

@@ -150,7 +150,9 @@ def find_domains(nodes: list[Node], facts: Facts, shapes: Shapes, whole_letters:
         is_complex = "complex" in own or (
             name in complexes and own.isdisjoint(("real", "positive", "negative", "integer"))
         )
-        if own or integer or is_complex or name in shapes or "#" in name[1:]:
+        if "indicator" in own:
+            domains[name] = Domain(low=0, high=1, integer=True)
+        elif own or integer or is_complex or name in shapes or "#" in name[1:]:
             domains[name] = Domain(
                 low=(1 if integer else 0) if "positive" in own else None,
                 high=(-1 if integer else 0) if "negative" in own else None,
@@ -190,6 +192,8 @@ def _narrow(domains: dict[str, Domain], condition: Fact) -> None:
         _narrow(domains, Fact("<", tree.negate(large), small.children[0]))
         small = small.children[0]
         domains[small.text] = replace(domains.get(small.text, POSITIVE), signed=True)
+    if large.kind == Kind.FUNCTION and large.text == "abs" and (inner := large.children[0]).kind == Kind.SYMBOL:
+        domains[inner.text] = replace(domains.get(inner.text, POSITIVE), signed=True)
     for side, other, is_upper in ((small, large, True), (large, small, False)):
         bound = _approximately(other)
         if side.kind == Kind.SYMBOL and bound is not None:

@@ -47,6 +47,8 @@ def _verdict(spot: Spot) -> Iterable[str]:
     detail = deciding.rule if spot.verdict == Verdict.REFUTED else deciding.method
     yield HEADINGS[spot.verdict] + f" ({detail})" * bool(detail) + f": {as_text(deciding.message)}"
     notes = [*(_labelled(spot, label) for label in deciding.labels), *deciding.notes]
+    if deciding.confidence is not None:
+        notes += [f"the chance of a real slip is about {deciding.confidence:.0%}", *deciding.reasons]
     notes += [f"{other.check} {other.verdict}: {other.message}" for other in others if other.verdict != Verdict.GIVEN]
     if deciding.directive:
         notes.append(f"the directive `{deciding.directive}` would decide it")

@@ -189,7 +189,8 @@ def _linear(point: Point, unknown: Unknown, residual: Callable[[Value], Value]) 
         raise UndecidedError("an equation between arrays does not determine its unknown")
     slopes = matrices.build(size, size, lambda i, j: images[j][i] - rest[i])
     solved = matrices.multiply(matrices.inverse(backend, slopes), matrices.build(size, 1, lambda i, j: -rest[i]))
-    if not unknown.alone and _repeats(unknown.residual, unknown.atom):
+    # A product of arrays can vanish though no factor does, so it must not force one to be zero.
+    if not unknown.alone:
         if all(backend.magnitude(entry) == -math.inf for entry in matrices.entries(solved)):
             raise UndefinedError("the equation holds only for zero")
     return shaped(matrices.entries(solved))

@@ -55,7 +55,7 @@ def _step(lexer: Lexer, single: bool = False) -> None:
     token = lexer.tokens[lexer.at]
     text, word = token.text, ""
     lexer.at += 1
-    if text in "acelmst" and not single and (name := bare_function(lexer, token)):
+    if text in "acelmstvCLSV" and not single and (name := bare_function(lexer, token)):
         lexer.at += len(name) - 1
         lexer.emit("NAME", name, token)
     elif text.isalpha() and not single and (word := bare_word(lexer)) and CAMEL_CASE.fullmatch(word):
@@ -150,7 +150,7 @@ def _needs_braces(inside: list[Lexeme], before: Lexeme | None, after: str, prote
     if not outer or any(lexeme.text in words.RELATIONS or lexeme.type in ("ROW", "CELL") for lexeme in outer):
         return False
     if before and (before.type == "NAME" or before.text == "/"):
-        return outer[0].type != "OPEN"
+        return outer[0].type != "OPEN" or len(outer) > 2
     summed = any(lexeme.text in words.ADDITIVE for lexeme in outer)
     return protects and summed and outer[0].text not in words.ADDITIVE
 

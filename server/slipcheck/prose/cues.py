@@ -2,9 +2,9 @@
 
 import re
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from slipcheck.languages import GRAMMAR, WORD_START, phrases
+from slipcheck.languages import ANY_LANGUAGE, GRAMMAR, WORD_END, WORD_START, phrases
 
 
 class Cue(StrEnum):
@@ -23,6 +23,7 @@ class Cue(StrEnum):
     UNIVERSAL = "universal"
     REWRITING = "rewriting"
     CONSEQUENCE = "consequence"
+    DERIVED = "derived"  # the text gives it as a result
     THEREFORE = "therefore"  # nothing but a word of conclusion stands before it
     MANIPULATION = "manipulation"  # it names what was done to the line before
     SOLVING = "solving"
@@ -34,24 +35,25 @@ class Cue(StrEnum):
     SOLVES = "solves"
     AHEAD = "ahead"  # the equation that it solves comes after it
     RESTRICTED = "restricted"  # words that we cannot read limit it to some case
+    CONDITIONAL = "conditional"  # a condition follows it, whether or not we can read that
     VARIANT = "variant"  # it is another choice or convention, so earlier equations need not fit it
     SUBJECT = "subject"  # it stands for the thing that it defines, of which the sentence goes on to speak
     UNIT_FOLLOWS = "unit follows"  # the words after it may be a unit that rescales it
 
 
-def _cues(table: str, before: str = WORD_START, after: str = "") -> dict[Cue, re.Pattern[str]]:
-    return {Cue[key.upper()]: re.compile(before + words + after) for key, words in phrases(table).items()}
-
-
-PARAGRAPH_CUES, SENTENCE_CUES, CLAUSE_CUES = _cues("paragraph"), _cues("sentence"), _cues("clause")
-OPENING_CUES, LEAD_CUES = _cues("opening", "(?:^|[.?!¶]) ?"), _cues("lead", after="[ ,:]*$")
-TRAILING_CUES = _cues("trailing", " ?")
+# What stands before and after the words of each table.
+FRAMES = {
+    **dict.fromkeys(("paragraph", "sentence", "clause"), (WORD_START, WORD_END)),
+    "opening": ("(?:^|[.?!¶]) ?", ""),
+    "lead": (WORD_START, "[ ,:]*$"),
+    "trailing": ("^ ?", ""),
+}
 LOOKS_BACK, LEAVES_CASE = (re.compile(f"[ .]*{GRAMMAR[key]}") for key in ("looks_back", "leaves_case"))
 RENAMES = re.compile(GRAMMAR["renames"])
 
 TOPICS = phrases("topics")
 TOPICS["other algebra"] += "|" + TOPICS["other arithmetic"]
-TOPIC_PATTERNS = {name: re.compile(f"{WORD_START}(?:{words})") for name, words in TOPICS.items()}
+TOPIC_PATTERNS = {name: re.compile(f"{WORD_START}(?:{words}){WORD_END}") for name, words in TOPICS.items()}
 # These hold for the rest of the document. Those in PASSING_TOPICS end with their example, item or subsection.
 LASTING_TOPICS = frozenset({"summation convention", "log base 2", "log base 10", "pauli", "phasor", "laplace"})
 PASSING_TOPICS = frozenset(
@@ -82,15 +84,20 @@ EXERCISE_ENVIRONMENT, ANSWER_ENVIRONMENT, FRESH_ENVIRONMENT = (
 LIST_ENVIRONMENT = re.compile(r"(?i)(enum|item|descr|compact|inpara|tasks|parts|subparts|choices).*")
 
 
-@lru_cache(maxsize=16384)
-def find_cues(sentence: str, lead: str) -> frozenset[Cue]:
-    places = ((SENTENCE_CUES, sentence), (OPENING_CUES, sentence), (CLAUSE_CUES, lead), (LEAD_CUES, lead))
-    return frozenset(cue for table, text in places for cue, pattern in table.items() if pattern.search(text))
+@cache
+def _patterns(table: str, language: str) -> dict[Cue, re.Pattern[str]]:
+    before, after = FRAMES[table]
+    return {Cue[key.upper()]: re.compile(before + words + after) for key, words in phrases(table, language).items()}
 
 
-@lru_cache(maxsize=16384)
-def paragraph_cues(text: str) -> frozenset[Cue]:
-    return frozenset(cue for cue, pattern in PARAGRAPH_CUES.items() if pattern.search(text))
+@lru_cache(maxsize=65536)
+def cues_in(text: str, table: str, language: str = ANY_LANGUAGE) -> frozenset[Cue]:
+    return frozenset(cue for cue, pattern in _patterns(table, language).items() if pattern.search(text))
+
+
+def find_cues(sentence: str, lead: str, language: str) -> frozenset[Cue]:
+    places = {"sentence": sentence, "opening": sentence, "clause": lead, "lead": lead}
+    return frozenset().union(*(cues_in(text, table, language) for table, text in places.items()))
 
 
 @lru_cache(maxsize=16384)

@@ -74,7 +74,7 @@ MEASURED = re.compile(
 LIST_ENTRY = re.compile(r"\\nomenclature(?:\[[^\]]*\])?\{\s*$|^\s*\[\s*$")
 LISTED_UNIT = re.compile(r"[&(\[,]\s*(?:\\(?:si|unit)(?=\{))?(?P<unit>[^&()\[\],]+?)\s*(?:[)\]]|\\\\)")
 DESCRIBED_AFTER = re.compile(r" (?:is|be|are|denotes?|represents?) (?:now )?(?:the|an?|some|any)\b")
-DESCRIBED_BEFORE = re.compile(rf"\b(?:the|an?) (?:(?!(?:{_LINKS}) )[a-z-]+ ){{1,3}}$")
+DESCRIBED_BEFORE = re.compile(rf"\b(?:the|an?) (?:(?!(?:{_LINKS}|gives|yields|implies|becomes) )[a-z-]+ ){{1,3}}$")
 JOINED = re.compile(r"(?:(?:, ?| and |, and )§)+")
 JOINING = re.compile(r"(?:§(?:, ?| and |, and ))+$")
 # Near these words, a density need not be a mass per volume.

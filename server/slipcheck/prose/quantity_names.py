@@ -51,7 +51,8 @@ kg/s | mass flow rate |
 m^3/s | volume flow rate, volumetric flow rate | Q
 Pa s | dynamic viscosity | mu eta
 Pa s | viscosity | eta
-m^2/s | diffusivity, kinematic viscosity, diffusion coefficient, diffusion constant, thermal diffusivity | D nu alpha
+m^2/s | diffusivity, kinematic viscosity, diffusion coefficient, diffusion constant,
+  thermal diffusivity | D nu alpha kappa
 W/m^2 | intensity, heat flux, energy flux, irradiance |
 K | temperature | T
 J/K | entropy, heat capacity |

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
-from slipcheck.languages import GRAMMAR
+from slipcheck.languages import GRAMMAR, language_of
 from slipcheck.prose import cues
 from slipcheck.prose.cues import Cue
 from slipcheck.sources.items import Item, ItemKind
@@ -53,23 +53,29 @@ class Prose:
             ]
         return self.text[max(start, at - LONGEST_CONTEXT) : at]
 
+    def language(self, item: int) -> str:
+        """That of an item's paragraph, or of the passage if the paragraph has too few words to tell."""
+        at = self.offsets[item]
+        start, end = self.text.rfind("¶", 0, at) + 1, self.text.find("¶", at)
+        return language_of(self.text[start : end if end >= 0 else None][:4000]) or language_of(self.text[:4000])
+
     def cues(self, item: int) -> frozenset[Cue]:
-        at, end = self.offsets[item], self.sentence(item)[1]
+        at, end, language = self.offsets[item], self.sentence(item)[1], self.language(item)
         start = self.text.rfind("¶", 0, max(at - len(self.introduction(item)), 0)) + 1
         following = self.sentence_ends[min(bisect_right(self.sentence_ends, end), len(self.sentence_ends) - 1)]
         if "§" in self.text[end:following] and not cues.LOOKS_BACK.match(self.text, end):
             following = end
         after = self.text[at : min(following, at + LONGEST_CONTEXT)].partition("¶")[0]
-        found = cues.find_cues(self.introduction(item), self.lead(item))
-        found |= cues.paragraph_cues(self.text[max(start, at - LONGEST_CONTEXT) : at] + after)
-        trailing = cues.find_cues(self.text[at : min(end, at + 120)], "") & {
+        found = cues.find_cues(self.introduction(item), self.lead(item), language)
+        found |= cues.cues_in(self.text[max(start, at - LONGEST_CONTEXT) : at] + after, "paragraph", language)
+        trailing = cues.cues_in(self.text[at : min(end, at + 120)], "sentence", language) & {
             Cue.APPROXIMATION,
             Cue.ROUNDED,
             Cue.EXACT,
             Cue.UNIVERSAL,
         }
         rest = self.text[at + 1 : min(end, at + 120)]
-        trailing |= {cue for cue, pattern in cues.TRAILING_CUES.items() if pattern.match(rest)}
+        trailing |= cues.cues_in(rest, "trailing", language)
         return found | trailing | ({Cue.EXERCISE} if self.text[end - 1 : end] == "?" else set())
 
     def leaves_case(self, item: int) -> bool:
@@ -87,7 +93,7 @@ class Prose:
         words = self.text[start : self.offsets[item]][-LONGEST_CONTEXT:]
         if len(words.strip(" ¶")) < SHORTEST_SENTENCE or cues.LOOKS_BACK.match(self.text, start):
             return True
-        return not cues.find_cues(words, words).isdisjoint((Cue.CONSEQUENCE, Cue.MANIPULATION))
+        return not cues.find_cues(words, words, self.language(item)).isdisjoint((Cue.CONSEQUENCE, Cue.MANIPULATION))
 
     def cited(self, item: int) -> list[str]:
         """The labels that the words before a formula refer to."""

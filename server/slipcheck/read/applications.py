@@ -124,8 +124,11 @@ def _unbracketed(reader: Reader, cursor: Cursor) -> Node:
     at = start + run[start].is_sign(words.ADDITIVE)
     if at < len(run) and (function_name(run[at]) or run[at].is_sign(words.BIG_OPERATORS)):
         return reader.factor(cursor)
-    while at < len(run) - 1 and (run[at].kind == "number" or run[at].text in INCREMENTS) and _joins(run[at + 1]):
+    while at < len(run) - 1 and _is_coefficient(run[at]) and _joins(run[at + 1]):
         at += 1
+    if at == start + 1 and run[start].kind == "number" and run[at].text == r"\frac":
+        if reader.choose("a fraction after a function's number", "part of the argument", "?a factor") == Meaning.FACTOR:
+            return reader.expression((cursor.take(),))
     probe = Cursor(run, at)
     reader.factor(probe)
     shortest = usual = probe.at
@@ -141,6 +144,11 @@ def _unbracketed(reader: Reader, cursor: Cursor) -> Node:
     question = f"the argument in `{spell(run[start - 1 : max(ends.values())])}`"
     cursor.at = ends[reader.choose(question, *options)] if len(options) > 1 else usual
     return reader.expression(run[start : cursor.at])
+
+
+def _is_coefficient(piece: Piece) -> bool:
+    """An angle in degrees is complete as it stands."""
+    return (piece.kind == "number" and spell(piece.script("^")) != r"\circ") or piece.text in INCREMENTS
 
 
 def _joins(piece: Piece) -> bool:

@@ -177,7 +177,9 @@ def _indices(reader: Reader, subscript: Run) -> tuple[Node, ...]:
     try:
         return tuple(reader.expression(part) for part in split(subscript, (",",)))
     except UnreadableError:
-        return tuple(map(tree.symbol, letters))
+        # The marks beside the letters, such as a spin's arrow, tell the members of a family apart too.
+        marks = "".join(spell((piece,)) if piece.kind != "letter" or piece.scripts else " " for piece in subscript)
+        return tuple(map(tree.symbol, (*letters, marks))) if letters else ()
     finally:
         reader.bound = outer
 
@@ -303,8 +305,10 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
         piece.script("^") and (bare or spell(inside) not in USUAL_VARIABLES) and name not in FUNCTION_LETTERS
     )
     likely &= not raised_variable and not bracket.spaced
+    # A product needs no brackets around one letter.
+    is_lone_letter = single and inside[0].kind == "letter"
     options = (
-        ("a function", Meaning.FACTOR if bare else DOUBTFUL + Meaning.FACTOR)
+        ("a function", Meaning.FACTOR if bare and not is_lone_letter else DOUBTFUL + Meaning.FACTOR)
         if likely
         else (Meaning.FACTOR, "a function")
     )
@@ -372,6 +376,8 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
     elif name in ("i", "j") and name not in found.differentials:
         likely = name not in found.in_subscripts and (name == "i" or "phasor" in lexicon.topics)
         options = ("the imaginary unit", Meaning.VARIABLE)[:: 1 if likely else -1]
+        if likely and any(letter == "e" and re.match(rf"-?{name}", above) for letter, above in found.superscripts):
+            options = ("the imaginary unit", DOUBTFUL + Meaning.VARIABLE)
         if _counts(reader, name) and not (name == "j" and likely):
             options = (Meaning.VARIABLE, "?the imaginary unit" if name == "j" else "the imaginary unit")
         constant = tree.IMAGINARY if reader.choose(f"`{name}`", *options) == "the imaginary unit" else None

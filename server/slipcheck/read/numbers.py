@@ -49,6 +49,9 @@ def _in_base(digits: str, base: str) -> str:
 def _read_e_notation(reader: Reader, number: Piece, cursor: Cursor) -> Node | None:
     """`1.5e-3` as programs print it, which may also be a multiple of Euler's number, less three."""
     rest = cursor.run[cursor.at : cursor.at + 3]
+    if rest and rest[0].text == "e" and re.fullmatch(r"-?\d{1,3}", above := spell(rest[0].script("^"))):
+        if reader.choose("a power of `e` after a number", Meaning.LETTER, "?a power of ten") != Meaning.LETTER:
+            return scientific_number(f"{number.text}e{above}").spanning(number.start, cursor.take().end)
     rest = rest[:2] if len(rest) > 1 and rest[1].kind == "number" else rest
     if not E_NOTATION.fullmatch(spell(rest)) or rest[-1].end - number.end > len(r"\mathrm{e}{-000}"):
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from slipcheck.expr import vocabulary as words
-from slipcheck.parse.pieces import ROUND, Piece, Run, descend, letters_in, spell, split
+from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in, spell, split
 
 
 @dataclass
@@ -59,11 +59,15 @@ def _letter(found: Survey, piece: Piece, following: Piece | None) -> None:
             found.in_subscripts |= letters_in(run)
     if piece.text == "d" and not piece.script("_"):
         found.lone_d |= following is None or following.kind not in ("letter", "bracket", "command")
-    if not (following and following.kind == "bracket" and following.text == ROUND and not following.spaced):
+    if not (following and following.kind == "bracket" and following.text in (ROUND, SQUARE) and not following.spaced):
         found.bare.add(name)
-    elif not piece.script("^") and all(
-        len(part) == 1 and part[0].kind == "letter" and not part[0].script("^") and part[0].text != piece.text
-        for part in arguments(following)
+    elif (
+        following.text == ROUND
+        and not piece.script("^")
+        and all(
+            len(part) == 1 and part[0].kind == "letter" and not part[0].script("^") and part[0].text != piece.text
+            for part in arguments(following)
+        )
     ):
         found.called.setdefault(name, tuple(plain_name(part[0]) for part in arguments(following)))
 

@@ -57,4 +57,6 @@ def _claim(claim: Claim, names: dict[Path, str]) -> dict[str, Any]:
         "notes": claim.notes,
         "related": [{"path": names[r.path], "range": _range(r.range), "message": r.message} for r in claim.related],
         "directive": claim.directive,
+        "confidence": claim.confidence,
+        "reasons": claim.reasons,
     }

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote_from_bytes
 
 from slipcheck.report.rule_pages import rule_page
-from slipcheck.report.wording import Sources, details, entries, level, printable, repository_path
+from slipcheck.report.wording import Sources, details, level, listed, printable, repository_path
 from slipcheck.results import Claim, Position, Problem, Range, Report, Verdict
 from slipcheck.rules import RULES, Rule
 from slipcheck.sources.source import Source
@@ -22,14 +22,10 @@ OTHER_RULES = {
 }
 
 
-def render_sarif(report: Report, sources: Sources, everything: bool = False) -> str:
+def render_sarif(report: Report, sources: Sources, everything: bool = False, review: bool = False) -> str:
     others = [{"id": name, "shortDescription": {"text": text}} for name, text in OTHER_RULES.items()]
     driver = {"name": "slipcheck", "version": __version__, "rules": [*map(_rule, RULES.values()), *others]}
-    results = [
-        _result(file.path, entry, sources.get(file.path))
-        for file in report.files
-        for entry in entries(file, everything)
-    ]
+    results = [_result(path, entry, sources.get(path)) for path, entry in listed(report, everything, review)]
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",

@@ -6,25 +6,22 @@ from pathlib import Path
 from slipcheck.report.colour import Paint, plain
 from slipcheck.report.excerpt import Mark, excerpt
 from slipcheck.report.json_report import shown_path
-from slipcheck.report.wording import Sources, contains, entries, footnotes, label, level, printable, summary_line
+from slipcheck.report.wording import Sources, contains, footnotes, label, level, listed, printable, summary_line
 from slipcheck.results import Claim, Position, Problem, Range, Report
 
 
-def render_concise(report: Report, everything: bool = False, paint: Paint = plain) -> str:
+def render_concise(report: Report, everything: bool = False, paint: Paint = plain, review: bool = False) -> str:
     lines = [
-        f"{_place(file.path, entry)}: {paint(level(entry), label(entry))}: {printable(entry.message)}"
-        for file in report.files
-        for entry in entries(file, everything)
+        f"{_place(path, entry)}: {paint(level(entry), label(entry))}: {printable(entry.message)}"
+        for path, entry in listed(report, everything, review)
     ]
     return "\n".join([*lines, paint("strong", summary_line(report))]) + "\n"
 
 
-def render_full(report: Report, sources: Sources, everything: bool = False, paint: Paint = plain) -> str:
-    blocks = [
-        "\n".join(_block(file.path, entry, sources, paint))
-        for file in report.files
-        for entry in entries(file, everything)
-    ]
+def render_full(
+    report: Report, sources: Sources, everything: bool = False, paint: Paint = plain, review: bool = False
+) -> str:
+    blocks = ["\n".join(_block(path, entry, sources, paint)) for path, entry in listed(report, everything, review)]
     return "\n\n".join([*blocks, paint("strong", summary_line(report))]) + "\n"
 
 

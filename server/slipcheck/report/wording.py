@@ -29,6 +29,19 @@ def entries(file: FileReport, everything: bool) -> list[Claim | Problem]:
     return sorted(chosen, key=lambda entry: (entry.line, entry.column))
 
 
+def suspects(report: Report) -> list[tuple[Path, Claim]]:
+    """The likeliest first."""
+    found = [(file.path, claim) for file in report.files for claim in file.claims if claim.is_suspect]
+    return sorted(found, key=lambda pair: -(pair[1].confidence or 0))
+
+
+def listed(report: Report, everything: bool, review: bool) -> list[tuple[Path, Claim | Problem]]:
+    """The entries of every file, and after them the suspects if those are asked for."""
+    shown = [(file.path, entry) for file in report.files for entry in entries(file, everything)]
+    later = suspects(report) if review else []
+    return [*(pair for pair in shown if pair not in later), *later]
+
+
 def level(entry: Claim | Problem) -> str:
     """`error`, `warning`, or else the verdict."""
     if isinstance(entry, Problem):
@@ -40,6 +53,8 @@ def label(entry: Claim | Problem) -> str:
     """Such as `error[false-step]` or `verified[exact]`."""
     if isinstance(entry, Problem):
         return level(entry)
+    if entry.is_suspect:
+        return f"suspect[{entry.confidence:.0%}]"
     detail = {Verdict.REFUTED: entry.rule, Verdict.VERIFIED: entry.method}.get(entry.verdict)
     return f"{level(entry)}[{detail}]" if detail else level(entry)
 
@@ -127,6 +142,8 @@ def _subject(related: Related, source: Source | None) -> str:
 def footnotes(claim: Claim, source: Source | None) -> list[tuple[str, str]]:
     """Context is a `note`, and the remedy is `help`."""
     notes = [("note", note) for note in [f"read as `{claim.reading}`"] * bool(claim.reading) + list(claim.notes)]
+    if claim.is_suspect or claim.verdict == Verdict.REFUTED:
+        notes += [("note", reason) for reason in claim.reasons]
     if claim.repeats:
         return [*notes, ("note", "this is the same slip as in the step before")]
     help_text = remedy(claim, source)

@@ -12,7 +12,7 @@ from slipcheck.checks.dimensions.scope import DimensionScope
 from slipcheck.checks.dimensions.sources import consistent, inconsistent
 from slipcheck.document.account import Account, Judged, Review
 from slipcheck.document.step import Sides, Step, try_reading
-from slipcheck.evidence import Evidence, doubted, remark
+from slipcheck.evidence import Evidence, remark
 from slipcheck.expr import tree
 from slipcheck.expr.dimension import Basis, Solver, Source
 from slipcheck.expr.errors import UnreadableError
@@ -38,7 +38,6 @@ NUMBER_IN_PROSE = re.compile(r"(?<![\w.])\d[\d.,]* ?-?(?:[ck]?m|k?g|s|ft|lb|[a-z
 CONSTANT_LETTERS = frozenset({"e", "i", "j", "I", r"\pi"})
 # Prose that leads to this many alarms was misread, or its symbol has been reused.
 MOST_ALARMS = 2
-UNSTATED_CONVENTION = doubted(remark("unstated-convention"), check="dimension")
 
 
 @dataclass
@@ -79,7 +78,7 @@ def audit_passage(account: Account, end: int) -> Audit:
         for position in claims.get(index, ()):
             if evidence := _claim(audit, position, account.judged[position]):
                 audit.review.evidence[position] = evidence
-    _withdraw_repeated_alarms(audit)
+    _note_repeated_alarms(audit)
     return audit
 
 
@@ -162,7 +161,7 @@ def _claim(audit: Audit, position: int, judged: Judged) -> Evidence | None:
         dimension = inference.solver.resolve(inference.of(sides[0]))
         checked = inference.complete and not dimension.unknowns and (dimension.sources or Kind.UNIT in sides[0].kinds)
         return consistent(dimension) if checked and (sides[1] == tree.ZERO or not is_bare(sides[1])) else None
-    evidence = UNSTATED_CONVENTION
+    evidence = None
     is_reported = step.is_later and _mismatch(_inference(scope, sides), sides[:1])
     if not is_reported and _is_slip(audit, judged, step, sides, mismatch):
         audit.blamed[position] = frozenset(own for own in mismatch.residual.sources if own.basis == Basis.PROSE)
@@ -316,13 +315,14 @@ def _printed_dimensions(audit: Audit, judged: Judged) -> Evidence | None:
         return consistent(right) if known else None
     mismatch = MismatchError(nodes[1], right, nodes[0], left, "")
     if Cue.EXERCISE in step.cues or doubts.is_other_system(mismatch, scope):
-        return UNSTATED_CONVENTION
+        return None
     return inconsistent(mismatch, step, scope, audit.account.passage.items)
 
 
-def _withdraw_repeated_alarms(audit: Audit) -> None:
+def _note_repeated_alarms(audit: Audit) -> None:
     formulas = {(source, audit.account.judged[at].item) for at, sources in audit.blamed.items() for source in sources}
     counts = Counter(source for source, _ in formulas)
     for position, sources in audit.blamed.items():
         if any(counts[source] > MOST_ALARMS for source in sources):
-            audit.review.evidence[position] = UNSTATED_CONVENTION
+            own = audit.review.evidence[position]
+            audit.review.evidence[position] = own._replace(signs=(*own.signs, remark("misread-description")))

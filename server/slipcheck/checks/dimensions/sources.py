@@ -1,10 +1,10 @@
 """A dimension check's evidence: the term at fault, and where each symbol got its dimension."""
 
-from slipcheck.checks.dimensions.doubts import rests_on_guess
+from slipcheck.checks.dimensions.doubts import is_declared, rests_on_guess
 from slipcheck.checks.dimensions.inference import MismatchError
 from slipcheck.checks.dimensions.scope import DimensionScope
 from slipcheck.document.step import Step
-from slipcheck.evidence import Evidence, Mark, Remark, failing, holding, remark
+from slipcheck.evidence import Evidence, Mark, Remark, failing, holding, observed, remark
 from slipcheck.expr import tree
 from slipcheck.expr.dimension import DIMENSIONLESS, Basis, Dimension, Source
 from slipcheck.expr.measures import dimension_named
@@ -49,6 +49,10 @@ def inconsistent(mismatch: MismatchError, step: Step, scope: DimensionScope, ite
     notes += [remark("in-other-units", scope.unit_system)] * (scope.unit_system not in ("", "si"))
     notes += [remark("declare-with-dim")] * guessed
     details = {"notes": tuple(notes), "marks": tuple(marks), "focus": _span(node, step), "guessed": guessed}
+    details |= {
+        "signs": observed({"guessed-dimension": rests_on_guess(mismatch)}),
+        "is_demanded": is_declared(mismatch),
+    }
     return failing(fault, check="dimension", method="exact", rule="dimension-mismatch", **details)
 
 

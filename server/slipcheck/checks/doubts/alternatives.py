@@ -9,10 +9,12 @@ from slipcheck.checks.trials import Trial, attempt, imposing
 from slipcheck.checks.values import rounding
 from slipcheck.document.step import Step
 from slipcheck.evidence import Reason, Remark, remark
+from slipcheck.expr import tree
 from slipcheck.expr.errors import OUT_OF_WORK, UndecidedError, UndefinedError
 from slipcheck.expr.facts import Fact, Facts, is_value
+from slipcheck.expr.tree import Kind
 from slipcheck.lower.lowering import Options
-from slipcheck.numeric.compare import confirm, free_names, is_stated, observe
+from slipcheck.numeric.compare import free_names, is_stated, observe
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.sampling import Sample
 
@@ -24,6 +26,8 @@ def other_explanation(case: Case, repair: Repair | None, failed: list[Trial]) ->
     step, trial, budget = case.step, case.trial, case.step.budget()
     if repair and rounding.only_rounds(repair.edit, case.sides):
         return remark("rounded-term")
+    if repair and _adds_second_order(repair):
+        return remark("second-order")
     everywhere = attempt(trial.reading, trial.facts, budget, trial.options, thorough=True)
     if not everywhere.differs and not (everywhere.comparison and partial_failure_counts(case, repair)):
         return everywhere.obstacle or remark("some-values")
@@ -38,11 +42,14 @@ def other_explanation(case: Case, repair: Repair | None, failed: list[Trial]) ->
         miss = rounding.measure_miss(other, other.reading.value, False, budget)
         if other.agrees or (miss and (rounding.is_rounded(miss, False) or rounding.rounding_doubt(miss))):
             return reason
-    if budget.work <= 0:
-        return OUT_OF_WORK
-    assert trial.comparison is not None
-    confirmed = confirm(case.problem, trial.comparison.witness, step.budget())
-    return None if confirmed else remark("unconfirmed")
+    return OUT_OF_WORK if budget.work <= 0 else None
+
+
+def _adds_second_order(repair: Repair) -> bool:
+    """Whether the missing term is a product of increments, which is dropped without a word."""
+    edit = repair.edit
+    added = edit.new.children[-1] if edit.kind == "term" and edit.new.kind == Kind.ADD else tree.ZERO
+    return sum(own.text.startswith((r"\Delta ", r"\delta ")) for own in tree.find(Kind.SYMBOL, added)) > 1
 
 
 def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tuple[Remark, Trial]]:

@@ -10,9 +10,8 @@ from slipcheck.checks.repair.search import Repair
 from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role, concludes_a_solution, names_in_passing
 from slipcheck.checks.trials import Trial
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Reason, Remark, remark
+from slipcheck.evidence import Remark, remark
 from slipcheck.expr import tree
-from slipcheck.expr.errors import Obstacle
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Fact, head_name
 from slipcheck.expr.tree import Kind, Node
@@ -81,10 +80,10 @@ def visible(names: frozenset[str]) -> frozenset[str]:
     return frozenset(name for name in names if name != SIGN and "~" not in name)
 
 
-def doubts_in_text(step: Step) -> list[Reason]:
+def doubts_in_text(step: Step) -> list[Remark]:
     """The signs that the text does not present a claim as true, whatever its sides are."""
     if unknown := unknown_macro(step.link.left.run + step.link.right.run):
-        return [Obstacle(unknown)]
+        return [remark("unread", unknown)]
     names = ["other-algebra"] * ("other algebra" in step.facts.topics)
     names += ["hedged"] * (step.link.left.hedged or step.link.right.hedged)
     names += [name for cue, name in QUIET_CUES.items() if cue in step.cues]
@@ -223,13 +222,15 @@ def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
         # The same left side with one term more is another case, as for bright fringes and dark ones.
         longer = (fact.left == left and fact.right.size < case.sides[1].size for fact in case.trial.used)
         copied |= repair.edit.kind == "term" and any(longer)
-        return not _alike(left, right) and (not copied or case.step.link.joint in ARROWS) and _is_telling(case, repair)
+        return (
+            not is_alike(left, right) and (not copied or case.step.link.joint in ARROWS) and _is_telling(case, repair)
+        )
     # An edit that merely makes two different equations the same shows nothing.
-    if any(fact.left == left and _alike(fact.right, right) for fact in case.trial.used):
+    if any(fact.left == left and is_alike(fact.right, right) for fact in case.trial.used):
         return False
     if (name := head_name(left)) and not case.step.is_later and (name in right.free or _undoes_a_term(repair)):
         return False
-    if _alike(left, right) and not (case.role == Role.IDENTITY or (case.step.is_later and left.size > 4)):
+    if is_alike(left, right) and not (case.role == Role.IDENTITY or (case.step.is_later and left.size > 4)):
         return False
     if case.role == Role.STATEMENT and left.size + right.size < SMALLEST_IDENTITY:
         return False
@@ -260,7 +261,7 @@ def _undoes_a_term(repair: Repair) -> bool:
     """A formula for a quantity with one term more than before is another model of it."""
     edit = repair.edit
     added = edit.new.children[-1] if edit.kind == "term" and edit.new.kind == Kind.ADD else None
-    return added is not None and any(_alike(term, added) for term in tree.terms_of(edit.site.node))
+    return added is not None and any(is_alike(term, added) for term in tree.terms_of(edit.site.node))
 
 
 def _cancels(repair: Repair) -> bool:
@@ -297,6 +298,14 @@ def may_be_near_miss(step: Step, trial: Trial) -> bool:
     return covered and right.size > 2 and size >= SMALLEST_NEAR_MISS - 3 * bool(head_name(left))
 
 
+def is_within_reach(step: Step, trial: Trial) -> bool:
+    """Whether one sign or digit could make a first link hold: every symbol is on both sides, or in the facts."""
+    left, right = trial.reading.value[:2]
+    known = {name for fact in trial.used if fact.sign == "=" for name in fact.free}
+    is_long = left.size + right.size >= SMALLEST_NEAR_MISS - 2
+    return trial.differs and not step.is_later and is_long and bool(left.free) and left.free ^ right.free <= known
+
+
 def is_near_miss(case: Case, repair: Repair) -> bool:
     """A variant of an earlier equation, with another sign or number, is a second case rather than a slip."""
     left, right = repair.sides
@@ -305,12 +314,12 @@ def is_near_miss(case: Case, repair: Repair) -> bool:
     known = (*case.trial.used, *case.step.facts.definitions, *case.step.facts.equations)
     pairs = [pair for fact in known for pair in ((fact.left, fact.right), (fact.right, fact.left))]
     # Under a line with the same left side, the same terms in another order are a rewriting.
-    alike = _in_step if case.step.link.joint == "row" else _alike
-    copies = (_alike(one, left) and alike(other, right) for one, other in pairs)
+    alike = _in_step if case.step.link.joint == "row" else is_alike
+    copies = (is_alike(one, left) and alike(other, right) for one, other in pairs)
     on_array = case.has_symbolic_arrays and repair.edit.site.is_exponent
     # Beside an absolute value, an edit may hold only because the symbols were taken to be positive.
     signs = _has_nested_choices(case.sides) or (_has_kinks(case) and not case.step.is_later and bool(case.trial.used))
-    return not _alike(left, right) and not any(copies) and not on_array and not signs
+    return not is_alike(left, right) and not any(copies) and not on_array and not signs
 
 
 def _is_telling(case: Case, repair: Repair) -> bool:
@@ -357,7 +366,7 @@ def _is_stray(case: Case) -> bool:
     return case.role == Role.COMPUTATION and case.sides[0].kind == Kind.INTEGRAL and not case.trial.used
 
 
-def _alike(one: Node, other: Node) -> bool:
+def is_alike(one: Node, other: Node) -> bool:
     """Equal but for order, and for the ones and zeros that an edit left behind."""
     return sorted(_leaves(one)) == sorted(_leaves(other))
 

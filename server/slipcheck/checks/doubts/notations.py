@@ -15,6 +15,8 @@ from slipcheck.parse.pieces import ROUND, SQUARE, Run, spell, split
 BRACKETED_NUMBER = re.compile(r"-?\((?:\d+|\\frac\{\d+\}\{\d+\})\)")
 CROSSED_LETTERS = re.compile(r"(?<![\\a-zA-Z])([a-zA-Z])\\times (?!\1)[a-zA-Z](?![\^a-zA-Z])")
 STARRED_FUNCTION = re.compile(r"(?:log|ln|lg)\^\{(?:\*|\\star|\+)\}")
+REMAINDERS = (r"\epsilon", r"\varepsilon")
+EXTERIOR_DERIVATIVE = re.compile(r"d\(.*(?<![a-z\\])[a-z]?d[a-z]")
 NUMBER_SET = re.compile(r"\\mathbb\{[NZQRC]\}")
 
 
@@ -62,6 +64,8 @@ def _omits_limits(step: Step, sides: Sides) -> bool:
 
 
 def _gains_second_order(step: Step, sides: Sides) -> bool:
+    if EXTERIOR_DERIVATIVE.match(_spelled(step)[0]):
+        return True
     products = tree.find(Kind.MULTIPLY, sides[1])
     return any(sum(factor.kind == Kind.DIFFERENTIAL for factor in part.children) > 1 for part in products)
 
@@ -102,6 +106,25 @@ def _counts_whole_ones(step: Step, sides: Sides) -> bool:
     return divides and result == math.floor(value)
 
 
+def _has_remainders(step: Step, sides: Sides) -> bool:
+    """Like `o(x)`, the `x \\epsilon(x)` of an expansion stands for another function wherever it appears."""
+
+    def has_remainder(side: Node) -> bool:
+        products = tree.find(Kind.MULTIPLY, side)
+        calls = ((product, call) for product in products for call in product.children if call.kind == Kind.CALL)
+        return any(
+            call.children[0].text in REMAINDERS and any(own.free == call.children[1].free for own in product.children)
+            for product, call in calls
+        )
+
+    return all(map(has_remainder, sides))
+
+
+def _squares_spin_matrices(step: Step, sides: Sides) -> bool:
+    squared = (part.children[0] for part in tree.find(Kind.POWER, sides[0]) if part.children[0].kind == Kind.ADD)
+    return any(sum(name.startswith((r"\sigma_", r"\gamma_")) for name in own.free) > 1 for own in squared)
+
+
 NOTATIONS: dict[str, Callable[[Step, Sides], bool]] = {
     "idle-brackets": _is_idly_bracketed,
     "crossed-letters": _crosses_letters,
@@ -114,5 +137,7 @@ NOTATIONS: dict[str, Callable[[Step, Sides], bool]] = {
     "fixed-conjugate": _differentiates_a_conjugate,
     "added-percentage": _adds_percentage,
     "in-percent": _works_in_percent,
+    "anticommuting": _squares_spin_matrices,
+    "remainder": _has_remainders,
     "whole-count": _counts_whole_ones,
 }

@@ -19,8 +19,8 @@ def only_omits(sides: Sides) -> bool:
     left, right = sides
     if not right.size < left.size <= LARGEST_SIDE or not right.free:
         return False
-    wanted = _flattened(right)
-    return any(_flattened(shorter) == wanted for shorter in _shortened(left))
+    wanted = flattened(right)
+    return any(flattened(shorter) == wanted for shorter in _shortened(left))
 
 
 def _shortened(node: Node) -> Iterator[Node]:
@@ -33,7 +33,7 @@ def _shortened(node: Node) -> Iterator[Node]:
         yield from (node.rebuilt((*before, own, *after)) for own in _shortened(child))
 
 
-def _flattened(side: Node) -> Node:
+def flattened(side: Node) -> Node:
     """Without brackets that do nothing, and with terms and factors in one order."""
 
     def flat(node: Node) -> Node:

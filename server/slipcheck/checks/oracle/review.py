@@ -14,7 +14,7 @@ from slipcheck.checks.oracle.answer import Pair, Run, at_place, compare_run, poi
 from slipcheck.checks.oracle.question import MATCHES, Question, lower_formula, pose, read_matches
 from slipcheck.document.account import Account, Review
 from slipcheck.document.step import Sides
-from slipcheck.evidence import Evidence, Mark, Reason, Remark, Result, doubted, failing, holding, remark, untested
+from slipcheck.evidence import Evidence, Mark, Reason, Remark, Result, failing, holding, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr.errors import Obstacle, UndecidedError, UndefinedError, UnreadableError
 from slipcheck.expr.tree import Kind
@@ -133,9 +133,9 @@ def _judge(run: Run, subject: Subject, account: Account) -> Evidence:
         if result != Result.FAILS:
             return _undecided(remark("may-match", run.oracle))
     if doubt := _doubt(run, subject, pairs, budget_for(account)):
-        return doubted(remark("mismatch-but", run.oracle, doubt), check=CHECK)
+        return untested(remark("mismatch-but", run.oracle, doubt), check=CHECK)
     found = remark("mismatch", run.oracle, run.tolerance, _both_values(worst))
-    return failing(found, check=CHECK, rule="oracle-mismatch", grounds=(run,))
+    return failing(found, check=CHECK, rule="oracle-mismatch", is_demanded=True, grounds=(run,))
 
 
 def _other_readings(run: Run, subject: Subject, budget: Budget) -> Iterator[tuple[Reading[Sides], Run, list[Pair]]]:

@@ -26,7 +26,7 @@ def find_rework(step: Step, trial: Trial, budget: Budget) -> Repair | None:
     if at is None or not _changes_form(step, before[at], sides[at]):
         return None
     alone = attempt(trial.reading._replace(value=(before[at], sides[at])), imposing(step.facts), budget)
-    repair = find_repair(step, alone, budget, is_rework, right_only=True) if alone.differs else None
+    repair = find_repair(step, alone, budget, is_rework, right_only=True).accepted if alone.differs else None
     if repair is None:
         return None
     return Repair(repair.edit, at, (sides[0], repair.sides[1]) if at else (repair.sides[1], sides[1]))

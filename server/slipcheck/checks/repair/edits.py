@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 from itertools import pairwise
 
 from slipcheck.expr import tree
@@ -12,6 +13,7 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Label, Span
 
 Path = tuple[int, ...]
+MOST_TERMS = 8
 CONFUSED = {
     "sin": ("cos",),
     "cos": ("sin",),
@@ -103,11 +105,24 @@ def paired_signs(site: Site, source: str) -> Iterator[Edit]:
     if len(binomials) != 2:
         return
     terms = (Site((at, 1), own.children[1], own) for at, own in binomials)
-    first, second = (next(signs(term, source), None) for term in terms)
-    if first and second and 0 < first.end <= second.start:
-        new = applied(applied(site.node, first.site.path, first.new), second.site.path, second.new)
-        text = first.text + source[first.end : second.start] + second.text
-        yield Edit("sign", site, new, first.start, second.end, text)
+    yield from combined("sign", site, [next(signs(term, source), None) for term in terms], source)
+
+
+def combined(kind: str, site: Site, parts: list[Edit | None], source: str) -> Iterator[Edit]:
+    """Several edits as one, if each has its own place in the source. Their paths start at `site`."""
+    found = [own for own in parts if own and own.end]
+    if len(found) < len(parts) or any(one.end > other.start for one, other in pairwise(found)):
+        return
+    new = reduce(lambda node, own: applied(node, own.site.path, own.new), found, site.node)
+    text = "".join(one.text + source[one.end : other.start] for one, other in pairwise(found)) + found[-1].text
+    yield Edit(kind, site, new, found[0].start, found[-1].end, text)
+
+
+def runs(site: Site) -> Iterator[list[Site]]:
+    """Each stretch of a sum that may be the rest of a bracket, which a sign or a factor did not reach."""
+    terms = [Site((at,), own, site.node) for at, own in enumerate(site.node.children)]
+    if site.node.kind == Kind.ADD and len(terms) <= MOST_TERMS:
+        yield from (terms[start:end] for start in range(1, len(terms)) for end in range(len(terms), start + 1, -1))
 
 
 def with_number(site: Site, value: Fraction, source: str) -> Edit:
@@ -124,6 +139,13 @@ def with_number(site: Site, value: Fraction, source: str) -> Edit:
     ):
         return Edit("number", site, tree.ONE, site.node.start, site.node.end, "")
     return _whole("number", site, tree.number(value), text, source)
+
+
+def with_degree(site: Site, degree: Node, source: str) -> Edit:
+    """Another root in place of a square root."""
+    root = Node(Kind.POWER, "", (site.node.children[0], tree.divide(tree.ONE, degree)))
+    text = source[site.node.start : site.node.end].replace(r"\sqrt", rf"\sqrt[{degree.text}]", 1)
+    return _whole("function", site, root, text, source)
 
 
 def digits(site: Site, source: str) -> Iterator[Edit]:
@@ -168,6 +190,10 @@ def structure(site: Site, source: str) -> Iterator[Edit]:
         if node.children[1] == tree.number(-1):
             flipped = tree.function("transpose", node.children[0])
             yield _whole("exponent", site, flipped, latex(flipped), source)
+    elif node.kind == Kind.FUNCTION and node.text not in ("sqrt", "exp") and not (parent and parent.kind == Kind.POWER):
+        head = re.match(r"\\(?:sin|cos|tan|sec|csc|cot)h?(?![a-z])", text)
+        raised = f"{head[0]}^2{text[head.end() :]}" if head else f"{text}^2" if node.text == "abs" else f"({text})^2"
+        yield _whole("exponent", site, tree.power(node, tree.TWO), raised, source)
     elif node.kind in (Kind.SYMBOL, Kind.ADD, Kind.CALL) and parent and parent.kind != Kind.POWER:
         squared = tree.power(node, tree.TWO)
         yield _whole(
@@ -194,6 +220,17 @@ def structure(site: Site, source: str) -> Iterator[Edit]:
         for shifted in (tree.add(node, tree.ONE), tree.subtract(node, tree.ONE)):
             yield _whole("bound", site, shifted, text + latex(shifted)[-4:].replace(" ", ""), source)
     yield from _swaps(site, source)
+    yield from _lost_plus_signs(site)
+
+
+def _lost_plus_signs(site: Site) -> Iterator[Edit]:
+    """Two terms that were run together read as a product."""
+    factors = site.node.children if site.node.kind == Kind.MULTIPLY and site.is_term and not site.node.text else ()
+    for at in range(1, len(factors)):
+        one, other = factors[at - 1 : at + 1]
+        if 0 < one.end <= other.start and one.size + other.size > 3:
+            new = tree.add(tree.multiply(*factors[:at]), tree.multiply(*factors[at:]))
+            yield Edit("sign", site, new, one.end, one.end, " +")
 
 
 def _swaps(site: Site, source: str) -> Iterator[Edit]:
@@ -206,14 +243,21 @@ def _swaps(site: Site, source: str) -> Iterator[Edit]:
             yield Edit("order", site, swapped, one.start, other.end, text + spaced)
 
 
+def is_name(node: Node) -> bool:
+    """In `s_a^2` the exponent may stand inside the symbol's text, so the two are replaced together."""
+    if node.kind not in (Kind.DERIVATIVE, Kind.POWER):
+        return node.kind in (Kind.SYMBOL, Kind.CALL)
+    body = node.children[0]
+    return body.kind == Kind.SYMBOL and (node.kind == Kind.DERIVATIVE or body.end == body.start)
+
+
 def symbols(site: Site, others: list[Node], source: str) -> Iterator[Edit]:
     """Another of the claim's symbols in place of this one, or of a number that should be one."""
     node = site.node
-    named = node.kind in (Kind.SYMBOL, Kind.CALL) or (
-        node.kind == Kind.DERIVATIVE and node.children[0].kind == Kind.SYMBOL
-    )
+    named = is_name(node)
     for other in others if named or node.kind == Kind.NUMBER else ():
-        if other != node and other.kind == (node.kind if named else Kind.SYMBOL):
+        same_power = other.kind != Kind.POWER or other.children[1:] == node.children[1:]
+        if other != node and other.kind == (node.kind if named else Kind.SYMBOL) and same_power:
             text = source[other.start : other.end] or latex(other)
             spaced = (
                 " " * (text[0].isalpha() and source[node.start - 1].isalpha()),

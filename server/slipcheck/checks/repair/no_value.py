@@ -52,7 +52,11 @@ def mend(step: Step, obstacle: Obstacle) -> Evidence | None:
                 trial = attempt(Reading(sides), facts, own)
             if trial.agrees:
                 repair = remark("replace", edit.text, step.quote(*edit.span[:2]))
-                return failing(remark("because", remark(symptom), repair), fix=edit, used=trial.used)
+                found, signs = (
+                    remark("because", remark(symptom), repair),
+                    (remark("telling-repair"), remark("no-value")),
+                )
+                return failing(found, signs=signs, is_demanded=step.must_hold, fix=edit, used=trial.used)
     return None
 
 

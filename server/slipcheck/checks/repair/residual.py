@@ -7,7 +7,7 @@ from itertools import chain, permutations
 from slipcheck.checks.demands import Demand, first_unmet
 from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.edits import Edit
-from slipcheck.checks.repair.search import CLOSE, Probe, Repair, edited_sides, promising_edits
+from slipcheck.checks.repair.search import CLOSE, Probe, Repair, edited_sides, promising_edits, repaired
 from slipcheck.checks.trials import Trial
 from slipcheck.document.step import Sides, Step
 from slipcheck.expr import tree
@@ -68,22 +68,22 @@ def repair_solution(
             start = probe.gap(sides)
             for side in editable if start else ():
                 for edit in chain(promising_edits(probe, side, start or 1), _with_parameters(probe, side, parameters)):
-                    repaired = probe.edited(side, edit)
-                    if _keeps(repaired, edit, needed) and first_unmet(demands(repaired), budget)[1].agrees:
+                    repair = repaired(sides, side, edit)
+                    if _keeps(repair.sides, edit, needed) and first_unmet(demands(repair.sides), budget)[1].agrees:
                         # Scaling a whole sum also rescales its constants, so an edit of one term says more.
                         if edit.site.path or sides[side].kind != Kind.ADD:
-                            return Repair(edit, side, repaired)
-                        whole = whole or Repair(edit, side, repaired)
+                            return repair
+                        whole = whole or repair
     except (OutOfWorkError, OverflowError):
         return whole
     return whole
 
 
-def _keeps(repaired: Sides, edit: Edit, needed: frozenset[str]) -> bool:
+def _keeps(sides: Sides, edit: Edit, needed: frozenset[str]) -> bool:
     """A zero wipes out a term although its symbols are still there. A decimal may only have been rounded."""
     wiped = edit.new == tree.ZERO and edit.kind != "term"
     rounded = edit.site.node.kind == Kind.NUMBER and "." in edit.site.node.text
-    return needed <= repaired[0].free | repaired[1].free and not wiped and not rounded
+    return needed <= sides[0].free | sides[1].free and not wiped and not rounded
 
 
 def _with_parameters(probe: ResidualProbe, side: int, parameters: frozenset[str]) -> Iterator[Edit]:

@@ -1,11 +1,13 @@
 """The search for one small edit that makes a step true. It is the best sign of a slip, and the quick fix."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
+from itertools import chain, combinations, islice, product
+from typing import NamedTuple
 
 from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.edits import Edit, Site
@@ -29,6 +31,8 @@ from slipcheck.numeric.problem import Problem
 from slipcheck.parse.links import read_formula
 
 LARGEST_SIDE, MOST_NUMBERS = 260, 6
+MOST_SMALL_EDITS = 120
+SMALL_FACTORS = tuple(tree.number(Fraction(factor)) for factor in ("2", "1/2", "3", "4", "6"))
 LOWERING_WORK = 25
 CLOSE = 1e-11
 UNMOVABLE = tree.BINDERS | {Kind.OPAQUE, Kind.KET, Kind.TENSOR, Kind.ORDER, Kind.DIFFERENTIAL}
@@ -45,6 +49,28 @@ class Repair:
     sides: Sides  # after the edit
 
 
+class Repairs(NamedTuple):
+    first: Repair | None = None  # the most usual edit that makes the step hold
+    accepted: Repair | None = None  # the first that the caller accepts
+
+
+def repaired(sides: Sides, side: int, edit: Edit) -> Repair:
+    changed = edits.applied(sides[side], edit.site.path, edit.new)
+    return Repair(edit, side, (sides[0], changed) if side else (changed, sides[1]))
+
+
+def small_repairs(step: Step, sides: Sides) -> Iterator[Repair]:
+    """Each changed sign, digit or small factor, for a check that has no gap to measure and must try them all."""
+    source = step.formula.text
+    for side in (1,) if step.continued else (1, 0):
+        places = edits.sites(sides[side])
+        found = chain(
+            (edit for change in (edits.signs, edits.digits) for site in places for edit in change(site, source)),
+            (edits.scaled(site, factor, source) for factor in SMALL_FACTORS for site in places if site.is_term),
+        )
+        yield from (repaired(sides, side, edit) for edit in islice(found, MOST_SMALL_EDITS))
+
+
 @dataclass(frozen=True)
 class Probe:
     """Measures the gap that an edit leaves, at the point where the sides were seen to differ."""
@@ -57,8 +83,7 @@ class Probe:
     budget: Budget
 
     def edited(self, side: int, edit: Edit) -> Sides:
-        changed = edits.applied(self.sides[side], edit.site.path, edit.new)
-        return (self.sides[0], changed) if side else (changed, self.sides[1])
+        return repaired(self.sides, side, edit).sides
 
     def gap(self, sides: Sides) -> complex | None:
         """A weighted sum of the differences, so that one number serves for arrays too."""
@@ -125,35 +150,35 @@ def find_repair(
     accept: Callable[[Repair], bool] = bool,
     slight: bool = False,
     right_only: bool = False,
-) -> Repair | None:
-    """The first acceptable one. Edits of the right side come first, since that is the one that the step wrote.
+) -> Repairs:
+    """Edits of the right side come first, since that is the one that the step wrote.
 
     With `slight`, only a sign or a digit is changed.
     """
-    sides = trial.reading.value[:2]
+    sides, first = trial.reading.value[:2], None
     if trial.problem is None or trial.comparison is None or max(side.size for side in sides) > LARGEST_SIDE:
-        return None
+        return Repairs()
     point = replace(trial.comparison.witness.point, watching=False, known={}, budget=budget)
     probe = Probe(step, trial, trial.problem, point, sides, budget)
-    try:
-        with precision(BALLS, BITS):
-            start = probe.gap(sides) if Kind.ORDER not in sides[0].kinds | sides[1].kinds else 1
-            for side in (1,) if right_only or step.continued or head_name(sides[0]) else (1, 0):
-                for edit in (_slight_edits if slight else promising_edits)(probe, side, start) if start else ():
-                    repair = Repair(edit, side, probe.edited(side, edit))
-                    if accept(repair) and _holds(step, trial, repair.sides, step.budget() if slight else budget):
-                        return repair
-    except (OutOfWorkError, OverflowError):
-        return None
-    return None
+    with suppress(OutOfWorkError, OverflowError), precision(BALLS, BITS):
+        start = probe.gap(sides) if Kind.ORDER not in sides[0].kinds | sides[1].kinds else 1
+        for side in (1,) if right_only or step.continued or head_name(sides[0]) else (1, 0):
+            for edit in (_slight_edits if slight else promising_edits)(probe, side, start) if start else ():
+                is_accepted = accept(repair := repaired(sides, side, edit))
+                is_wanted = is_accepted or not (first or slight)
+                if is_wanted and _holds(step, trial, repair.sides, step.budget() if slight else budget):
+                    first = first or repair
+                    if is_accepted:
+                        return Repairs(first, repair)
+    return Repairs(first)
 
 
 def _holds(step: Step, trial: Trial, sides: Sides, budget: Budget) -> bool:
     reading = trial.reading._replace(value=_branches(step, trial, sides))
-    repaired = attempt(reading, trial.facts, budget, trial.options)
-    if not repaired.agrees or (tree.ZERO not in sides and vanishes(repaired) and not trial.facts.equations):
+    mended = attempt(reading, trial.facts, budget, trial.options)
+    if not mended.agrees or (tree.ZERO not in sides and vanishes(mended) and not trial.facts.equations):
         return False
-    if repaired.problem and failing_end(repaired.problem, budget):
+    if mended.problem and failing_end(mended.problem, budget):
         return False
     # A consequence that was edited into a triviality follows from anything.
     return not trial.facts.equations or not attempt(reading, imposing(trial.facts), budget, trial.options).agrees
@@ -181,7 +206,7 @@ def _slight_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
 def promising_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
     """The edits that close the gap at one point, the most usual kinds first."""
     source, places = probe.step.formula.text, edits.sites(probe.sides[side])
-    names = [site.node for own in probe.sides for site in edits.sites(own) if _is_name(site.node)]
+    names = [site.node for own in probe.sides for site in edits.sites(own) if edits.is_name(site.node)]
     names += [part.spanning(0, 0) for fact in probe.trial.used for part in tree.find(Kind.SYMBOL, fact.right)]
     names = list(dict.fromkeys(names))[:12]
 
@@ -214,24 +239,25 @@ def promising_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
             closes, (edits.scaled(site, factor, source) for factor in (tree.TWO, tree.number(Fraction(1, 2))))
         )
     yield from filter(closes, (edit for site in places for edit in edits.paired_signs(site, source)))
+    stretches = [(site, run) for site in places[:12] for run in edits.runs(site)]
+    for site, run in stretches:
+        flipped = [next(edits.signs(term, source), None) for term in run]
+        yield from filter(closes, edits.combined("sign", site, flipped, source))
     yield from filter(closes, (edit for site in places for edit in edits.structure(site, source)))
     yield from filter(closes, (edit for site in places for edit in edits.symbols(site, names, source)))
     yield from filter(closes, _miscopied(probe, places, source))
     parts = _parts(probe, names)
     for site, times in ratios:
-        yield from _factors(
-            site,
-            times,
-            parts
-            + [
-                (tree.divide(tree.ONE, part), 1 / value)
-                for part, value in parts
-                if part.size == 1 and part.free.isdisjoint(site.node.free)
-            ],
-            source,
-        )
+        is_sum = tree.unsigned(site.node).kind == Kind.ADD
+        letters = (pair for pair in parts if pair[0].size == 1 and (is_sum or pair[0].free.isdisjoint(site.node.free)))
+        yield from _factors(site, times, parts + _inverses(letters), source)
+    yield from filter(closes, _undistributed_in_arguments(places, [part for part, _ in parts], source))
+    for site, run in stretches:
+        for doubled in edits.combined("factor", site, [edits.scaled(term, tree.TWO, source) for term in run], source):
+            for factor in _ratios(root(doubled), [(tree.ONE, 1), *parts, *_inverses(parts)], signed=False):
+                yield from edits.combined("factor", site, [edits.scaled(term, factor, source) for term in run], source)
     if places and not places[0].path:
-        for part, size in [(tree.ONE, 1 + 0j), *parts]:
+        for part, size in [(tree.ONE, 1 + 0j), *parts, *_cross_terms(probe, probe.sides[1 - side])]:
             is_whole_side = any(part == tree.unsigned(own) for own in probe.sides)
             if not is_whole_side and (count := _simple((start if side else -start) / size, 24, 12)):
                 term = tree.multiply(tree.number(abs(count)), part)
@@ -239,10 +265,12 @@ def promising_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
 
 
 def _miscopied(probe: Probe, places: list[Site], source: str) -> Iterator[Edit]:
-    """Another of the step's numbers in an exponent, where no linear solve finds it."""
+    """Another of the step's numbers in an exponent or a root, where no linear solve finds it."""
     known = (*probe.sides, *(fact.right for fact in probe.trial.used))
     numbers = [part for part in dict.fromkeys(tree.find(Kind.NUMBER, *known)) if part.text.isdigit()][:MOST_NUMBERS]
     rates = [site for site in places if site.parent and site.parent.kind == Kind.FUNCTION and site.node.free]
+    for site in (site for site in places if site.node.kind == Kind.FUNCTION and site.node.text == "sqrt"):
+        yield from (edits.with_degree(site, number, source) for number in numbers if int(number.text) > 2)
     for rate in rates:
         inside = [own for own in places if own.path[: len(rate.path)] == rate.path and own.node.kind == Kind.NUMBER]
         for number in (number for number in numbers if int(number.text) > 2):
@@ -251,18 +279,43 @@ def _miscopied(probe: Probe, places: list[Site], source: str) -> Iterator[Edit]:
                 yield edits.scaled(rate, number, source)
 
 
-def _is_name(node: Node) -> bool:
-    return node.kind in (Kind.SYMBOL, Kind.CALL) or (
-        node.kind == Kind.DERIVATIVE and node.children[0].kind == Kind.SYMBOL
-    )
+def _undistributed_in_arguments(places: list[Site], parts: list[Node], source: str) -> Iterator[Edit]:
+    """A factor that one term of a function's argument has, and the next lacks."""
+    for site in places:
+        if site.node.kind == Kind.ADD and site.parent and site.parent.kind == Kind.FUNCTION:
+            first, *rest = site.node.children
+            factors = [own for own in tree.factors_of(tree.unsigned(first)) if own in parts or own.text.isdigit()]
+            terms = (Site((*site.path, at), term, site.node) for at, term in enumerate(rest, 1))
+            yield from (edits.scaled(term, factor, source) for term in terms for factor in factors)
 
 
 def _factors(site: Site, times: complex | None, parts: list[tuple[Node, complex]], source: str) -> Iterator[Edit]:
+    return (edits.scaled(site, factor, source) for factor in _ratios(times, parts, signed=site.parent is None))
+
+
+def _ratios(times: complex | None, parts: list[tuple[Node, complex]], signed: bool) -> Iterator[Node]:
+    """The factors that close a gap which doubling would close `times` times."""
     for part, value in parts if times is not None else ():
         count = _simple((1 + (times or 0)) / value, 24, 24)
-        if count and (part == tree.ONE or count == 1) and (count > 0 or site.parent is None):
+        if count and (part == tree.ONE or count == 1) and (count > 0 or signed):
             factor = tree.multiply(tree.number(abs(count)), part)
-            yield edits.scaled(site, factor if count > 0 else tree.negate(factor), source)
+            yield factor if count > 0 else tree.negate(factor)
+
+
+def _inverses(parts: Iterable[tuple[Node, complex]]) -> list[tuple[Node, complex]]:
+    return [(tree.divide(tree.ONE, part), 1 / value) for part, value in parts]
+
+
+def _cross_terms(probe: Probe, side: Node) -> list[tuple[Node, complex]]:
+    """The products that arise when a bracket is squared, or two are multiplied out."""
+    pairs: list[tuple[Node, ...]] = []
+    for node in tree.find(Kind.POWER, side) + tree.find(Kind.MULTIPLY, side):
+        sums = [own.children for own in node.children if own.kind == Kind.ADD]
+        pairs += (
+            product(*sums) if len(sums) == 2 else combinations(sums[0], 2) if tree.TWO in node.children and sums else ()
+        )
+    terms = (tree.multiply(*map(tree.unsigned, pair)) for pair in pairs[:12])
+    return [(term, value) for term in terms if term.kinds.isdisjoint(UNMOVABLE) and (value := probe.value(term))]
 
 
 def _parts(probe: Probe, names: list[Node]) -> list[tuple[Node, complex]]:
@@ -300,7 +353,17 @@ def checked_fix(step: Step, trial: Trial, repair: Repair, budget: Budget) -> Lab
 
 def describe_repair(step: Step, repair: Repair) -> Remark:
     """The edit in the author's notation, with enough around it to find it by."""
-    edit = repair.edit
+    found = _describe_edit(step, repair.edit)
+    return remark("in-row-above", found) if is_in_row_above(step, repair) else found
+
+
+def is_in_row_above(step: Step, repair: Repair) -> bool:
+    between = step.formula.text[repair.edit.end : step.link.start]
+    # The rows of a matrix are no rows of the derivation.
+    return "\\\\" in between.rpartition(r"\end")[2]
+
+
+def _describe_edit(step: Step, edit: Edit) -> Remark:
     node = edit.site.parent if not edit.text and edit.kind == "factor" and edit.site.parent else edit.site.node
     if edit.kind == "number" and edit.site.parent and edit.site.parent.kind != Kind.ADD and edit.site.parent.size <= 8:
         node = edit.site.parent if edit.site.parent.end else node

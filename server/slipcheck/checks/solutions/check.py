@@ -24,7 +24,7 @@ from slipcheck.checks.solutions.differential import Equation
 from slipcheck.checks.solutions.proposals import CONSTANT, Proposal, equations_for, proposals
 from slipcheck.checks.trials import Trial
 from slipcheck.document.step import Step
-from slipcheck.evidence import Evidence, Mark, failing, holding, imposed, remark, untested
+from slipcheck.evidence import Evidence, Mark, failing, holding, imposed, observed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr.facts import Fact, head_name
 from slipcheck.expr.tree import Kind, Node
@@ -121,7 +121,8 @@ def _judge_solved(step: Step, result: Attempt, formulas: tuple[Fact, ...]) -> Ev
         return None
     if doubt_about(trial, step.budget()):
         return None
-    return failing(remark("not-solved-by", solution, residual(trial, step.budget())), rule="not-a-solution", **details)
+    found = remark("not-solved-by", solution, residual(trial, step.budget()))
+    return failing(found, rule="not-a-solution", signs=(remark("plain"),), **details)
 
 
 def _judge_solution(step: Step) -> Evidence | None:
@@ -346,11 +347,13 @@ def _is_plainly_wrong(step: Step, result: Attempt, budget: Budget) -> bool:
 def _failure(step: Step, result: Attempt, repair: Repair | None) -> Evidence:
     proposal, left, source = result.proposal, residual(result.trial, step.budget()), quoted(result.demand.source)
     stated = remark("homogeneous-part", (source,)) if proposal.homogeneous else source
-    shown = describe_repair(step, repair) if repair else remark("residual", left)
+    fix = solution_fix(step, repair, proposal.demands) if repair else None
+    shown = describe_repair(step, repair) if repair and fix else remark("residual", left)
     return failing(
         remark("does-not-meet" if result.misses_condition else "does-not-solve", stated, shown),
         rule="not-a-solution",
         marks=(Mark(Span(step.link.right.start, step.link.right.end), remark("leaves-residual", left)),),
-        fix=solution_fix(step, repair, proposal.demands) if repair else None,
+        signs=observed({"telling-repair": repair, "plain": not repair}),
+        fix=fix,
         **_details(step, result),
     )

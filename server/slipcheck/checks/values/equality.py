@@ -1,42 +1,27 @@
 """The value check for `=` and `\\approx`: one supported reading that holds is enough; a failure needs all to fail."""
 
 from dataclasses import replace
-from functools import partial
-from itertools import islice
 
 from slipcheck.checks import witness
-from slipcheck.checks.doubts.alternatives import other_explanation
-from slipcheck.checks.doubts.equations import (
-    Case,
-    convinces,
-    doubt_without_repair,
-    doubts_about_sides,
-    doubts_in_text,
-    is_near_miss,
-    may_be_near_miss,
-)
-from slipcheck.checks.repair.changed_side import find_rework
-from slipcheck.checks.repair.search import Repair, checked_fix, describe_repair, find_repair, vanishes
-from slipcheck.checks.roles import Role, role_of
+from slipcheck.checks.repair.search import vanishes
 from slipcheck.checks.trials import Trial, attempt, branches, imposing, may_not_commute, might_be_array, search
 from slipcheck.checks.values import rounding
-from slipcheck.checks.values.rounding import Miss
+from slipcheck.checks.values.failure import examine_failure
 from slipcheck.checks.values.undecided import settle_undecided
-from slipcheck.document.step import Step
-from slipcheck.evidence import Evidence, Reason, Remark, doubted, failing, holding, imposed, remark, untested
+from slipcheck.document.step import Sides, Step
+from slipcheck.evidence import Evidence, Remark, holding, imposed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Fact, Facts, head_name, relate
 from slipcheck.expr.tree import Kind
 from slipcheck.lower.domains import symbols_of
-from slipcheck.numeric.compare import is_costly
 from slipcheck.numeric.endpoints import failing_end, lone_pole
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.prose.cues import Cue
+from slipcheck.theory import theories
 
-FAR, LARGEST_VANISHING, ENDS_SHARE = 0.1, 8, 8
-NEAR_MISS_TRIALS, NEAR_MISS_SHARE, COSTLY_NEAR_MISS_SHARE = 3, 25, 6
+LARGEST_VANISHING, ENDS_SHARE = 8, 8
 
 
 def check(step: Step) -> Evidence | None:
@@ -95,6 +80,10 @@ def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence
         and any(len(product.free) > (product.kind == Kind.MULTIPLY) for product in products)
     ):
         return untested(remark("other-algebra"))
+    if doubt := next(filter(None, (theory.doubt_agreement(sides) for theory in theories())), None):
+        return untested(doubt)
+    if _has_blocks(sides):
+        return untested(remark("may-not-commute"))
     if trial.agrees and may_not_commute(step, sides):
         careful = attempt(trial.reading, facts, budget, replace(trial.options, cautious=True))
         if careful.comparison and not careful.agrees:
@@ -116,6 +105,13 @@ def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence
     if premise and not _leads_back(step, trial, premise, budget):
         return untested(remark("one-way"))
     return None
+
+
+def _has_blocks(sides: Sides) -> bool:
+    """Whether entries of a printed matrix have determinants or traces of their own, and so are matrices too."""
+    entries = {name for array in tree.find(Kind.MATRIX, *sides) for name in array.free if might_be_array(name)}
+    operands = (call.children[0] for call in tree.find(Kind.FUNCTION, *sides) if call.text in ("det", "trace"))
+    return any(Kind.MATRIX not in own.kinds and len(own.free & entries) > 1 for own in operands)
 
 
 def _is_vacuous(trial: Trial, budget: Budget) -> bool:
@@ -149,115 +145,8 @@ def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Evidence:
     for own, miss in misses if not exact else ():
         if miss and rounding.is_rounded(miss, approximate) and (not assigns or _derives(own)):
             return _agreement(step, own, budget, remark("rounded"))
-    decimals = any(map(rounding.is_decimal, tree.walk(*step.sides)))
-    if not decimals and (reworked := _wrong_rework(step, failed, budget)):
-        return reworked
-    found = _by_role(step, failed, misses, budget)
-    if found.is_disputed or approximate or decimals:
-        return found
-    return _near_miss(step, failed, budget) or found
-
-
-def _wrong_rework(step: Step, failed: list[Trial], budget: Budget) -> Evidence | None:
-    trial = _premised(step, failed) if step.previous and not doubts_in_text(step) else None
-    if trial is None:
-        return None
-    with budget.capped(step.budget().work // NEAR_MISS_SHARE) as share:
-        repair = find_rework(step, trial, share)
-    case = Case(step, Role.CONSEQUENCE, trial, reworked=True)
-    if repair is None or doubts_about_sides(case) or other_explanation(case, repair, failed):
-        return None
-    return _failure(case, repair)
-
-
-def _near_miss(step: Step, failed: list[Trial], budget: Budget) -> Evidence | None:
-    """However it is introduced, a long equation that is one sign or digit from following is a slip."""
-    for trial in islice(filter(partial(may_be_near_miss, step), failed), NEAR_MISS_TRIALS):
-        case = Case(step, Role.CONSEQUENCE if trial.used and not step.is_later else Role.REWRITING, trial)
-        dear = trial is failed[0] and is_costly(case.problem)
-        with budget.capped(step.budget().work // (COSTLY_NEAR_MISS_SHARE if dear else NEAR_MISS_SHARE)) as share:
-            repair = find_repair(step, trial, share, partial(is_near_miss, case), slight=True)
-        if repair:
-            return None if other_explanation(case, repair, failed) else _failure(case, repair)
-    return None
-
-
-def _by_role(step: Step, failed: list[Trial], misses: list[tuple[Trial, Miss | None]], budget: Budget) -> Evidence:
-    plain, approximate = failed[0], step.link.sign in words.APPROXIMATES
-    assigns = bool(head_name(step.sides[0])) and not step.is_later
-    role = role_of(step, plain)
-    if role == Role.PREMISE:
-        return imposed("premise")
-    trial = plain if role != Role.CONSEQUENCE else _premised(step, failed)
-    if trial is None:
-        return imposed("premise") if assigns else untested(remark("underived"))
-    case, miss = Case(step, role, trial), next((miss for own, miss in misses if own is trial), None)
-    if approximate and not (case.is_closed and miss and miss.relative > FAR and _is_definite(case)):
-        close = miss and case.is_closed and miss.relative < 1
-        return untested(remark("approximation-off-by", miss.relative) if miss and close else remark("approximation"))
-    roundings = [found for _, own in misses if own and (found := rounding.rounding_doubt(own))]
-    if doubts := (*roundings, *doubts_in_text(step), *doubts_about_sides(case)):
-        return _doubted(case, *doubts)
-    case, repair = _repaired(case, failed, budget)
-    doubt = (None if repair else doubt_without_repair(case)) or other_explanation(case, repair, failed)
-    return _doubted(case, doubt) if doubt else _failure(case, repair)
-
-
-def _doubted(case: Case, *doubts: Reason) -> Evidence:
-    left, right = case.sides
-    if not case.step.is_later and case.role == Role.STATEMENT and left.free == right.free and not case.trial.used:
-        return doubted(*doubts, premise=remark("fails-as-identity"), directive="expect identity")
-    if not case.step.is_later and (case.role == Role.STATEMENT or head_name(left)):
-        return doubted(*doubts, premise=remark("premise"))
-    return doubted(*doubts, directive="expect identity" if case.role != Role.CONSEQUENCE else "")
-
-
-def _failure(case: Case, repair: Repair | None) -> Evidence:
-    step, trial, follows = case.step, case.trial, case.role == Role.CONSEQUENCE
-    marks, values = witness.counterexample(step, trial, step.budget())
-    found = remark("does-not-follow" if follows else "differs")
-    shown = describe_repair(step, repair) if repair else values
-    return failing(
-        remark("because", found, shown) if shown else found,
-        method="exact" if None not in map(exact_value, case.sides) else "numeric",
-        rule="false-consequence" if follows else "false-step",
-        marks=marks,
-        fix=checked_fix(step, trial, repair, step.budget()) if repair else None,
-        **witness.details(step, trial),
-    )
+    return examine_failure(step, failed, misses, budget)
 
 
 def _derives(trial: Trial) -> bool:
     return bool(trial.facts.equations) or any(fact.right.free for fact in trial.used)
-
-
-def _repaired(case: Case, failed: list[Trial], budget: Budget) -> tuple[Case, Repair | None]:
-    """A convincing repair, under the likeliest reading or one of the next few."""
-    others = [
-        trial for trial in failed if trial.differs and trial.facts == case.trial.facts and trial is not case.trial
-    ]
-    for trial in (case.trial, *others[:2]):
-        own = replace(case, trial=trial)
-        with budget.capped(budget.work // (3 if trial is case.trial else 20)) as share:
-            repair = find_repair(case.step, trial, share, partial(convinces, own, unlikely=trial is not case.trial))
-        if repair:
-            return own, repair
-    return case, None
-
-
-def _is_definite(case: Case) -> bool:
-    """Zero and a bare power of ten are orders of magnitude, and a function's value may be some method's estimate."""
-    left, right = case.sides
-    if Kind.CALL in left.kinds or (Cue.APPROXIMATION in case.step.cues and case.trial.used):
-        return False
-    printed = rounding.printed_number(right)
-    return bool(exact_value(printed)) if printed else right.kind == Kind.DIVIDE
-
-
-def _premised(step: Step, failed: list[Trial]) -> Trial | None:
-    """The trial with the equations that the step claims to follow from."""
-    wanted: set[Fact | None] = {*step.cited} or {step.previous}
-    compared = [trial for trial in failed if trial.comparison]
-    names = {head_name(step.sides[0])} if head_name(step.sides[0]) else step.sides[0].free
-    redone = (trial for trial in compared[:1] if names and names <= {fact.name for fact in trial.used})
-    return next((trial for trial in compared if wanted <= {*trial.used}), None) or next(redone, None)

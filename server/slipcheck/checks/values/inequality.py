@@ -4,19 +4,18 @@ Most inequalities are conditions, which later steps rely on. So one that is neit
 is `given`, and the usual default of positive symbols is kept for estimates, lest it "prove" a condition.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import islice
 from typing import Any
 
 from slipcheck.checks import witness
 from slipcheck.checks.doubts.equations import doubts_in_text
-from slipcheck.checks.repair import edits
-from slipcheck.checks.repair.search import Repair, describe_repair
+from slipcheck.checks.repair.search import Repair, describe_repair, small_repairs
 from slipcheck.checks.roles import UNKNOWNS, is_presented_as_consequence
 from slipcheck.checks.trials import Trial, attempt, imposing, may_not_commute
 from slipcheck.document.step import Sides, Step, try_reading
-from slipcheck.evidence import Evidence, Reason, Remark, failing, holding, imposed, remark, untested
+from slipcheck.evidence import Evidence, Reason, Remark, failing, holding, imposed, observed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UndecidedError, obstacle_of
@@ -36,6 +35,7 @@ from slipcheck.read.readings import Reading
 from slipcheck.sources.items import ItemKind
 from slipcheck.symbolic.inequalities import prove
 
+MOST_EDITS = 60
 UNEQUAL = r"\ne"
 FLIPPED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
 INTRODUCED = frozenset({Cue.PREMISE, Cue.PASSING})
@@ -228,7 +228,8 @@ def _closed_unequal(step: Step, question: Question) -> Evidence | None:
     if not all(attempt(reading, question.facts, question.budget).agrees for reading in step.readings()):
         return None
     reading = witness.reading_text(step, step.sides)
-    return failing(remark("equal"), rule="false-inequality", reading=reading, grounds=trial.grounds)
+    details: dict[str, Any] = {"reading": reading, "grounds": trial.grounds, "is_demanded": step.must_hold}
+    return failing(remark("equal"), rule="false-inequality", signs=(remark("plain"),), **details)
 
 
 def _consequence(step: Step, question: Question) -> Evidence | None:
@@ -266,19 +267,10 @@ def _consequence(step: Step, question: Question) -> Evidence | None:
     # Only an edit that makes the two lines equivalent shows a slip, rather than a further condition.
     if is_equivalent(question.flipped):
         return _failure(step, forwards, "false-consequence", _flip(step))
-    for repair in _small_edits(step) if both_ways or Cue.SOLVING in step.cues else ():
+    for repair in islice(small_repairs(step, step.sides), MOST_EDITS) if both_ways or Cue.SOLVING in step.cues else ():
         if is_equivalent(replace(question, sides=repair.sides)):
             return _failure(step, forwards, "false-consequence", (describe_repair(step, repair), _fix(step, repair)))
     return None
-
-
-def _small_edits(step: Step) -> Iterator[Repair]:
-    sides, source = step.sides, step.formula.text
-    for side in (1, 0):
-        for site in edits.sites(sides[side])[:8]:
-            for edit in (*edits.signs(site, source), *edits.digits(site, source)):
-                changed = edits.applied(sides[side], site.path, edit.new)
-                yield Repair(edit, side, (sides[0], changed) if side else (changed, sides[1]))
 
 
 def _reads_as(step: Step, fix: Label, sign: str, sides: Sides) -> bool:
@@ -321,9 +313,11 @@ def _failure(step: Step, question: Question, rule: str, repair: tuple[Remark, La
         return None
     point = tuple(f"{name} = {witness.format_value(value)}" for name, value in sorted(seen.point.drawn.items()))
     left, right = (witness.format_value(value, 8) for value in (seen.left, seen.right))
-    shown, fix = repair or (remark("against", left, right, None, witness.at(point)), None)
+    shown, fix = repair if repair and repair[1] else (remark("against", left, right, None, witness.at(point)), None)
     found = remark("because", remark("does-not-follow" if rule == "false-consequence" else "false-inequality"), shown)
     marks = witness.on_sides(
         step, remark("this-is", left, None, witness.at(point)), remark("this-is", right, None, None)
     )
-    return failing(found, rule=rule, marks=marks, fix=fix, **_details(step, question, "numeric"))
+    signs = observed({"inequality": True, "telling-repair": repair, "plain": not repair})
+    details = _details(step, question, "numeric")
+    return failing(found, rule=rule, marks=marks, fix=fix, signs=signs, is_demanded=step.must_hold, **details)

@@ -47,7 +47,9 @@ def shape_mismatch(step: Step, trial: Trial) -> Evidence | None:
             if not attempt(trial.reading, facts, budget).misshapen:
                 return None
     reading = witness.reading_text(step, trial.reading.value)
-    return failing(clash, method="exact", rule="shape-mismatch", reading=reading, used=trial.used)
+    return failing(
+        clash, method="exact", rule="shape-mismatch", reading=reading, used=trial.used, is_demanded=step.must_hold
+    )
 
 
 def _adds_to_a_cross_product(trial: Trial, clash: Obstacle) -> bool:

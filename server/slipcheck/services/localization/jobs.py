@@ -19,7 +19,8 @@ from slipcheck.document.passages import Passage
 from slipcheck.document.step import Step, try_reading
 from slipcheck.engine.examine import examine
 from slipcheck.engine.fold import fold_passage
-from slipcheck.engine.passage import finding_of, is_same_slip
+from slipcheck.engine.passage import finding_of
+from slipcheck.engine.placing import is_same_slip
 from slipcheck.evidence import Evidence, holding, remark, untested
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import Obstacle
@@ -215,7 +216,7 @@ def _is_claimed(claim: Judged) -> bool:
     step, follows = claim.step, claim.step.link.joint in FOLLOWS
     is_cut_off = follows and not step.is_later and step.previous is None
     is_open = is_cut_off or ((step.is_later or follows) and bool(_unknown(claim)))
-    return verdict_of(claim.evidence) != Verdict.GIVEN or (is_open and "given" not in claim.marks)
+    return not claim.evidence.is_assumed or (is_open and "given" not in claim.marks)
 
 
 def _unknown(claim: Judged) -> str:

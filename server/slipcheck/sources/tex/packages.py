@@ -102,6 +102,7 @@ STANDARD = r"""
 \structure {d<> m} {{#2}}
 \boxed {m} {{#1}}
 \Aboxed {m} {{#1}}
+\answer {o m} {\group@{#2}}
 \fbox {m} {{#1}}
 \mathchoice {m m m m} {{#1}}
 \tcboxmath {o m} {{#2}}

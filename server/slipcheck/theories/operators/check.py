@@ -103,7 +103,7 @@ def _by_action(step: Step) -> Evidence | None:
     if result.trial is None:
         return _by_relations(step) or written_out.unproven(step, result.obstacle or remark("some-functions"))
     if doubts := written_out.doubts_about_facts(step, used):
-        return written_out.unproven(step, *doubts)
+        return written_out.unproven(step, doubts[0])
     repair = written_out.find_slip(step, sides, write, budget)
     known = sides[0].free.union(*(fact.free for fact in used))
     computes = sides[0].kind == Kind.COMMUTATOR and sides[0].free <= actions.keys() and _same_constants(step, result)
@@ -166,7 +166,7 @@ def _judge_failure(step: Step, model: Ordering, result: Test, budget: Budget) ->
     if not step.is_later and any(fact.left == sides[0] for fact in model.relations):
         return written_out.unproven(step, remark("restates-relation"))
     if doubts := written_out.doubts_about_facts(step, used):
-        return written_out.unproven(step, *doubts)
+        return written_out.unproven(step, doubts[0])
     # Where every commutator is a number, nothing else can hold between the operators; spin has further relations.
     related = {name for pair in model.pairs for name in pair[0].free}
     canonical = not any(name in related or is_capital(name) for pair in model.pairs for name in pair[1].free)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.document.account import Account, Judged, Review
-from slipcheck.evidence import Evidence, Mark, Reason, Remark, doubted, failing, holding, remark
+from slipcheck.evidence import Evidence, Mark, Remark, failing, holding, observed, remark
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.printer import latex
@@ -13,6 +13,7 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Span
 from slipcheck.languages import GRAMMAR
 from slipcheck.prose.cues import Cue
+from slipcheck.read.unknown_macros import unknown_macro
 from slipcheck.sources.items import ItemKind
 from slipcheck.theories.tensors import contraction
 from slipcheck.theories.tensors.contraction import Fault, all_indices, free_indices, is_greek
@@ -56,18 +57,31 @@ def _balance(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Evide
         return None
     slips = [fault for fault in faults if not _may_be_meant(fault, sides, step.lexicon.topics)]
     slips = [fault for fault in slips if not has_greek_label(fault, sides)]
-    doubts = list(_doubts(account, judged, sides))
-    if not (
-        doubts or (slips and is_one_slip(sides, faults, frozenset({"name", "excess", *(own.kind for own in slips)})))
-    ):
-        doubts.append(remark("labels"))
-    if doubts:
-        return doubted(*(remark("but", _fault(faults[0]), doubt) for doubt in doubts), check="indices")
+    if unknown_macro(step.link.left.run + step.link.right.run):
+        return None
+    is_one = is_one_slip(sides, faults, frozenset({"name", "excess", *(own.kind for own in slips or faults)}))
+    seen = {"labels": not slips, "one-index-off": is_one}
     # A letter used three times also unbalances the free indices, and is the better explanation.
-    return _failure(judged, min(slips, key=lambda fault: fault.kind != "excess"))
+    fault = min(slips or faults, key=lambda fault: fault.kind != "excess")
+    return _failure(judged, fault)._replace(
+        signs=(*_doubts(account, judged, sides), *_signs(judged, sides, fault), *observed(seen))
+    )
 
 
-def _doubts(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Iterator[Reason]:
+def _signs(judged: Judged, sides: tuple[Node, ...], fault: Fault) -> tuple[Remark, ...]:
+    indices = all_indices(*sides)
+    repeated = {name for node in tree.walk(*sides) for name in contraction.dummies(node)}
+    return observed(
+        {
+            "convention-stated": not judged.step.lexicon.topics.isdisjoint((SUMMED, "einstein", "cartesian")),
+            "subscripts-only": all(index.mark == "_" for index in indices),
+            "explicit-sum": r"\sum" in judged.step.formula.text,
+            "entry-by-entry": fault.letters <= repeated and {index.name for index in indices} == fault.letters,
+        }
+    )
+
+
+def _doubts(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Iterator[Remark]:
     step, (start, end) = judged.step, account.prose.sentence(judged.item)
     if NO_SUM.search(account.prose.text[max(start - 200, 0) : end + 200] + step.formula.text.lower()):
         yield remark("no-summation")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import permutations
 
 from slipcheck.checks.dimensions.inference import coefficients
 from slipcheck.checks.trials import Trial, attempt
@@ -34,6 +35,13 @@ CALENDAR = frozenset({"year", "week", "day", "hour"})
 BY_HAND = (12, 24, 60, 100, 180, 360, 1000, 3600, 1e6)
 
 
+def doubt_agreement(sides: Sides) -> Remark | None:
+    """In SI a hertz and a radian per second are the same, but they measure a turn differently."""
+    results = [unit_names(side) for side in sides[:2] if result_unit(side)]
+    is_mixed = any("hertz" in one and "radian" in other for one, other in permutations(results, 2))
+    return remark("turns") if is_mixed and tree.PI not in tree.walk(*sides) else None
+
+
 def explain_difference(trial: Trial, sides: Sides, budget: Budget) -> Remark | None:
     """None if the units leave no doubt that the sides differ."""
     used = [side for fact in trial.used for side in (fact.left, fact.right)]
@@ -57,7 +65,11 @@ def explain_difference(trial: Trial, sides: Sides, budget: Budget) -> Remark | N
         return remark("lone-unit")
     has_pi = any(tree.PI in tree.walk(node) for node in nodes)
     turning = not names.isdisjoint(TURNS) or {"hertz", "radian"} <= names
-    if turning and not has_pi and any(_is_near(ratio, (2 * math.pi) ** sign) for sign in (1, -1)):
+    if (
+        turning
+        and (not has_pi or all(map(result_unit, nodes)))
+        and any(_is_near(ratio, (2 * math.pi) ** sign) for sign in (1, -1))
+    ):
         return remark("turns")
     factors = _hand_conversions(nodes)
     twice = any(_is_near(ratio, factor) for factor in factors) or any(_is_near(ratio * own, 1) for own in factors)

@@ -1,0 +1,107 @@
+"""Signs of a slip that come from where a failing claim stands, and from how its neighbours fared."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from slipcheck.checks.trials import attempt, imposing
+from slipcheck.checks.values.rounding import is_rounded, measure_miss
+from slipcheck.document.account import Account, Judged, Review
+from slipcheck.document.step import Sides
+from slipcheck.evidence import Evidence, Remark, Result, observed
+from slipcheck.read.readings import Reading
+from slipcheck.sources.items import ItemKind
+
+FLOAT = re.compile(r"(begin|end) \w*(tab|figure)")
+ABOUT_SYMBOLS = ("unstated-fact", "unknown-values", "new-symbols")
+# So many claims on each side make up a claim's surroundings.
+NEAR = 12
+
+
+def place_failures(account: Account) -> None:
+    """This comes after the fold, so that no fact depends on it."""
+    for position, judged in enumerate(account.judged):
+        if judged.evidence.result == Result.FAILS:
+            evidence = _signed(judged.evidence, *_place(account, judged), *_neighbours(account.judged, position))
+            account.judged[position] = replace(judged, evidence=_signed(evidence, *_facts(account.judged, judged)))
+
+
+def place_review(account: Account, review: Review) -> None:
+    """A check that fails again and again in one passage has probably misread its notation."""
+    failed = [position for position, own in review.evidence.items() if own.result == Result.FAILS]
+    formulas, held = {account.judged[at].item for at in failed}, sum(own.holds for own in review.evidence.values())
+    record = observed({"check-fails-again": len(formulas) > 1, "check-mostly-holds": held > 3 * len(failed)})
+    for at in failed:
+        review.evidence[at] = _signed(review.evidence[at], *_place(account, account.judged[at]), *record)
+
+
+def _signed(evidence: Evidence, *signs: Remark) -> Evidence:
+    return evidence._replace(signs=(*evidence.signs, *signs))
+
+
+def _place(account: Account, judged: Judged) -> tuple[Remark, ...]:
+    items = account.passage.items
+    boundaries = (FLOAT.match(item.text) for item in items[judged.item :: -1] if item.kind == ItemKind.BOUNDARY)
+    edge = next(filter(None, boundaries), None)
+    return observed(
+        {"running-text": items[judged.item].kind == ItemKind.INLINE, "in-float": edge and edge[1] == "begin"}
+    )
+
+
+def _facts(claims: list[Judged], own: Judged) -> tuple[Remark, ...]:
+    """How far the equations that the test used can be trusted."""
+    used = [fact for fact in own.evidence.used if fact.sign == "="]
+    values = {fact.left for fact in used if not fact.right.free}
+    stated = Counter(other.sides[0] for other in claims if other.sides and other.step.link.sign == "=")
+    failed = {other.sides for other in claims if other is not own and _fails(other)}
+    return observed(
+        {
+            "several-values": any(stated[name] > 1 for name in values),
+            "rests-on-a-failure": any((fact.left, fact.right) in failed for fact in used),
+        }
+    )
+
+
+def _neighbours(claims: list[Judged], position: int) -> tuple[Remark, ...]:
+    own = claims[position]
+    before = claims[position - 1] if position and own.step.is_later else None
+    after = next((other for other in claims[position + 1 : position + 2] if other.step.is_later), None)
+    pairs = [(one, other) for one, other in ((before, own), (own, after)) if one and other]
+    bridged = any(_fails(one) and _fails(other) and is_same_slip(one, other) for one, other in pairs)
+    near = [other for other in claims[max(position - NEAR, 0) : position + NEAR + 1] if other is not own]
+    failed, held = sum(map(_fails, near)), sum(other.evidence.holds for other in near)
+    twins = (other for other in claims if other is not own and _fails(other) and other.item != own.item)
+    strange = {name for sign in own.evidence.signs if sign.name in ABOUT_SYMBOLS for name in _names(sign)}
+    elsewhere = (side for other in claims if other.item != own.item for side in other.sides or ())
+    return observed(
+        {
+            "stray-symbol": len(strange) == 1 and not any(strange <= side.mentions for side in elsewhere),
+            "link-before-holds": own.step.in_derivation,
+            "link-after-holds": after and after.evidence.holds,
+            "bridged": bridged,
+            "neighbour-fails": not bridged and any(other and _fails(other) for other in (before, after)),
+            "sound-surroundings": held > 2 * failed + 1,
+            "failing-surroundings": failed > held + 1,
+            "recurs": any(other.sides == own.sides or other.evidence.found == own.evidence.found for other in twins),
+        }
+    )
+
+
+def _names(sign: Remark) -> tuple[str, ...]:
+    (names,) = sign.values
+    assert isinstance(names, tuple)
+    return names
+
+
+def _fails(judged: Judged) -> bool:
+    return judged.evidence.result == Result.FAILS
+
+
+def is_same_slip(before: Judged, after: Judged) -> bool:
+    """A wrong middle line breaks the link before it and the link after it, but is one slip."""
+    if not after.step.is_later or not before.sides or not after.sides or before.sides[1] != after.sides[0]:
+        return False
+    outer: Reading[Sides] = Reading((before.sides[0], after.sides[1]))
+    trial = attempt(outer, imposing(after.step.facts), after.step.budget())
+    miss = measure_miss(trial, outer.value, True, after.step.budget()) if not trial.agrees else None
+    return trial.agrees or (miss is not None and is_rounded(miss, True))
