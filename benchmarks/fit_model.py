@@ -49,7 +49,7 @@ PRIOR = {
     **{f"rule-{rule}": 0 for rule in ("shape-mismatch", "dimension-mismatch", "unbalanced-index")},
 }
 DOUBT_PRIOR, SPREAD = -40, 12
-BINS = (0, 0.05, SUSPECT, 0.35, THRESHOLD, 0.7, 0.9, 1.001)
+BINS = (0, 0.05, SUSPECT, 0.35, THRESHOLD, 0.7, 0.9, 1)
 Vector = NDArray[np.float64]
 
 
@@ -120,15 +120,15 @@ def print_validation(rows: list[Row], chances: Vector) -> None:
     print("table               slips  flagged  of them real  suspects  of them real  log loss")
     for table in Counter(row.table for row in rows):
         own = [(row.is_real, chance) for row, chance in zip(rows, chances, strict=True) if row.table == table]
-        flags = [real for real, chance in own if chance >= THRESHOLD]
-        suspects = [real for real, chance in own if SUSPECT <= chance < THRESHOLD]
+        flags = [real for real, chance in own if chance > THRESHOLD]
+        suspects = [real for real, chance in own if SUSPECT <= chance <= THRESHOLD]
         loss = -sum(math.log(chance if real else 1 - chance) for real, chance in own) / len(own)
         counts = f"{sum(real for real, _ in own):5}  {len(flags):7}  {sum(flags):12}  {len(suspects):8}"
         print(f"{table:18}  {counts}  {sum(suspects):12}  {loss:8.3f}")
     print("\nconfidence    failures in documents  mean confidence  share real")
     documents = [(row.is_real, own) for row, own in zip(rows, chances, strict=True) if row.table.startswith("doc")]
     for low, high in pairwise(BINS):
-        if inside := [pair for pair in documents if low <= pair[1] < high]:
+        if inside := [pair for pair in documents if low < pair[1] <= high]:
             share, mean = np.mean(inside, axis=0)
             print(f"{low:.2f} to {high:.2f}  {len(inside):21}  {mean:15.2f}  {share:10.2f}")
 

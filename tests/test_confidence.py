@@ -23,7 +23,7 @@ SUSPECT = r"""\begin{align*}
 def test_a_flag_has_a_confidence_and_reasons():
     definition, slip = check(SLIP).claims
     assert (definition.confidence, definition.reasons) == (None, ())
-    assert slip.verdict == "refuted" and THRESHOLD <= slip.confidence < 1
+    assert slip.verdict == "refuted" and THRESHOLD < slip.confidence < 1
     assert "likelier a slip: one small edit mends it" in slip.reasons
 
 

@@ -175,6 +175,9 @@ def premise_choices(step: Step) -> Iterator[Facts]:
             and (fact != step.previous or fact.left.kind == Kind.CALL)
         ):
             return False
+        # Nor may they fix a parameter of a rewriting that does not mention the quantity.
+        if step.is_later and fact.name in defined and fact.name not in sides[0].free | sides[1].free:
+            return False
         # That x happens to be 3 is no ground for a rewriting that keeps x on both sides.
         is_product = step.is_later and fact.left.kind == Kind.MULTIPLY and not fact.right.free
         if (is_value(fact) or is_product) and fact.free <= sides[0].free & sides[1].free:

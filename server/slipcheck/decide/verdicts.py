@@ -18,14 +18,14 @@ def confidence_of(evidence: Evidence) -> float | None:
         return None
     chance = 1.0 if evidence.is_demanded else probability(features_of(evidence))
     # Later steps may have been verified with a line that was taken as a fact, so no score flags one.
-    return min(chance, THRESHOLD - 0.01) if evidence.is_assumed else chance
+    return min(chance, THRESHOLD) if evidence.is_assumed else chance
 
 
 def verdict_of(evidence: Evidence) -> Verdict:
     if evidence.holds:
         return Verdict.VERIFIED
     confidence = confidence_of(evidence) or 0
-    if confidence >= THRESHOLD:
+    if confidence > THRESHOLD:
         return Verdict.REFUTED
     is_given = evidence.premise and not evidence.is_derived and confidence < SUSPECT
     return Verdict.GIVEN if is_given else Verdict.INCONCLUSIVE

@@ -90,8 +90,8 @@ def _innermost(body: Node) -> Node:
 def _reaches(
     found: dict[str, dict[str, str]], name: str, targets: set[str], seen: frozenset[str] = frozenset()
 ) -> bool:
-    inner = found.get(name, {}).keys() - seen
-    return any(other in targets or _reaches(found, other, targets, seen | {name}) for other in inner)
+    inner = found.get(name, {}).keys()
+    return not targets.isdisjoint(inner) or any(_reaches(found, own, targets, seen | {name}) for own in inner - seen)
 
 
 def _indirect(found: dict[str, dict[str, str]], variables: dict[str, str], variable: str, how: str) -> bool:

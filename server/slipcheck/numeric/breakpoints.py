@@ -13,6 +13,7 @@ from slipcheck.expr.exact import exact_value
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.numeric import quadrature
 from slipcheck.numeric.backends import Backend, Scalar
+from slipcheck.numeric.matrices import Matrix
 from slipcheck.numeric.quadrature import Integrand
 
 CORNERED = frozenset({"abs", "sign", "sqrt", "ln", "norm"})
@@ -149,6 +150,8 @@ def find_period(backend: Backend, body: Node, name: str, function_of: Compile) -
         if part.text in ("sin", "cos", "exp") and name in part.free:
             phase = function_of(part.children[0])
             first, second, third = (phase(backend.number(place)) for place in (100, 101, 102))
+            if isinstance(first, Matrix):
+                return None
             rate, later = ((own.imag if part.text == "exp" else own.real) for own in (second - first, third - second))
             if backend.magnitude(backend.number(rate - later)) > -backend.bits / 2:
                 return None
