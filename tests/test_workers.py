@@ -14,7 +14,7 @@ from slipcheck.sources.project import Files
 from support import check
 
 JOBS = """
-import os
+import os, signal
 def steps(faulty, guard):
     done = []
     for key in "abc":
@@ -23,6 +23,11 @@ def steps(faulty, guard):
                 eval(faulty)
             done.append(refusal or key)
     return done
+def interrupted_once(mark, guard):
+    if not os.path.exists(mark):
+        open(mark, "w").close()
+        os.kill(os.getpid(), signal.SIGIO)
+    return "done"
 def process(guard):
     return os.getpid()
 """
@@ -41,6 +46,7 @@ def jobs(tmp_path, monkeypatch):
         ("9 ** 9 ** 9 ** 9", "limit"),
         ("os.abort()", "limit"),
         ("bytearray(10**11)", "memory"),
+        ("os._exit(1)", "a worker failed"),
         ("1 / 0", "internal error"),
     ],
 )
@@ -61,6 +67,11 @@ def test_a_killed_worker_is_replaced(jobs):
         assert pool.run("jobs:process") != first
     with pytest.raises(JobError):
         pool.run("jobs:process")
+
+
+def test_a_late_signal_for_the_job_itself_costs_nothing(jobs, tmp_path):
+    with Pool(1) as pool:
+        assert pool.run("jobs:interrupted_once", str(tmp_path / "mark")) == "done"
 
 
 def report(cache, text=TEXT):

@@ -3,6 +3,7 @@
 import atexit
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import tempfile
@@ -58,10 +59,14 @@ class Worker:
                 succeeded, answer = pickle.load(process.stdout)
             except (EOFError, OSError, ValueError, pickle.UnpicklingError):
                 succeeded, answer = False, f"it needs more than the limit of {seconds:g} s or of memory"
-                if process.wait() == 1:
+                status = process.wait()
+                # Without interval timers, the time limit also ends a worker with status 1.
+                if status == 1 and hasattr(signal, "setitimer"):
                     answer = "a worker failed; set SLIPCHECK_DEBUG=1 to see why"
+                # The SIGIO for a job's own arrival can come late, and is then taken for the end of input.
+                is_race = sys.platform == "linux" and status == -signal.SIGIO
                 # A worker that was killed from outside is simply replaced.
-                if process.wait() in (-9, -15) and not self.cancelled and attempt == 0:
+                if not self.cancelled and (is_race or (status in (-9, -15) and attempt == 0)):
                     continue
             if succeeded:
                 return answer, not stopped
