@@ -59,6 +59,9 @@ class Evidence(NamedTuple):
     def holds(self) -> bool:
         return self.result == Result.HOLDS
 
+    def with_signs(self, *signs: Remark) -> "Evidence":
+        return self._replace(signs=(*self.signs, *signs))
+
     @property
     def is_assumed(self) -> bool:
         return self.premise is not None and not self.is_disputed

@@ -1,7 +1,6 @@
 """Testing a claim whose notation a theory first writes out as equations between numbers."""
 
 from collections.abc import Callable, Iterable
-from itertools import islice
 from typing import NamedTuple
 
 from slipcheck.checks import witness
@@ -23,8 +22,6 @@ from slipcheck.numeric.compare import confirm
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
-
-MOST_EDITS = 120
 
 
 class Component(NamedTuple):
@@ -103,7 +100,7 @@ def may_be_condition(step: Step) -> bool:
 
 def find_slip(step: Step, sides: Sides, write: Writing, budget: Budget) -> Repair | None:
     """A wrong sign or number. Other edits are left out, since an unstated fact could explain them as well."""
-    for repair in islice(small_repairs(step, sides), 2 * MOST_EDITS):
+    for repair in small_repairs(step, sides):
         result = test(step, repair.sides, write, budget)
         if result.holds:
             return repair

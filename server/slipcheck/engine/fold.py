@@ -108,6 +108,7 @@ def _links(fold: Fold, index: int) -> None:
     item, formula = fold.account.passage.items[index], fold.account.formulas[index]
     around, chains, verified = fold.cues_at(index), dict[int, Chain](), False
     around |= cues.cues_in(cues.plain(" ".join(cues.TAG.findall(item.text))), "paragraph")
+    language = fold.account.prose.language(index)
     neighbours = (fold.account.formulas.get(at) for at in fold.account.prose.neighbours(index))
     around |= {Cue.MISTAKE} if any(own and own.modular for own in neighbours) else set()
     for at, link in enumerate(formula.links):
@@ -122,7 +123,7 @@ def _links(fold: Fold, index: int) -> None:
         if link.is_claim:
             step = Step(
                 *(link, item._replace(prose=""), fold.lexicon(letters_of(link), fold.chain.variables), Facts()),
-                cues=_link_cues(link, around, fold.account.prose.language(index)),
+                cues=_link_cues(link, around, language),
                 in_derivation=verified,
                 continued=carried is not None,
                 must_hold=fold.must_hold,

@@ -8,7 +8,7 @@ from slipcheck.checks.trials import attempt, imposing
 from slipcheck.checks.values.rounding import is_rounded, measure_miss
 from slipcheck.document.account import Account, Judged, Review
 from slipcheck.document.step import Sides
-from slipcheck.evidence import Evidence, Remark, Result, observed
+from slipcheck.evidence import Remark, Result, observed
 from slipcheck.read.readings import Reading
 from slipcheck.sources.items import ItemKind
 
@@ -22,8 +22,8 @@ def place_failures(account: Account) -> None:
     """This comes after the fold, so that no fact depends on it."""
     for position, judged in enumerate(account.judged):
         if judged.evidence.result == Result.FAILS:
-            evidence = _signed(judged.evidence, *_place(account, judged), *_neighbours(account.judged, position))
-            account.judged[position] = replace(judged, evidence=_signed(evidence, *_facts(account.judged, judged)))
+            signs = (*_place(account, judged), *_neighbours(account.judged, position), *_facts(account.judged, judged))
+            account.judged[position] = replace(judged, evidence=judged.evidence.with_signs(*signs))
 
 
 def place_review(account: Account, review: Review) -> None:
@@ -32,11 +32,7 @@ def place_review(account: Account, review: Review) -> None:
     formulas, held = {account.judged[at].item for at in failed}, sum(own.holds for own in review.evidence.values())
     record = observed({"check-fails-again": len(formulas) > 1, "check-mostly-holds": held > 3 * len(failed)})
     for at in failed:
-        review.evidence[at] = _signed(review.evidence[at], *_place(account, account.judged[at]), *record)
-
-
-def _signed(evidence: Evidence, *signs: Remark) -> Evidence:
-    return evidence._replace(signs=(*evidence.signs, *signs))
+        review.evidence[at] = review.evidence[at].with_signs(*_place(account, account.judged[at]), *record)
 
 
 def _place(account: Account, judged: Judged) -> tuple[Remark, ...]:
@@ -70,7 +66,7 @@ def _neighbours(claims: list[Judged], position: int) -> tuple[Remark, ...]:
     bridged = any(_fails(one) and _fails(other) and is_same_slip(one, other) for one, other in pairs)
     near = [other for other in claims[max(position - NEAR, 0) : position + NEAR + 1] if other is not own]
     failed, held = sum(map(_fails, near)), sum(other.evidence.holds for other in near)
-    twins = (other for other in claims if other is not own and _fails(other) and other.item != own.item)
+    twins = (other for other in claims if other.item != own.item and _fails(other))
     strange = {name for sign in own.evidence.signs if sign.name in ABOUT_SYMBOLS for name in _names(sign)}
     elsewhere = (side for other in claims if other.item != own.item for side in other.sides or ())
     return observed(

@@ -324,5 +324,4 @@ def _note_repeated_alarms(audit: Audit) -> None:
     counts = Counter(source for source, _ in formulas)
     for position, sources in audit.blamed.items():
         if any(counts[source] > MOST_ALARMS for source in sources):
-            own = audit.review.evidence[position]
-            audit.review.evidence[position] = own._replace(signs=(*own.signs, remark("misread-description")))
+            audit.review.evidence[position] = audit.review.evidence[position].with_signs(remark("misread-description"))

@@ -49,10 +49,7 @@ def inconsistent(mismatch: MismatchError, step: Step, scope: DimensionScope, ite
     notes += [remark("in-other-units", scope.unit_system)] * (scope.unit_system not in ("", "si"))
     notes += [remark("declare-with-dim")] * guessed
     details = {"notes": tuple(notes), "marks": tuple(marks), "focus": _span(node, step), "guessed": guessed}
-    details |= {
-        "signs": observed({"guessed-dimension": rests_on_guess(mismatch)}),
-        "is_demanded": is_declared(mismatch),
-    }
+    details |= {"signs": observed({"guessed-dimension": guessed}), "is_demanded": is_declared(mismatch)}
     return failing(fault, check="dimension", method="exact", rule="dimension-mismatch", **details)
 
 

@@ -47,8 +47,7 @@ def other_explanation(case: Case, repair: Repair | None, failed: list[Trial]) ->
 
 def _adds_second_order(repair: Repair) -> bool:
     """Whether the missing term is a product of increments, which is dropped without a word."""
-    edit = repair.edit
-    added = edit.new.children[-1] if edit.kind == "term" and edit.new.kind == Kind.ADD else tree.ZERO
+    added = repair.edit.added_term or tree.ZERO
     return sum(own.text.startswith((r"\Delta ", r"\delta ")) for own in tree.find(Kind.SYMBOL, added)) > 1
 
 

@@ -259,9 +259,8 @@ def is_rework(repair: Repair) -> bool:
 
 def _undoes_a_term(repair: Repair) -> bool:
     """A formula for a quantity with one term more than before is another model of it."""
-    edit = repair.edit
-    added = edit.new.children[-1] if edit.kind == "term" and edit.new.kind == Kind.ADD else None
-    return added is not None and any(is_alike(term, added) for term in tree.terms_of(edit.site.node))
+    added = repair.edit.added_term
+    return added is not None and any(is_alike(term, added) for term in tree.terms_of(repair.edit.site.node))
 
 
 def _cancels(repair: Repair) -> bool:

@@ -55,6 +55,10 @@ class Edit:
     text: str
 
     @property
+    def added_term(self) -> Node | None:
+        return self.new.children[-1] if self.kind == "term" and self.new.kind == Kind.ADD else None
+
+    @property
     def fix(self) -> Label:
         return Label(Span(self.start, self.end), self.text)
 

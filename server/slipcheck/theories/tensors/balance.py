@@ -53,19 +53,16 @@ def _balance(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Evide
     faults = [fault for fault in contraction.find_faults(sides) if _applies(fault, sides, step.lexicon.topics)]
     if not faults:
         return holding(remark("balanced", _free(max(sides, key=_rank))), check="indices", method="exact")
-    if judged.evidence.holds:
+    if judged.evidence.holds or unknown_macro(step.link.left.run + step.link.right.run):
         return None
     slips = [fault for fault in faults if not _may_be_meant(fault, sides, step.lexicon.topics)]
     slips = [fault for fault in slips if not has_greek_label(fault, sides)]
-    if unknown_macro(step.link.left.run + step.link.right.run):
-        return None
     is_one = is_one_slip(sides, faults, frozenset({"name", "excess", *(own.kind for own in slips or faults)}))
     seen = {"labels": not slips, "one-index-off": is_one}
     # A letter used three times also unbalances the free indices, and is the better explanation.
     fault = min(slips or faults, key=lambda fault: fault.kind != "excess")
-    return _failure(judged, fault)._replace(
-        signs=(*_doubts(account, judged, sides), *_signs(judged, sides, fault), *observed(seen))
-    )
+    signs = (*_doubts(account, judged, sides), *_signs(judged, sides, fault), *observed(seen))
+    return _failure(judged, fault).with_signs(*signs)
 
 
 def _signs(judged: Judged, sides: tuple[Node, ...], fault: Fault) -> tuple[Remark, ...]:
