@@ -55,7 +55,7 @@ def claims_in(paths: list[Path], buffers: Mapping[Path, str]) -> dict[Path, list
     found: dict[Path, dict[tuple[int, int], Seen]] = {path: {} for path in paths}
     for task, findings in run_tasks(plan_check(paths, Files(buffers)), folder=cache.default_folder()):
         for finding in findings.claims:
-            if (place := task.placed.places[finding.item]) and place.source.path in task.wanted & found.keys():
+            if (place := task.placed.place(finding.item)) and place.source.path in task.wanted & found.keys():
                 seen = Seen(place.source, place.start, finding)
                 found[place.source.path].setdefault(seen.position, seen)
     return {path: [own[position] for position in sorted(own)] for path, own in found.items()}

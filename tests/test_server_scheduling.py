@@ -21,7 +21,8 @@ def planned(text, earlier=()):
 def checked(text):
     [project] = planned(text)
     for task, result in project.units:
-        result.findings, result.stage = check_passage(task.placed.passage, task.options), "final"
+        result.keep(check_passage(task.placed.passage, task.options))
+        result.stage = "final"
     return [project]
 
 
@@ -67,4 +68,4 @@ def test_a_passage_carries_earlier_unit_systems_and_the_folder_of_its_data():
     }
     [project] = plan_projects([(PATH,)], buffers, [], False)
     passage = project.plan.tasks[-1].placed.passage
-    assert "c = 1" in passage.topics and passage.folder == str(part.parent)
+    assert "c = 1" in passage.outline.topics and passage.folder == str(part.parent)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from slipcheck.engine import worker
-from slipcheck.engine.examine import examine
+from slipcheck.engine.examine import examine_alone
 from slipcheck.engine.plan import plan_check
 from slipcheck.engine.run import run_plan
 from slipcheck.engine.workers import JobError, Pool, Worker
@@ -99,16 +99,16 @@ def test_a_cache_that_cannot_be_written_changes_no_verdict(tmp_path):
 def test_an_edit_rechecks_only_the_claims_that_it_reaches():
     text = "Let $u = 7x$. Then \\[ u^2 = 49x^2 \\] and \\[ (p+q)^2 = p^2 + 2pq + q^2 \\]"
     check(text)
-    before = examine.cache_info().misses
+    before = examine_alone.cache_info().misses
     check(text.replace("7x", "8x"))
-    assert examine.cache_info().misses - before == 2
+    assert examine_alone.cache_info().misses - before == 2
 
 
 def test_a_worker_that_has_grown_large_empties_its_caches(monkeypatch):
     check(r"\[ (x+1)^2 = x^2+2x+1 \]")
     monkeypatch.setattr(worker, "MOST_BLOCKS", 10**12)
     worker.shed_memory()
-    assert examine.cache_info().currsize
+    assert examine_alone.cache_info().currsize
     monkeypatch.setattr(worker, "MOST_BLOCKS", 0)
     worker.shed_memory()
-    assert not examine.cache_info().currsize
+    assert not examine_alone.cache_info().currsize

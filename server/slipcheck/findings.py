@@ -49,6 +49,7 @@ class Finding(NamedTuple):
     outcomes: tuple[Outcome, ...]
     derivation: int  # the claims of one chain, or of equations that follow each other, share this
     repeats: bool = False
+    uses: tuple[Span, ...] = ()  # the equations and conditions that its verdict rests on
 
 
 class Findings(NamedTuple):

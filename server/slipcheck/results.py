@@ -42,6 +42,12 @@ class Fix:
 
 
 @dataclass(frozen=True, slots=True)
+class Location:
+    path: Path
+    range: Range
+
+
+@dataclass(frozen=True, slots=True)
 class Related:
     """Another place that bears on a claim: a side with its value, the line before, or a fact."""
 
@@ -69,6 +75,7 @@ class Claim:
     directive: str | None = None  # one that would decide an inconclusive claim
     confidence: float | None = None  # the probability of a real slip, if it failed a test
     reasons: tuple[str, ...] = ()  # what raised or lowered that, weightiest first
+    uses: tuple[Location, ...] = ()  # the equations that its verdict rests on
 
     @property
     def is_suspect(self) -> bool:

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +18,11 @@ CAPABILITIES = {
 }
 SERVER = (sys.executable, "-P", "-m", "slipcheck", "server", "--stdio")
 WHOLE_FILE = {"start": {"line": 0, "character": 0}, "end": {"line": 10**6, "character": 0}}
+
+
+def position_in(text, offset):
+    line = text[text.rfind("\n", 0, offset) + 1 : offset]
+    return {"line": text.count("\n", 0, offset), "character": len(line.encode("utf-16-le")) // 2}
 
 
 class Client:
@@ -107,6 +113,16 @@ class Client:
         identity = {"uri": self.uri(name), "version": self.versions[name]}
         self.notify("textDocument/didChange", {"textDocument": identity, "contentChanges": [{"text": text}]})
 
+    def splice(self, name, start, end, typed):
+        """An edit as editors send it: a range and its new text."""
+        text = self.texts[name]
+        change = {"range": {"start": position_in(text, start), "end": position_in(text, end)}, "text": typed}
+        self.texts[name], self.versions[name] = text[:start] + typed + text[end:], self.versions[name] + 1
+        identity = {"uri": self.uri(name), "version": self.versions[name]}
+        sent = time.perf_counter()
+        self.notify("textDocument/didChange", {"textDocument": identity, "contentChanges": [change]})
+        return sent
+
     def settled(self, name):
         """The diagnostics, once the latest version is checked in full."""
         done = {"version": self.versions[name], "checking": False}.items()
@@ -123,8 +139,7 @@ class Client:
 
     def position(self, name, fragment, past=False):
         """Where a piece of the text starts, or ends, in UTF-16."""
-        lines = self.texts[name][: self.texts[name].index(fragment) + len(fragment) * past].split("\n")
-        return {"line": len(lines) - 1, "character": len(lines[-1].encode("utf-16-le")) // 2}
+        return position_in(self.texts[name], self.texts[name].index(fragment) + len(fragment) * past)
 
     def hover(self, name, fragment):
         found = self.request("textDocument/hover", {**self.document(name), "position": self.position(name, fragment)})

@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from slipcheck.checks.trials import Trial, attempt
+from slipcheck.checks.trials import Trial, attempt, lists_roots
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.expr import tree
 from slipcheck.expr.facts import Facts, head_name, is_atom, relate
@@ -68,7 +68,8 @@ def _first_link(step: Step, plain: Trial) -> Role:
     if name := head_name(left):
         right = plain.reading.value[1]
         again = any(fact.name == name and not _is_parallel(fact.right, right) for fact in plain.used) and not introduced
-        return Role.REWRITING if again and (link.joint == "row" or step.cited) else Role.PREMISE
+        is_drawn = link.joint == "row" or step.cited or (Cue.THEREFORE in cues and left.kind == Kind.CALL)
+        return Role.REWRITING if again and is_drawn else Role.PREMISE
     if _is_solved_for_next(step):
         return Role.PREMISE
     if _computes(plain) and not (Cue.PASSING in cues and left.free and left.kinds.isdisjoint(OPERATORS | UNKNOWNS)):
@@ -84,7 +85,8 @@ def _first_link(step: Step, plain: Trial) -> Role:
     if is_atom(left) or introduced or Cue.CONDITION in cues or solved_next:
         return Role.PREMISE
     chained = step.following is not None and step.following.chain == link.chain
-    return Role.REWRITING if Cue.REWRITING in cues or (chained and left.size > 6) else Role.STATEMENT
+    worked_out = is_given_as_result(step) and any(fact.right.free for fact in plain.used)
+    return Role.REWRITING if Cue.REWRITING in cues or (chained and left.size > 6) or worked_out else Role.STATEMENT
 
 
 def _is_solved_for_next(step: Step) -> bool:
@@ -179,8 +181,10 @@ def is_given_as_result(step: Step) -> bool:
 
 
 def concludes_a_solution(step: Step) -> bool:
-    """The `x = 3` of "§, so §", after an equation in `x` alone."""
+    """The `x = 3` of "§, so §", after an equation in `x` alone; or a value of "so either § or §"."""
     left, right = step.sides
+    if lists_roots(step) and Cue.EITHER in step.cues:
+        return True
     return Cue.THEREFORE in step.cues and left.kind == Kind.SYMBOL and not right.free and _has_one_unknown(step)
 
 

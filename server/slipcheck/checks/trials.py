@@ -147,6 +147,26 @@ def branches(step: Step, sides: Sides) -> Sides:
     return tuple(side for pair in (*pairs, *flipped) for side in pair)
 
 
+def lists_roots(step: Step) -> bool:
+    """Whether it is one of the values in "x = a or x = b", after an equation in `x`."""
+    left, previous = step.sides[0], step.previous
+    if not step.alternatives or step.is_later or left.kind != Kind.SYMBOL or previous is None:
+        return False
+    return previous.sign == "=" and left.text in previous.free and not previous.name
+
+
+def as_roots(step: Step, budget: Budget) -> Iterator[Trial]:
+    """The line before with each listed value put in, the step's own first."""
+    if step.previous is None or not lists_roots(step):
+        return
+    name, sides = step.sides[0], branches(step, step.sides)
+    facts = Facts(tuple(fact for fact in step.facts.definitions if fact.name != name.text), symbols=step.facts.symbols)
+    for left, value in zip(sides[::2], sides[1::2], strict=True):
+        if left == name:
+            pair = (tree.substitute(side, {name.text: value}) for side in (step.previous.left, step.previous.right))
+            yield attempt(Reading(tuple(pair)), facts, budget)
+
+
 def _has_choice(sides: Sides) -> bool:
     return any(Kind.PLUS_MINUS in side.kinds for side in sides)
 
@@ -158,7 +178,7 @@ def _flip(node: Node) -> Node:
 def premise_choices(step: Step) -> Iterator[Facts]:
     """The sets of equations to try, likeliest first. An equation is never evidence for itself."""
     facts, sides = step.facts, step.sides
-    names = symbols_behind(facts, symbols_of(sides))
+    names = symbols_behind(facts, symbols_of(branches(step, sides)))
 
     defined = {fact.name for fact in facts.definitions}
 

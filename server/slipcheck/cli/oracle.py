@@ -45,8 +45,8 @@ def run(options: argparse.Namespace) -> int:
 def _items_on(task: Task, path: Path, line: int) -> list[int]:
     return [
         index
-        for index, place in enumerate(task.placed.places)
-        if place and place.source.path == path and index >= task.placed.passage.lead_in
+        for index, place in task.placed.own_places()
+        if place.source.path == path
         if place.source.position(place.start)[0] <= line <= place.source.position(place.start + len(place.item.text))[0]
     ]
 

@@ -8,7 +8,8 @@ from slipcheck.document.passages import Passage
 from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Evidence
 from slipcheck.expr.facts import Fact, Facts
-from slipcheck.findings import Label
+from slipcheck.expr.tree import Node
+from slipcheck.findings import Label, Span
 from slipcheck.parse.links import Formula
 from slipcheck.prose.sentences import Prose
 from slipcheck.settings import Options
@@ -42,6 +43,7 @@ class Account:
     directives: list[tuple[int, str, str]] = field(default_factory=list)  # the item, the name and the rest
     facts_before: dict[int, Facts] = field(default_factory=dict)  # for each `expect`
     labelled: dict[str, tuple[Fact, ...]] = field(default_factory=dict)
+    stated: dict[tuple[int, Node], Span] = field(default_factory=dict)  # each equation, by its item and right side
     resets: list[int] = field(default_factory=list)  # the items at which facts expire
     problems: list[Label] = field(default_factory=list)
 

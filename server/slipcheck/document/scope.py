@@ -29,6 +29,7 @@ class Scope:
     symbols: Symbols = NO_SYMBOLS
     topics: frozenset[str] = frozenset()
     previous: Fact | None = None
+    point: tuple[Fact, ...] = ()  # the coordinates of the last point that the text named
 
     def copy(self) -> "Scope":
         return Scope(**{name: copy(value) for name, value in vars(self).items()})
@@ -143,6 +144,12 @@ class Scope:
         }
         near |= tensors.intersection(map(tree.base_name, near))
         equations = [fact for fact in (*standing.equations, *self.equations) if not near.isdisjoint(fact.free)]
+        # After `f(x) = C e^x`, the equation `f(0) = 2` speaks of `C`.
+        equations += [
+            fact
+            for fact in self.equations[:1]
+            if fact not in equations and any(not near.isdisjoint(own.free) for own in reaching(definitions, fact.free))
+        ]
         # A short commutation relation is a rule for all later steps, so their results must not crowd it out.
         equations.sort(key=lambda fact: not (fact.left.kind in (Kind.COMMUTATOR, Kind.TENSOR) and fact.left.size <= 6))
         near = near.union(*(fact.free for fact in equations[:EQUATIONS_OFFERED]))

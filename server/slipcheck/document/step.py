@@ -37,6 +37,8 @@ class Step:
     continued: bool = False  # its left side is the last one of the formula before
     must_hold: bool = False  # `expect identity`
     deep: bool = False
+    wider: "Step | None" = None  # the same with distant definitions as well, if it can reach any
+    distant: frozenset[str] = frozenset()  # in that one, the names that they define
 
     @property
     def is_later(self) -> bool:
@@ -53,6 +55,9 @@ class Step:
         """Whether it is among its own facts."""
         known, sides = (*self.facts.definitions, *self.facts.equations), {*self.sides}
         return any({fact.left, fact.right} == sides for fact in known)
+
+    def reaches_back(self, used: tuple[Fact, ...]) -> bool:
+        return any(fact.name in self.distant and fact in self.facts.definitions for fact in used)
 
     def readings(self) -> tuple[Reading[Sides], ...]:
         return _all_readings((self.link.left.run, self.link.right.run), self.lexicon)

@@ -4,7 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from slipcheck.document import outline
 from slipcheck.document.account import Account
+from slipcheck.document.memory import Memory
+from slipcheck.document.outline import Move, Outline, Part
 from slipcheck.document.scope import Scope
 from slipcheck.document.step import Step
 from slipcheck.evidence import Evidence
@@ -21,7 +24,7 @@ from slipcheck.prose.cues import Cue
 from slipcheck.read import directives
 from slipcheck.read.directives import Assumptions, DirectiveError
 from slipcheck.read.readings import Lexicon
-from slipcheck.sources.items import Item
+from slipcheck.sources.items import Item, ItemKind
 
 # Localization takes some steps on trust, so that it can ask about them in pools.
 Presume = Callable[[str, Step], Evidence | None]
@@ -44,12 +47,20 @@ class Fold:
     declared: dict[int, list[Trait]]
     scope: Scope
     presume: Presume
+    outline: Outline
+    memory: Memory
     standing: Scope = field(default_factory=Scope)  # from directives
     lists: list[tuple[Scope, frozenset[Cue]]] = field(default_factory=list)  # as each open list was introduced
-    environments: list[str] = field(default_factory=list)
+    floats: list[Scope] = field(default_factory=list)  # and as each open figure or table was met
     chain: Chain = field(default_factory=Chain)
     derivation: int = 0
     must_hold: bool = False
+
+    @property
+    def is_in_question(self) -> bool:
+        """Whether this is the text of an exercise, and not its answer or what follows it."""
+        asking = (own for own in reversed(self.outline.frames) if own.part in (Part.EXERCISE, Part.ANSWER))
+        return next((own.part == Part.EXERCISE for own in asking if own.environment), False)
 
     def lexicon(self, letters: set[str], variables: tuple[str, ...] = ()) -> Lexicon:
         symbols = self.scope.symbols_on({core_letter(letter) for letter in letters}, self.standing)
@@ -57,60 +68,79 @@ class Fold:
 
     def cues_at(self, index: int) -> frozenset[Cue]:
         found = self.account.prose.cues(index).union(*(introduction for _, introduction in self.lists))
-        for name in reversed(self.environments):
-            if cues.ANSWER_ENVIRONMENT.fullmatch(name):
-                break
-            if cues.EXERCISE_ENVIRONMENT.fullmatch(name):
-                return found if Cue.ASSERTED in found else found | {Cue.EXERCISE}
-        return found
+        return found | {Cue.EXERCISE} if self.is_in_question and Cue.ASSERTED not in found else found
 
 
 def letters_of(link: Link) -> set[str]:
     return letters_in(link.left.run + link.right.run)
 
 
-def cross_boundary(fold: Fold, index: int, text: str) -> None:
-    edge, _, name = text.partition(" ")
-    is_list = cues.LIST_ENVIRONMENT.fullmatch(name)
-    is_exercise = edge == "begin" and cues.EXERCISE_ENVIRONMENT.fullmatch(name)
-    if edge == "begin":
-        fold.environments.append(name)
-    elif edge == "end" and name in fold.environments:
-        while fold.environments.pop() != name:
-            pass
-    if is_list and edge == "begin":
-        fold.lists.append((fold.scope.copy(), fold.account.prose.cues(index) & {Cue.EXERCISE, Cue.MISTAKE}))
-    elif fold.lists and (text == "item" or is_list):
-        # What came before a list holds in each item, but no item's facts hold in the next.
-        before = fold.lists.pop()[0] if is_list else fold.lists[-1][0]
-        fold.scope = replace(before.copy(), topics=fold.scope.topics, previous=None, passing=[])
-        fold.account.resets.append(index)
-    elif text in ("section", "paragraph", "item") or is_exercise or cues.FRESH_ENVIRONMENT.fullmatch(name):
-        _start_afresh(fold, keeps_domains="proof" in name or (edge == "end" and "example" not in name))
-        fold.account.resets.append(index)
-    elif cues.ANSWER_ENVIRONMENT.fullmatch(name):
-        fold.scope.previous = None
-    fold.chain = Chain()
+def start_fold(account: Account, declared: dict[int, list[Trait]], presume: Presume) -> Fold:
+    start = account.passage.outline
+    fold = Fold(
+        account, declared, Scope(topics=start.topics), presume, start, Memory([{} for _ in range(start.level + 1)])
+    )
+    fold.lists += [(fold.scope.copy(), frozenset()) for frame in start.frames if frame.part == Part.LIST]
+    return fold
 
 
-def cross_typed_heading(fold: Fold, index: int, prose: str) -> None:
-    """Many authors type "Problem 2." or "(b)" rather than use an environment."""
-    if cues.TYPED_HEADING.search(prose):
-        _start_afresh(fold, keeps_domains=False)
-        fold.account.resets.append(index)
-    elif cues.TYPED_PART.search(prose):
+def reach_item(fold: Fold, index: int, item: Item) -> None:
+    """Follow the scopes that open and close up to an item, or at it."""
+    _follow(fold, index, outline.moves_before(fold.outline, item))
+    if cues.TYPED_PART.search(item.prose):
         fold.scope.forget([*fold.scope.equations, *fold.scope.passing])
         fold.scope.previous = None
+    fold.outline = outline.told(fold.outline, item)
+    fold.scope.topics |= fold.outline.topics
+    _follow(fold, index, outline.moves_at(fold.outline, item))
+    fold.outline = outline.passed(fold.outline, item)
+    if item.kind == ItemKind.BOUNDARY:
+        fold.chain = Chain()
 
 
-def _start_afresh(fold: Fold, keeps_domains: bool) -> None:
-    """Equations and values expire. Arrays stay arrays, and a theorem's conditions still hold in its proof."""
+def _follow(fold: Fold, index: int, moves: list[Move]) -> None:
+    for move in moves:
+        fold.outline, part = outline.moved(fold.outline, [move]), move.frame.part
+        fold.memory.move_to(fold.outline.level)
+        if part == Part.LIST and move.opens:
+            fold.lists.append((fold.scope.copy(), fold.account.prose.cues(index) & {Cue.EXERCISE, Cue.MISTAKE}))
+        elif part == Part.LIST or (part == Part.ITEM and move.opens):
+            # What came before a list holds in each item, but no item's facts hold in the next.
+            before = fold.lists.pop()[0] if part == Part.LIST else fold.lists[-1][0]
+            fold.scope = replace(before.copy(), topics=fold.scope.topics, previous=None, passing=[])
+            fold.account.resets.append(index)
+        elif part in outline.FRESH and not _leads_to_proof(fold, move):
+            _start_afresh(fold, move)
+            fold.account.resets.append(index)
+        elif part == Part.ANSWER:
+            fold.scope.previous = None
+        elif part == Part.FLOAT:
+            _cross_float(fold, move)
+
+
+def _leads_to_proof(fold: Fold, move: Move) -> bool:
+    """The proof that answers a question works with all that the question gave."""
+    return move.opens and move.frame.part == Part.PROOF and fold.outline.frames[-2].part == Part.EXERCISE
+
+
+def _cross_float(fold: Fold, move: Move) -> None:
+    """A caption or a cell names the values of one run. The text goes on after it from where it was."""
+    if move.opens:
+        fold.floats.append(fold.scope.copy())
+        fold.scope.previous = None
+    elif fold.floats:
+        fold.scope = replace(fold.floats.pop(), topics=fold.scope.topics)
+
+
+def _start_afresh(fold: Fold, move: Move) -> None:
+    """Equations and values expire, and definitions are only remembered. Arrays stay arrays."""
     old = fold.scope
-    if keeps_domains:
+    if outline.keeps_domains(move):
         fold.scope = Scope(symbols=old.symbols, topics=old.topics, conditions=list(old.conditions))
         return
     arrays = old.symbols.keeping(ARRAY_KINDS).only(lambda name: name not in old.definitions)
-    fold.scope = Scope(symbols=arrays, topics=old.topics - cues.PASSING_TOPICS)
+    kept = frozenset() if move.frame.part == Part.SECTION else old.topics - cues.PASSING_TOPICS
+    fold.scope = Scope(symbols=arrays, topics=kept | fold.outline.topics)
 
 
 def obey_directive(fold: Fold, index: int, item: Item) -> None:

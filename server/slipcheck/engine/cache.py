@@ -35,7 +35,7 @@ def _build() -> str:
 
 
 def address(passage: Passage, options: Options) -> str:
-    content = (_build(), passage._replace(topics=frozenset()), sorted(passage.topics), options)
+    content = (_build(), passage, options)
     return hashlib.sha256(json.dumps(content, default=list).encode()).hexdigest()
 
 
@@ -84,5 +84,7 @@ def _outcome(data: list[Any]) -> Outcome:
 
 
 def _finding(data: list[Any]) -> Finding:
-    item, sign, span, outcomes, *rest = data
-    return Finding(item, sign, Span(*span), tuple(map(_outcome, outcomes)), *rest)
+    item, sign, span, outcomes, derivation, repeats, uses = data
+    return Finding(
+        item, sign, Span(*span), tuple(map(_outcome, outcomes)), derivation, repeats, tuple(map(Span._make, uses))
+    )

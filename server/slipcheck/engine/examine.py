@@ -1,5 +1,6 @@
 """The list of checks, and the order in which they are asked."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from slipcheck.checks.dimensions import review as dimensions
@@ -9,7 +10,7 @@ from slipcheck.checks.repair.no_value import mend
 from slipcheck.checks.solutions import check as solutions
 from slipcheck.checks.values import equality, inequality
 from slipcheck.document.step import Step, try_reading
-from slipcheck.evidence import Evidence, imposed, untested
+from slipcheck.evidence import Evidence, imposed, remark, untested
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import Obstacle, UnreadableError, obstacle_of
 from slipcheck.expr.facts import is_atom
@@ -23,8 +24,22 @@ VALUE_CHECKS = (inequality.check, solutions.check, *(theory.examine for theory i
 PASSAGE_CHECKS = (dimensions.review, *(theory.review for theory in theories()), expectations.review, oracle.review)
 
 
-@lru_cache(maxsize=4096)
 def examine(step: Step) -> Evidence:
+    """A distant definition may be about something else, so it counts only if the claim holds with it, or nearly."""
+    if step.wider is None:
+        return examine_alone(step)
+    near = examine_alone(replace(step, wider=None))
+    if near.holds:
+        return near
+    far = examine_alone(step.wider)
+    if not step.wider.reaches_back(far.used):
+        return near
+    is_mended = far.is_disputed and remark("telling-repair") in far.signs and not near.is_disputed
+    return far if far.holds or is_mended else near
+
+
+@lru_cache(maxsize=4096)
+def examine_alone(step: Step) -> Evidence:
     if step.link.sign in words.DEFINES and not step.must_hold:
         return imposed("definition")
     try:

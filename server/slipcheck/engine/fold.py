@@ -5,35 +5,33 @@ from dataclasses import replace
 from slipcheck.checks.roles import is_given_as_result
 from slipcheck.document.account import Account, Guard, Judged
 from slipcheck.document.passages import Passage
-from slipcheck.document.scope import Scope, signatures
+from slipcheck.document.scope import signatures
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.document.walk import (
     Chain,
     Fold,
     Presume,
-    cross_boundary,
-    cross_typed_heading,
     letters_of,
     obey_directive,
+    reach_item,
+    start_fold,
 )
-from slipcheck.engine import learning
+from slipcheck.engine import learning, recall
+from slipcheck.engine.context import with_context
 from slipcheck.engine.examine import examine
 from slipcheck.engine.placing import place_failures
 from slipcheck.evidence import Evidence, imposed, remark, untested
 from slipcheck.expr import tree
-from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import Cause, Obstacle
 from slipcheck.expr.exact import exact_value
-from slipcheck.expr.facts import Facts, head_name, is_value, reaching, relate
+from slipcheck.expr.facts import Facts, head_name
 from slipcheck.expr.tree import Kind
 from slipcheck.findings import Label, Span
 from slipcheck.parse.links import Link, read_formula
-from slipcheck.parse.pieces import letters_in, spell
 from slipcheck.prose import cues
 from slipcheck.prose.cues import Cue
 from slipcheck.prose.declarations import declared_in_prose
-from slipcheck.prose.sentences import REFERENCE, last_words, read_prose
-from slipcheck.prose.unit_systems import unit_topics
+from slipcheck.prose.sentences import last_words, read_prose
 from slipcheck.read.members import subjects
 from slipcheck.read.readings import Lexicon
 from slipcheck.settings import Options
@@ -41,8 +39,8 @@ from slipcheck.sources.items import Item, ItemKind
 
 REDEFINABLE = (tree.EULER, tree.IMAGINARY, tree.IDENTITY)
 CHARGE_SQUARED = tree.function("exp", tree.TWO)
-# How far, in characters of prose, a chain can go on in a new formula; and in items, how far back "the line before" is.
-LONGEST_INTERRUPTION, FARTHEST_PREVIOUS = 80, 8
+# How far, in characters of prose, a chain can go on in a new formula.
+LONGEST_INTERRUPTION = 80
 
 
 def fold_passage(
@@ -52,31 +50,18 @@ def fold_passage(
     formulas = {index: read_formula(item._replace(prose="")) for index, item in enumerate(items) if item.is_formula}
     account = Account(passage, options, guard, read_prose(items), formulas)
     inline = {index: formula for index, formula in formulas.items() if items[index].kind == ItemKind.INLINE}
-    fold = Fold(account, declared_in_prose(account.prose, inline), Scope(topics=passage.topics), presume)
-    for index, item in enumerate(items):
-        if index < passage.cited:
-            _label_only(fold, index)
-            continue
-        cross_typed_heading(fold, index, item.prose)
-        fold.scope.topics |= cues.find_topics(item.prose) | unit_topics([item])
-        if item.kind == ItemKind.BOUNDARY:
-            cross_boundary(fold, index, item.text)
-        elif item.kind == ItemKind.DIRECTIVE:
+    fold = start_fold(account, declared_in_prose(account.prose, inline), presume)
+    recall.read_distant(fold)
+    for index, item in enumerate(items[passage.distant :], passage.distant):
+        reach_item(fold, index, item)
+        if item.kind == ItemKind.DIRECTIVE:
             obey_directive(fold, index, item)
-        else:
-            if (index, "off", 0, len(item.text)) not in passage.marks:
+        elif item.is_formula:
+            if not fold.outline.is_off:
                 _formula(fold, index)
             fold.must_hold = False
     place_failures(account)
     return account
-
-
-def _label_only(fold: Fold, index: int) -> None:
-    links = fold.account.formulas[index].links
-    for link in links:
-        head = next(other for other in links if other.chain == link.chain)
-        if link.sign in learning.EQUATIONS and (sides := try_reading((head.left, link.right), Lexicon())):
-            learning.label(fold, index, link, relate("=", sides, firm=link.sign not in words.APPROXIMATES, age=index))
 
 
 def _formula(fold: Fold, index: int) -> None:
@@ -91,6 +76,7 @@ def _formula(fold: Fold, index: int) -> None:
         scope.topics |= {"pauli"}
     scope.expire(index, account.prose)
     scope.declare(fold.declared.get(index, ()))
+    learning.note_point(fold, index)
     if formula.links:
         learning.look_ahead(fold, index)
         _links(fold, index)
@@ -98,6 +84,8 @@ def _formula(fold: Fold, index: int) -> None:
     if account.prose.renames(index):
         names = {head_name(node) for node in subjects(formula)}
         scope.retract([fact for name, fact in scope.definitions.items() if name in names])
+        for name in names:
+            fold.memory.bind(name, None)
     for side in formula.loose:
         if len(side.run) == 2 and (read := try_reading((side,), Lexicon())):
             scope.declare(signatures(read))
@@ -139,7 +127,7 @@ def _links(fold: Fold, index: int) -> None:
 def _is_next_row(fold: Fold, index: int) -> bool:
     """Many people type the rows of a derivation as displays of one equation each, with nothing between them."""
     items, formulas = fold.account.passage.items, fold.account.formulas
-    if index <= fold.account.passage.cited or items[index].prose.strip():
+    if index <= fold.account.passage.distant or items[index].prose.strip():
         return False
     return all(items[at].kind == ItemKind.DISPLAY and len(formulas[at].links) == 1 for at in (index - 1, index))
 
@@ -154,7 +142,7 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
     account, link = fold.account, step.link
     marks = {word for item, word, start, end in account.passage.marks if item == index and start <= link.start < end}
     if sides := try_reading((link.left, link.right), step.lexicon):
-        step = _with_context(fold, index, at, step, sides)
+        step = with_context(fold, index, at, step, sides)
         variables = (part.children[1].text for part in tree.find(Kind.INTEGRAL, *sides))
         fold.chain.variables = (*variables, *fold.chain.variables)[:4]
     if marks:
@@ -164,6 +152,8 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
             evidence = (
                 untested(Obstacle(refusal, Cause.STOPPED)) if refusal else fold.presume(key, step) or examine(step)
             )
+    if step.wider and step.wider.reaches_back(evidence.used):
+        sides = (step := step.wider).sides
     if sides and _names_a_variable(sides, step) and not step.is_later and not evidence.holds:
         # In `e = 0.6` the letter is no longer Euler's number.
         name = link.left.run[0].text
@@ -174,6 +164,7 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
         evidence = evidence._replace(is_derived=True)
     account.judged.append(Judged(index, step, sides, evidence, fold.derivation, frozenset(marks)))
     learning.learn(fold, account.judged[-1])
+    recall.remember(fold, account.judged[-1])
     return evidence
 
 
@@ -198,79 +189,3 @@ def _link_cues(link: Link, around: frozenset[Cue], language: str) -> frozenset[C
         around |= cues.find_cues(inside + note, last_words(inside), language)
         around |= cues.cues_in(inside + note, "paragraph", language)
     return around
-
-
-def _with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> Step:
-    account, scope, link = fold.account, fold.scope, step.link
-    links, names = account.formulas[index].links, sides[0].free | sides[1].free
-    labels = account.prose.cited(index) + REFERENCE.findall(link.note + link.prose)
-    cited = [fact for label in labels for fact in account.labelled.get(label, ()) if fact.age != index or link.note]
-    if not step.is_later:
-        fold.chain.previous, fold.chain.older = scope.previous, tuple(scope.equations)
-    # A chain's earlier links are no evidence for its later ones: a slip among them would verify the next slip.
-    previous, scope = fold.chain.previous, replace(scope, equations=[*fold.chain.older], previous=fold.chain.previous)
-    if previous and (names.isdisjoint(previous.free) or index - previous.age >= FARTHEST_PREVIOUS):
-        previous = None
-    # A flagged line excuses a rewriting only if that uses the quantity which the line got wrong.
-    retracted = [
-        fact for fact in scope.retracted if fact.name in names or not (step.is_later or names.isdisjoint(fact.free))
-    ]
-    names = names.union(*(fact.free for fact in cited))
-    facts = scope.facts_for(names, index, account.prose, fold.standing, Cue.PREMISE in step.cues and not step.is_later)
-    if "other algebra" in facts.topics and _is_ordinary(sides, facts.topics):
-        facts = replace(facts, topics=facts.topics - {"other algebra"})
-    # That x was once 1 says nothing about a step that keeps x on both sides; it can excuse the step, but no more.
-    left, right = (side.free.union(*(fact.free for fact in reaching(facts.definitions, side.free))) for side in sides)
-    values = [fact for fact in facts.definitions if is_value(fact) and fact.name in left & right]
-    values = [fact for fact in values if fact not in fold.standing.everything and head_name(sides[0]) != fact.name]
-    retracted += values
-    return replace(
-        step,
-        facts=replace(facts, definitions=tuple(fact for fact in facts.definitions if fact not in values)),
-        previous=previous,
-        cited=tuple(dict.fromkeys(cited))[:4],
-        retracted=tuple(retracted),
-        alternatives=tuple(other for other in _disjunction(links, link) if other is not link)
-        or _spoken_alternatives(fold, index),
-        following=next((other for other in links[at + 1 :] if other.is_claim and other.joint != "note"), None),
-    )
-
-
-def _is_ordinary(sides: Sides, topics: frozenset[str]) -> bool:
-    """Whether a claim is about real numbers, though the text around it speaks of another algebra."""
-    parts = list(tree.walk(*sides))
-    if any(part.kind in (Kind.INTEGRAL, Kind.LIMIT) and part.binds for part in parts):
-        return True
-    closed = not (sides[0].free or sides[1].free or tree.IMAGINARY in parts or Kind.MATRIX in sides[0].kinds)
-    return closed and "other arithmetic" not in topics
-
-
-def _spoken_alternatives(fold: Fold, index: int) -> tuple[Link, ...]:
-    """The other values in "$x = 1$ or $x = 2$", where each is a formula of its own."""
-    items, formulas = fold.account.passage.items, fold.account.formulas
-
-    def is_joined(at: int) -> bool:
-        pair = [formulas[own].links if own in formulas else () for own in (at - 1, at)]
-        if any(len(links) != 1 or links[0].sign != "=" for links in pair) or not cues.OR.fullmatch(items[at].prose):
-            return False
-        # Between formulas in other symbols, "or" means "that is".
-        values = not any(letters_in(links[0].right.run) - {"i"} for links in pair)
-        return values and spell(pair[0][0].left.run) == spell(pair[1][0].left.run)
-
-    first = last = index
-    while is_joined(first):
-        first -= 1
-    while is_joined(last + 1):
-        last += 1
-    return tuple(formulas[at].links[0] for at in range(first, last + 1) if at != index)
-
-
-def _disjunction(links: tuple[Link, ...], link: Link) -> list[Link]:
-    """The chains that "or" joins to this one."""
-    heads = [other for other in links if other.position == 0]
-    first = last = next((at for at, other in enumerate(heads) if other is link), -1)
-    while first > 0 and heads[first].joint == "or":
-        first -= 1
-    while 0 <= last < len(heads) - 1 and heads[last + 1].joint == "or":
-        last += 1
-    return heads[first : last + 1] if first >= 0 else []

@@ -11,12 +11,13 @@ from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Fact, head_name, is_atom, relate
 from slipcheck.expr.tree import Kind
+from slipcheck.findings import Span
 from slipcheck.languages import GRAMMAR, WORD_END, WORD_START
 from slipcheck.parse.links import Link
 from slipcheck.prose import cues
 from slipcheck.prose.cues import Cue
 from slipcheck.read.letters import USUAL_VARIABLES
-from slipcheck.read.members import membership
+from slipcheck.read.members import membership, read_quietly
 from slipcheck.read.readings import Lexicon
 from slipcheck.read.unknown_macros import unknown_macro
 from slipcheck.sources.items import ItemKind
@@ -87,7 +88,7 @@ def _learn_equation(fold: Fold, judged: Judged, right: tree.Node) -> None:
     elif evidence.is_disputed:
         # Kept as a premise, a false identity such as (a+b)^2 = a^2+b^2 would verify other slips.
         stands = evidence.rule != "false-step" or bool(head_name(whole.left))
-        if stands or (uses_facts and not step.is_later):
+        if stands or is_atom(whole.left) or (uses_facts and not step.is_later):
             scope.retracted = [whole, *scope.retracted][:RETRACTED_KEPT]
         scope.previous = whole if stands else None
     elif not evidence.holds and _is_only_mentioned(step):
@@ -113,7 +114,9 @@ def _worth_keeping(judged: Judged, own: Fact | None, whole: Fact) -> list[Fact]:
         return []
     if evidence.holds:
         derived = any(fact.sign == "=" and fact not in step.facts.definitions for fact in judged.evidence.used)
-        return [whole] if derived and not step.is_later else []
+        # What follows from a flagged line would contradict the definitions that it was flagged for.
+        is_carried = not whole.name and any(fact in step.retracted for fact in evidence.used)
+        return [whole] if derived and not step.is_later and not is_carried else []
     if evidence.is_assumed and own:
         renewed = step.is_later and head_name(whole.left) and not is_atom(own.left) and own.right != tree.ZERO
         return [own, whole] if renewed else [own]
@@ -145,7 +148,8 @@ def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
         scope.definitions.pop(fact.name, None)
         scope.retract([fact])
     mentioned = step.formula.kind == ItemKind.INLINE and fact.right.kinds.isdisjoint((Kind.UNIT, Kind.MATRIX))
-    if Cue.PASSING in step.cues or (in_passing and mentioned):
+    # The values that a question gives are the ones that its answer works with.
+    if Cue.PASSING in step.cues or (in_passing and mentioned and not fold.is_in_question):
         scope.passing.append(fact)
     if Cue.CIRCUMSTANCE in step.cues and mentioned:
         scope.local.append(fact)
@@ -153,6 +157,8 @@ def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
 
 def label(fold: Fold, index: int, link: Link, fact: Fact) -> None:
     labels, labelled = fold.account.formulas[index].labels, fold.account.labelled
+    start = link.start if link.left.missing or link.left.end > link.start else link.left.start
+    fold.account.stated[index, fact.right] = Span(start, max(link.end, link.right.end), index)
     # One label over a system stands for all of its equations.
     for name in labels if len(labels) == 1 and (link.joint == "system" or not link.label) else [link.label]:
         same = [old for old in labelled.get(name, ()) if old.age == index and old.left != fact.left]
@@ -201,6 +207,8 @@ def look_ahead(fold: Fold, index: int) -> None:
             learn_loose_relation(fold, index, link)
         elif link.sign not in EQUATIONS:
             _assume(fold, index, link, sides, frozenset())
+        elif link.position == 0 and at != index and _is_power_of_a_name(sides[0]):
+            fold.scope.learn(relate("=", sides, firm=link.sign not in words.APPROXIMATES, age=at))
         elif link.position == 0 and head_name(sides[0]) not in ("", subject and head_name(subject[0])):
             # In "§ for x = 2 and § for x = 5", the second value belongs to the second formula.
             if not link.right.hedged and head_name(sides[0]) not in named:
@@ -210,15 +218,23 @@ def look_ahead(fold: Fold, index: int) -> None:
                 fold.scope.passing += [fact] * (not sides[1].free)
 
 
+def _is_power_of_a_name(left: tree.Node) -> bool:
+    """As in "where `\\omega^2 = k/m`"."""
+    return left.kind == Kind.POWER and left.children[0].kind == Kind.SYMBOL and left.children[1].text.isdigit()
+
+
 def _trailing_clauses(fold: Fold, index: int) -> list[tuple[int, Link]]:
     account, prose = fold.account, fold.account.prose
     here, end, found = prose.offsets[index], prose.sentence(index)[1], []
+    is_explained = account.passage.items[index].kind == ItemKind.DISPLAY and cues.HERE.match(prose.text, here + 1)
+    if is_explained and index + 1 < len(prose.offsets):
+        end = prose.sentence(index + 1)[1]
     for later in range(index + 1, min(index + LOOK_AHEAD, len(prose.offsets))):
         item = account.passage.items[later]
         if prose.offsets[later] >= end or item.kind == ItemKind.BOUNDARY:
             break
         fold.scope.topics |= cues.find_topics(item.prose)
-        if later in account.formulas and TRAILING_CLAUSE.search(prose.text, here, here + 16):
+        if later in account.formulas and (is_explained or TRAILING_CLAUSE.search(prose.text, here, here + 16)):
             fold.scope.declare(fold.declared.get(later, ()))
             words_between = prose.text[here : prose.offsets[later]]
             around = cues.find_cues(words_between, words_between, prose.language(index))
@@ -228,3 +244,20 @@ def _trailing_clauses(fold: Fold, index: int) -> list[tuple[int, Link]]:
             if not worked and around.isdisjoint((Cue.CONSEQUENCE, Cue.SOLUTION)):
                 found += [(later, link) for link in account.formulas[later].links]
     return found
+
+
+def note_point(fold: Fold, index: int) -> None:
+    """After "the point $(2, 4)$", a formula "at this point" has these values for its coordinates."""
+    account, scope = fold.account, fold.scope
+    formula = account.formulas[index]
+    if lent := [fact for fact in scope.point if scope.definitions.get(fact.name) is fact]:
+        scope.forget(lent)
+    if len(formula.loose) == 1 and not formula.links and cues.POINT.search(account.prose.lead(index)):
+        point = read_quietly(formula.loose[0].run)
+        values = point.children if point and point.kind == Kind.MATRIX and not point.free else ()
+        scope.point = tuple(
+            Fact("=", tree.symbol(name), value, age=index) for name, value in zip("xyz", values, strict=False)
+        )
+    elif scope.point and formula.links and Cue.AT_POINT in account.prose.cues(index):
+        for fact in (fact for fact in scope.point if fact.name not in scope.definitions):
+            scope.learn(fact)

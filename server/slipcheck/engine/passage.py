@@ -58,12 +58,18 @@ def _as_repeat(finding: Finding) -> Finding:
 def finding_of(account: Account, judged: Judged, others: list[Evidence]) -> Finding:
     link, value, items = judged.step.link, judged.evidence, account.passage.items
     facts = [fact for used in value.used if (fact := _current(judged, used))]
-    places = (Mark(Span(0, len(items[fact.age].text), fact.age), remark("uses", fact)) for fact in facts)
+    uses = [_where(account, fact) for fact in facts]
+    places = (Mark(span, remark("uses", fact)) for span, fact in zip(uses, facts, strict=True))
     outcomes = decide_claim(value._replace(marks=(*value.marks, *places)), others)
     if any(macro.outside for at in (judged.item, *(fact.age for fact in facts)) for macro in items[at].macros):
         outcomes = [withheld(outcome, "it") for outcome in outcomes]
     span = outcomes[0].focus or Span(link.start, max(link.end, link.right.end))
-    return Finding(judged.item, link.start, span, tuple(outcomes), judged.derivation)
+    return Finding(judged.item, link.start, span, tuple(outcomes), judged.derivation, uses=tuple(dict.fromkeys(uses)))
+
+
+def _where(account: Account, fact: Fact) -> Span:
+    whole = Span(0, len(account.passage.items[fact.age].text), fact.age)
+    return account.stated.get((fact.age, fact.right), whole) if fact.sign == "=" else whole
 
 
 def _expectation(passage: Passage, item: int, evidence: Evidence) -> Finding:

@@ -4,25 +4,37 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from slipcheck import limits
-from slipcheck.document.passages import PlacedPassage, split_passages
+from slipcheck.document.index import Index, edit_index, index_document
+from slipcheck.document.places import PlacedPassage, placed_passages
 from slipcheck.results import Problem
 from slipcheck.settings import Options, Settings, find_settings, load_settings
 from slipcheck.sources.formats import SUFFIXES
-from slipcheck.sources.items import Document
-from slipcheck.sources.project import Files, document_of
-from slipcheck.sources.source import Source, UnreadableFileError
+from slipcheck.sources.items import Document, FileProblem
+from slipcheck.sources.project import Files, document_of, named_root
+from slipcheck.sources.source import Source, UnreadableFileError, difference
 
 SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages"})
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(NamedTuple):
     placed: PlacedPassage
     options: Options
     settings: Settings
     wanted: frozenset[Path]  # the files whose claims this passage reports
+
+
+class Volume(NamedTuple):
+    """One document of a plan."""
+
+    document: Index
+    problems: list[FileProblem]
+    options: Options
+    settings: Settings
+    wanted: frozenset[Path]
+    repeated: frozenset[Path]  # the files that it reads more than once, or for their macros alone
 
 
 @dataclass
@@ -31,6 +43,9 @@ class Plan:
     problems: dict[Path, list[Problem]] = field(default_factory=dict)
     tasks: list[Task] = field(default_factory=list)
     read: set[Path] = field(default_factory=set)  # every file that the results depend on
+
+    volumes: list[Volume] = field(default_factory=list)
+    unreadable: list[tuple[Path, Problem]] = field(default_factory=list)
 
     def report(self, path: Path, problem: Problem) -> None:
         self.sources.setdefault(path, None)
@@ -53,7 +68,8 @@ def plan_check(paths: Iterable[Path], files: Files, deep: bool = False, allow_ru
                 raise UnreadableFileError(f"it is larger than the limit of {limits.FILE_BYTES // 10**6} MB")
             source = files.load(path)
         except UnreadableFileError as error:
-            plan.report(path, Problem(1, 1, f"cannot read the file: {error}"))
+            plan.unreadable.append((path, Problem(1, 1, f"cannot read the file: {error}")))
+            plan.report(*plan.unreadable[-1])
             continue
         if source is None:
             continue
@@ -62,31 +78,48 @@ def plan_check(paths: Iterable[Path], files: Files, deep: bool = False, allow_ru
         documents.setdefault((document.root.path, found), (document, settings, set()))[2].update(reached)
     for document, settings, wanted in documents.values():
         # A file that two roots share is reported with the first.
-        _add_document(
-            plan,
-            document,
-            settings,
-            frozenset(wanted - plan.sources.keys()),
-            Options(deep, allow_run, settings.oracles),
-        )
+        own, options = frozenset(wanted - plan.sources.keys()), Options(deep, allow_run, settings.oracles)
+        index = index_document(document, settings.directives, settings.macros)
+        _add_volume(plan, Volume(index, document.problems, options, settings, own, frozenset(document.repeated)))
     return plan
 
 
-def _add_document(
-    plan: Plan, document: Document, settings: Settings, wanted: frozenset[Path], options: Options
-) -> None:
-    plan.sources.update({path: source for path, source in document.sources.items() if path in wanted})
-    plan.read.update(document.sources)
-    for source, offset, message in document.problems:
+def edit_plan(plan: Plan, before: Source, text: str) -> tuple[Plan, Source] | None:
+    """The plan after an edit of one file, and that file's new version. None if it must be made afresh."""
+    change = difference(before.text, text)
+    if len(text) > limits.FILE_BYTES or named_root(before.text) != named_root(text):
+        return None
+    source, fresh = before.edited(text, change), Plan(unreadable=plan.unreadable)
+    for path, problem in plan.unreadable:
+        fresh.report(path, problem)
+    for volume in plan.volumes:
+        index = edit_index(volume.document, source, change) if source.path in volume.document.sources else None
+        if index is None or source.path in volume.repeated:
+            return None
+        problems = [
+            FileProblem(source, offset + change.shift * (offset >= change.old_end), message)
+            if own is before
+            else FileProblem(own, offset, message)
+            for own, offset, message in volume.problems
+        ]
+        _add_volume(fresh, volume._replace(document=index, problems=problems))
+    return (fresh, source) if plan.volumes else None
+
+
+def _add_volume(plan: Plan, volume: Volume) -> None:
+    index, problems, options, settings, wanted, _ = volume
+    plan.volumes.append(volume)
+    plan.sources.update({path: source for path, source in index.sources.items() if path in wanted})
+    plan.read.update(index.sources)
+    for source, offset, message in problems:
         if source.path in wanted:
             plan.report(source.path, Problem(*source.position(offset), message))
     if settings.path:
         plan.read.add(settings.path)
         for line, message in settings.problems:
             plan.report(settings.path, Problem(line, 1, message))
-    for placed in split_passages(document, settings.directives, settings.macros):
-        own = placed.places[placed.passage.lead_in :]
-        if any(place and place.source.path in wanted and place.item.kind != "boundary" for place in own):
+    for placed, entry in zip(placed_passages(index), index.entries, strict=True):
+        if not wanted.isdisjoint(entry.block.files):
             plan.tasks.append(Task(placed, options, settings, wanted))
 
 

@@ -8,7 +8,19 @@ from slipcheck.engine import cache
 from slipcheck.engine.plan import Plan, Task
 from slipcheck.engine.workers import JobError, Pool, Worker, time_limit
 from slipcheck.findings import OWN, Finding, Findings, Label, Span
-from slipcheck.results import Check, Claim, FileReport, Fix, Position, Problem, Range, Related, Report, Verdict
+from slipcheck.results import (
+    Check,
+    Claim,
+    FileReport,
+    Fix,
+    Location,
+    Position,
+    Problem,
+    Range,
+    Related,
+    Report,
+    Verdict,
+)
 from slipcheck.settings import line_of
 from slipcheck.sources.items import Located
 from slipcheck.sources.source import read_text
@@ -74,7 +86,7 @@ def build_report(plan: Plan, results: Iterable[tuple[Task, Findings]]) -> Report
     for task, findings in results:
         counts: dict[tuple[int, int], int] = {}
         for finding in findings.claims:
-            place = task.placed.places[finding.item]
+            place = task.placed.place(finding.item)
             if place and place.source.path in task.wanted:
                 # One macro call can make several claims; a file that is included twice must not double its own.
                 count = counts[finding.item, finding.sign] = counts.get((finding.item, finding.sign), 0) + 1
@@ -98,7 +110,7 @@ def build_report(plan: Plan, results: Iterable[tuple[Task, Findings]]) -> Report
 
 def place_problems(task: Task, findings: Findings) -> Iterator[tuple[Path, Problem]]:
     for span, message in findings.problems:
-        place = task.placed.places[span.item]
+        place = task.placed.place(span.item)
         if place is None and task.settings.path:
             line = line_of(read_text(task.settings.path), task.placed.passage.items[span.item].text)
             yield task.settings.path, Problem(line, 1, message)
@@ -107,14 +119,15 @@ def place_problems(task: Task, findings: Findings) -> Iterator[tuple[Path, Probl
 
 
 def place_claim(task: Task, finding: Finding) -> Claim:
-    places, deciding = task.placed.places, finding.outcomes[0]
-    own = places[finding.item]
+    placed, deciding = task.placed, finding.outcomes[0]
+    own = placed.place(finding.item)
     assert own is not None
     related = [
         Related(place.source.path, place_span(place, span), text)
         for span, text in deciding.labels
-        if (place := own if span.item == OWN else places[span.item] if span.item < len(places) else None)
+        if (place := own if span.item == OWN else placed.place(span.item))
     ]
+    used = ((placed.place(span.item), span) for span in finding.uses)
     refuted = deciding.verdict == Verdict.REFUTED
     return Claim(
         *own.source.position(own.start + finding.sign),
@@ -133,6 +146,7 @@ def place_claim(task: Task, finding: Finding) -> Claim:
         directive=deciding.directive or None,
         confidence=deciding.confidence,
         reasons=deciding.reasons,
+        uses=tuple(Location(place.source.path, place_span(place, span)) for place, span in used if place),
     )
 
 

@@ -59,6 +59,22 @@ def head_name(node: Node) -> str:
     return ""
 
 
+def integrated(fact: Fact) -> Fact | None:
+    """If an equation gives a function's first derivative, a definition of a function that has that derivative."""
+    left = fact.left
+    if left.kind == Kind.CALL and left.text == "1":
+        function = Node(Kind.CALL, "", left.children)
+    elif left.kind == Kind.DERIVATIVE:
+        function = left.children[0]
+    else:
+        return None
+    if len(left.children) != 2 or (variable := left.children[1]).kind != Kind.SYMBOL or not head_name(function):
+        return None
+    dummy = tree.symbol(f"{variable.text}~")
+    body = tree.substitute(fact.right, {variable.text: dummy})
+    return Fact("=", function, Node(Kind.INTEGRAL, "", (body, dummy, tree.ONE, variable)))
+
+
 def is_value(definition: Fact) -> bool:
     """Whether it gives a symbol a plain number, which is more often given anew than a formula is."""
     right = definition.right

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
+from slipcheck.expr.facts import head_name
 from slipcheck.expr.symbols import Symbols
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.lower.derivatives import Variation, derivative
@@ -32,7 +33,8 @@ def find_dependence(nodes: list[Node], symbols: Symbols, arrays: frozenset[str],
     called = {part.children[0].text: part.children[1:] for part in parts if part.kind == Kind.CALL}
     found: dict[str, dict[str, str]] = {}
     for name in plain:
-        known = [part.text for part in called.get(name, ()) if part.kind == Kind.SYMBOL]
+        # In `f(x(t), t)`, the variables of `f` are `x` and `t`.
+        known = [variable for part in called.get(name, ()) if (variable := head_name(part))]
         usual = known if len(known) == len(called.get(name, ())) and known else symbols.functions.get(name, ())
         if usual and (derivatives or name in called or any(part.kind == Kind.INTEGRAL for part in parts)):
             found[name] = dict.fromkeys((variable for variable in usual if variable != name), "stated")
@@ -79,7 +81,9 @@ def find_dependence(nodes: list[Node], symbols: Symbols, arrays: frozenset[str],
         direct = [variable for variable, how in ways.items() if not _indirect(found, ways, variable, how)]
         result.depends[name] = tuple(sorted(direct)) if "stated" not in ways.values() else tuple(direct)
     partial = {v.text for part in derivatives if part.text != "total" for v in part.children[1:]}
-    result.held = frozenset(name for name in partial if set(found.get(name, {}).values()) <= {"total", "curve"})
+    listed = {name for ways in found.values() for name, how in ways.items() if how == "stated"}
+    unbound = {name for name in partial if set(found.get(name, {}).values()) <= {"total", "curve"}}
+    result.held = frozenset(unbound | partial & listed)
     return result
 
 
@@ -95,8 +99,10 @@ def _reaches(
 
 
 def _indirect(found: dict[str, dict[str, str]], variables: dict[str, str], variable: str, how: str) -> bool:
-    through = [found.get(other, {}).get(variable) for other in variables if other != variable]
-    return how != "stated" and any(way and (how == "total" or way == how) for way in through)
+    others = [other for other in variables if other != variable]
+    if how == "total":
+        return any(_reaches(found, other, {variable}) for other in others)
+    return how != "stated" and any(found.get(other, {}).get(variable) == how for other in others)
 
 
 def _settle_cycles(

@@ -7,7 +7,6 @@ from pathlib import Path
 from lsprotocol import types
 
 from slipcheck.engine.run import build_report
-from slipcheck.findings import Finding
 from slipcheck.lsp.positions import Page
 from slipcheck.lsp.projects import Project
 from slipcheck.results import Claim, Problem, Verdict
@@ -22,11 +21,7 @@ Pages = Callable[[Project, Path], Page]
 def project_diagnostics(
     project: Project, localized: Mapping[Path, Localization], pages: Pages, levels: Mapping[str, str]
 ) -> Iterator[tuple[Path, list[types.Diagnostic]]]:
-    # Only refuted claims are placed, which keeps the cost of a keystroke low in a long document.
-    shown = [
-        (task, result.findings._replace(claims=tuple(filter(is_slip, result.findings.claims))))
-        for task, result in project.units
-    ]
+    shown = [(task, result.shown) for task, result in project.units if result.shown.claims or result.shown.problems]
     for file in build_report(project.plan, shown).files:
         claims = [*file.claims, *further_claims(localized.get(file.path), file.claims)]
         found = [problem_diagnostic(problem, pages(project, file.path), levels) for problem in file.problems]
@@ -45,10 +40,6 @@ def further_claims(result: Localization | None, shown: Iterable[Claim]) -> Itera
         yield Claim(
             entry.line, column, Verdict.INCONCLUSIVE, entry.range, entry.message, rule=SUSPECTED, severity="information"
         )
-
-
-def is_slip(finding: Finding) -> bool:
-    return finding.outcomes[0].verdict == Verdict.REFUTED and not finding.repeats
 
 
 def claim_diagnostic(

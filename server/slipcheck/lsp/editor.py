@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import re
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
 from operator import attrgetter
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
 from pygls.uris import to_fs_path
 
 from slipcheck.engine.workers import Worker
@@ -39,14 +40,22 @@ class Localizing(NamedTuple):
     project: Project
 
 
+class Protocol(LanguageServerProtocol):
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> Iterator[object]:
+        """pygls keeps no copy: it would split the whole text at each edit, and miscount lines after a form feed."""
+        yield self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE], (params,), None
+
+
 class Editor(LanguageServer):
     def __init__(self) -> None:
-        # With incremental updates pygls would edit the wrong line after a form feed.
-        super().__init__("slipcheck", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
+        super().__init__("slipcheck", __version__, protocol_cls=Protocol)
         self.session = Session(self.updated, self.warn)
         self.questions = Questions(self.session.threads)
         self.preferences = Preferences()
         self.paths: dict[str, Path] = {}  # of the open files, by URI
+        self.texts: dict[str, Source] = {}  # the editor's copy of each, with the lines that it counts
+        self.breaks_at_returns = True  # whether a carriage return on its own ends one of those
         self.localizing: Localizing | None = None
         self.localized: dict[Path, Localization] = {}  # until the next edit
         self.wants_status = False
@@ -87,13 +96,17 @@ class Editor(LanguageServer):
             path = real_path("/slipcheck-unsaved") / re.sub(r"\W", "-", document.uri)[-100:] / "text.tex"
         return path if seen in (LATEX, format_of(path)) else Path(f"{path}{seen.suffixes[0]}")
 
+    @property
+    def encoding(self) -> str:
+        return types.PositionEncodingKind(self.workspace.position_encoding or "utf-16").value
+
     def page(self, project: Project, path: Path) -> Page:
-        buffer, encoding = self.session.buffers.get(path), self.workspace.position_encoding or "utf-16"
+        buffer = self.session.buffers.get(path)
         source = project.sources.get(path) or _read_quietly(path)
         return Page(
             buffer.uri if buffer else path.as_uri(),
             source,
-            types.PositionEncodingKind(encoding).value,
+            self.encoding,
             bool(buffer and buffer.text.startswith("\ufeff")),
         )
 
@@ -163,8 +176,7 @@ class Editor(LanguageServer):
 
     def _status(self, path: Path) -> dict[str, object]:
         project = self.session.project_of(path)
-        spots = project.spots(path) if project else ()
-        counts = Counter(spot.verdict for spot in spots if not spot.finding.repeats)
+        counts = project.count_verdicts(path) if project else Counter()
         return {
             "version": self.session.buffers[path].version,
             "checking": bool(project and not project.is_settled),

@@ -58,10 +58,10 @@ def _verdict(spot: Spot) -> Iterable[str]:
 
 def _labelled(spot: Spot, label: Label) -> str:
     """A hover cannot point, so it quotes what a label is about, or names its line."""
-    (start, end, item), places = label.span, spot.unit.task.placed.places
+    start, end, item = label.span
     if item in (OWN, spot.finding.item) and end - start < len(spot.place.item.text):
         return f"`{abridged(spot.place.item.text[start:end])}`: {label.text}"
-    if 0 <= item < len(places) and (place := places[item]):
+    if item != OWN and (place := spot.unit.task.placed.place(item)):
         file = "" if place.source is spot.place.source else f"{place.source.path.name}, "
         return f"{file}line {place.source.position(place.start + start)[0]}: {label.text}"
     return label.text

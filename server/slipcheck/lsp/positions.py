@@ -3,12 +3,13 @@
 pygls's own conversion is not used: it is slow, and it also breaks lines at form feeds and Unicode separators.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lsprotocol import types
 
 from slipcheck.results import Range
-from slipcheck.sources.source import Source
+from slipcheck.sources.source import Change, Source
 
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -53,3 +54,21 @@ class Page:
     def _width(self, text: str) -> int:
         codec, unit = CODECS[self.encoding]
         return len(text.encode(codec, "surrogatepass")) // unit
+
+
+def apply_changes(
+    source: Source, changes: Iterable[types.TextDocumentContentChangeEvent], encoding: str, breaks_at_returns: bool
+) -> Source:
+    for change in changes:
+        if isinstance(change, types.TextDocumentContentChangeWholeDocument):
+            source = Source(source.path, change.text)
+            continue
+        counted = (
+            source
+            if breaks_at_returns or "\r" not in source.text
+            else Source(source.path, source.text.replace("\r", " "))
+        )
+        start, end = sorted(map(Page("", counted, encoding).offset, (change.range.start, change.range.end)))
+        text = "".join((source.text[:start], change.text, source.text[end:]))
+        source = source.edited(text, Change(start, end, start + len(change.text)))
+    return source

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -109,7 +109,7 @@ class Scheduler:
             for idle in (other for other in self.lanes if other.unit is None):
                 idle.worker.stop()
                 idle.learnt.clear()
-            worker, rehearsal = Worker(), replace(unit.task, options=unit.task.options._replace(allow_run=False))
+            worker, rehearsal = Worker(), unit.task._replace(options=unit.task.options._replace(allow_run=False))
             warming = asyncio.get_running_loop().run_in_executor(
                 self.threads, _check, worker, rehearsal, frozenset[int](), unit.result.stalled, None
             )
@@ -123,7 +123,8 @@ class Scheduler:
         if lane.worker.cancelled:
             lane.learnt.clear()
         else:
-            (result.findings, result.stage, result.stalled, learnt), result.inherited = job.result(), False
+            (findings, result.stage, result.stalled, learnt), result.inherited = job.result(), False
+            result.keep(findings)
             lane.learnt |= learnt
             self.finished(unit)
         self._dispatch()

@@ -13,8 +13,10 @@ from pygls.uris import to_fs_path
 from slipcheck.engine import cache
 from slipcheck.lsp import actions, annotations, commands, hover
 from slipcheck.lsp.editor import Editor
+from slipcheck.lsp.positions import apply_changes
 from slipcheck.lsp.preferences import read_preferences
 from slipcheck.lsp.session import Buffer, real_path
+from slipcheck.sources.source import Source
 
 WATCHED = "**/{*.tex,*.ltx,*.sty,*.cls,*.def,*.csv,slipcheck.toml}"
 # How long a request waits for verdicts that are on their way. A hover waits longer only once they are all in.
@@ -56,6 +58,8 @@ def initialize(editor: Editor, params: types.InitializeParams) -> None:
     editor.session.allow_run = options.get("allowRun") is True
     experimental = params.capabilities.experimental
     editor.wants_status = isinstance(experimental, dict) and experimental.get("slipcheckStatus") is True
+    # Neovim leaves a stray carriage return in its line, although the protocol counts it as a line ending.
+    editor.breaks_at_returns = not (params.client_info and params.client_info.name == "Neovim")
     _configure(editor, options)
     folders_changed(editor, None)
 
@@ -92,6 +96,7 @@ def _configure(editor: Editor, table: dict[str, Any]) -> None:
 def opened(editor: Editor, params: types.DidOpenTextDocumentParams) -> None:
     document = params.text_document
     path = editor.paths[document.uri] = editor.path_for(document)
+    editor.texts[document.uri] = Source(path, document.text)
     editor.session.open(path, Buffer(document.uri, document.text, document.version))
 
 
@@ -99,7 +104,8 @@ def changed(editor: Editor, params: types.DidChangeTextDocumentParams) -> None:
     uri, version = params.text_document.uri, params.text_document.version
     if (path := editor.paths.get(uri)) and params.content_changes:
         commands.drop_localization(editor, path)
-        buffer = Buffer(uri, params.content_changes[-1].text, version)
+        source = apply_changes(editor.texts[uri], params.content_changes, editor.encoding, editor.breaks_at_returns)
+        editor.texts[uri], buffer = source, Buffer(uri, source.text, version)
         editor.session.edit(path, buffer, hold=editor.preferences.check_on == "save")
 
 
@@ -109,6 +115,7 @@ def saved(editor: Editor, params: types.DidSaveTextDocumentParams) -> None:
 
 def closed(editor: Editor, params: types.DidCloseTextDocumentParams) -> None:
     if path := editor.paths.pop(params.text_document.uri, None):
+        del editor.texts[params.text_document.uri]
         commands.drop_localization(editor, path)
         editor.session.close(path)
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from slipcheck.engine import cache
-from slipcheck.lsp.projects import Project, Unit, attach_results, plan_projects
+from slipcheck.lsp.projects import Project, Unit, attach_results, edit_project, plan_projects
 from slipcheck.lsp.scheduler import Scheduler
 from slipcheck.settings import FILE_NAME
+from slipcheck.sources.source import difference
 
 THREADS = 8
 
@@ -35,6 +36,7 @@ class Session:
         self.is_held = False  # there are edits, and checks wait for a save
         self.is_typing = False
         self._dirty: set[Path] = set()
+        self._is_reloading = False
         self._focus = (Path(), 0)
         self._planner: asyncio.Task[None] | None = None
 
@@ -57,7 +59,7 @@ class Session:
 
     def edit(self, path: Path, buffer: Buffer, hold: bool) -> None:
         # A file that is open under two names has no buffer once one of them is closed.
-        self._focus = (path, first_difference(self.buffers.get(path, buffer).text, buffer.text))
+        self._focus = (path, difference(self.buffers.get(path, buffer).text, buffer.text).start)
         self.buffers[path], self.is_held, self.is_typing = buffer, hold, True
         self._dirty.add(path)
         # No debounce: the edits that come while a plan or a check is under way are joined anyway.
@@ -78,6 +80,7 @@ class Session:
                         result.stage = "previewed"
         self.is_held = self.is_typing = False
         self._dirty.update(self.buffers)
+        self._is_reloading = True
         self._start_planner()
 
     def project_of(self, path: Path) -> Project | None:
@@ -108,26 +111,40 @@ class Session:
         try:
             while self._dirty:
                 dirty, self._dirty = self._dirty, set()
-                await self._replace([project for project in self.projects if not dirty.isdisjoint(project.sources)])
+                stale = [project for project in self.projects if not dirty.isdisjoint(project.sources)]
+                is_reloading, self._is_reloading = self._is_reloading, False
+                edited = None if is_reloading else self._edited(stale, dirty)
+                self._replace(stale, edited or await self._planned_afresh(stale))
         finally:
             self._planner = None
         self.updated()
 
-    async def _replace(self, stale: list[Project]) -> None:
-        kept = [project for project in self.projects if project not in stale]
+    def _edited(self, stale: list[Project], dirty: set[Path]) -> list[Project] | None:
+        fresh = []
+        for project in stale:
+            for path in dirty & project.sources.keys():
+                if path not in self.buffers or not (edited := edit_project(project, path, self.buffers[path].text)):
+                    return None
+                project = edited
+            fresh.append(project)
+        return fresh
+
+    async def _planned_afresh(self, stale: list[Project]) -> list[Project]:
         groups = [tuple(path for path in project.members if path in self.buffers) for project in stale]
         groups += [(path,) for path in self.buffers if not any(path in project.members for project in self.projects)]
         texts = {path: buffer.text for path, buffer in self.buffers.items()}
         try:
-            fresh = await asyncio.get_running_loop().run_in_executor(
+            return await asyncio.get_running_loop().run_in_executor(
                 self.threads, plan_projects, groups, texts, self.folders, self.allow_run
             )
         except Exception as error:
             # Old verdicts must not be shown for text that could not be read.
-            fresh = []
             self.failed(f"the open files could not be read: {error!r}")
+            return []
+
+    def _replace(self, stale: list[Project], fresh: list[Project]) -> None:
         attach_results(fresh, stale)
-        self.projects = fresh + kept
+        self.projects = fresh + [project for project in self.projects if project not in stale]
         for project in stale:
             project.changed.set()
         units = [unit for project in self.projects for unit in project.units if unit.result.stage != "final"]
@@ -142,11 +159,3 @@ class Session:
 
 def real_path(name: str) -> Path:
     return Path(os.path.realpath(name))
-
-
-def first_difference(before: str, after: str) -> int:
-    low, high = 0, min(len(before), len(after))
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if before[low:middle] == after[low:middle] else (low, middle - 1)
-    return low

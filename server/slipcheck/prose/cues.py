@@ -38,6 +38,8 @@ class Cue(StrEnum):
     CONDITIONAL = "conditional"  # a condition follows it, whether or not we can read that
     VARIANT = "variant"  # it is another choice or convention, so earlier equations need not fit it
     SUBJECT = "subject"  # it stands for the thing that it defines, of which the sentence goes on to speak
+    EITHER = "either"  # its sentence concludes that one of several things holds
+    AT_POINT = "at point"  # it is about the point that the text has named
     UNIT_FOLLOWS = "unit follows"  # the words after it may be a unit that rescales it
 
 
@@ -74,14 +76,11 @@ TYPED_HEADING = re.compile(
     + r"|[\r\n]\s*[\r\n]\s*(?:\\[a-z]+\s*)*(?:\\textbf\{|\{\\bf )\d+[.)]"
     + rf"|\b{GRAMMAR['next_example']}\b"
 )
-OR = re.compile(rf"[\s,~]*{GRAMMAR['or']}[\s~]*")
+OR = re.compile(rf"[\s,~]*{GRAMMAR['or']}(?![a-z])[\s~]*")
+POINT, HERE = re.compile(f"{GRAMMAR['point']} ?$"), re.compile(rf"[ .]*{GRAMMAR['here']}\b")
 TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
 CONDITIONAL_NOTE = re.compile(rf"\W*{GRAMMAR['if']}\b")
 TYPED_PART = re.compile(_LINE_START + r"\((?:[b-h]|ii+|iv)\)[ ~}]")
-EXERCISE_ENVIRONMENT, ANSWER_ENVIRONMENT, FRESH_ENVIRONMENT = (
-    re.compile(phrases("environments")[key], re.IGNORECASE) for key in ("exercise", "answer", "fresh")
-)
-LIST_ENVIRONMENT = re.compile(r"(?i)(enum|item|descr|compact|inpara|tasks|parts|subparts|choices).*")
 
 
 @cache
@@ -110,8 +109,8 @@ def plain(prose: str) -> str:
 
 
 @lru_cache(maxsize=16384)
-def find_topics(prose: str, names: frozenset[str] = frozenset(TOPICS)) -> frozenset[str]:
+def find_topics(prose: str) -> frozenset[str]:
     if len(prose) < 3:
         return frozenset()
     text = plain(prose)
-    return frozenset(name for name in names if TOPIC_PATTERNS[name].search(text))
+    return frozenset(name for name, pattern in TOPIC_PATTERNS.items() if pattern.search(text))

@@ -1,29 +1,17 @@
 """Kinds and domains that the text declares: "for integer $n$", "let $A$ be a matrix", $x \\in (0, 1)$."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from slipcheck.expr.symbols import Trait
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.languages import GRAMMAR, phrases
+from slipcheck.languages import GRAMMAR
 from slipcheck.parse.links import Formula
 from slipcheck.parse.pieces import spell
+from slipcheck.prose.declaring import find_declarations
 from slipcheck.prose.sentences import Prose
 from slipcheck.read.members import array_sizes, subjects
 
-WORDS = {words: traits.split() for traits, words in phrases("traits").items()}
-_WORD = "|".join(WORDS)
-_LIST = rf"§(?:(?:, ?|,? {GRAMMAR['and']} )§)*"
-_PHRASE = rf"(?:(?:{_WORD}|{GRAMMAR['fillers']}),? )*(?:{_WORD})(?: fields?| tensors?)?(?![a-zäöü-])"
-BEFORE = re.compile(rf"(?<![a-z-])(?P<words>{_PHRASE}) (?P<symbols>{_LIST})")
-# "For every real return $r$": any noun can stand between the kind of number and the symbol.
-_NOUN = r"(?!part|axis|line|side|root|(?:and|or|for|if|when|since|in|on|of|so) )[a-z]{3,}"
-QUALIFIED = re.compile(
-    rf"(?<![a-z-])(?P<words>real|complex|integer|positive|negative)(?:-valued)? {_NOUN} (?P<symbols>{_LIST})"
-)
-VARYING = re.compile(r"(?P<symbols>§)(?: of the [a-z]+)? (?P<words>depends on|(?:changes|varies) (?:with|in|over))")
-ANY = re.compile(rf"for (?P<words>all|every|any) (?P<symbols>{_LIST})")
-AFTER = re.compile(rf"(?P<symbols>{_LIST}),? {GRAMMAR['is']} (?P<words>{_PHRASE})")
 # Words for which `e`, `i` and `\pi` keep their mathematical meaning.
 MATHEMATICAL = re.compile(r"euler|base|imaginary|irrational|transcendental|circle|complex|factor|multipl|constant §")
 NAMING = re.compile(r"§ (?:is|be|denotes?) (?:the|an?) |(?:with|where) § the |(?:charge|eccentricity|policy|error) §")
@@ -34,16 +22,11 @@ def declared_in_prose(prose: Prose, formulas: dict[int, Formula]) -> dict[int, l
     """The traits that the words around each inline formula give to its symbols."""
     at = {prose.offsets[index]: index for index in formulas}
     declared: dict[int, list[Trait]] = {}
-    for pattern in (BEFORE, AFTER, QUALIFIED, ANY, VARYING):
-        for match in pattern.finditer(prose.text):
-            marks = [offset for offset in range(*match.span("symbols")) if offset in at]
-            shapes = [formulas[at[offset]] for offset in range(*match.span("words")) if offset in at]
-            traits = {"any"} if pattern is ANY else {"varying"} if pattern is VARYING else _traits(match["words"])
-            if traits & {"vector", "matrix"} and prose.text.startswith((" space", " element", " entr"), match.end()):
-                continue
-            for index in (at[offset] for offset in marks):
-                for node in subjects(formulas[index]) if pattern is not ANY or not formulas[index].links else ():
-                    declared.setdefault(index, []).extend(_applied(node, traits, shapes))
+    for symbols, words, traits in find_declarations(prose):
+        shapes = [formulas[at[offset]] for offset in words if offset in at]
+        for index in (at[offset] for offset in symbols if offset in at):
+            for node in subjects(formulas[index]) if "any" not in traits or not formulas[index].links else ():
+                declared.setdefault(index, []).extend(applied(node, traits, shapes))
     for match in NAMING.finditer(prose.text):
         index = at.get(match.start() + match[0].index("§"), -1)
         if index >= 0 and not MATHEMATICAL.search(prose.text, *prose.sentence(index)):
@@ -57,18 +40,7 @@ def declared_in_prose(prose: Prose, formulas: dict[int, Formula]) -> dict[int, l
     return declared
 
 
-def _traits(phrase: str) -> set[str]:
-    found: set[str] = set()
-    for word in re.finditer(rf"(?<![a-z-])(?:{_WORD})(?![a-z])", phrase):
-        found.update(next(traits for pattern, traits in WORDS.items() if re.fullmatch(pattern, word[0])))
-    if found & {"function", "matrix", "vector", "operator"}:
-        found -= {"integer", "even", "odd", "variable", "positive", "negative", "real"}
-    if "positive" in found:
-        found.discard("real")
-    return found
-
-
-def _applied(node: Node, traits: set[str], shapes: list[Formula]) -> Iterator[Trait]:
+def applied(node: Node, traits: Iterable[str], shapes: Iterable[Formula] = ()) -> Iterator[Trait]:
     name = node.children[0].text if node.kind == Kind.CALL else node.text
     shape = next((array_sizes(side.run) for formula in shapes for side in formula.loose), ())
     for trait in traits:

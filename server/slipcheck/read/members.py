@@ -1,6 +1,7 @@
 """The symbols that a formula is about, and what `x \\in S` declares of them."""
 
 import re
+from functools import lru_cache
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UnreadableError
@@ -28,6 +29,7 @@ MATRIX_GROUPS = {
 MATRIX_GROUP = re.compile(r"(GL|SL|Sp|Mat|SO|SU|M(?=_\{[^}]*\}\(\\mathbb)|O(?=\([23]\)))[_(]")
 
 
+@lru_cache(maxsize=4096)
 def read_quietly(run: Run) -> Node | None:
     try:
         return next(readings([run])).value[0] if run else None

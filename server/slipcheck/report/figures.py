@@ -53,7 +53,7 @@ def make_figures(report: Report, plan: Plan, jobs: int | None) -> Figures:
 
 def _placed(pool: Pool, task: Task, job: str, *arguments: object) -> dict[Place, Any]:
     found = pool.run(job, task.placed.passage, *arguments, deep=task.options.deep)
-    places = {key: task.placed.places[key[0]] for key in found}
+    places = {key: task.placed.place(key[0]) for key in found}
     return {
         (place.source.path, *place.source.position(place.start + key[1])): found[key]
         for key, place in places.items()

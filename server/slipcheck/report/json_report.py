@@ -21,7 +21,11 @@ def render_json(report: Report) -> str:
 
 
 def report_data(report: Report) -> dict[str, Any]:
-    names = {path: shown_path(path) for path in {r.path for f in report.files for c in f.claims for r in c.related}}
+    claims = [claim for file in report.files for claim in file.claims]
+    paths = {own.path for claim in claims for own in claim.related} | {
+        own.path for claim in claims for own in claim.uses
+    }
+    names = {path: shown_path(path) for path in paths}
     files = [
         {
             "path": shown_path(file.path),
@@ -59,4 +63,5 @@ def _claim(claim: Claim, names: dict[Path, str]) -> dict[str, Any]:
         "directive": claim.directive,
         "confidence": claim.confidence,
         "reasons": claim.reasons,
+        "uses": [{"path": names[own.path], "range": _range(own.range)} for own in claim.uses],
     }

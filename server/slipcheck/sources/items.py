@@ -15,6 +15,13 @@ class ItemKind(StrEnum):
     UNFINISHED = "unfinished"
     DIRECTIVE = "directive"
     BOUNDARY = "boundary"
+    # The scanner's own: it stands on each side of a command that changes how the text after it is read.
+    SEAM = "seam"
+
+
+FORMULAS = frozenset({ItemKind.INLINE, ItemKind.DISPLAY, ItemKind.UNFINISHED})
+# The text of a seam. A loose one stands where the scanner looked for an end, and found none in the file.
+PAUSE, RESUME, LOOSE = "pause", "resume", "loose"
 
 
 class Item(NamedTuple):
@@ -31,13 +38,14 @@ class Item(NamedTuple):
 
     @property
     def is_formula(self) -> bool:
-        return self.kind not in (ItemKind.DIRECTIVE, ItemKind.BOUNDARY)
+        return self.kind in FORMULAS
 
 
 class Located(NamedTuple):
     item: Item
     source: Source
     start: int
+    defined: int = 0  # how many of the document's definitions come before it
 
 
 class FileProblem(NamedTuple):
@@ -55,6 +63,8 @@ class Document:
     problems: list[FileProblem] = field(default_factory=list)
     sources: dict[Path, Source] = field(default_factory=dict)
     includes: dict[Path, set[Path]] = field(default_factory=dict)
+    repeated: set[Path] = field(default_factory=set)  # read more than once, or for their macros alone
+    definitions: list[Macro] = field(default_factory=list)
 
     def reached_from(self, path: Path) -> set[Path]:
         """A file and everything that it includes, at any depth."""

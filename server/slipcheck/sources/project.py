@@ -84,11 +84,15 @@ def _candidate_roots(source: Source, files: Files, configured: Path | None) -> I
             break
 
 
+def named_root(text: str) -> str:
+    magic = MAGIC_ROOT.search(text, 0, 2000)
+    return magic[1] if magic else ""
+
+
 def _named_parent(source: Source, files: Files) -> Source | None:
     """The file that a magic comment or the subfiles class names."""
-    magic = MAGIC_ROOT.search(source.text, 0, 2000)
     declared = _document_class(source)
-    name = magic[1] if magic else declared[1] if declared and declared[2] == "subfiles" else None
+    name = named_root(source.text) or (declared[1] if declared and declared[2] == "subfiles" else None)
     if not name:
         return None
     path = source.path.parent / name.strip()

@@ -4,12 +4,15 @@ import codecs
 import re
 import stat
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from slipcheck import limits
 
+STRIDE = 2**14
 LINE_END = re.compile(r"\r\n?|\n")
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
 BYTE_ORDER_MARKS = (
@@ -21,6 +24,37 @@ BYTE_ORDER_MARKS = (
 )
 DECLARED_ENCODING = re.compile(rb"\\usepackage\[([\w-]+)\]\{inputenc\}|!TeX +encoding *= *([\w-]+)", re.IGNORECASE)
 INPUTENC_NAMES = {"applemac": "mac-roman", "ansinew": "cp1252", "latin1": "cp1252"}
+
+
+class Change(NamedTuple):
+    """The one stretch in which two versions of a text differ."""
+
+    start: int
+    old_end: int
+    new_end: int
+
+    @property
+    def shift(self) -> int:
+        return self.new_end - self.old_end
+
+
+def difference(before: str, after: str) -> Change:
+    shortest = min(len(before), len(after))
+    start = _longest(lambda low, high: after.startswith(before[low:high], low), shortest)
+    old, new = len(before), len(after)
+    kept = _longest(lambda low, high: after.startswith(before[old - high : old - low], new - high), shortest - start)
+    return Change(start, old - kept, new - kept)
+
+
+def _longest(agrees: Callable[[int, int], bool], most: int) -> int:
+    """Comparing stretches is far quicker than comparing characters."""
+    length, stride = 0, STRIDE
+    while stride:
+        if length + stride <= most and agrees(length, length + stride):
+            length += stride
+        else:
+            stride //= 2
+    return length
 
 
 class UnreadableFileError(Exception):
@@ -35,6 +69,16 @@ class Source:
     @cached_property
     def line_starts(self) -> list[int]:
         return [0, *(match.end() for match in LINE_END.finditer(self.text))]
+
+    def edited(self, text: str, change: Change) -> "Source":
+        """The next version. Its lines are found only where it has changed."""
+        starts, source, shift = self.line_starts, Source(self.path, text), change.shift
+        # One line more on each side, since an edit can join or part the two characters of a line ending.
+        first, last = max(bisect_right(starts, change.start) - 2, 0), bisect_right(starts, change.old_end) + 1
+        end = starts[last] + shift if last < len(starts) else len(text)
+        fresh = [match.end() for match in LINE_END.finditer(text, starts[first], end)]
+        vars(source)["line_starts"] = starts[: first + 1] + fresh + [start + shift for start in starts[last + 1 :]]
+        return source
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column of an offset, from 1, in code points."""

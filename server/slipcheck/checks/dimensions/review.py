@@ -59,14 +59,14 @@ def review(account: Account) -> Review:
 
 def audit_passage(account: Account, end: int) -> Audit:
     """Walk through the items before `end`."""
-    audit = Audit(account, DimensionScope(account.passage.topics))
+    audit = Audit(account, DimensionScope(account.passage.outline.topics))
     descriptions = _descriptions(account)
     directives = {index: (name, rest) for index, name, rest in account.directives if name in ("dim", "units")}
     claims: dict[int, list[int]] = {}
     for position, judged in enumerate(account.judged):
         claims.setdefault(judged.item, []).append(position)
     resets = set(account.resets)
-    for index in range(account.passage.cited, end):
+    for index in range(account.passage.distant, end):
         if index in resets:
             audit.scope.reset()
         _read_words(audit, index)
@@ -88,7 +88,7 @@ def _descriptions(account: Account) -> dict[int, list[Description]]:
     found: dict[int, list[Description]] = {}
     for description in describe_symbols(items, prose, account.formulas):
         first, start = description.item, prose.sentence(description.item)[0]
-        while first > account.passage.cited and prose.offsets[first - 1] >= start:
+        while first > account.passage.distant and prose.offsets[first - 1] >= start:
             first -= 1
         follows_display = first > 0 and items[first - 1].kind == ItemKind.DISPLAY
         if follows_display and re.match(r"\W*(?:here|where)\b", prose.text[start : start + 12]):
@@ -157,6 +157,9 @@ def _claim(audit: Audit, position: int, judged: Judged) -> Evidence | None:
     inference = _inference(scope, sides)
     mismatch = _mismatch(inference, sides)
     if mismatch is None:
+        # What its right side implies may rule out its left, as in `q \ln q = x`. Then a unit is hidden somewhere.
+        if _mismatch(inference, sides[:1]):
+            return None
         _learn(audit, judged, sides, inference)
         dimension = inference.solver.resolve(inference.of(sides[0]))
         checked = inference.complete and not dimension.unknowns and (dimension.sources or Kind.UNIT in sides[0].kinds)

@@ -11,7 +11,7 @@ from slipcheck.document.step import Step
 from slipcheck.evidence import Reason, Remark, remark
 from slipcheck.expr import tree
 from slipcheck.expr.errors import OUT_OF_WORK, UndecidedError, UndefinedError
-from slipcheck.expr.facts import Fact, Facts, is_value
+from slipcheck.expr.facts import Fact, Facts, integrated, is_value
 from slipcheck.expr.tree import Kind
 from slipcheck.lower.lowering import Options
 from slipcheck.numeric.compare import free_names, is_stated, observe
@@ -31,7 +31,8 @@ def other_explanation(case: Case, repair: Repair | None, failed: list[Trial]) ->
     everywhere = attempt(trial.reading, trial.facts, budget, trial.options, thorough=True)
     if not everywhere.differs and not (everywhere.comparison and partial_failure_counts(case, repair)):
         return everywhere.obstacle or remark("some-values")
-    if not case.reworked and any(other.comparison and not other.differs and other.facts.equations for other in failed):
+    is_partial = any(other.comparison and not other.differs and other.facts.equations for other in failed)
+    if is_partial and not case.misses_roots:
         return remark("some-solutions")
     unstated = not all(is_stated(case.problem, name) for name in visible(free_names(case.problem)))
     if unstated and everywhere.differs and not step.must_hold and (domain := _other_domain(case, budget)):
@@ -79,6 +80,10 @@ def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tup
 def _with_flagged(step: Step, fact: Fact) -> Iterator[Facts]:
     """A wrong line alone, with one other equation, or in place of the definitions that it contradicts."""
     yield imposing(step.facts, fact)
+    if function := integrated(fact):
+        # A wrong derivative is carried into its values, and into the next derivative.
+        others = (own for own in step.facts.definitions if own.name != function.name)
+        yield replace(step.facts, definitions=(*others, function), equations=())
     for other in dict.fromkeys((*step.cited, *step.facts.equations[:1])):
         yield imposing(step.facts, fact, other)
     if step.facts.definitions and not fact.name:

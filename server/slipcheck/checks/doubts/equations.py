@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
+from itertools import islice
 
 from slipcheck.checks.doubts.notations import NOTATIONS
 from slipcheck.checks.doubts.omissions import only_omits
 from slipcheck.checks.repair.search import Repair
 from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role, concludes_a_solution, names_in_passing
-from slipcheck.checks.trials import Trial
+from slipcheck.checks.trials import Trial, as_roots
 from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Remark, remark
 from slipcheck.expr import tree
@@ -50,6 +51,11 @@ class Case:
     def problem(self) -> Problem:
         assert self.trial.problem is not None
         return self.trial.problem
+
+    @property
+    def misses_roots(self) -> bool:
+        """Whether it is wrong although it holds for some solutions, as a list with one true root does."""
+        return self.reworked or any(trial.differs for trial in islice(as_roots(self.step, self.step.budget()), 1))
 
     @property
     def is_closed(self) -> bool:
@@ -111,6 +117,8 @@ def doubts_about_sides(case: Case) -> list[Remark]:
         "number-base": "number base" in step.facts.topics and whole_numbers,
         "loose-equality": "loose equality" in step.facts.topics,
         "stale-fact": any(not fact.firm for fact in used if fact not in step.facts.conditions),
+        "stale-value": any(not fact.firm and fact.sign == "=" and not fact.right.free for fact in used),
+        "distant-fact": any(not fact.firm and fact.name in step.distant for fact in used),
         "variant": Cue.VARIANT in step.cues and not step.is_later and any(fact.sign == "=" for fact in used),
         "literal": all(map(_is_literal, case.sides)),
         "omission": case.role in (Role.REWRITING, Role.STATEMENT) and only_omits(case.sides),
@@ -361,7 +369,10 @@ def _flips(repair: Repair) -> bool:
 
 
 def _is_stray(case: Case) -> bool:
-    """The antiderivative of an explicit function can only be in its own variable."""
+    """An antiderivative, or the formula for a function, can only be in its own variable."""
+    left, right = case.sides
+    if left.kind == Kind.CALL and head_name(left):
+        return len(case.new) == 1 and right.free.isdisjoint(part.text for part in left.children[1:])
     return case.role == Role.COMPUTATION and case.sides[0].kind == Kind.INTEGRAL and not case.trial.used
 
 
@@ -385,7 +396,7 @@ def partial_failure_counts(case: Case, repair: Repair | None) -> bool:
     # With whole numbers a wrong formula is often right by accident, as n^2 = n is at 1.
     whole = any(case.problem.model.domain(name).integer for name in names) and not case.problem.unknown
     accidental = whole and repair is not None and is_numerical(repair) and not _has_kinks(case)
-    return case.step.must_hold or case.reworked or (stated and case.role == Role.IDENTITY) or accidental
+    return case.step.must_hold or case.misses_roots or (stated and case.role == Role.IDENTITY) or accidental
 
 
 def _has_kinks(case: Case) -> bool:

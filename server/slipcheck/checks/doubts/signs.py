@@ -6,10 +6,12 @@ from slipcheck.checks.doubts.equations import Case, is_alike, is_near_miss, is_n
 from slipcheck.checks.doubts.omissions import flattened
 from slipcheck.checks.repair.search import Repairs
 from slipcheck.checks.roles import OPERATORS, UNKNOWNS, names_in_passing
+from slipcheck.checks.trials import attempt
 from slipcheck.evidence import Remark, observed
 from slipcheck.expr import tree
 from slipcheck.expr.facts import head_name
 from slipcheck.expr.tree import Kind, Node
+from slipcheck.lower.lowering import Options
 from slipcheck.prose.cues import Cue
 
 LONG, SHORT, MOSTLY = 24, 8, 0.7
@@ -88,3 +90,13 @@ def distributes_wrongly(case: Case) -> bool:
         return flattened(right) == flattened(inner.rebuilt(tuple(map(applied_to, inner.children))))
     is_multiple = inner.kind == Kind.MULTIPLY and len(inner.children) == 2 and inner.children[0].kind == Kind.NUMBER
     return is_multiple and right == inner.rebuilt((inner.children[0], applied_to(inner.children[1])))
+
+
+def commutes_wrongly(case: Case) -> bool:
+    """Whether it is a rule for numbers, applied to symbols of which the text says that they do not commute."""
+    step, trial = case.step, case.trial
+    is_supposed = not step.cues.isdisjoint((Cue.CONDITIONAL, Cue.PASSING, Cue.MENTIONED, Cue.GUESS))
+    if "noncommuting" not in step.facts.topics or trial.used or is_supposed or is_alike(*case.sides):
+        return False
+    is_declared = len(step.facts.symbols.named("matrix", "operator") & case.sides[0].free) > 1
+    return is_declared and attempt(trial.reading, trial.facts, step.budget(), Options(commuting=True)).agrees

@@ -4,7 +4,16 @@ from dataclasses import replace
 
 from slipcheck.checks import witness
 from slipcheck.checks.repair.search import vanishes
-from slipcheck.checks.trials import Trial, attempt, branches, imposing, may_not_commute, might_be_array, search
+from slipcheck.checks.trials import (
+    Trial,
+    as_roots,
+    attempt,
+    branches,
+    imposing,
+    may_not_commute,
+    might_be_array,
+    search,
+)
 from slipcheck.checks.values import rounding
 from slipcheck.checks.values.failure import examine_failure
 from slipcheck.checks.values.undecided import settle_undecided
@@ -18,6 +27,7 @@ from slipcheck.expr.tree import Kind
 from slipcheck.lower.domains import symbols_of
 from slipcheck.numeric.endpoints import failing_end, lone_pole
 from slipcheck.numeric.evaluate import Budget
+from slipcheck.numeric.problem import Problem
 from slipcheck.prose.cues import Cue
 from slipcheck.theory import theories
 
@@ -36,7 +46,13 @@ def check(step: Step) -> Evidence | None:
         return imposed("defines", head_name(left)) if defines else imposed("repeats")
     budget = step.budget()
     agreeing, failed = search(step, budget)
-    return _agreement(step, agreeing, budget) if agreeing else _judge_failure(step, failed, budget)
+    if agreeing:
+        return _agreement(step, agreeing, budget)
+    # In a list of roots, the one that is no root is at fault.
+    roots = list(as_roots(step, budget))
+    if roots and roots[0].agrees and any(other.differs for other in roots):
+        return holding(remark("root"), used=tuple(filter(None, [step.previous])), grounds=roots[0].grounds)
+    return _judge_failure(step, failed, budget)
 
 
 def _is_fresh_definition(step: Step) -> bool:
@@ -82,7 +98,7 @@ def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence
         return untested(remark("other-algebra"))
     if doubt := next(filter(None, (theory.doubt_agreement(sides) for theory in theories())), None):
         return untested(doubt)
-    if _has_blocks(sides):
+    if trial.problem and _has_unmodelled_blocks(sides, trial.problem):
         return untested(remark("may-not-commute"))
     if trial.agrees and may_not_commute(step, sides):
         careful = attempt(trial.reading, facts, budget, replace(trial.options, cautious=True))
@@ -107,9 +123,11 @@ def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence
     return None
 
 
-def _has_blocks(sides: Sides) -> bool:
+def _has_unmodelled_blocks(sides: Sides, problem: Problem) -> bool:
     """Whether entries of a printed matrix have determinants or traces of their own, and so are matrices too."""
     entries = {name for array in tree.find(Kind.MATRIX, *sides) for name in array.free if might_be_array(name)}
+    if all(problem.model.domain(name).shape for name in entries):
+        return False
     operands = (call.children[0] for call in tree.find(Kind.FUNCTION, *sides) if call.text in ("det", "trace"))
     return any(Kind.MATRIX not in own.kinds and len(own.free & entries) > 1 for own in operands)
 

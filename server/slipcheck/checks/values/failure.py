@@ -16,7 +16,7 @@ from slipcheck.checks.doubts.equations import (
     is_within_reach,
     may_be_near_miss,
 )
-from slipcheck.checks.doubts.signs import distributes_wrongly, signs_of_repair, signs_of_sides
+from slipcheck.checks.doubts.signs import commutes_wrongly, distributes_wrongly, signs_of_repair, signs_of_sides
 from slipcheck.checks.repair.changed_side import find_rework
 from slipcheck.checks.repair.search import (
     Repair,
@@ -70,6 +70,8 @@ def examine_failure(step: Step, failed: list[Trial], misses: Misses, budget: Bud
 def _case_by_role(step: Step, failed: list[Trial], misses: Misses) -> Case | Evidence:
     """The trial that the equation's role calls for; or, if it claims nothing that was tested, why not."""
     role = role_of(step, failed[0])
+    if role in (Role.PREMISE, Role.STATEMENT) and commutes_wrongly(Case(step, role, failed[0])):
+        role = Role.REWRITING
     if role == Role.PREMISE:
         return imposed("premise")
     trial = failed[0] if role != Role.CONSEQUENCE else _premised(step, failed)
@@ -125,7 +127,7 @@ def _repaired(case: Case, failed: list[Trial], budget: Budget) -> tuple[Case, Re
 
 def _evidence(case: Case, repairs: Repairs, failed: list[Trial], misses: Misses) -> Evidence:
     step, trial, follows = case.step, case.trial, case.role == Role.CONSEQUENCE
-    distributes = distributes_wrongly(case)
+    distributes = distributes_wrongly(case) or commutes_wrongly(case)
     unexplained = None if repairs.accepted or distributes else doubt_without_repair(case)
     roundings = [found for _, own in misses if own and (found := rounding.rounding_doubt(own))]
     doubts = [*roundings, *_doubts_in_text(case), *doubts_about_sides(case)]

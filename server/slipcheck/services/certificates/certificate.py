@@ -75,7 +75,7 @@ def _records(results: Iterable[tuple[Task, Certified]], folder: Path | None) -> 
     for task, (findings, claims) in results:
         counts: dict[tuple[int, int], int] = {}
         for finding, claim in zip(findings.claims, claims, strict=True):
-            place = task.placed.places[finding.item]
+            place = task.placed.place(finding.item)
             if place and place.source.path in task.wanted:
                 # As in the report, a macro call may make several claims, and a file included twice counts once.
                 count = counts[finding.item, finding.sign] = counts.get((finding.item, finding.sign), 0) + 1

@@ -168,8 +168,8 @@ def _name_steps(entries: tuple[Entry, ...]) -> str:
 def _select(task: Task, path: Path, first_line: int, last_line: int) -> Selection | None:
     extents = {
         index: (place.source.position(place.start)[0], place.source.position(place.start + len(place.item.text) - 1)[0])
-        for index, place in enumerate(task.placed.places)
-        if index >= task.placed.passage.lead_in and place and place.source.path == path and place.item.is_formula
+        for index, place in task.placed.own_places()
+        if place.source.path == path and place.item.is_formula
     }
     reaching = [index for index, (_, end) in extents.items() if end >= first_line]
     begun = [index for index, (start, _) in extents.items() if start <= last_line]
@@ -191,7 +191,7 @@ def _consult(inquiry: Inquiry, program: Program) -> dict[int, Opinion]:
 
 
 def _range(task: Task, span: Span) -> Range:
-    place = task.placed.places[span.item]
+    place = task.placed.place(span.item)
     assert place is not None
     return place_span(place, span)
 

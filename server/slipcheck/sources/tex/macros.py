@@ -33,6 +33,7 @@ COMMENT = re.compile(r"(?<!\\)%[^\r\n]*")
 NESTED = re.compile(r"\\.|%[^\r\n]*|[{}\]]", re.DOTALL)
 XPARSE = re.compile(r"[\s+!]*(?:([mosg])|([OG])\{([^{}]*)\}|t(.)|([rd])(..)|[RD](..)\{([^{}]*)\})\s*")
 UNKNOWN_BODY = r"\unknown@"
+THEOREM = r"\theorem@"  # how the body of a theorem-like environment starts; its title follows
 PRIMITIVE = r"\primitive@"
 
 
@@ -59,7 +60,9 @@ def skip_blanks(text: str, at: int) -> int:
 def read_definition(command: str, text: str, at: int, known: Macros) -> Definition | None:
     """Read the definition that `command` starts; `at` is just after that command."""
     starless = at + text.startswith("*", at)
-    named = _read_argument(text, starless)
+    # The newer packages take their options before the name.
+    options = read_group(text, starless, "[]") if "theorem" in command else None
+    named = _read_argument(text, options[1] if options else starless)
     if named is None:
         return None
     name, at = named[0].strip(), named[1]
@@ -164,6 +167,12 @@ def _listing(name: str, text: str, at: int, known: Macros) -> Definition | None:
     return Definition((Macro(rf"\begin{{{name}}}", (), r"\begin{verbatim}"),), at)
 
 
+def _theorem(name: str, text: str, at: int, known: Macros) -> Definition | None:
+    counter = read_group(text, at, "[]")
+    title = read_group(text, counter[1] if counter else at) or (name, at)
+    return Definition((Macro(rf"\begin{{{name}}}", (), f"{THEOREM} {title[0]}"),), title[1])
+
+
 def _operator(name: str, text: str, at: int, known: Macros) -> Definition | None:
     body = _read_argument(text, at)
     return body and Definition((Macro(name, (), rf"\operatorname{{{body[0]}}}"),), body[1])
@@ -184,6 +193,8 @@ DEFINERS: dict[str, Callable[[str, str, int, Macros], Definition | None]] = {
     **{rf"\{verb}DocumentCommand": _document_command for verb in ("New", "Renew", "Provide", "Declare")},
     **dict.fromkeys((r"\def", r"\gdef", r"\edef", r"\xdef"), _def),
     **dict.fromkeys((r"\lstnewenvironment", r"\DefineVerbatimEnvironment", r"\newtcblisting"), _listing),
+    **dict.fromkeys((r"\newtheorem", r"\newmdtheoremenv", r"\newtcbtheorem", r"\spnewtheorem"), _theorem),
+    r"\declaretheorem": _theorem,
     r"\let": _let,
     r"\DeclareMathOperator": _operator,
     r"\DeclarePairedDelimiter": _paired_delimiter,

@@ -1,12 +1,12 @@
 """One pass over a LaTeX document, following its includes and reading definitions in document order."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from slipcheck import limits
-from slipcheck.sources.items import Document, FileProblem, Item, ItemKind, Located
+from slipcheck.sources.items import LOOSE, PAUSE, RESUME, Document, FileProblem, Item, ItemKind, Located
 from slipcheck.sources.source import Source, UnreadableFileError
 from slipcheck.sources.tex.extent import call_end, find_end, math_role, used_macros
 from slipcheck.sources.tex.macros import COMMAND, DEFINERS, Macro, Macros, read_definition, read_group
@@ -16,6 +16,8 @@ MARK = re.compile(r"%[^\r\n]*|\\(?:begin|end)\s*\{[^{}]*\}|\\[a-zA-Z]+|\\.|\$\$?
 DIRECTIVE = re.compile(r"%+[ \t]*slipcheck[ \t]*:[ \t]*([^\r\n]*)", re.IGNORECASE)
 COMMENT = re.compile(r"\\.|%[^\r\n]*", re.DOTALL)
 CONDITIONAL = re.compile(r"%[^\r\n]*|\\(?:if(?!f\b|thenelse)[a-zA-Z@]*|else\b|fi\b)|\\.")
+NEXT_GROUP = re.compile(r"\s*\[|[^{\r\n]{0,200}\s*\{")
+TITLE = re.compile(r"\*?\s*(?:\[[^\]]*\]\s*)?\{")
 BARE_FILE_NAME = re.compile(r"[ \t]+([\w./-]+)")
 UNREAD_ENVIRONMENTS = re.compile(
     r"[BL]?[Vv]erbatim\w*\*?|lstlisting|minted|comment|alltt|filecontents\*?|(tikz|pgf|ps)?picture|circuitikz|tikzcd"
@@ -57,18 +59,27 @@ class Scan:
     prose: list[str] = field(default_factory=list)
     libraries: set[Path] = field(default_factory=set)
     in_preamble: bool = False
+    has_text: bool = False
     visits: int = 0
-
-    @property
-    def has_text(self) -> bool:
-        return bool(self.document.items)
 
     def emit(self, visit: Visit, kind: ItemKind, text: str, start: int) -> None:
         if visit.macros_only:
             return
-        macros = used_macros(text, self.macros) if kind != ItemKind.BOUNDARY and "\\" in text else ()
-        self.document.items.append(Located(Item(kind, text, "".join(self.prose), macros), visit.source, start))
+        if kind == ItemKind.BOUNDARY:
+            # What the author's own environment is for shows in its definition.
+            own = self.macros.get(rf"\begin{{{text.partition(' ')[2]}}}")
+            macros: tuple[Macro, ...] = (own._replace(outside=False),) if own else ()
+        else:
+            macros = used_macros(text, self.macros) if "\\" in text else ()
+        item = Item(kind, text, "".join(self.prose), macros)
+        self.document.items.append(Located(item, visit.source, start, len(self.document.definitions)))
+        self.has_text |= kind != ItemKind.SEAM
         self.prose.clear()
+
+    def define(self, macros: Iterable[Macro]) -> None:
+        for macro in macros:
+            self.macros[macro.name] = macro
+            self.document.definitions.append(macro)
 
     def report(self, visit: Visit, offset: int, message: str) -> None:
         if not visit.macros_only:
@@ -76,23 +87,67 @@ class Scan:
 
 
 def scan_latex(root: Source, load: Loader, project: Path, macros: Macros) -> Document:
-    scan = Scan(Document(root), load, project, dict(macros))
+    scan = Scan(Document(root), load, project, {})
+    scan.define(macros.values())
     visit = Visit(root, root.path.parent, macros_only=root.path.suffix.lower() in (".sty", ".cls"))
     _scan_file(scan, visit)
     scan.emit(visit, ItemKind.BOUNDARY, "end", len(root.text))
     return scan.document
 
 
+def rescan(first: Located, stops: Container[int], definitions: list[Macro]) -> tuple[list[Located], int, str] | None:
+    """Scan an edited file from one item to the first stop that is met: the items, that stop, and the prose before it.
+
+    None if a command on the way changes how the rest is read.
+    """
+    source, known = first.source, definitions[: first.defined]
+    document = Document(source, definitions=known)
+    scan = Scan(document, lambda path: None, source.path, {macro.name: macro for macro in known}, [first.item.prose])
+    visit, text, at = Visit(source, source.path), source.text, first.start
+    if first.item.kind == ItemKind.SEAM:
+        scan.emit(visit, ItemKind.SEAM, first.item.text, at)
+    while True:
+        match = MARK.search(text, at)
+        start = match.start() if match else len(text)
+        scan.prose.append(text[at:start])
+        if start in stops:
+            return document.items, start, "".join(scan.prose)
+        if match is None or _changes_state(match[0]):
+            return None
+        at = _handle(scan, visit, match)
+
+
 def _scan_file(scan: Scan, visit: Visit) -> None:
     text, at = visit.source.text, 0
+    if visit.macros_only or visit.source.path in scan.document.sources:
+        scan.document.repeated.add(visit.source.path)
     if not visit.outside:
         scan.document.sources[visit.source.path] = visit.source
+    scan.emit(visit, ItemKind.SEAM, RESUME, 0)
     while match := MARK.search(text, at):
         if not visit.macros_only:
             scan.prose.append(text[at : match.start()])
-        at = _handle(scan, visit, match)
+        if _changes_state(match[0]):
+            scan.emit(visit, ItemKind.SEAM, PAUSE, match.start())
+            at = _handle(scan, visit, match)
+            _note_open_group(scan, visit, at)
+            scan.emit(visit, ItemKind.SEAM, RESUME, at)
+        else:
+            at = _handle(scan, visit, match)
     if not visit.macros_only:
         scan.prose.append(text[at:])
+    scan.emit(visit, ItemKind.SEAM, PAUSE, len(text))
+
+
+def _changes_state(mark: str) -> bool:
+    return mark in STATE_HANDLERS or (mark[-1] == "}" and _environment_name(mark) == "document")
+
+
+def _note_open_group(scan: Scan, visit: Visit, at: int) -> None:
+    """An argument that is not closed may be closed by an edit anywhere after it."""
+    if not visit.macros_only and (opening := NEXT_GROUP.match(visit.source.text, at)):
+        if not read_group(visit.source.text, opening.end() - 1, "{}" if opening[0][-1] == "{" else "[]"):
+            scan.emit(visit, ItemKind.SEAM, LOOSE, at)
 
 
 def _handle(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
@@ -101,7 +156,7 @@ def _handle(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     if mark[0] == "%":
         _directive(scan, visit, match)
         # A comment takes its line ending with it, so a commented line is no paragraph break.
-        return end + (2 if text.startswith("\r\n", end) else 1)
+        return min(end + (2 if text.startswith("\r\n", end) else 1), len(text))
     if handler := HANDLERS.get(mark):
         return handler(scan, visit, match)
     if visit.macros_only:
@@ -112,7 +167,9 @@ def _handle(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     if mark[-1] == "}" and len(mark) > 2:
         return _environment(scan, visit, match)
     if mark in HEADINGS:
-        scan.emit(visit, ItemKind.BOUNDARY, HEADINGS[mark], match.start())
+        # In an exam, a part has no title.
+        is_item = mark == r"\part" and not TITLE.match(text, end)
+        scan.emit(visit, ItemKind.BOUNDARY, "item" if is_item else HEADINGS[mark], match.start())
     else:
         scan.prose.append(mark)
     return end
@@ -129,6 +186,8 @@ def _formula(scan: Scan, visit: Visit, match: re.Match[str], role: str) -> int:
     if text.find("%", start, end) >= 0:
         for comment in COMMENT.finditer(text, start, end):
             _directive(scan, visit, comment)
+    if role == "wraps":
+        _note_open_group(scan, visit, end)
     return end
 
 
@@ -138,13 +197,17 @@ def _directive(scan: Scan, visit: Visit, comment: re.Match[str]) -> None:
         scan.emit(visit, ItemKind.DIRECTIVE, words, comment.start() + found.start(1))
 
 
+def _environment_name(mark: str) -> str:
+    return mark.partition("{")[2][:-1].strip()
+
+
 def _environment(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
-    text, name = visit.source.text, match[0][match[0].index("{") + 1 : -1].strip()
+    text, name = visit.source.text, _environment_name(match[0])
     begins = match[0].startswith(r"\begin")
     own = scan.macros.get(rf"\begin{{{name}}}")
     if begins and (UNREAD_ENVIRONMENTS.fullmatch(name) or (own and VERBATIM_INSIDE.search(own.body))):
         end = text.find(rf"\end{{{name}}}", match.end())
-        return match.end() if end < 0 else end
+        return _unclosed(scan, visit, match.end()) if end < 0 else end
     if name == "document":
         scan.in_preamble = False
         if not begins:
@@ -155,12 +218,16 @@ def _environment(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     return match.end()
 
 
+def _unclosed(scan: Scan, visit: Visit, at: int) -> int:
+    scan.emit(visit, ItemKind.SEAM, LOOSE, at)
+    return at
+
+
 def _define(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     definition = read_definition(match[0], visit.source.text, match.end(), scan.macros)
     if definition is None:
         return match.end()
-    for macro in definition.macros:
-        scan.macros[macro.name] = macro._replace(outside=True) if visit.outside else macro
+    scan.define(macro._replace(outside=True) if visit.outside else macro for macro in definition.macros)
     return definition.end
 
 
@@ -170,7 +237,7 @@ def _skip_false(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
         if depth == 0 and mark[0] in (r"\fi", r"\else"):
             return mark.end()
         depth += mark[0].startswith(r"\if") - (mark[0] == r"\fi")
-    return match.end()
+    return _unclosed(scan, visit, match.end())
 
 
 def _skip_verbatim(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
@@ -182,7 +249,7 @@ def _skip_verbatim(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
         at = language[1]
     delimiter = text[at : at + 1]
     end = text.find("}" if delimiter == "{" else delimiter, at + 1, at + 1000)
-    return at if end < 0 else end + 1
+    return _unclosed(scan, visit, at) if end < 0 else end + 1
 
 
 def _end_input(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
@@ -222,7 +289,7 @@ def _library(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
         return at
     scan.in_preamble |= match[0] == r"\documentclass"
     for name in _file_name(COMMENT.sub(lambda m: "" if m[0][0] == "%" else m[0], names[0]), scan.macros).split(","):
-        scan.macros.update(package_macros(name.strip()))
+        scan.define(package_macros(name.strip()).values())
         folders = (visit.base, visit.source.path.parent)
         candidates = [folder / (name.strip() + LIBRARIES[match[0]]) for folder in folders]
         if scan.libraries.isdisjoint(candidates):
@@ -267,11 +334,15 @@ def _file_name(text: str, macros: Macros) -> str:
     return text.replace("{}", "").strip().strip('"')
 
 
-HANDLERS: dict[str, Callable[[Scan, Visit, re.Match[str]], int]] = {
+Handler = Callable[[Scan, Visit, re.Match[str]], int]
+STATE_HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(DEFINERS, _define),
     **dict.fromkeys(INPUTS + IMPORTS, _input),
     **dict.fromkeys(LIBRARIES, _library),
+    r"\endinput": _end_input,
+}
+HANDLERS: dict[str, Handler] = {
+    **STATE_HANDLERS,
     **dict.fromkeys((r"\verb", r"\lstinline", r"\mintinline", r"\url", r"\href", r"\path"), _skip_verbatim),
     r"\iffalse": _skip_false,
-    r"\endinput": _end_input,
 }

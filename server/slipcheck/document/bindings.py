@@ -1,0 +1,76 @@
+"""The names that an item binds and those that it mentions, told from its text alone.
+
+This only finds the items that a passage may need from further back. A worker reads them, and decides what they say.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from slipcheck.expr.symbols import ARRAY_KINDS
+from slipcheck.prose.declaring import kinds_declared
+from slipcheck.prose.sentences import read_prose
+from slipcheck.sources.items import Item, ItemKind
+
+_LETTER = r"(?:\\[a-zA-Z]++|[^\W\d_])"
+_SUBSCRIPT = r"(?:\s*_\s*(?:\{(?:[^{}]|\{[^{}]*\}){0,40}+\}|\\[a-zA-Z]+(?:\{[^{}]*\})?|\w))?"
+_ACCENT = r"\\(?:hat|bar|tilde|vec|bm|mathbf|mathcal|boldsymbol)\s+"
+PLAIN = re.compile(_LETTER + _SUBSCRIPT)
+DECORATED = re.compile(rf"(?:\\[a-zA-Z]++\s*\{{\s*(?:\\[a-zA-Z]++|[a-zA-Z]++)\s*\}}|{_ACCENT}{_LETTER}){_SUBSCRIPT}")
+_VARIABLES = r"(?:\s*(?:\\left)?\((?:[\s,;{}a-zA-Z]|\\[a-zA-Z]++){1,60}\))?"
+BINDING = re.compile(
+    rf"(?:^|\\\\|[,;]|\\q?quad\b)[\s&]*+(?P<name>{DECORATED.pattern}|{PLAIN.pattern}){_VARIABLES}[\s&]*+"
+    r"(?::?=|\\(?:equiv|coloneqq|triangleq|defeq)\b)(?=(?P<value>(?:(?!\\\\|\\q?quad)[^=]){0,40}))"
+)
+FRAMING = re.compile(r"\\(?:begin|end|label|tag)\s*\{[^{}]*\}|\$|(?<!\\)\\[\[\]()]|(?<!\\)%[^\r\n]*|\\displaystyle")
+RELATION = re.compile(r"[=<>≤≥≈]|\\(?:[lg]e|approx|simeq|equiv)")
+FAMILY = re.compile(r"_[ijkmn]$")
+ARRAY = "array "  # before a name, for the key under which its kind is kept
+LONGEST_DECLARED = 60
+
+
+class Binding(NamedTuple):
+    item: Item
+    traits: tuple[str, ...] = ()  # if the words around the item declare an array
+
+
+def key_of(name: str) -> str:
+    """`a_n = 1/n` binds every member of the family `a_`."""
+    return FAMILY.sub("_", re.sub(r"[\s{}]", "", name))
+
+
+@lru_cache(maxsize=16384)
+def mentioned_in(formula: str) -> tuple[str, ...]:
+    text = FRAMING.sub(" ", formula)
+    keys = dict.fromkeys(map(key_of, dict.fromkeys(DECORATED.findall(text) + PLAIN.findall(text))))
+    return (*keys, *dict.fromkeys(key.partition("_")[0] + "_" for key in keys if "_" in key))
+
+
+def is_claim(item: Item) -> bool:
+    return item.is_formula and bool(RELATION.search(item.text))
+
+
+@lru_cache(maxsize=16384)
+def defined_in(formula: str) -> tuple[tuple[str, bool], ...]:
+    """Each name on the left of an equation, and whether it is given more than a number."""
+    found = BINDING.finditer(FRAMING.sub(" ", formula))
+    return tuple((key_of(own["name"]), any(map(str.isalpha, own["value"]))) for own in found)
+
+
+def find_bindings(items: tuple[Item, ...]) -> Iterator[list[tuple[str, Binding | None]]]:
+    """For each item, the keys that it binds. None ends a key's earlier binding, and gives nothing to recall."""
+    prose = read_prose(items)
+    kinds = kinds_declared(prose)
+    for index, item in enumerate(items):
+        found: list[tuple[str, Binding | None]] = []
+        if item.kind == ItemKind.INLINE and len(item.text) < LONGEST_DECLARED:
+            traits = kinds.get(prose.offsets[index], frozenset())
+            is_renamed = prose.renames(index)
+            names = mentioned_in(re.split(r"[=(]|\\in\b", item.text[1:].lstrip("("))[0]) if traits or is_renamed else ()
+            array = Binding(item, tuple(sorted(traits))) if traits & ARRAY_KINDS else None
+            found += [(name, None) for name in names if is_renamed]
+            found += [(ARRAY + name, array) for name in names if array or is_renamed or "variable" in traits]
+        for name, is_formula in defined_in(item.text) if item.is_formula else ():
+            found += [(name, Binding(item))] if is_formula else [(name, None), (ARRAY + name, None)]
+        yield found

@@ -1,0 +1,127 @@
+"""The facts, lines and labels that reach one claim."""
+
+from dataclasses import replace
+
+from slipcheck.checks.doubts.equations import INTRODUCING
+from slipcheck.document.scope import Scope
+from slipcheck.document.step import Sides, Step, try_reading
+from slipcheck.document.walk import (
+    Fold,
+    letters_of,
+)
+from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.facts import head_name, integrated, is_value, reaching
+from slipcheck.expr.tree import Kind
+from slipcheck.expr.vocabulary import core_letter
+from slipcheck.parse.links import Link
+from slipcheck.parse.pieces import letters_in, spell
+from slipcheck.prose import cues
+from slipcheck.prose.cues import Cue
+from slipcheck.prose.sentences import REFERENCE
+
+# How far back, in items, "the line before" can be.
+FARTHEST_PREVIOUS = 8
+
+
+def with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> Step:
+    """With the facts in scope; and, as a second try, with the distant definitions that it can reach."""
+    if not step.is_later:
+        fold.chain.previous, fold.chain.older = fold.scope.previous, tuple(fold.scope.equations)
+    near = _in_scope(fold, fold.scope, index, at, step, sides)
+    is_introduced = head_name(sides[0]) and not step.is_later and not step.cues.isdisjoint(INTRODUCING)
+    names = sides[0].free.union(sides[1].free, *(fact.free for fact in near.cited))
+    distant = () if is_introduced or step.link.sign in words.DEFINES else fold.memory.beyond(fold.scope, names)
+    if not distant:
+        return near
+    scope = fold.scope.copy()
+    for fact in distant:
+        scope.learn(fact, derived=True)
+    symbols = scope.symbols_on({core_letter(letter) for letter in letters_of(step.link)}, fold.standing)
+    step = replace(
+        step, lexicon=replace(step.lexicon, symbols=symbols), distant=frozenset(fact.name for fact in distant)
+    )
+    read = try_reading((step.link.left, step.link.right), step.lexicon)
+    return replace(near, wider=_in_scope(fold, scope, index, at, step, read)) if read else near
+
+
+def _in_scope(fold: Fold, scope: Scope, index: int, at: int, step: Step, sides: Sides) -> Step:
+    account, link = fold.account, step.link
+    links, names = account.formulas[index].links, sides[0].free | sides[1].free
+    labels = account.prose.cited(index) + REFERENCE.findall(link.note + link.prose)
+    cited = [fact for label in labels for fact in account.labelled.get(label, ()) if fact.age != index or link.note]
+    # A chain's earlier links are no evidence for its later ones: a slip among them would verify the next slip.
+    previous, scope = fold.chain.previous, replace(scope, equations=[*fold.chain.older], previous=fold.chain.previous)
+    if previous and (names.isdisjoint(previous.free) or index - previous.age >= FARTHEST_PREVIOUS):
+        previous = None
+    # A flagged line excuses a rewriting only if that uses the quantity which the line got wrong.
+    retracted = [
+        fact
+        for fact in scope.retracted
+        if (integrated(fact) or fact).name in names or not (step.is_later or names.isdisjoint(fact.free))
+    ]
+    names = names.union(*(fact.free for fact in cited))
+    facts = scope.facts_for(names, index, account.prose, fold.standing, Cue.PREMISE in step.cues and not step.is_later)
+    # A definition that is cited has not lapsed, however old it is.
+    renewed = {replace(fact, firm=False): fact for fact in cited}
+    facts = replace(facts, definitions=tuple(renewed.get(fact, fact) for fact in facts.definitions))
+    if "other algebra" in facts.topics and _is_ordinary(sides, facts.topics):
+        facts = replace(facts, topics=facts.topics - {"other algebra"})
+    if len(names & fold.memory.arrays - facts.symbols.values) > 1:
+        facts = replace(facts, topics=facts.topics | {"matrices"})
+    # That x was once 1 says nothing about a step that keeps x on both sides; it can excuse the step, but no more.
+    left, right = (side.free.union(*(fact.free for fact in reaching(facts.definitions, side.free))) for side in sides)
+    values = [fact for fact in facts.definitions if is_value(fact) and fact.name in left & right]
+    values = [fact for fact in values if fact not in fold.standing.everything and head_name(sides[0]) != fact.name]
+    retracted += values
+    return replace(
+        step,
+        facts=replace(facts, definitions=tuple(fact for fact in facts.definitions if fact not in values)),
+        previous=previous,
+        cited=tuple(dict.fromkeys(cited))[:4],
+        retracted=tuple(retracted),
+        alternatives=tuple(other for other in _disjunction(links, link) if other is not link)
+        or _spoken_alternatives(fold, index),
+        following=next((other for other in links[at + 1 :] if other.is_claim and other.joint != "note"), None),
+    )
+
+
+def _is_ordinary(sides: Sides, topics: frozenset[str]) -> bool:
+    """Whether a claim is about real numbers, though the text around it speaks of another algebra."""
+    parts = list(tree.walk(*sides))
+    if any(part.kind in (Kind.INTEGRAL, Kind.LIMIT) and part.binds for part in parts):
+        return True
+    closed = not (sides[0].free or sides[1].free or tree.IMAGINARY in parts or Kind.MATRIX in sides[0].kinds)
+    return closed and "other arithmetic" not in topics
+
+
+def _spoken_alternatives(fold: Fold, index: int) -> tuple[Link, ...]:
+    """The other values in "$x = 1$ or $x = 2$", where each is a formula of its own."""
+    items, formulas = fold.account.passage.items, fold.account.formulas
+
+    def is_joined(at: int) -> bool:
+        pair = [formulas[own].links if own in formulas else () for own in (at - 1, at)]
+        if any(len(links) != 1 or links[0].sign != "=" for links in pair) or not cues.OR.match(items[at].prose):
+            return False
+        # Without an "either", an "or" between formulas in other symbols means "that is".
+        numbers = not any(letters_in(links[0].right.run) - {"i"} for links in pair)
+        values = (numbers and bool(cues.OR.fullmatch(items[at].prose))) or Cue.EITHER in fold.account.prose.cues(at)
+        return values and spell(pair[0][0].left.run) == spell(pair[1][0].left.run)
+
+    first = last = index
+    while is_joined(first):
+        first -= 1
+    while is_joined(last + 1):
+        last += 1
+    return tuple(formulas[at].links[0] for at in range(first, last + 1) if at != index)
+
+
+def _disjunction(links: tuple[Link, ...], link: Link) -> list[Link]:
+    """The chains that "or" joins to this one."""
+    heads = [other for other in links if other.position == 0]
+    first = last = next((at for at, other in enumerate(heads) if other is link), -1)
+    while first > 0 and heads[first].joint == "or":
+        first -= 1
+    while 0 <= last < len(heads) - 1 and heads[last + 1].joint == "or":
+        last += 1
+    return heads[first : last + 1] if first >= 0 else []
