@@ -13,11 +13,12 @@ import random
 import re
 import statistics
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from editing import started_in
 
 from editors import lsp_client
 from slipcheck.sources.source import read_text
@@ -80,10 +81,9 @@ def visit(editor, rows):
 
 
 def measure(title, text, edits, rows):
-    with tempfile.TemporaryDirectory() as scratch:
-        with lsp_client.Client(scratch, environment={"SLIPCHECK_CACHE_DIR": str(Path(scratch, "cache"))}) as editor:
-            editor.check(NAME, text)
-            visits = [visit(editor, rows) for _ in range(edits)]
+    with started_in() as editor:
+        editor.check(NAME, text)
+        visits = [visit(editor, rows) for _ in range(edits)]
     first, later = ([own for own in times if own] for times in zip(*visits, strict=True))
     figures = (f"median {statistics.median(own):4.0f} ms, worst {max(own):5.0f} ms" for own in (later, first))
     print(f"{title:28} typing: {next(figures)}; first edit at a place: {next(figures)}; {len(later)} edits", flush=True)

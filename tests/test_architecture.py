@@ -10,7 +10,7 @@ import pytest
 from slipcheck import theory
 from slipcheck.decide import verdicts
 from slipcheck.decide.wording import SENTENCES
-from slipcheck.engine.examine import examine
+from slipcheck.engine.examine import examine_alone
 from slipcheck.expr import tree
 from slipcheck.languages import LANGUAGES
 from slipcheck.results import Verdict
@@ -56,7 +56,7 @@ def test_a_theory_needs_one_line_in_the_registry(monkeypatch, request):
     assert check(r"\[ 3 \cdot 4 = \Xi \]").claims[0].verdict != "verified"
     monkeypatch.setitem(sys.modules, "dozens.hooks", hooks)
     monkeypatch.setattr(theory, "INSTALLED", ("dozens", *theory.INSTALLED))
-    for remembered in (theory.theories, examine):
+    for remembered in (theory.theories, examine_alone):
         remembered.cache_clear()
         request.addfinalizer(remembered.cache_clear)
     assert check(r"\[ 2 \cdot 6 = \Xi \]").claims[0].verdict == "verified"

@@ -8,7 +8,7 @@ import pytest
 from lsprotocol import types
 
 from editors.lsp_client import CAPABILITIES, Client
-from slipcheck.lsp.positions import Page
+from slipcheck.lsp.positions import Page, apply_changes
 from slipcheck.sources.source import Source
 
 SLIP = "$(a+b)^2 = (a+b)(a+b) = a^2 + ab + b^2$"
@@ -35,8 +35,15 @@ def test_modules_in_the_project_are_not_imported(editor):
 
 
 def test_only_line_feeds_and_carriage_returns_end_a_line(editor):
-    assert editor.capabilities["textDocumentSync"]["change"] == types.TextDocumentSyncKind.Full
     assert start_of(editor.check("lines.tex", f"a\fb\vc\x85d\u2028e\r\nf\rg\n{SLIP}")) == (3, SLIP.index("= a^2"))
+
+
+@pytest.mark.parametrize(("breaks_at_returns", "edited"), [(True, "a\fb\rc𝛼d\ne"), (False, "a\fb\rc𝛼\neded")])
+def test_a_range_is_counted_in_the_lines_of_the_editor(breaks_at_returns, edited):
+    at = types.Position(line=1, character=3)
+    change = types.TextDocumentContentChangePartial(range=types.Range(start=at, end=at), text="d")
+    before = "a\fb\rc𝛼\n" + ("e" if breaks_at_returns else "ede")
+    assert apply_changes(Source(Path("a.tex"), before), [change], "utf-16", breaks_at_returns).text == edited
 
 
 def test_the_end_of_an_unterminated_last_line_stays_on_it():

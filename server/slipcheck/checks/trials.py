@@ -23,6 +23,7 @@ from slipcheck.read.readings import Reading
 VARYING = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.NABLA})
 # The likeliest choice of premises gets this fraction of the budget, and each other choice a smaller one.
 LIKELY_SHARE, UNLIKELY_SHARE = 16, 100
+SIZE_LETTERS = frozenset("dDmnNp")
 PERIODIC = frozenset({"sin", "cos", "tan", "exp", "floor", "ceiling"})
 
 
@@ -131,6 +132,8 @@ def model_options(step: Step, sides: Sides) -> Iterator[Options]:
         yield Options(free_dependence=True)
     if Kind.SUM in sides[0].kinds | sides[1].kinds and any(name.startswith(r"\bar") for name in symbols_of(sides)):
         yield Options(means=True)
+    if any(part.text in ("det", "trace") for part in tree.find(Kind.FUNCTION, *sides)):
+        yield from (Options(size_name=name) for name in sorted(SIZE_LETTERS & symbols_of(sides))[:2])
     if step.lexicon.variables and any(map(has_integration_constant, sides)):
         present = symbols_of(sides)
         usual = (*step.lexicon.variables, *sorted(present & {"x", "t", "u"}))

@@ -44,6 +44,7 @@ class Account:
     facts_before: dict[int, Facts] = field(default_factory=dict)  # for each `expect`
     labelled: dict[str, tuple[Fact, ...]] = field(default_factory=dict)
     stated: dict[tuple[int, Node], Span] = field(default_factory=dict)  # each equation, by its item and right side
+    unchecked: set[int] = field(default_factory=set)  # the formulas after `off`
     resets: list[int] = field(default_factory=list)  # the items at which facts expire
     problems: list[Label] = field(default_factory=list)
 

@@ -72,5 +72,5 @@ def find_bindings(items: tuple[Item, ...]) -> Iterator[list[tuple[str, Binding |
             found += [(name, None) for name in names if is_renamed]
             found += [(ARRAY + name, array) for name in names if array or is_renamed or "variable" in traits]
         for name, is_formula in defined_in(item.text) if item.is_formula else ():
-            found += [(name, Binding(item))] if is_formula else [(name, None), (ARRAY + name, None)]
+            found += [(name, Binding(item))] + [(ARRAY + name, None)] * (not is_formula)
         yield found

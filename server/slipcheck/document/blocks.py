@@ -18,7 +18,7 @@ from slipcheck.sources.tex.macros import Macro
 from slipcheck.sources.tex.scan import rescan
 
 # A long section is cut where its content says, so that an edit does not move the cuts after it.
-SHORTEST, LONGEST, CUT_ODDS = 160, 400, 48
+SHORTEST, LONGEST, CUT_ODDS = 128, 256, 16
 # The scanner looks this far past the text of an item, to tell what it is.
 MARGIN = 40
 LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
@@ -74,9 +74,9 @@ class PlacedBlock(NamedTuple):
         item, path, start, defined = self.block.scanned[row]
         return Located(item, sources[path], start + self.shifts.get(path, 0), defined)
 
-    def all_located(self, sources: Sources) -> list[Located]:
+    def all_located(self, sources: Sources) -> Iterator[Located]:
         shifts = self.shifts
-        return [Located(item, sources[path], at + shifts.get(path, 0), n) for item, path, at, n in self.block.scanned]
+        return (Located(item, sources[path], at + shifts.get(path, 0), n) for item, path, at, n in self.block.scanned)
 
     def moved(self, path: Path, shift: int) -> "PlacedBlock":
         if path not in self.block.starts:
@@ -144,15 +144,22 @@ def edit_blocks(
         if path in own.block.starts
     ]
     reach = min([change.start, *_loose_ends(blocks, source, change.start)])
-    # One block more on each side, since the item after a cut decides where it falls.
-    first = max(starts[max(bisect_left(starts, (reach, 0)) - 1, 0)][1] - 1, 0)
-    last = min(starts[max(bisect_left(starts, (change.old_end + 1, 0)) - 1, 0)][1] + 2, len(blocks))
-    old = [located for own in blocks[first:last] for located in own.all_located(sources)]
-    if (fresh := _spliced(old, source, change, reach, definitions)) is None:
-        return None
-    later = [own.moved(path, change.shift) for own in blocks[last:]]
+    low, high = (starts[max(bisect_left(starts, (at, 0)) - 1, 0)][1] for at in (reach, change.old_end + 1))
+    # An edit near a cut may move it, so then the block on the other side is taken too.
+    for first, last in ((low, high + 1), (max(low - 1, 0), high + 2)):
+        old = [located for own in blocks[first:last] for located in own.all_located(sources)]
+        restart = _restart(old, source, reach)
+        if restart is None or (first > 0 and restart <= blocks[first].block.rows[0]):
+            continue
+        if (fresh := _spliced(old, restart, change, definitions)) is not None:
+            later = [own.moved(path, change.shift) for own in blocks[last:]]
+            return [*blocks[:first], *_cut_again(fresh, later, sources)]
+    return None
+
+
+def _cut_again(fresh: list[Located], later: list[PlacedBlock], sources: Sources) -> list[PlacedBlock]:
     following = (located for own in later for located in own.all_located(sources))
-    cut, taken, ends = list(blocks[:first]), -len(fresh), {0: 0}
+    cut, taken, ends = [], -len(fresh), {0: 0}
     for block in cut_blocks(chain(fresh, following)):
         cut.append(block)
         taken += len(block.block.scanned)
@@ -178,13 +185,9 @@ def _loose_ends(blocks: Sequence[PlacedBlock], source: Source, before: int) -> I
                 yield at
 
 
-def _spliced(
-    old: list[Located], source: Source, change: Change, reach: int, definitions: list[Macro]
-) -> list[Located] | None:
-    """These items, with those near the edit scanned again and those after it moved."""
-    first = _restart(old, source, reach)
-    if first is None:
-        return None
+def _spliced(old: list[Located], first: int, change: Change, definitions: list[Macro]) -> list[Located] | None:
+    """These items, with those from `first` to the edit's end scanned again, and those after it moved."""
+    source = old[first].source
     stops: dict[int, int] = {}
     for row in range(first + 1, len(old)):
         item, _, start, _ = old[row]

@@ -156,7 +156,7 @@ def _is_current(
 ) -> bool:
     if not (old.cited == cited and old.following == following and old.outline == outline and _is_alike(old.lead, lead)):
         return False
-    changed = ((one, other) for one, other in zip(old.tables, tables, strict=True) if one is not other)
+    changed = ((one, other) for one, other in zip(old.tables, tables, strict=True) if one is not other and one != other)
     return all(one.get(key, key) == other.get(key, key) for one, other in changed for key in old.sought)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from slipcheck.document.bindings import key_of
 from slipcheck.document.scope import Scope
-from slipcheck.expr.facts import Fact, reaching
+from slipcheck.expr.facts import Fact, is_value, reaching
 
 
 @dataclass
@@ -21,13 +21,14 @@ class Memory:
         table = self.tables[(0 if len(self.tables) == 2 else -1) if level is None else level]
         table[key_of(name)] = definition and replace(definition, firm=False)
 
-    def beyond(self, scope: Scope, names: frozenset[str]) -> tuple[Fact, ...]:
+    def beyond(self, scope: Scope, names: frozenset[str], with_values: bool) -> tuple[Fact, ...]:
         """The definitions that these names can reach, and that are no longer in scope."""
         latest: dict[str, Fact | None] = {}
         for table in self.tables:
             latest.update(table)
         taken = {*scope.definitions, *(fact.name for fact in scope.retracted)}
         distant = [fact for fact in latest.values() if fact and fact.name not in taken]
+        distant = distant if with_values else [fact for fact in distant if not is_value(fact)]
         if not distant:
             return ()
         reached = reaching((*scope.definitions.values(), *distant), names)

@@ -67,9 +67,6 @@ class Outline(NamedTuple):
         """How many scopes are open in the document, with its section as the first."""
         return sum(frame.part in LOCAL for frame in self.frames)
 
-    def is_in(self, part: Part) -> bool:
-        return any(frame.part == part for frame in self.frames)
-
 
 def moves_before(outline: Outline, item: Item) -> list[Move]:
     """What the words before an item do. Many authors type "Problem 2." rather than use an environment."""

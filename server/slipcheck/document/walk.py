@@ -53,6 +53,7 @@ class Fold:
     lists: list[tuple[Scope, frozenset[Cue]]] = field(default_factory=list)  # as each open list was introduced
     floats: list[Scope] = field(default_factory=list)  # and as each open figure or table was met
     chain: Chain = field(default_factory=Chain)
+    item: int = 0
     derivation: int = 0
     must_hold: bool = False
 
@@ -61,6 +62,15 @@ class Fold:
         """Whether this is the text of an exercise, and not its answer or what follows it."""
         asking = (own for own in reversed(self.outline.frames) if own.part in (Part.EXERCISE, Part.ANSWER))
         return next((own.part == Part.EXERCISE for own in asking if own.environment), False)
+
+    @property
+    def is_setting_a_problem(self) -> bool:
+        """Whether this is the first paragraph of an example, or the text of an exercise."""
+        prose, opened = self.account.prose, self.account.resets[-1:]
+        is_example = self.outline.frames[-1].part == Part.EXAMPLE
+        return self.is_in_question or (
+            is_example and any(prose.same_paragraph(min(at + 1, self.item), self.item) for at in opened)
+        )
 
     def lexicon(self, letters: set[str], variables: tuple[str, ...] = ()) -> Lexicon:
         symbols = self.scope.symbols_on({core_letter(letter) for letter in letters}, self.standing)
@@ -86,6 +96,7 @@ def start_fold(account: Account, declared: dict[int, list[Trait]], presume: Pres
 
 def reach_item(fold: Fold, index: int, item: Item) -> None:
     """Follow the scopes that open and close up to an item, or at it."""
+    fold.item = index
     _follow(fold, index, outline.moves_before(fold.outline, item))
     if cues.TYPED_PART.search(item.prose):
         fold.scope.forget([*fold.scope.equations, *fold.scope.passing])

@@ -31,7 +31,10 @@ def with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> S
     near = _in_scope(fold, fold.scope, index, at, step, sides)
     is_introduced = head_name(sides[0]) and not step.is_later and not step.cues.isdisjoint(INTRODUCING)
     names = sides[0].free.union(sides[1].free, *(fact.free for fact in near.cited))
-    distant = () if is_introduced or step.link.sign in words.DEFINES else fold.memory.beyond(fold.scope, names)
+    if is_introduced or step.link.sign in words.DEFINES:
+        return near
+    # A number is given anew so often that an old one serves only to work out another number.
+    distant = fold.memory.beyond(fold.scope, names, with_values=not sides[1].free and not head_name(sides[0]))
     if not distant:
         return near
     scope = fold.scope.copy()

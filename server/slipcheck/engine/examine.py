@@ -8,6 +8,7 @@ from slipcheck.checks.expectations import review as expectations
 from slipcheck.checks.oracle import review as oracle
 from slipcheck.checks.repair.no_value import mend
 from slipcheck.checks.solutions import check as solutions
+from slipcheck.checks.trials import search
 from slipcheck.checks.values import equality, inequality
 from slipcheck.document.step import Step, try_reading
 from slipcheck.evidence import Evidence, imposed, remark, untested
@@ -29,13 +30,22 @@ def examine(step: Step) -> Evidence:
     if step.wider is None:
         return examine_alone(step)
     near = examine_alone(replace(step, wider=None))
-    if near.holds:
+    if near.holds or (near.is_disputed and step.link.sign == "=" and not _may_hold(step.wider)):
         return near
     far = examine_alone(step.wider)
     if not step.wider.reaches_back(far.used):
         return near
     is_mended = far.is_disputed and remark("telling-repair") in far.signs and not near.is_disputed
     return far if far.holds or is_mended else near
+
+
+@lru_cache(maxsize=4096)
+def _may_hold(step: Step) -> bool:
+    """This spares a second search for a repair."""
+    try:
+        return search(step, step.budget())[0] is not None
+    except (UnreadableError, LimitError):
+        return False
 
 
 @lru_cache(maxsize=4096)

@@ -27,7 +27,7 @@ from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Facts, head_name
 from slipcheck.expr.tree import Kind
 from slipcheck.findings import Label, Span
-from slipcheck.parse.links import Link, read_formula
+from slipcheck.parse.links import Formula, Link, read_formula
 from slipcheck.prose import cues
 from slipcheck.prose.cues import Cue
 from slipcheck.prose.declarations import declared_in_prose
@@ -41,13 +41,19 @@ REDEFINABLE = (tree.EULER, tree.IMAGINARY, tree.IDENTITY)
 CHARGE_SQUARED = tree.function("exp", tree.TWO)
 # How far, in characters of prose, a chain can go on in a new formula.
 LONGEST_INTERRUPTION = 80
+NEAR_ITEMS = 4
 
 
 def fold_passage(
-    passage: Passage, options: Options, guard: Guard, presume: Presume = lambda key, step: None
+    passage: Passage,
+    options: Options,
+    guard: Guard,
+    presume: Presume = lambda key, step: None,
+    focus: Span | None = None,
 ) -> Account:
+    """With a `focus`, only the claims there and just before are judged."""
     items = passage.items
-    formulas = {index: read_formula(item._replace(prose="")) for index, item in enumerate(items) if item.is_formula}
+    formulas = _read_formulas(passage, focus)
     account = Account(passage, options, guard, read_prose(items), formulas)
     inline = {index: formula for index, formula in formulas.items() if items[index].kind == ItemKind.INLINE}
     fold = start_fold(account, declared_in_prose(account.prose, inline), presume)
@@ -57,11 +63,23 @@ def fold_passage(
         if item.kind == ItemKind.DIRECTIVE:
             obey_directive(fold, index, item)
         elif item.is_formula:
-            if not fold.outline.is_off:
+            if fold.outline.is_off:
+                account.unchecked.add(index)
+            elif focus is None or focus.item - NEAR_ITEMS <= index <= focus.item:
                 _formula(fold, index)
             fold.must_hold = False
     place_failures(account)
     return account
+
+
+def _read_formulas(passage: Passage, focus: Span | None) -> dict[int, Formula]:
+    def read(index: int, item: Item) -> Formula:
+        if focus and index == focus.item:
+            return read_formula(item._replace(prose=""), range(focus.start, focus.end))
+        is_near = focus is None or index < passage.distant or abs(index - focus.item) <= NEAR_ITEMS
+        return read_formula(item._replace(prose="")) if is_near else Formula()
+
+    return {index: read(index, item) for index, item in enumerate(passage.items) if item.is_formula}
 
 
 def _formula(fold: Fold, index: int) -> None:

@@ -148,8 +148,8 @@ def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
         scope.definitions.pop(fact.name, None)
         scope.retract([fact])
     mentioned = step.formula.kind == ItemKind.INLINE and fact.right.kinds.isdisjoint((Kind.UNIT, Kind.MATRIX))
-    # The values that a question gives are the ones that its answer works with.
-    if Cue.PASSING in step.cues or (in_passing and mentioned and not fold.is_in_question):
+    # The values that a question or an example gives are the ones that its answer works with.
+    if Cue.PASSING in step.cues or (in_passing and mentioned and not fold.is_setting_a_problem):
         scope.passing.append(fact)
     if Cue.CIRCUMSTANCE in step.cues and mentioned:
         scope.local.append(fact)

@@ -6,8 +6,9 @@ from slipcheck.document.passages import Recalled
 from slipcheck.document.step import Sides, try_reading
 from slipcheck.document.walk import Fold
 from slipcheck.engine import learning
+from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
-from slipcheck.expr.facts import Fact, head_name, is_value, relate
+from slipcheck.expr.facts import Fact, head_name, relate
 from slipcheck.expr.symbols import ARRAY_KINDS
 from slipcheck.expr.tree import Kind
 from slipcheck.parse.links import Link
@@ -68,8 +69,12 @@ def remember(fold: Fold, judged: Judged) -> None:
 
 
 def _lasting(link: Link, sides: Sides, around: frozenset[Cue], index: int) -> Fact | None:
-    """A number is given anew too often to be remembered."""
+    """With 0 or 1 for a symbol, too many wrong equations hold."""
     fact = relate("=", sides, age=index)
     is_exact = link.sign not in words.APPROXIMATES and Kind.ORDER not in fact.right.kinds and not link.right.hedged
     is_whole = fact.name not in fact.right.free and not unknown_macro(link.right.run)
-    return fact if is_exact and is_whole and not is_value(fact) and around.isdisjoint(FLEETING) else None
+    return (
+        fact
+        if is_exact and is_whole and fact.right not in (tree.ZERO, tree.ONE) and around.isdisjoint(FLEETING)
+        else None
+    )

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from slipcheck.document.passages import Passage
 from slipcheck.engine.plan import Plan, Task, edit_plan, plan_check
-from slipcheck.findings import OWN, Finding, Findings
+from slipcheck.findings import OWN, Finding, Findings, Span
 from slipcheck.results import Verdict
 from slipcheck.settings import FILE_NAME, Options
 from slipcheck.sources.formats import LATEX, format_of
 from slipcheck.sources.items import Item, Located
 from slipcheck.sources.project import Files
-from slipcheck.sources.source import Source
+from slipcheck.sources.source import Source, difference
 
 Key = tuple[Passage, Options]
 Stamps = dict[Path, tuple[int, int] | None]
@@ -32,7 +32,7 @@ class Result:
     lane: int | None = None  # the worker that remembers most of its steps
     stalled: bytes = b""  # the steps that hit a limit, here or in an earlier version
     retyped: int = 0  # the length of the formulas that differ from the earlier version's
-    edited: int | None = None  # the last of those, while it waits for its first verdicts
+    edited: Span | None = None  # where the first of those differs, until that place has had a glance
     shown: Findings = field(init=False)  # only its slips and problems, which is all that a keystroke need look at
     counts: Counter[Verdict] = field(init=False)
 
@@ -231,5 +231,12 @@ def _successor(task: Task, holders: dict[Item, Unit], replaced: list[Unit]) -> R
         lane=before.result.lane,
         stalled=before.result.stalled,
         retyped=sum(len(items[at].text) for at in retyped),
-        edited=max(retyped, default=None),
+        edited=_edited(items, retyped[0], earlier) if retyped else None,
     )
+
+
+def _edited(items: tuple[Item, ...], index: int, earlier: tuple[Item, ...]) -> Span:
+    texts = {item.text for item in items}
+    before = next((item.text for item in earlier if item.is_formula and item.text not in texts), "")
+    change = difference(before, items[index].text)
+    return Span(change.start, change.new_end, index)

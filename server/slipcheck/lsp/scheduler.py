@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,11 +15,12 @@ from slipcheck.engine import cache
 from slipcheck.engine.plan import Task
 from slipcheck.engine.run import unchecked
 from slipcheck.engine.workers import JobError, Worker, default_jobs, time_limit
-from slipcheck.findings import Findings
+from slipcheck.findings import Findings, Span
 from slipcheck.lsp.projects import Unit, bare
 from slipcheck.sources.items import Item
 
 CHECK_LIVE = "slipcheck.services.questions.live:check_live"
+GLANCE = "slipcheck.services.questions.live:glance"
 COSTLY = re.compile(r"\\(?:[io]*int|sum|prod|lim)(?![a-zA-Z])|[∫∑∏]")
 MOST_WORKERS = 2
 # A worker that is killed forgets its judged steps, so a job that is no longer wanted may first run this long.
@@ -75,6 +77,8 @@ class Scheduler:
         self.waiting = [unit for unit in self.waiting if unit.result.stage != "final"]
         # Every passage gets its cheap verdicts before any gets its costly ones.
         for unit in sorted(self.waiting, key=lambda unit: unit.result.stage == "previewed"):
+            if all(lane.unit for lane in self.lanes):
+                break
             if not unit.result.running and (lane := self._lane_for(unit)):
                 self._start(lane, unit)
 
@@ -82,7 +86,7 @@ class Scheduler:
         if unit.result.lane is not None:
             own = self.lanes[unit.result.lane]
             # Waiting for the worker that is on an earlier version is quicker than judging every step afresh.
-            if own.unit is None or own.reaper:
+            if own.unit is None or (own.reaper and not unit.result.edited):
                 return None if own.unit else own
         return next((lane for lane in self.lanes if lane.unit is None), None)
 
@@ -90,12 +94,17 @@ class Scheduler:
         lane.unit, lane.started = unit, time.monotonic()
         self._renew(lane, unit)
         lane.worker.cancelled = False
-        unit.result.running, unit.result.lane = True, self.lanes.index(lane)
-        costly = _costly_items(unit.task) if unit.result.stage == "waiting" else {}
+        result, loop = unit.result, asyncio.get_running_loop()
+        costly = _costly_items(unit.task) if result.stage == "waiting" else {}
         deferred = frozenset(index for index, item in costly.items() if item not in lane.learnt)
-        job = asyncio.get_running_loop().run_in_executor(
-            self.threads, _check, lane.worker, unit.task, deferred, unit.result.stalled, self.folder
-        )
+        focus, result.edited, result.running = result.edited, None, True
+        if focus and focus.item not in costly:
+            job = loop.run_in_executor(self.threads, _glance, lane.worker, unit, focus)
+        else:
+            result.lane = self.lanes.index(lane)
+            job = loop.run_in_executor(
+                self.threads, _check, lane.worker, unit.task, deferred, result.stalled, self.folder
+            )
         job.add_done_callback(partial(self._finish, lane, unit))
 
     def _renew(self, lane: Lane, unit: Unit) -> None:
@@ -123,7 +132,8 @@ class Scheduler:
         if lane.worker.cancelled:
             lane.learnt.clear()
         else:
-            (findings, result.stage, result.stalled, learnt), result.inherited = job.result(), False
+            findings, result.stage, result.stalled, learnt = job.result()
+            result.inherited = result.stage == "waiting"
             result.keep(findings)
             lane.learnt |= learnt
             self.finished(unit)
@@ -133,6 +143,16 @@ class Scheduler:
 def _costly_items(task: Task) -> dict[int, Item]:
     items = enumerate(task.placed.passage.items)
     return {index: bare(item) for index, item in items if item.is_formula and COSTLY.search(item.text)}
+
+
+def _glance(worker: Worker, unit: Unit, focus: Span) -> Checked:
+    """The edited claim goes first. Its slip is shown beside the inherited ones until the full check is done."""
+    (placed, options, _, _), result = unit
+    claims = result.findings.claims
+    with suppress(JobError, OSError):
+        found, _ = worker.run(GLANCE, (placed.passage, options, focus, result.stalled), time_limit(False))
+        claims += found.claims
+    return Checked(Findings(claims), "waiting", result.stalled)
 
 
 def _check(worker: Worker, task: Task, deferred: frozenset[int], stalled: bytes, folder: Path | None) -> Checked:

@@ -1,6 +1,7 @@
 """A formula's rows into chains, and the chains into links: one for each relation sign."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -22,6 +23,7 @@ OPERATORS = words.ADDITIVE | words.MULTIPLICATIVE
 PUNCTUATION = frozenset({",", ";", ".", ":", "?"})
 CONNECTIVES = {r"\implies": "implies", r"\therefore": "implies", r"\iff": "iff", r"\vee": "or", r"\lor": "or"}
 SPOKEN_SIGNS = {r"\forall": " for all ", r"\because": " since ", r"\exists": " for some ", r"\land": " and "}
+NEAR_LINKS = 2
 PROSE_WORDS = re.compile(rf"\W*{GRAMMAR['prose']}\b", re.IGNORECASE)
 
 
@@ -102,8 +104,11 @@ class Layout:
 
 
 @lru_cache(maxsize=8192)
-def read_formula(item: Item) -> Formula:
-    """The item's prose plays no part, so callers strip it to share the cache."""
+def read_formula(item: Item, near: range | None = None) -> Formula:
+    """With `near`, only the links at those offsets are read, and a few on each side.
+
+    The item's prose plays no part, so callers strip it to share the cache.
+    """
     try:
         lexemes = pair_brackets(lex(expand(item.text, item.macros)))
         layout = _lay_out(lexemes)
@@ -112,7 +117,13 @@ def read_formula(item: Item) -> Formula:
             inner = _lay_out(pair_brackets(lex(tokens))).chains
             chains += [replace(chain, joint="note", prose=prose + chain.prose) for chain in inner]
         error = "the formula is unfinished" if item.kind == ItemKind.UNFINISHED else ""
-        links = [link for number, chain in enumerate(chains) for link in _links(chain, number, error)]
+        signs = sorted(sign.start for chain in chains for sign in chain.signs)
+        if near is not None:
+            signs = signs[
+                max(bisect_left(signs, near.start) - NEAR_LINKS, 0) : bisect_left(signs, near.stop) + NEAR_LINKS
+            ]
+        wanted = set(signs)
+        links = [link for number, chain in enumerate(chains) for link in _links(chain, number, error, wanted)]
         loose = tuple(_side(chain.members[0], error) for chain in chains if not chain.signs)
     except LimitError as limit:
         return Formula(refusal=str(limit))
@@ -337,17 +348,18 @@ def _new_chain(layout: Layout) -> Chain:
     return chain
 
 
-def _links(chain: Chain, number: int, error: str) -> list[Link]:
-    sides = [_side(member, error) for member in chain.members] if chain.signs else []
-    others = tuple(_side(member, error) for member in chain.others) if chain.signs else ()
-    if sides and not chain.members[0].lexemes:
+def _links(chain: Chain, number: int, error: str, wanted: set[int]) -> list[Link]:
+    signs = {at: sign for at, sign in enumerate(chain.signs) if sign.start in wanted}
+    sides = {at: _side(member, error) for at, member in enumerate(chain.members) if at in signs or at - 1 in signs}
+    others = tuple(_side(member, error) for member in chain.others) if 0 in signs else ()
+    if 0 in sides and not chain.members[0].lexemes:
         sides[0] = replace(sides[0], error="the formula starts with its relation sign", missing=True)
     return [
         Link(
             *(sign.text, sign.start, sign.end, sides[at], sides[at + 1], number, at, chain.joint, chain.prose),
             *(chain.notes.get(at, ""), chain.labels.get(at, ""), others if at == 0 else ()),
         )
-        for at, sign in enumerate(chain.signs)
+        for at, sign in signs.items()
     ]
 
 

@@ -9,7 +9,9 @@ from slipcheck.prose import cues
 from slipcheck.prose.cues import Cue
 from slipcheck.sources.items import Item, ItemKind
 
-SENTENCE_END = re.compile(r"(?<!\beq)(?<!\beqs)(?<!\beqn)(?<!i\.e)(?<!e\.g)(?<!\bfig)[.?!](?=[\s¶)])|[。．¶]")
+SENTENCE_END = re.compile(
+    r"[.?!。．¶](?:(?<=[。．¶])|(?<!\beq.)(?<!\beq[sn].)(?<!i\.e.)(?<!e\.g.)(?<!\bfig.)(?=[\s¶)]))"
+)
 ENDS_WITH_STOP = re.compile(r"\.(?:\s|\\[,;!\\\]]|[$}]|\\(?:end|label|tag)\{[^{}]*\}|\\nonumber|%.*)*\Z")
 JOINING = re.compile(rf"[ ,]*(?:{GRAMMAR['and']}|or|as well as)?[ ,]*")
 REFERENCE = re.compile(r"\\(?:eq|c|C|auto)?ref\*?\s*\{([^{}]*)\}")

@@ -13,6 +13,7 @@ from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import TRANSPOSES, raised
 from slipcheck.read.survey import arguments
 
+SQUARE_ONLY = re.compile(r"\\(?:det|[tT]r)(?![a-z])|\{[tT]r\}")
 TIME = tree.symbol("t")
 DOTS = {r"\dot": 1, r"\ddot": 2, r"\dddot": 3}
 FUNCTION_LETTERS = frozenset({"f", "g", "h", "F", "G", r"\psi", r"\Psi", r"\delta", r"\Gamma", r"\zeta"})
@@ -394,6 +395,7 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
             or bool(lexicon.symbols.arrays)
             or bool(company and lexicon.topics & {"matrices", "operators", "pauli"})
             or (found.has_arrays and name == "I")
+            or any(SQUARE_ONLY.search(spell(side)) for side in found.sides)
         )
         likely &= sum(letter == "I" for letter, _ in found.subscripts) < 2 and len(head.children) < 2
         likely &= not head.children or head.children[0].text in {*"234ndmpkN"}

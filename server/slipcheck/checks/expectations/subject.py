@@ -35,12 +35,11 @@ class Subject:
 
 def expectations_in(account: Account) -> list[tuple[int, str]]:
     """The item of each `expect` that this passage reports and that has a formula after it, with its text."""
-    off = {mark[0] for mark in account.passage.marks if mark[1] == "off"}
     return [
         (item, text)
         for item, name, text in account.directives
         if name == "expect" and item in account.facts_before and item >= account.passage.lead_in
-        if _formula_after(account, item) not in off
+        if _formula_after(account, item) not in account.unchecked
     ]
 
 

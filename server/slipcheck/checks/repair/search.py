@@ -341,7 +341,8 @@ def edited_sides(step: Step, fix: Label) -> Sides | None:
         return None
     fixed = text[:start] + fix.text + text[end:]
     sign = step.link.start + (len(fixed) - len(text) if end <= step.link.start else 0)
-    link = next((link for link in read_formula(step.formula._replace(text=fixed)).links if link.start == sign), None)
+    links = read_formula(step.formula._replace(text=fixed), range(sign, sign)).links
+    link = next((link for link in links if link.start == sign), None)
     return try_reading((step.link.left if step.continued else link.left, link.right), step.lexicon) if link else None
 
 

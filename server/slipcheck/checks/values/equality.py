@@ -105,6 +105,9 @@ def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence
         if careful.comparison and not careful.agrees:
             names = ", ".join(sorted(filter(might_be_array, symbols_of(sides))))
             return untested(remark("may-not-commute"), directive=f"assume {names} variable")
+    if trial.agrees and trial.problem and _has_named_size(trial.problem):
+        if attempt(trial.reading, facts, budget, replace(trial.options, larger=True)).differs:
+            return untested(remark("one-size"))
     if trial.agrees and trial.problem:
         with budget.capped(step.budget().work // ENDS_SHARE) as share:
             if end := failing_end(trial.problem, share):
@@ -121,6 +124,12 @@ def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence
     if premise and not _leads_back(step, trial, premise, budget):
         return untested(remark("one-way"))
     return None
+
+
+def _has_named_size(problem: Problem) -> bool:
+    """Whether the arrays were given some size for a letter whose value the text leaves open."""
+    sizes = {name for name, domain in problem.model.domains.items() if domain.fixed is not None}
+    return bool(sizes.difference(*(fact.free for fact in problem.used if fact.sign == "=")))
 
 
 def _has_unmodelled_blocks(sides: Sides, problem: Problem) -> bool:

@@ -4,15 +4,18 @@ import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from slipcheck.decide.verdicts import verdict_of
 from slipcheck.document.account import Guard
 from slipcheck.document.passages import Passage
 from slipcheck.document.step import Step
 from slipcheck.document.walk import Presume
+from slipcheck.engine.examine import examine
 from slipcheck.engine.fold import fold_passage
-from slipcheck.engine.passage import findings_of, without_grounds
-from slipcheck.evidence import Evidence
+from slipcheck.engine.passage import finding_of, findings_of, without_grounds
+from slipcheck.evidence import Evidence, remark, untested
 from slipcheck.expr.errors import Cause, Obstacle
-from slipcheck.findings import Findings
+from slipcheck.findings import Findings, Span
+from slipcheck.results import Verdict
 from slipcheck.settings import Options
 
 
@@ -47,6 +50,26 @@ def check_live(
     kept = known | stopped if deferred else stopped
     is_whole = findings.cacheable and not deferred and not kept
     return Findings(claims, findings.problems, is_whole), pickle.dumps(list(kept.items())) if kept else b""
+
+
+def glance(passage: Passage, options: Options, focus: Span, stalled: bytes, guard: Guard) -> Findings:
+    """The slip at the place of an edit, at a cost that does not grow with the passage."""
+    known, slips = _unpack(stalled), list[Step]()
+
+    def up_to_a_slip(key: str, step: Step) -> Evidence:
+        """A wrong line breaks the link after it too, and that one is not shown."""
+        evidence = untested(remark("not-asked")) if slips else known.get(step) or examine(step)
+        if key.startswith(f"{focus.item}:") and evidence.is_disputed:
+            slips.append(step)
+        return evidence
+
+    account = fold_passage(passage, options, guard, up_to_a_slip, focus)
+    own = (
+        judged
+        for judged in account.judged
+        if judged.item == focus.item and verdict_of(judged.evidence) == Verdict.REFUTED
+    )
+    return Findings(tuple(without_grounds(finding_of(account, judged, [])) for judged in own), cacheable=False)
 
 
 def recalling(stalled: bytes) -> Presume:
