@@ -23,7 +23,7 @@ from slipcheck.read.readings import Reading
 VARYING = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.NABLA})
 # The likeliest choice of premises gets this fraction of the budget, and each other choice a smaller one.
 LIKELY_SHARE, UNLIKELY_SHARE = 16, 100
-SIZE_LETTERS = frozenset("dDmnNp")
+SIZE_LETTERS = frozenset("dDmnN")
 PERIODIC = frozenset({"sin", "cos", "tan", "exp", "floor", "ceiling"})
 
 

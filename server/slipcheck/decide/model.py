@@ -16,7 +16,7 @@ THRESHOLD = 0.5
 BASE, OTHER_DOUBT = "base", "other-doubt"
 # Signs that say more together than apart: those that must be present, and those that must not.
 COMBINATIONS = {
-    "new-value": ({"stale-value", "wrong-number"}, set[str]()),
+    "new-value": ({"stale-fact", "wrong-number"}, {"distant-fact"}),
     "several-indices-off": ({"rule-unbalanced-index"}, {"one-index-off"}),
 }
 

@@ -6,7 +6,7 @@ This only finds the items that a passage may need from further back. A worker re
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from slipcheck.expr.symbols import ARRAY_KINDS
 from slipcheck.prose.declaring import kinds_declared
@@ -18,7 +18,7 @@ _SUBSCRIPT = r"(?:\s*_\s*(?:\{(?:[^{}]|\{[^{}]*\}){0,40}+\}|\\[a-zA-Z]+(?:\{[^{}
 _ACCENT = r"\\(?:hat|bar|tilde|vec|bm|mathbf|mathcal|boldsymbol)\s+"
 PLAIN = re.compile(_LETTER + _SUBSCRIPT)
 DECORATED = re.compile(rf"(?:\\[a-zA-Z]++\s*\{{\s*(?:\\[a-zA-Z]++|[a-zA-Z]++)\s*\}}|{_ACCENT}{_LETTER}){_SUBSCRIPT}")
-_VARIABLES = r"(?:\s*(?:\\left)?\((?:[\s,;{}a-zA-Z]|\\[a-zA-Z]++){1,60}\))?"
+_VARIABLES = r"(?P<variables>\s*(?:\\left)?\((?:[\s,;{}a-zA-Z]|\\[a-zA-Z]++){1,60}\))?"
 BINDING = re.compile(
     rf"(?:^|\\\\|[,;]|\\q?quad\b)[\s&]*+(?P<name>{DECORATED.pattern}|{PLAIN.pattern}){_VARIABLES}[\s&]*+"
     r"(?::?=|\\(?:equiv|coloneqq|triangleq|defeq)\b)(?=(?P<value>(?:(?!\\\\|\\q?quad)[^=]){0,40}))"
@@ -28,11 +28,20 @@ RELATION = re.compile(r"[=<>≤≥≈]|\\(?:[lg]e|approx|simeq|equiv)")
 FAMILY = re.compile(r"_[ijkmn]$")
 ARRAY = "array "  # before a name, for the key under which its kind is kept
 LONGEST_DECLARED = 60
+Bound = TypeVar("Bound")
 
 
 class Binding(NamedTuple):
     item: Item
     traits: tuple[str, ...] = ()  # if the words around the item declare an array
+    is_function: bool = False
+
+
+def bind(tables: list[dict[str, Bound | None]], key: str, bound: Bound | None, is_function: bool) -> None:
+    """What the running text defines outlasts its section. A bare small letter does not: it is reused too freely."""
+    tables[-1][key] = bound
+    if len(tables) == 2:
+        tables[0][key] = bound if is_function or not (len(key) == 1 and key.islower()) else None
 
 
 def key_of(name: str) -> str:
@@ -52,10 +61,10 @@ def is_claim(item: Item) -> bool:
 
 
 @lru_cache(maxsize=16384)
-def defined_in(formula: str) -> tuple[tuple[str, bool], ...]:
-    """Each name on the left of an equation, and whether it is given more than a number."""
+def defined_in(formula: str) -> tuple[tuple[str, bool, bool], ...]:
+    """Each name on the left of an equation, whether it has variables, and whether it is given more than a number."""
     found = BINDING.finditer(FRAMING.sub(" ", formula))
-    return tuple((key_of(own["name"]), any(map(str.isalpha, own["value"]))) for own in found)
+    return tuple((key_of(own["name"]), bool(own["variables"]), any(map(str.isalpha, own["value"]))) for own in found)
 
 
 def find_bindings(items: tuple[Item, ...]) -> Iterator[list[tuple[str, Binding | None]]]:
@@ -71,6 +80,6 @@ def find_bindings(items: tuple[Item, ...]) -> Iterator[list[tuple[str, Binding |
             array = Binding(item, tuple(sorted(traits))) if traits & ARRAY_KINDS else None
             found += [(name, None) for name in names if is_renamed]
             found += [(ARRAY + name, array) for name in names if array or is_renamed or "variable" in traits]
-        for name, is_formula in defined_in(item.text) if item.is_formula else ():
-            found += [(name, Binding(item))] + [(ARRAY + name, None)] * (not is_formula)
+        for name, is_function, is_formula in defined_in(item.text) if item.is_formula else ():
+            found += [(name, Binding(item, (), is_function))] + [(ARRAY + name, None)] * (not is_formula)
         yield found

@@ -18,7 +18,7 @@ from slipcheck.sources.tex.macros import Macro
 from slipcheck.sources.tex.scan import rescan
 
 # A long section is cut where its content says, so that an edit does not move the cuts after it.
-SHORTEST, LONGEST, CUT_ODDS = 128, 256, 16
+SHORTEST, LONGEST, CUT_ODDS = 160, 280, 16
 # The scanner looks this far past the text of an item, to tell what it is.
 MARGIN = 40
 LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")

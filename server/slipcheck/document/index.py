@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from slipcheck.document import outline as scopes
-from slipcheck.document.bindings import ARRAY, Binding, find_bindings, is_claim, mentioned_in
+from slipcheck.document.bindings import ARRAY, Binding, bind, find_bindings, is_claim, mentioned_in
 from slipcheck.document.blocks import Block, PlacedBlock, Sources, cut_blocks, edit_blocks
 from slipcheck.document.outline import Move, Outline
 from slipcheck.document.passages import Passage, Recalled
@@ -184,10 +184,11 @@ def _effect(items: list[tuple[Item, list[tuple[str, Binding | None]]]], outline:
         outline = scopes.told(follow(scopes.moves_before(outline, item)), item)
         outline = scopes.passed(follow(scopes.moves_at(outline, item)), item)
         for key, binding in bindings if not outline.is_off else ():
-            # A definition in the running text outlasts its section, and an array stays one after its example.
-            gains[0 if len(gains) == 2 else 1 if key.startswith(ARRAY) else -1][key] = binding
             if key.startswith(ARRAY):
-                gains[1][key] = binding
+                # An array stays one after its example.
+                gains[1][key] = gains[0 if len(gains) == 2 else 1][key] = binding
+            else:
+                bind(gains, key, binding, bool(binding and binding.is_function))
     return Effect(outline, kept, tuple(gains))
 
 

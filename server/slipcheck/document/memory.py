@@ -1,10 +1,11 @@
 """The nearest earlier definition of each name, however far back. A claim turns to these when the facts at hand fail."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from slipcheck.document.bindings import key_of
+from slipcheck.document.bindings import bind, key_of
 from slipcheck.document.scope import Scope
 from slipcheck.expr.facts import Fact, is_value, reaching
+from slipcheck.expr.tree import Kind
 
 
 @dataclass
@@ -16,10 +17,9 @@ class Memory:
     def move_to(self, level: int) -> None:
         self.tables = [*self.tables, {}][: level + 1]
 
-    def bind(self, name: str, definition: Fact | None, level: int | None = None) -> None:
-        # A definition in the running text outlasts its section.
-        table = self.tables[(0 if len(self.tables) == 2 else -1) if level is None else level]
-        table[key_of(name)] = definition and replace(definition, firm=False)
+    def bind(self, name: str, definition: Fact | None) -> None:
+        is_function = definition is not None and definition.left.kind == Kind.CALL
+        bind(self.tables, key_of(name), definition, is_function)
 
     def beyond(self, scope: Scope, names: frozenset[str], with_values: bool) -> tuple[Fact, ...]:
         """The definitions that these names can reach, and that are no longer in scope."""

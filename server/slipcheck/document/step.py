@@ -56,8 +56,8 @@ class Step:
         known, sides = (*self.facts.definitions, *self.facts.equations), {*self.sides}
         return any({fact.left, fact.right} == sides for fact in known)
 
-    def reaches_back(self, used: tuple[Fact, ...]) -> bool:
-        return any(fact.name in self.distant and fact in self.facts.definitions for fact in used)
+    def distant_among(self, used: tuple[Fact, ...]) -> list[Fact]:
+        return [fact for fact in used if fact.name in self.distant and fact in self.facts.definitions]
 
     def readings(self) -> tuple[Reading[Sides], ...]:
         return _all_readings((self.link.left.run, self.link.right.run), self.lexicon)

@@ -135,12 +135,14 @@ def _leads_to_proof(fold: Fold, move: Move) -> bool:
 
 
 def _cross_float(fold: Fold, move: Move) -> None:
-    """A caption or a cell names the values of one run. The text goes on after it from where it was."""
+    """A caption or a cell names the values of one run. The text may use them, but its own values come first."""
     if move.opens:
         fold.floats.append(fold.scope.copy())
         fold.scope.previous = None
     elif fold.floats:
-        fold.scope = replace(fold.floats.pop(), topics=fold.scope.topics)
+        listed = {name: replace(fact, firm=False) for name, fact in fold.scope.definitions.items()}
+        outer = fold.floats.pop()
+        fold.scope = replace(outer, topics=fold.scope.topics, definitions=listed | outer.definitions)
 
 
 def _start_afresh(fold: Fold, move: Move) -> None:

@@ -1,5 +1,6 @@
 """The facts, lines and labels that reach one claim."""
 
+import re
 from dataclasses import replace
 
 from slipcheck.checks.doubts.equations import INTRODUCING
@@ -22,6 +23,7 @@ from slipcheck.prose.sentences import REFERENCE
 
 # How far back, in items, "the line before" can be.
 FARTHEST_PREVIOUS = 8
+APPLIED = r"(?:[\s}']|\\!|[_^](?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w+))*(?:\\(?:left|[bB]igg?l?))?[('\[]"
 
 
 def with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> Step:
@@ -35,6 +37,14 @@ def with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> S
         return near
     # A number is given anew so often that an old one serves only to work out another number.
     distant = fold.memory.beyond(fold.scope, names, with_values=not sides[1].free and not head_name(sides[0]))
+    # A letter that once named a function is another thing where it stands alone.
+    text = step.quote(step.link.start if step.continued else step.link.left.start, step.link.right.end)
+    bare = {name for name in names if not re.search(re.escape(core_letter(name)) + APPLIED, text)}
+    if (
+        any(fact.left.kind == Kind.CALL and fact.name in bare for fact in distant)
+        and Kind.DERIVATIVE not in sides[0].kinds
+    ):
+        return near
     if not distant:
         return near
     scope = fold.scope.copy()

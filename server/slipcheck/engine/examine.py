@@ -4,18 +4,20 @@ from dataclasses import replace
 from functools import lru_cache
 
 from slipcheck.checks.dimensions import review as dimensions
+from slipcheck.checks.doubts.equations import visible
 from slipcheck.checks.expectations import review as expectations
 from slipcheck.checks.oracle import review as oracle
 from slipcheck.checks.repair.no_value import mend
 from slipcheck.checks.solutions import check as solutions
-from slipcheck.checks.trials import search
+from slipcheck.checks.trials import LIKELY_SHARE, attempt, imposing
 from slipcheck.checks.values import equality, inequality
 from slipcheck.document.step import Step, try_reading
 from slipcheck.evidence import Evidence, imposed, remark, untested
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import Obstacle, UnreadableError, obstacle_of
-from slipcheck.expr.facts import is_atom
+from slipcheck.expr.facts import is_atom, is_value
 from slipcheck.limits import LimitError
+from slipcheck.read.readings import Reading
 from slipcheck.read.unknown_macros import unknown_macro
 from slipcheck.theory import theories
 
@@ -30,22 +32,26 @@ def examine(step: Step) -> Evidence:
     if step.wider is None:
         return examine_alone(step)
     near = examine_alone(replace(step, wider=None))
-    if near.holds or (near.is_disputed and step.link.sign == "=" and not _may_hold(step.wider)):
+    if near.holds or not _is_promising(step.wider, near.is_disputed):
         return near
     far = examine_alone(step.wider)
-    if not step.wider.reaches_back(far.used):
-        return near
-    is_mended = far.is_disputed and remark("telling-repair") in far.signs and not near.is_disputed
-    return far if far.holds or is_mended else near
+    distant = step.wider.distant_among(far.used)
+    # An old value is more likely to have been replaced in words than to show a slip.
+    is_mended = far.is_disputed and remark("telling-repair") in far.signs and not any(map(is_value, distant))
+    return far if distant and (far.holds or (is_mended and not near.is_disputed)) else near
 
 
 @lru_cache(maxsize=4096)
-def _may_hold(step: Step) -> bool:
-    """This spares a second search for a repair."""
-    try:
-        return search(step, step.budget())[0] is not None
-    except (UnreadableError, LimitError):
+def _is_promising(step: Step, must_hold: bool) -> bool:
+    """One quick trial spares most claims a second search: the sides must agree, or come to the same symbols."""
+    with step.budget().capped(step.budget().work // LIKELY_SHARE) as share:
+        trial = attempt(Reading(step.sides), imposing(step.facts), share)
+    if trial.agrees or (step.cited and not must_hold):
+        return True
+    if trial.problem is None or trial.comparison is None:
         return False
+    left, right = (visible(side.free) for side in trial.problem.sides[:2])
+    return left == right and not (must_hold and left)
 
 
 @lru_cache(maxsize=4096)

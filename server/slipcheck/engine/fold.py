@@ -170,7 +170,9 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
             evidence = (
                 untested(Obstacle(refusal, Cause.STOPPED)) if refusal else fold.presume(key, step) or examine(step)
             )
-    if step.wider and step.wider.reaches_back(evidence.used):
+    near = None
+    if step.wider and step.wider.distant_among(evidence.used):
+        near = Judged(index, step, sides, examine(replace(step, wider=None)), fold.derivation)
         sides = (step := step.wider).sides
     if sides and _names_a_variable(sides, step) and not step.is_later and not evidence.holds:
         # In `e = 0.6` the letter is no longer Euler's number.
@@ -181,7 +183,8 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
     if evidence.is_assumed and not marks and is_given_as_result(step):
         evidence = evidence._replace(is_derived=True)
     account.judged.append(Judged(index, step, sides, evidence, fold.derivation, frozenset(marks)))
-    learning.learn(fold, account.judged[-1])
+    # An equation that restates a distant one brings it back into scope.
+    learning.learn(fold, near if near and near.evidence.is_assumed and evidence.holds else account.judged[-1])
     recall.remember(fold, account.judged[-1])
     return evidence
 

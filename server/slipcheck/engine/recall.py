@@ -1,7 +1,7 @@
 """What a passage remembers: the formulas that it cites, and the definitions that have left its scope."""
 
 from slipcheck.document.account import Judged
-from slipcheck.document.bindings import ARRAY, defined_in
+from slipcheck.document.bindings import ARRAY, defined_in, key_of
 from slipcheck.document.passages import Recalled
 from slipcheck.document.step import Sides, try_reading
 from slipcheck.document.walk import Fold
@@ -50,13 +50,14 @@ def _recall_array(fold: Fold, recalled: Recalled) -> None:
 
 def _recall_definition(fold: Fold, recalled: Recalled) -> None:
     index, account = recalled.item, fold.account
-    fold.memory.bind(recalled.key, None, recalled.level)
+    table = fold.memory.tables[recalled.level]
+    table[recalled.key] = None
     for link in account.formulas[index].links if index >= 0 else ():
         left = account.passage.items[index].text[link.left.start : link.left.end]
-        if link.position == 0 and (recalled.key, False) in defined_in(f"{left}="):
+        if link.position == 0 and any(own[0] == recalled.key for own in defined_in(f"{left}=")):
             sides = try_reading((link.left, link.right), Lexicon())
             if sides and (name := head_name(sides[0])):
-                fold.memory.bind(name, _lasting(link, sides, account.prose.cues(index), index), recalled.level)
+                table[key_of(name)] = _lasting(link, sides, account.prose.cues(index), index)
 
 
 def remember(fold: Fold, judged: Judged) -> None:
@@ -70,7 +71,7 @@ def remember(fold: Fold, judged: Judged) -> None:
 
 def _lasting(link: Link, sides: Sides, around: frozenset[Cue], index: int) -> Fact | None:
     """With 0 or 1 for a symbol, too many wrong equations hold."""
-    fact = relate("=", sides, age=index)
+    fact = relate("=", sides, firm=False, age=index)
     is_exact = link.sign not in words.APPROXIMATES and Kind.ORDER not in fact.right.kinds and not link.right.hedged
     is_whole = fact.name not in fact.right.free and not unknown_macro(link.right.run)
     return (

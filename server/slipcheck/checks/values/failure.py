@@ -114,7 +114,9 @@ def _near_miss(step: Step, failed: list[Trial], budget: Budget, widely: bool) ->
 
 def _repaired(case: Case, failed: list[Trial], budget: Budget) -> tuple[Case, Repairs]:
     """A telling repair, under the likeliest reading or one of the next few; or else any under the likeliest."""
-    others = (own for own in failed if own.differs and own.facts == case.trial.facts and own is not case.trial)
+    # With a letter fixed as a size, an edit of a number could stand in for any change in that letter.
+    general = (own for own in failed if own.differs and not own.options.size_name)
+    others = (own for own in general if own.facts == case.trial.facts and own is not case.trial)
     with budget.capped(budget.work // 3) as share:
         likeliest = find_repair(case.step, case.trial, share, partial(convinces, case))
     for other in (replace(case, trial=trial) for trial in islice(others, 0 if likeliest.accepted else 2)):
