@@ -22,7 +22,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from editors.lsp_client import Client, descendants, processor_ticks
-from slipcheck.sources.source import read_text
+from slipcheck.sources.reading import read_text
 
 NAME = "notes.tex"
 BLOCK = r"""The next term needs the square of $x + {p}$, in which $x$ is real. Multiplying out the

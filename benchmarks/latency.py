@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from editing import started_in
 
 from editors import lsp_client
-from slipcheck.sources.source import read_text
+from slipcheck.sources.reading import read_text
 
 NAME, LINES_IN_SECTION, ROWS = "notes.tex", 100, 64
 NUMBERS = itertools.count(2)

@@ -76,6 +76,7 @@ class Claim:
     confidence: float | None = None  # the probability of a real slip, if it failed a test
     reasons: tuple[str, ...] = ()  # what raised or lowered that, weightiest first
     uses: tuple[Location, ...] = ()  # the equations that its verdict rests on
+    cell: int | None = None  # in a notebook, the number of its cell, from 1
 
     @property
     def is_suspect(self) -> bool:

@@ -10,7 +10,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from slipcheck.sources.source import UnreadableFileError, read_text
+from slipcheck.sources.reading import UnreadableFileError, codec_named, read_text
 
 FILE_NAME = "slipcheck.toml"
 
@@ -45,6 +45,7 @@ class Settings:
     exclude: tuple[str, ...] = ()
     directives: tuple[str, ...] = ()
     macros: str = ""
+    encoding: str = "utf-8"
     oracles: tuple[Program, ...] = ()
     verifiers: tuple[Program, ...] = ()
     problems: tuple[tuple[int, str], ...] = ()  # each with its line
@@ -75,6 +76,10 @@ KEYS = {
     "exclude": STRINGS,
     "directives": STRINGS,
     "macros": ("a string or an array of strings", lambda value: isinstance(value, str) or _is_strings(value)),
+    "encoding": (
+        "the name of an encoding, such as `latin1`",
+        lambda value: isinstance(value, str) and bool(codec_named(value)),
+    ),
     "oracles": TABLES,
     "verifiers": TABLES,
 }
@@ -129,6 +134,7 @@ def load_settings(path: Path | None) -> Settings:
         problems.append(("macros", "TOML reads a backslash in double quotes as an escape; put LaTeX in single quotes"))
     return Settings(
         *(path, root, tuple(table.get("exclude", ())), tuple(table.get("directives", ())), macros),
+        codec_named(table.get("encoding", "utf-8")),
         *(programs["oracles"], programs["verifiers"]),
         tuple((line_of(text, key), message) for key, message in problems),
     )

@@ -14,7 +14,7 @@ from slipcheck.report.progress import progress_bar
 from slipcheck.results import Report
 from slipcheck.sources.formats import SUFFIXES
 from slipcheck.sources.project import Files
-from slipcheck.sources.source import UnreadableFileError, decode
+from slipcheck.sources.reading import UnreadableFileError, decode
 
 
 # Each format is imported only when it is asked for, to keep start-up short.
@@ -108,6 +108,6 @@ def _judge(plan: Plan, options: argparse.Namespace) -> Report:
 
 def _read_standard_input() -> str:
     try:
-        return decode(sys.stdin.buffer.read(limits.FILE_BYTES + 1))
+        return decode(Path(), sys.stdin.buffer.read(limits.FILE_BYTES + 1)).text
     except UnreadableFileError as error:
         raise UsageError(f"cannot read standard input: {error}") from None

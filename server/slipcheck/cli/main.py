@@ -51,7 +51,8 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         parser.error(f"`{arguments[0]}` is not a command; did you mean `slipcheck check {arguments[0]}`?")
     options = parser.parse_args(arguments)
     with suppress(AttributeError):
-        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        # Windows would write a file or a pipe in its code page. A terminal keeps the encoding that it has.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     sys.exit(_run(options))
 
 

@@ -16,7 +16,8 @@ from slipcheck.programs import ProgramError
 from slipcheck.report import frontier as reports
 from slipcheck.services.localization.verifiers import Question, connect, find_verifier
 from slipcheck.settings import FILE_NAME, find_settings, load_settings
-from slipcheck.sources.source import LINE_END, UnreadableFileError, read_text
+from slipcheck.sources.reading import UnreadableFileError, read_text
+from slipcheck.sources.source import LINE_END
 
 FRONTIER_FORMATS = {"table": reports.frontier_table, "json": reports.frontier_json, "svg": reports.frontier_svg}
 GATE_FORMATS = {"table": reports.gate_table, "json": reports.gate_json}

@@ -76,7 +76,9 @@ def find_bindings(items: tuple[Item, ...]) -> Iterator[list[tuple[str, Binding |
         if item.kind == ItemKind.INLINE and len(item.text) < LONGEST_DECLARED:
             traits = kinds.get(prose.offsets[index], frozenset())
             is_renamed = prose.renames(index)
-            names = mentioned_in(re.split(r"[=(]|\\in\b", item.text[1:].lstrip("("))[0]) if traits or is_renamed else ()
+            names = (
+                mentioned_in(re.split(r"[=(]|\\in\b", FRAMING.sub("", item.text))[0]) if traits or is_renamed else ()
+            )
             array = Binding(item, tuple(sorted(traits))) if traits & ARRAY_KINDS else None
             found += [(name, None) for name in names if is_renamed]
             found += [(ARRAY + name, array) for name in names if array or is_renamed or "variable" in traits]

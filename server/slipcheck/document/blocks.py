@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 from slipcheck.document.marks import Mark, find_marks
 from slipcheck.document.outline import starts_afresh
-from slipcheck.sources.items import LOOSE, PAUSE, Item, ItemKind, Located
+from slipcheck.sources.items import LOOSE, PAUSE, Document, Item, ItemKind, Located, State
 from slipcheck.sources.source import Change, Source
-from slipcheck.sources.tex.macros import Macro
 from slipcheck.sources.tex.scan import rescan
 
 # A long section is cut where its content says, so that an edit does not move the cuts after it.
@@ -32,7 +31,7 @@ class Scanned(NamedTuple):
     item: Item
     path: Path
     start: int
-    defined: int
+    state: State
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +70,8 @@ class PlacedBlock(NamedTuple):
     shifts: Mapping[Path, int]  # how far edits have moved it since it was made
 
     def locate(self, row: int, sources: Sources) -> Located:
-        item, path, start, defined = self.block.scanned[row]
-        return Located(item, sources[path], start + self.shifts.get(path, 0), defined)
+        item, path, start, state = self.block.scanned[row]
+        return Located(item, sources[path], start + self.shifts.get(path, 0), state)
 
     def all_located(self, sources: Sources) -> Iterator[Located]:
         shifts = self.shifts
@@ -110,7 +109,7 @@ def cut_blocks(scanned: Iterable[Located]) -> Iterator[PlacedBlock]:
 
 
 def _block(scanned: list[Located], items: list[Located], rows: list[int]) -> PlacedBlock:
-    rest = tuple([Scanned(item, source.path, start, defined) for item, source, start, defined in scanned])
+    rest = tuple([Scanned(item, source.path, start, state) for item, source, start, state in scanned])
     return PlacedBlock(Block(rest, tuple([own.item for own in items]), tuple(rows), find_marks(items)), {})
 
 
@@ -131,7 +130,7 @@ def _is_cut(item: Item, count: int) -> bool:
 
 
 def edit_blocks(
-    blocks: Sequence[PlacedBlock], sources: Sources, source: Source, change: Change, definitions: list[Macro]
+    blocks: Sequence[PlacedBlock], sources: Sources, source: Source, change: Change, document: Document
 ) -> list[PlacedBlock] | None:
     """The blocks after an edit of a file that is included once. None if the whole document must be scanned again.
 
@@ -151,7 +150,7 @@ def edit_blocks(
         restart = _restart(old, source, reach)
         if restart is None or (first > 0 and restart <= blocks[first].block.rows[0]):
             continue
-        if (fresh := _spliced(old, restart, change, definitions)) is not None:
+        if (fresh := _spliced(old, restart, change, document)) is not None:
             later = [own.moved(path, change.shift) for own in blocks[last:]]
             return [*blocks[:first], *_cut_again(fresh, later, sources)]
     return None
@@ -185,7 +184,7 @@ def _loose_ends(blocks: Sequence[PlacedBlock], source: Source, before: int) -> I
                 yield at
 
 
-def _spliced(old: list[Located], first: int, change: Change, definitions: list[Macro]) -> list[Located] | None:
+def _spliced(old: list[Located], first: int, change: Change, document: Document) -> list[Located] | None:
     """These items, with those from `first` to the edit's end scanned again, and those after it moved."""
     source = old[first].source
     stops: dict[int, int] = {}
@@ -195,13 +194,18 @@ def _spliced(old: list[Located], first: int, change: Change, definitions: list[M
             stops.setdefault(start + change.shift, row)
         if _is_seam(item, PAUSE):
             break
-    if not stops or (found := rescan(old[first], stops, definitions)) is None:
+    if not stops or (found := rescan(old[first], stops, document.definitions)) is None:
         return None
-    fresh, stop, prose = found
+    fresh, stop, prose, state = found
     rest = old[stops[stop] :]
-    rest[0] = rest[0]._replace(item=rest[0].item._replace(prose=prose))
+    # Which groups are open matters only to the macros that are defined in them, before the edit or after it.
+    is_last = state.defined == rest[0].state.defined == document.defined_by_end[source.path]
+    groups = (*state.groups, *rest[0].state.groups)
+    if state != rest[0].state and not (is_last and all(own.defined == state.defined for own in groups if own.is_local)):
+        return None
+    rest[0] = rest[0]._replace(item=rest[0].item._replace(prose=prose), state=state)
     shift = change.shift
-    moved = [Located(item, own, start + shift * (own is source), defined) for item, own, start, defined in rest]
+    moved = [Located(item, own, start + shift * (own is source), state) for item, own, start, state in rest]
     return [*old[:first], *fresh, *moved]
 
 

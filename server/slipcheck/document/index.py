@@ -17,7 +17,6 @@ from slipcheck.prose.sentences import REFERENCE
 from slipcheck.sources.items import Document, Item, ItemKind
 from slipcheck.sources.source import Change, Source
 from slipcheck.sources.tex.extent import used_macros
-from slipcheck.sources.tex.macros import Macro
 from slipcheck.sources.tex.packages import read_definitions
 
 LEAD_IN, MOST_RECALLED, RECALLED_PROSE = 40, 48, 200
@@ -74,7 +73,7 @@ class Context(NamedTuple):
 @dataclass(frozen=True)
 class Index:
     sources: Sources
-    definitions: list[Macro]
+    scanned: Document  # as it was before any edit, for its macros
     settings: tuple[Item, ...]  # the directives from the settings
     blocks: Sequence[PlacedBlock]
     entries: list[Entry] = field(default_factory=list)
@@ -83,13 +82,13 @@ class Index:
 def index_document(document: Document, directives: Iterable[str] = (), macros: str = "") -> Index:
     known = read_definitions(macros)
     settings = tuple(Item(ItemKind.DIRECTIVE, text, "", used_macros(text, known)) for text in directives)
-    return _linked(Index(document.sources, document.definitions, settings, list(cut_blocks(document.items))), [])
+    return _linked(Index(document.sources, replace(document, items=[]), settings, list(cut_blocks(document.items))), [])
 
 
 def edit_index(index: Index, source: Source, change: Change) -> Index | None:
     """None if the edit changes how the rest of the document is read."""
     sources = {**index.sources, source.path: source}
-    blocks = edit_blocks(index.blocks, sources, source, change, index.definitions)
+    blocks = edit_blocks(index.blocks, sources, source, change, index.scanned)
     return None if blocks is None else _linked(replace(index, sources=sources, blocks=blocks), index.entries)
 
 

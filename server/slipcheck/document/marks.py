@@ -1,6 +1,7 @@
 """Which part of which formula each `given` and `ignore` covers. Only these directives depend on lines."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from slipcheck.sources.items import Item, ItemKind, Located
@@ -23,8 +24,8 @@ def find_marks(items: list[Located]) -> tuple[Mark, ...]:
 
 def _covered(items: list[Located], directive: int) -> Iterator[tuple[int, int, int]]:
     _, source, at, _ = items[directive]
-    line_start = source.offset(source.position(at)[0])
-    alone = source.text[line_start:at].lstrip().startswith(("%", "<!--"))
+    line_start = source.line_starts[bisect_right(source.line_starts, at) - 1]
+    alone = source.text[line_start:at].lstrip().startswith(("%", "<!--", ".. "))
     found = False
     for index in range(directive - 1, -1, -1):
         item, own, start, _ = items[index]

@@ -11,7 +11,7 @@ from slipcheck.engine.fold import fold_passage
 from slipcheck.engine.placing import is_same_slip, place_review
 from slipcheck.evidence import Evidence, Mark, remark
 from slipcheck.expr.facts import Fact
-from slipcheck.findings import Finding, Findings, Span
+from slipcheck.findings import OWN, Finding, Findings, Span
 from slipcheck.results import Verdict
 from slipcheck.settings import Options
 
@@ -61,7 +61,8 @@ def finding_of(account: Account, judged: Judged, others: list[Evidence]) -> Find
     uses = [_where(account, fact) for fact in facts]
     places = (Mark(span, remark("uses", fact)) for span, fact in zip(uses, facts, strict=True))
     outcomes = decide_claim(value._replace(marks=(*value.marks, *places)), others)
-    if any(macro.outside for at in (judged.item, *(fact.age for fact in facts)) for macro in items[at].macros):
+    cited = (mark.span.item for own in (value, *others) for mark in own.marks if mark.span.item != OWN)
+    if any(macro.outside for at in (judged.item, *cited, *(fact.age for fact in facts)) for macro in items[at].macros):
         outcomes = [withheld(outcome, "it") for outcome in outcomes]
     span = outcomes[0].focus or Span(link.start, max(link.end, link.right.end))
     return Finding(judged.item, link.start, span, tuple(outcomes), judged.derivation, uses=tuple(dict.fromkeys(uses)))

@@ -1,7 +1,6 @@
 """From the paths that a user names to the passages that must be checked."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -11,12 +10,11 @@ from slipcheck.document.index import Index, edit_index, index_document
 from slipcheck.document.places import PlacedPassage, placed_passages
 from slipcheck.results import Problem
 from slipcheck.settings import Options, Settings, find_settings, load_settings
-from slipcheck.sources.formats import SUFFIXES
+from slipcheck.sources.folders import files_under
 from slipcheck.sources.items import Document, FileProblem
 from slipcheck.sources.project import Files, document_of, named_root
-from slipcheck.sources.source import Source, UnreadableFileError, difference
-
-SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages"})
+from slipcheck.sources.reading import UnreadableFileError
+from slipcheck.sources.source import Source, difference
 
 
 class Task(NamedTuple):
@@ -39,7 +37,8 @@ class Volume(NamedTuple):
 
 @dataclass
 class Plan:
-    sources: dict[Path, Source | None] = field(default_factory=dict)  # every file that the report lists
+    # Every file that the report lists. None if it cannot be read, or must not be quoted.
+    sources: dict[Path, Source | None] = field(default_factory=dict)
     problems: dict[Path, list[Problem]] = field(default_factory=dict)
     tasks: list[Task] = field(default_factory=list)
     read: set[Path] = field(default_factory=set)  # every file that the results depend on
@@ -57,10 +56,11 @@ def plan_check(paths: Iterable[Path], files: Files, deep: bool = False, allow_ru
     plan = Plan()
     known: dict[Path | None, Settings] = {}
     documents: dict[tuple[Path, Path | None], tuple[Document, Settings, set[Path]]] = {}
-    for path in _files_under(paths, files):
-        found = find_settings(path)
+    for path in files_under(paths, files):
+        found = find_settings(files.linked.get(path, path))
         settings = known[found] = known.get(found) or load_settings(found)
-        if settings.excludes(path):
+        files.encoding = settings.encoding
+        if settings.excludes(files.linked.get(path, path)):
             continue
         try:
             # An editor's buffer has not been through the reader of files, which has the same limit.
@@ -109,7 +109,8 @@ def edit_plan(plan: Plan, before: Source, text: str) -> tuple[Plan, Source] | No
 def _add_volume(plan: Plan, volume: Volume) -> None:
     index, problems, options, settings, wanted, _ = volume
     plan.volumes.append(volume)
-    plan.sources.update({path: source for path, source in index.sources.items() if path in wanted})
+    shown = {path: source.saved for path, source in index.sources.items() if path in wanted}
+    plan.sources.update(shown | dict.fromkeys(index.scanned.outside & wanted))
     plan.read.update(index.sources)
     for source, offset, message in problems:
         if source.path in wanted:
@@ -121,16 +122,3 @@ def _add_volume(plan: Plan, volume: Volume) -> None:
     for placed, entry in zip(placed_passages(index), index.entries, strict=True):
         if not wanted.isdisjoint(entry.block.files):
             plan.tasks.append(Task(placed, options, settings, wanted))
-
-
-def _files_under(paths: Iterable[Path], files: Files) -> Iterator[Path]:
-    for given in paths:
-        path = Path(os.path.realpath(given))
-        if path.is_dir():
-            for folder, folders, names in os.walk(path):
-                folders[:] = sorted(name for name in folders if name[0] != "." and name not in SKIPPED_FOLDERS)
-                yield from (Path(folder, name) for name in sorted(names) if name.lower().endswith(SUFFIXES))
-        elif path in files.buffers or path.exists():
-            yield path
-        else:
-            raise FileNotFoundError(f"{given}: no such file or folder")

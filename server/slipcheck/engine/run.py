@@ -23,7 +23,7 @@ from slipcheck.results import (
 )
 from slipcheck.settings import line_of
 from slipcheck.sources.items import Located
-from slipcheck.sources.source import read_text
+from slipcheck.sources.reading import read_text
 
 CHECK_PASSAGE = "slipcheck.engine.passage:check_passage"
 Progress = Callable[[int, int], None]
@@ -137,7 +137,7 @@ def place_claim(task: Task, finding: Finding) -> Claim:
         checks=tuple(Check(outcome.check, outcome.verdict) for outcome in finding.outcomes),
         rule=deciding.rule or None,
         method=deciding.method or None,
-        fix=deciding.fix and Fix(place_span(own, deciding.fix.span), deciding.fix.text),
+        fix=deciding.fix and Fix(place_span(own, deciding.fix.span), own.source.spelled(deciding.fix.text)),
         severity=deciding.severity if refuted else None,
         repeats=finding.repeats,
         reading=deciding.reading,
@@ -146,6 +146,7 @@ def place_claim(task: Task, finding: Finding) -> Claim:
         directive=deciding.directive or None,
         confidence=deciding.confidence,
         reasons=deciding.reasons,
+        cell=own.source.cell(own.start + finding.sign),
         uses=tuple(Location(place.source.path, place_span(place, span)) for place, span in used if place),
     )
 

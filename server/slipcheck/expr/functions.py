@@ -22,6 +22,8 @@ class Function:
     kinked: bool = False  # it has a corner, jump or branch point, so both sides of that must be sampled
     integers: bool = False  # its arguments are integers unless stated otherwise
     inverse: str = ""  # what a superscript -1 means
+    rival: str = ""  # the row that other authors mean by the same name
+    topic: str = ""  # with which a text says that it means this row and not its rival
 
 
 def _usual(name: str, derivative: str = "", forms: str = "", kinked: bool = False, inverse: str = "") -> Function:
@@ -40,7 +42,8 @@ ROWS = (
     _usual("exp", r"\exp(x)"),
     Function("ln", "Log Ln", "log", "log", "log", "1/x", kinked=True),
     Function("logarithm", formula=r"\frac{\ln x}{\ln n}", arity=2),
-    Function("lg", formula=r"\frac{\ln x}{\ln 10}"),
+    Function("lg", formula=r"\frac{\ln x}{\ln 10}", rival="lb", topic="log base 10"),
+    Function("lb", "ld", formula=r"\frac{\ln x}{\ln 2}", topic="log base 2"),
     _usual("sqrt", r"\frac{1}{2\sqrt{x}}", kinked=True),
     _usual("sin", r"\cos x", "sen", inverse="asin"),
     _usual("cos", r"-\sin x", inverse="acos"),
@@ -57,9 +60,13 @@ ROWS = (
     _usual("asin", r"\frac{1}{\sqrt{1-x^2}}", "arcsin", kinked=True),
     _usual("acos", r"-\frac{1}{\sqrt{1-x^2}}", "arccos", kinked=True),
     _usual("atan", r"\frac{1}{1+x^2}", "arctan arctg", kinked=True),
-    Function("acot", "arccot", formula=r"\frac\pi2 - \arctan x"),
-    Function("asec", "arcsec", formula=r"\arccos\frac1x"),
-    Function("acsc", "arccsc", formula=r"\arcsin\frac1x"),
+    Function("acot", "arccot", formula=r"\frac\pi2 - \arctan x", rival="oddacot"),
+    Function("oddacot", formula=r"\arctan\frac1x"),
+    Function("asec", "arcsec", formula=r"\arccos\frac1x", rival="thirdasec"),
+    Function("acsc", "arccsc", formula=r"\arcsin\frac1x", rival="thirdacsc"),
+    # Some calculus books put the values for negative arguments in the third quadrant.
+    Function("thirdasec", formula=rf"\pi - {_op('sign')}\cdot(\pi - \arccos\frac1x)"),
+    Function("thirdacsc", formula=rf"\frac\pi2 - {_op('sign')}\cdot(\frac\pi2 - \arcsin\frac1x)"),
     _usual("asinh", r"\frac{1}{\sqrt{1+x^2}}", "arcsinh arsinh"),
     _usual("acosh", r"\frac{1}{\sqrt{x-1}\sqrt{x+1}}", "arccosh arcosh", kinked=True),
     _usual("atanh", r"\frac{1}{1-x^2}", "arctanh artanh", kinked=True),
@@ -122,8 +129,20 @@ ROWS = (
         derivative=r"\frac12 n\cdot(n+1)" + _op("gauss", r"1-n,n+2,2,\frac{1-x}{2}"),
         arity=2,
     ),
-    Function("hermite", "", "hermite_h", "hermite", "hermite", "2n" + _op("hermite", "n-1,x"), arity=2),
-    Function("laguerre", formula=_op("kummer", "-n,1,x"), arity=2),
+    Function(
+        "hermite",
+        "",
+        "hermite_h",
+        "hermite",
+        "hermite",
+        "2n" + _op("hermite", "n-1,x"),
+        arity=2,
+        rival="He",
+        topic="physicists",
+    ),
+    Function("He", formula=r"2^{-n/2}" + _op("hermite", r"n,\frac{x}{\sqrt{2}}"), arity=2, topic="probabilists"),
+    Function("laguerre", formula=_op("kummer", "-n,1,x"), arity=2, rival="wholelaguerre"),
+    Function("wholelaguerre", formula="n!" + _op("kummer", "-n,1,x"), arity=2),
     Function("chebyshevt", "", "chebyshev_t", "chebyt", "chebyshevt", "n" + _op("chebyshevu", "n-1,x"), arity=2),
     Function(
         "chebyshevu",
@@ -147,7 +166,8 @@ ROWS = (
     Function("gauss", "", "hypgeom_2f1", "hyp2f1", "", r"\frac{nm}{k}" + _op("gauss", "n+1,m+1,k+1,x"), arity=4),
 )
 FUNCTIONS = {row.name: row for row in ROWS}
-BY_FORM = {form: row for row in ROWS for form in (row.name, *row.forms.split())}
+# In running mathematics these are an element and a unit.
+BY_FORM = {form: row for row in ROWS for form in (row.name, *row.forms.split()) if form not in ("He", "lb")}
 PARAMETERS = ("n", "m", "k")
 TRIGONOMETRIC = frozenset({"sin", "cos", "tan", "cot", "sec", "csc"})
 

@@ -11,12 +11,12 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.unit_names import Unit, parse_unit
 
 BASE_UNITS = {"meter": "L", "second": "T", "ampere": "I", "kelvin": "Θ", "mole": "N", "candela": "J"}
-# Each entry is a name, a size and a unit. A test compares them with Pint.
+# Each entry is a name, a size and a unit. A test compares them with Pint, whose acre is the old survey acre.
 _EVERYDAY = """
 newton 1 kg m/s^2; joule 1 N m; watt 1 J/s; pascal 1 N/m^2; hertz 1 1/s; coulomb 1 A s; volt 1 W/A; ohm 1 V/A
 siemens 1 A/V; farad 1 C/V; weber 1 V s; tesla 1 Wb/m^2; henry 1 Wb/A; volt_ampere 1 W; watt_hour 1 W h
 minute 60 s; hour 60 min; day 24 h; year 365.25 day; liter 1 dm^3; bar 100 kPa; erg 1e-7 J
-electron_volt 1.602176634e-19 J; speed_of_light 299792458 m/s; inch 2.54 cm; foot 12 in; mile 5280 ft
+electron_volt 1.602176634e-19 J; speed_of_light 299792458 m/s; inch 2.54 cm; foot 12 in; mile 5280 ft; acre 43560 ft^2
 pound 0.45359237 kg; degree_Celsius 1 K; degree_Fahrenheit 5/9 K; rpm 1 rev/min; revolution 1; radian 1; steradian 1
 degree 1/180; arcminute 1/10800; arcsecond 1/648000; percent 1/100; dozen 12; hundred 100; thousand 1e3; million 1e6
 billion 1e9; trillion 1e12

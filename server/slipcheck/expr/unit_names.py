@@ -134,7 +134,10 @@ def _power(tokens: list[str]) -> Fraction:
 
 
 def _word(word: str) -> Unit | None:
-    spellings = [word, *([word.lower(), word.lower().removesuffix("s")] if len(word) > 3 else [])]
+    # In `Mohms` the capital is the prefix, but in `Meters` it only starts a word.
+    kept = [word[0] + word[1:].lower().removesuffix("s")] * (word[0] in "MP" and not word.isupper())
+    plain = [word.lower(), word.lower().removesuffix("s")]
+    spellings = [word, *((*kept, *plain) if len(word) > 3 else ())]
     for spelling in spellings:
         if name := UNPREFIXED.get(spelling) or PREFIXED.get(spelling):
             return (Factor(name),)

@@ -15,7 +15,7 @@ Shapes = dict[str, tuple[int, int]]
 MATRIX_FUNCTIONS = frozenset({"transpose", "adjoint", "trace", "det"})
 ARRAY_USES = frozenset({Kind.COMMUTATOR, Kind.KRONECKER})
 COMPLEX_FUNCTIONS = frozenset({"conjugate", "re", "im", "arg", "adjoint"})
-POLYNOMIALS = frozenset({"legendre", "hermite", "chebyshevt", "chebyshevu"})
+POLYNOMIALS = frozenset({"legendre", "hermite", "He", "chebyshevt", "chebyshevu"})
 GREEK_MATRICES = frozenset({r"\Sigma", r"\Lambda", r"\Phi", r"\Omega", r"\Psi", r"\Gamma"})
 COMPLEX_LETTERS = frozenset({"z", "w"})
 

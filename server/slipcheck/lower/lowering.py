@@ -69,6 +69,9 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
     arrays = frozenset(shapes)
     implicit = all_of("varying", "y" * ("implicit" in facts.topics))
     dependence = find_dependence(nodes, facts.symbols.merged(implicit), arrays, options.free_dependence)
+    # Definite matrices are an open set, so what holds for the derivative of a symmetric one holds for theirs.
+    for name in dependence.depends.keys() & found.keys() if any(Kind.DERIVATIVE in own.kinds for own in nodes) else ():
+        found[name] = replace(found[name], properties=found[name].properties - {"definite"})
     nodes = [differentiate(node, dependence, arrays) for node in nodes]
     variable = options.constant_in or _antiderivative_variable(nodes[:count])
     if variable:

@@ -22,11 +22,13 @@ from slipcheck.lsp.positions import Page
 from slipcheck.lsp.preferences import Preferences
 from slipcheck.lsp.projects import Project
 from slipcheck.lsp.questions import Questions
-from slipcheck.lsp.session import Session, real_path
+from slipcheck.lsp.session import Session
 from slipcheck.results import Verdict
 from slipcheck.services.localization.localize import Localization
 from slipcheck.sources.formats import FORMATS, LATEX, format_of
-from slipcheck.sources.source import Source, UnreadableFileError, read_text
+from slipcheck.sources.paths import true_path
+from slipcheck.sources.reading import UnreadableFileError, read_text
+from slipcheck.sources.source import Source
 from slipcheck.version import __version__
 
 STATUS = "slipcheck/status"
@@ -91,9 +93,9 @@ class Editor(LanguageServer):
         """A buffer that is no file gets a name that no file has. The suffix says which language the editor sees."""
         seen = FORMATS.get(document.language_id, LATEX)
         if name := to_fs_path(document.uri) if document.uri.startswith("file:") else None:
-            path = real_path(name)
+            path = true_path(name)
         else:
-            path = real_path("/slipcheck-unsaved") / re.sub(r"\W", "-", document.uri)[-100:] / "text.tex"
+            path = true_path("/slipcheck-unsaved") / re.sub(r"\W", "-", document.uri)[-100:] / "text.tex"
         return path if seen in (LATEX, format_of(path)) else Path(f"{path}{seen.suffixes[0]}")
 
     @property
@@ -155,18 +157,18 @@ class Editor(LanguageServer):
         for project in session.projects:
             for path, found in project_diagnostics(project, self.localized, self.page, self.preferences.severity):
                 lists.setdefault(path, (found, project.is_settled))
-        shown = set()
-        for path in [*lists, *session.buffers.keys() - lists.keys()]:
+        uris = {path: path.as_uri() for path in lists} | {path: own.uri for path, own in session.buffers.items()}
+        # An editor may spell a file's URI otherwise than we did before it was open, so the old list must go first.
+        for uri in self._published.keys() - uris.values():
+            self._send(uri, None, [])
+            del self._published[uri]
+        for path, uri in uris.items():
             (found, is_final), buffer = lists.get(path, ([], True)), session.buffers.get(path)
-            uri, version = (buffer.uri, buffer.version) if buffer else (path.as_uri(), None)
-            shown.add(uri)
+            version = buffer.version if buffer else None
             last_version, last = self._published.get(uri, (None, []))
             is_news = len(found) > len(last) if only_new and not is_final else found != last
             if is_news or (is_final and version != last_version):
                 self._send(uri, version, found)
-        for uri in self._published.keys() - shown:
-            self._send(uri, None, [])
-            del self._published[uri]
 
     def _send(self, uri: str, version: int | None, found: list[types.Diagnostic]) -> None:
         self._published[uri] = (version, found)

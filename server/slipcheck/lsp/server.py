@@ -15,10 +15,11 @@ from slipcheck.lsp import actions, annotations, commands, hover
 from slipcheck.lsp.editor import Editor
 from slipcheck.lsp.positions import apply_changes
 from slipcheck.lsp.preferences import read_preferences
-from slipcheck.lsp.session import Buffer, real_path
+from slipcheck.lsp.session import Buffer
+from slipcheck.sources.paths import true_path
 from slipcheck.sources.source import Source
 
-WATCHED = "**/{*.tex,*.ltx,*.sty,*.cls,*.def,*.csv,slipcheck.toml}"
+WATCHED = "**/{*.tex,*.ltx,*.sty,*.cls,*.def,*.csv,slipcheck.toml,myst.yml,_config.yml,_quarto.yml}"
 # How long a request waits for verdicts that are on their way. A hover waits longer only once they are all in.
 PATIENCE_SECONDS = 0.25
 CLOSED_FORM_SECONDS = 2.0
@@ -77,7 +78,7 @@ def initialized(editor: Editor, params: types.InitializedParams) -> None:
 
 def folders_changed(editor: Editor, params: object) -> None:
     uris = [*editor.workspace.folders] or [editor.workspace.root_uri]
-    editor.session.folders = [real_path(name) for uri in uris if uri and (name := to_fs_path(uri))]
+    editor.session.folders = [true_path(name) for uri in uris if uri and (name := to_fs_path(uri))]
     editor.session.reload()
 
 
@@ -121,7 +122,7 @@ def closed(editor: Editor, params: types.DidCloseTextDocumentParams) -> None:
 
 
 def files_changed(editor: Editor, params: types.DidChangeWatchedFilesParams) -> None:
-    events = {real_path(name): event.type for event in params.changes if (name := to_fs_path(event.uri))}
+    events = {true_path(name): event.type for event in params.changes if (name := to_fs_path(event.uri))}
     events = {path: kind for path, kind in events.items() if path not in editor.session.buffers}
     if any(
         kind != types.FileChangeType.Changed or path.suffix == ".csv" or editor.session.depends_on(path)

@@ -1,7 +1,6 @@
 """The editor's buffers, and the loop that keeps their plans and results up to date. It knows no protocol."""
 
 import asyncio
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -155,7 +154,3 @@ class Session:
         for project in self.projects:
             project.changed.set()
         self.updated()
-
-
-def real_path(name: str) -> Path:
-    return Path(os.path.realpath(name))

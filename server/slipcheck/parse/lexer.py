@@ -36,6 +36,7 @@ UNCLEAR_STOP = re.compile(r"0?\.\(\d+\)(?!\^)|0\.(?:\\[a-z]+)?\{+\d|0\.[eE][+-]?
 # Names typed in italics: `xScale` surely, and perhaps `rank` or `cost`, whose vowel a product seldom has inside it.
 CAMEL_CASE = re.compile(r"(?:[a-z]+|[A-Z][a-z]{2,})(?:[A-Z](?=[a-z]*[aeiou])[a-z]{2,})+")
 PRONOUNCEABLE = re.compile(r"[a-zA-Z][a-z]*[aeiou][a-z]+(?<!d[a-z])")
+BETWEEN_TERMS = words.RELATIONS | words.ADDITIVE
 ANGLES = {"<": r"\langle", ">": r"\rangle"}
 MARKS_OVER_EQUALS = (
     (re.compile(r"def|\\Delta|\\triangle"), r"\coloneqq"),
@@ -160,7 +161,29 @@ def _protected_group(lexer: Lexer, token: Token) -> None:
     _group(lexer, token, protects=True)
 
 
+def _prescript(lexer: Lexer, token: Token) -> bool:
+    """Scripts before a letter are part of its name, as the frame is in `^N R`."""
+    start, marks = lexer.at, token.text + f"{{{untokenize(lexer.raw_argument()).strip()}}}"
+    if lexer.peek() in ("^", "_"):
+        lexer.at += 1
+        marks += lexer.tokens[lexer.at - 1].text + f"{{{untokenize(lexer.raw_argument()).strip()}}}"
+    count = len(lexer.output)
+    if lexer.peek() and r"\circ" not in marks:
+        _step(lexer, single=True)
+    if [own.type for own in lexer.output[count:]] == ["LETTER"]:
+        letter = lexer.output[-1]
+        # The marks go above the letter, where they are a label whatever they hold.
+        lexer.output[-1] = letter._replace(text=f"{letter.text}^{{[{marks}]}}".replace("_{", "_ {"), start=token.start)
+        return True
+    lexer.at, lexer.output[count:] = start, []
+    return False
+
+
 def _script(lexer: Lexer, token: Token) -> None:
+    before = lexer.output[-1] if lexer.output else None
+    has_no_base = before is None or before.type in ("OPEN", "LBRACE", "CELL", "ROW") or before.text in BETWEEN_TERMS
+    if has_no_base and not lexer.scripts and _prescript(lexer, token):
+        return
     lexer.emit("SCRIPT", token.text, token)
     # The primes of `s^{'}` and `s^'` are those of `s^{\prime}`.
     at = lexer.at + (lexer.peek() == "{")
@@ -254,7 +277,7 @@ def _overset(lexer: Lexer, token: Token) -> None:
     if len(base) == 1 and base[0].text == "=":
         mark = untokenize(note)
         lexer.output.append(base[0]._replace(text=next((s for p, s in MARKS_OVER_EQUALS if p.search(mark)), "=")))
-    elif len(base) == 1 and base[0].type == "NAME":
+    elif base and all(own.type in ("NAME", "WORD") for own in base):
         braces = [token._replace(text=text) for text in "_{}"]
         lexer.output += [*base, *lex([*braces[:2], *note, braces[2]])]
     elif len(base) == 1 and base[0].type == "SIGN":

@@ -10,7 +10,7 @@ from slipcheck.expr.functions import BY_FORM, TRIGONOMETRIC, Function
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import PARENTHESES, Piece, Run, spell
 from slipcheck.read.calculus import D_MARKS, ends_term, operand
-from slipcheck.read.letters import differentiated_at, name_of, opaque
+from slipcheck.read.letters import by_convention, differentiated_at, name_of, opaque
 from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import raised
 from slipcheck.read.survey import arguments
@@ -49,7 +49,9 @@ def read_application(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
             row, values = BY_FORM["ln"], values[1:]
     if row.arity and len(values) != row.arity:
         raise UnreadableError(f"`{name}` takes {row.arity} argument{'s' * (row.arity > 1)}")
-    node = _apply(reader, row, values, piece.primes).spanning(piece.start, cursor.run[cursor.at - 1].end)
+    node = _apply(reader, by_convention(reader, row), values, piece.primes).spanning(
+        piece.start, cursor.run[cursor.at - 1].end
+    )
     return raised(reader, raised(reader, node, piece), bracket) if bracket else raised(reader, node, piece)
 
 

@@ -46,6 +46,10 @@ def read_bracket(reader: Reader, piece: Piece) -> Node:
         below and not (piece.text == r"\|\|" and below in "2F")
     ):
         return raised(reader, opaque((piece.without("^"),)), piece)
+    # Notation that we don't model: an integral such as `[ab|cd]`, or the hat and vee maps of a Lie algebra.
+    is_parted = piece.text in (ROUND, SQUARE) and any(own.is_sign(("|", r"\mid")) and not own.scripts for own in inside)
+    if is_parted or spell(piece.script("^")) in (r"\wedge", r"\vee"):
+        return raised(reader, opaque((piece.without("^"),)), piece) if is_parted else opaque((piece,))
     if piece.text in (SQUARE, CURLY) and [(own.text, own.scripts) for own in inside] == [(piece.text, ())]:
         if not any(own.is_sign(",") for own in inside[0].parts[0]):
             # Doubled brackets stand for an operation, such as a jump or a mean.
@@ -53,7 +57,8 @@ def read_bracket(reader: Reader, piece: Piece) -> Node:
     if piece.text in ENCLOSING:
         name = ENCLOSING[piece.text]
         node = tree.function(name, reader.expression(inside))
-        node = Node(Kind.FUNCTION, "det", node.children) if name == "abs" and _is_bare_matrix(inside) else node
+        if name == "abs" and (_is_bare_matrix(inside) or _is_determinant(reader, node)):
+            node = Node(Kind.FUNCTION, "det", node.children)
     elif piece.kind == "bracket" and piece.text not in (*PARENTHESES, ANGLE):
         raise UnreadableError("intervals are not modelled")
     else:
@@ -128,3 +133,12 @@ def _condition(reader: Reader, run: Run) -> Node:
     if not signs:
         raise UnreadableError("cannot read the condition of a case")
     return Node(Kind.RELATION, " ".join(signs), tuple(reader.expression(part) for part in split(run, signs)))
+
+
+def _is_determinant(reader: Reader, bars: Node) -> bool:
+    """Whether single bars stand around a product of what the text calls matrices."""
+    matrices, inside = reader.symbols.named("matrix"), bars.children[0]
+    if matrices.isdisjoint(inside.free) or not inside.free.isdisjoint(reader.symbols.arrays - matrices):
+        return False
+    is_whole = inside.kinds.isdisjoint((Kind.FUNCTION, Kind.ENTRY, Kind.KET)) and "quantum" not in reader.lexicon.topics
+    return is_whole and reader.choose("bars around a matrix", "its determinant", "?its size") == "its determinant"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UnreadableError
-from slipcheck.expr.functions import LETTER_FUNCTIONS
+from slipcheck.expr.functions import FUNCTIONS, LETTER_FUNCTIONS, Function
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import CURLY, ROUND, SQUARE, Piece, Run, descend, letters_in, spell, split
 from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
@@ -21,6 +21,7 @@ DIFFERENTIATED_LETTERS = frozenset({"u", "v", "w", "f", "g", "z", "y", r"\phi", 
 COORDINATES = frozenset({"x", "y", "z", "t", "r", "s", r"\theta", r"\xi", r"\eta", r"\tau"})
 USUAL_VARIABLES = ("x", "t", "s", "z", "u", "r", r"\theta", "y")
 LABEL = re.compile(r"[+\-*]+|\\(pm|mp|perp|parallel|star|uparrow|downarrow|circ)|\(.*\)|\[.*\]|\\(max|min)|max|min")
+MARKS = frozenset({"*", r"\times", r"\wedge", r"\vee", r"\oplus", r"\odot", r"\square", r"\triangle"})
 STEP = re.compile(r"([nk])(?:[+-](?:1|1/2|\\frac\{1\}\{2\}))?")
 CONDITIONS = frozenset({"|", r"\|", r"\mid", r"\cap", r"\cup", r"\dots", r"\parallel", *words.RELATIONS, r"\in"})
 AVERAGES = frozenset({r"\mathbb{E}", r"\mathbb{P}", r"\mathbb{V}"})
@@ -213,6 +214,9 @@ def _is_label(reader: Reader, piece: Piece, base: str) -> bool:
         return True
     if any(own.is_sign(",") for own in above):
         return True
+    # No power starts or ends with one of these, as the marks in `h^\times` and `\psi^{\alpha *}` do.
+    if above[0].is_sign(MARKS) or above[-1].is_sign(MARKS):
+        return True
     if _is_time_level(reader, piece, base, text):
         return reader.choose(f"the superscripts of `{base}`", "steps", "powers") == "steps"
     if text.isdigit() and {(base, "0"), (base, "1")} & reader.survey.superscripts:
@@ -277,6 +281,8 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
     name, inside = head.text, bracket.parts[0]
     if bracket.text not in (ROUND, SQUARE) or not inside or inside[0].kind == "environment":
         return False
+    if any(own.is_sign(";") for own in inside):
+        return True
     if name in FIXED_CONSTANTS or name in reader.bound or (name in ("e", "i") and spell(inside) != "t"):
         return False
     listed = len(arguments(bracket)) > 1
@@ -351,8 +357,18 @@ def _special_function(reader: Reader, head: Node, values: tuple[Node, ...], orde
     last = variable if order else values[-1]
     if topic == "elliptic" and reader.choose("an elliptic integral's argument", "the modulus", "m") == "the modulus":
         last = tree.power(last, tree.TWO)
-    node = tree.function(name, *values[:-1], last)
+    node = tree.function(by_convention(reader, FUNCTIONS[name]).name, *values[:-1], last)
     return differentiated_at(node, variable, order, values[-1]) if order else node
+
+
+def by_convention(reader: Reader, row: Function) -> Function:
+    """The meaning that the text states. If it states none, the rarer one can excuse a step, but verifies none."""
+    if not row.rival or row.topic in reader.lexicon.topics:
+        return row
+    rival = FUNCTIONS[row.rival]
+    if rival.topic in reader.lexicon.topics:
+        return rival
+    return row if reader.choose(f"`{row.name}`", Meaning.USUAL, "?another convention") == Meaning.USUAL else rival
 
 
 def differentiated_at(body: Node, variable: Node, order: int, point: Node) -> Node:

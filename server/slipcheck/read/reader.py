@@ -72,6 +72,9 @@ def _whole(reader: Reader, side: Run) -> Node:
 def _sum(reader: Reader, run: Run) -> Node:
     if not run:
         raise UnreadableError("the formula is unfinished")
+    if len(run) == 1 and run[0].is_sign((r"\cdot",)):
+        # The place of an argument that is left open, as in `f(\cdot)`.
+        return tree.symbol(r"\cdot").spanning(run[0].start, run[0].end)
     cursor, terms = Cursor(_widen_bar(reader, run)), []
     while cursor.peek():
         terms.append(_signed(reader, cursor, _term))

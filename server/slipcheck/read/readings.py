@@ -42,6 +42,7 @@ class Meaning(StrEnum):
     RADIANS = "radians"
     ANGLE = "an angle"
     HUNDREDTH = "a hundredth"
+    USUAL = "as usual"
     DECIMAL = "decimal"
     DECIMAL_MARK = "a decimal mark"
 

@@ -64,4 +64,5 @@ def _claim(claim: Claim, names: dict[Path, str]) -> dict[str, Any]:
         "confidence": claim.confidence,
         "reasons": claim.reasons,
         "uses": [{"path": names[own.path], "range": _range(own.range)} for own in claim.uses],
+        **({"cell": claim.cell} if claim.cell else {}),
     }

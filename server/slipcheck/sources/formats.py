@@ -4,17 +4,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from slipcheck.sources.items import Document
+from slipcheck.sources import sweave
+from slipcheck.sources.items import Document, Surroundings
 from slipcheck.sources.markdown import scan_markdown
+from slipcheck.sources.notebook import scan_notebook
+from slipcheck.sources.rst import scan_rst
 from slipcheck.sources.source import Source
-from slipcheck.sources.tex.macros import Macros
-from slipcheck.sources.tex.scan import Loader, scan_latex
+from slipcheck.sources.tex.scan import scan_latex
 
 
 class Format(NamedTuple):
     suffixes: tuple[str, ...]
-    # Takes the file, a way to load those that it includes, the project's folder, and the macros from the settings.
-    scan: Callable[[Source, Loader, Path, Macros], Document]
+    scan: Callable[[Source, Surroundings], Document]
     directive: str  # how a directive is written in it
 
 
@@ -23,6 +24,9 @@ LATEX = Format((".tex", ".ltx", ".latex"), scan_latex, "% slipcheck: {}")
 FORMATS = {
     "latex": LATEX,
     "markdown": Format((".md", ".markdown", ".qmd", ".rmd"), scan_markdown, "<!-- slipcheck: {} -->"),
+    "jupyter": Format((".ipynb",), scan_notebook, "<!-- slipcheck: {} -->"),
+    "restructuredtext": Format((".rst",), scan_rst, ".. slipcheck: {}"),
+    "rsweave": Format(sweave.SUFFIXES, sweave.scan_sweave, "% slipcheck: {}"),
 }
 SUFFIXES = tuple(suffix for own in FORMATS.values() for suffix in own.suffixes)
 

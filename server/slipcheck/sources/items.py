@@ -1,12 +1,13 @@
 """What a document holds once it is scanned: a flat stream of formulas, directives and boundaries."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
 from slipcheck.sources.source import Source
-from slipcheck.sources.tex.macros import Macro
+from slipcheck.sources.tex.macros import Macro, Macros
 
 
 class ItemKind(StrEnum):
@@ -41,17 +42,50 @@ class Item(NamedTuple):
         return self.kind in FORMULAS
 
 
+class Defined(NamedTuple):
+    """One change to the table of macros. The end of a group makes such changes too."""
+
+    name: str
+    macro: Macro | None
+    before: Macro | None
+    is_global: bool = False
+
+
+class Group(NamedTuple):
+    """An open brace, environment or branch of a conditional."""
+
+    name: str
+    defined: int  # how many changes to the macros came before it
+    is_local: bool = True  # what is defined in it ends with it
+    is_guard: bool = False  # TeX may not run it, so a file that it names may be absent
+
+
+class State(NamedTuple):
+    """All that the scanner needs to go on from an item."""
+
+    defined: int = 0
+    groups: tuple[Group, ...] = ()
+
+
 class Located(NamedTuple):
     item: Item
     source: Source
     start: int
-    defined: int = 0  # how many of the document's definitions come before it
+    state: State = State()
 
 
 class FileProblem(NamedTuple):
     source: Source
     offset: int
     message: str
+
+
+class Surroundings(NamedTuple):
+    """What a scanner may use besides its file."""
+
+    load: Callable[[Path], Source | None]  # None for a missing file
+    is_inside: Callable[[Path], bool]  # whether a file's text may be quoted
+    macros: Macros  # from the settings
 
 
 @dataclass
@@ -64,7 +98,9 @@ class Document:
     sources: dict[Path, Source] = field(default_factory=dict)
     includes: dict[Path, set[Path]] = field(default_factory=dict)
     repeated: set[Path] = field(default_factory=set)  # read more than once, or for their macros alone
-    definitions: list[Macro] = field(default_factory=list)
+    outside: set[Path] = field(default_factory=set)  # the files that must not be quoted
+    definitions: list[Defined] = field(default_factory=list)
+    defined_by_end: dict[Path, int] = field(default_factory=dict)  # how many of those precede the end of each file
 
     def reached_from(self, path: Path) -> set[Path]:
         """A file and everything that it includes, at any depth."""

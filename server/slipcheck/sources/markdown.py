@@ -1,74 +1,117 @@
-"""Mathematics in Markdown: `$` and `$$`, but not code or prices."""
+"""Mathematics in Markdown, as GitHub, Pandoc, Quarto and MyST write it. Code and prices are none.
+
+The usual parsers give lines but no columns, and each knows one dialect, so the few marks that matter are found here.
+"""
 
 import re
-from pathlib import Path
+from contextlib import suppress
 
-from slipcheck.sources.items import Document, Item, ItemKind, Located
+from slipcheck.sources.items import Document, ItemKind, Surroundings
+from slipcheck.sources.mathjax import macros_around, macros_in
+from slipcheck.sources.plain import DOLLARS, LINE_START, SAME_PARAGRAPH, Page
+from slipcheck.sources.reading import UnreadableFileError
 from slipcheck.sources.source import Source
-from slipcheck.sources.tex.extent import DISPLAY_ENVIRONMENTS, used_macros
-from slipcheck.sources.tex.macros import Macros
+from slipcheck.sources.tex.extent import DISPLAY_ENVIRONMENTS
+from slipcheck.sources.tex.macros import DEFINERS, read_definition
 from slipcheck.sources.tex.packages import read_definitions
-from slipcheck.sources.tex.scan import Loader
 
-_LINE_START = r"(?<![^\r\n])"
-_SAME_PARAGRAPH = r"(?!(?:\r\n?+|\n)[ \t]*[\r\n])"
 _ENVIRONMENTS = "|".join(re.escape(name) for name in sorted(DISPLAY_ENVIRONMENTS))
+# A rule at the top of a page is no front matter: that starts with a key.
+FRONT_MATTER = re.compile(r"---[ \t]*[\r\n]+((?:#[^\r\n]*\s*)*[\w\"'-][\w\"' -]*:.*?[\r\n])(?:---|\.\.\.)", re.DOTALL)
 MARK = re.compile(
     "|".join(
         (
-            r"(?P<front>\A---[ \t]*[\r\n].*?[\r\n]---)",
-            rf"{_LINE_START}[ \t>]*(?P<fence>`{{3,}}+|~{{3,}}+)(?P<language>[^\r\n`]*+)(?![^\r\n])"
-            rf"(?P<code>.*?)(?:{_LINE_START}[ \t>]*(?P=fence)|\Z)",
+            rf"{LINE_START}[ \t>]*(?P<fence>`{{3,}}+|~{{3,}}+|:{{3,}}+)(?P<language>[^\r\n`]*+)(?![^\r\n])",
             r"<!--\s*(?:slipcheck[ \t]*:[ \t]*(?P<directive>.*?)\s*|.*?)(?:-->|\Z)",
-            rf"(?P<ticks>`++)(?:{_SAME_PARAGRAPH}.)+?(?P=ticks)",
-            rf"(?P<display>\$\$(?:{_SAME_PARAGRAPH}.)+?\$\$|\\\[(?=\s)(?:{_SAME_PARAGRAPH}.)+?\\\]"
-            rf"|\\begin\{{(?P<name>{_ENVIRONMENTS})\}}(?:{_SAME_PARAGRAPH}.)+?\\end\{{(?P=name)\}})",
+            rf"(?:\$`|\{{math\}}`)(?P<role>(?:{SAME_PARAGRAPH}[^`])++)`\$?",
+            rf"(?P<ticks>`++)(?:{SAME_PARAGRAPH}.)+?(?P=ticks)",
+            rf"(?P<display>\$\$(?:{SAME_PARAGRAPH}.)+?\$\$|\\\[(?=\s)(?:{SAME_PARAGRAPH}.)+?\\\]"
+            rf"|\\begin\{{(?P<name>{_ENVIRONMENTS})\}}(?:{SAME_PARAGRAPH}.)+?\\end\{{(?P=name)\}}"
+            rf"|{LINE_START}\$\$[ \t]*[\r\n][^$`#]{{1,4000}}?[\r\n]\$\$(?=[ \t]*(?:[\r\n{{(]|\Z)))",
             r"(?P<unfinished>\$\$)",
-            # Pandoc's rule keeps prices out: no space inside either dollar, and no digit after the second.
-            rf"(?P<inline>\$(?!\s)(?:{_SAME_PARAGRAPH}(?:\\.|[^$\\`]))++(?<!\s)\$(?!\d)"
-            r"|\$ [^$\r\n]*[\\^=][^$\r\n]* \$(?!\d)|\\\([^\r\n]+?\\\))",
-            rf"{_LINE_START}(?:(?P<section>\#{{1,2}} )|(?P<paragraph>\#{{3,6}} )|(?P<item> {{0,3}}(?:\d+[.)]|[-*+]) ))",
-            r"\\.",
+            rf"(?P<inline>{DOLLARS}|\\\([^\r\n]+?\\\))",
+            rf"{LINE_START}(?:(?P<section>\#{{1,2}} )|(?P<paragraph>\#{{3,6}} )|(?P<item> {{0,3}}(?:\d+[.)]|[-*+]) ))",
+            r"\{\{< *include +(?P<include>[^>\r\n]+?) *>\}\}",
+            r"(?P<command>\\[a-zA-Z]+|\\.)",
         )
     ),
     re.DOTALL,
 )
-FORMULAS = {"display": ItemKind.DISPLAY, "inline": ItemKind.INLINE}
+FORMULAS = {"display": ItemKind.DISPLAY, "inline": ItemKind.INLINE, "role": ItemKind.INLINE}
 QUOTE_MARKS = re.compile(r"(?<=[\r\n])[ \t]*>[ >]*")
+OPTIONS = re.compile(r"(?:\s*:[\w-]+:[^\r\n]*|\s*---\s.*?\s---)*", re.DOTALL)
+# The directives of MyST whose body is text. Any other between backticks holds code or data.
+WITH_TEXT = re.compile(
+    r"\{(?:prf:\w+|admonition|attention|caution|danger|error|hint|important|note|seealso|tip|warning|margin|sidebar|aside"
+    r"|dropdown|toggle|card|tab-\w+|topic|div|epigraph|figure|table|list-table|exercise\S*|solution\S*|proof|theorem)\}"
+)
+PART = re.compile(r"exercise|solution|example|theorem|lemma|corollary|proposition|proof|(?<=#)(?:thm|lem|cor)(?=-)")
 
 
-def scan_markdown(source: Source, _load: Loader, _project: Path, known: Macros) -> Document:
-    document, macros, at, prose = Document(source, sources={source.path: source}), dict(known), 0, ""
-
-    def emit(kind: ItemKind, text: str, start: int) -> None:
-        nonlocal prose
-        document.items.append(Located(Item(kind, text, prose, used_macros(text, macros)), source, start))
-        prose = ""
-
-    for match in MARK.finditer(source.text):
-        prose, at = prose + source.text[at : match.start()], match.end()
-        group = match.lastgroup or ""
-        if group == "code" and match["language"].strip() == "math":
-            emit(ItemKind.DISPLAY, match["code"], match.start("code"))
-        elif group == "directive":
-            emit(ItemKind.DIRECTIVE, match[group], match.start(group))
-        elif group in FORMULAS:
-            if defined := read_definitions(match[0]):
-                macros.update(defined)
-            else:
-                emit(FORMULAS[group], _unquoted(source, match), match.start())
-        elif group in ("section", "paragraph", "item"):
-            emit(ItemKind.BOUNDARY, group, match.start())
-        elif not group and match[0][0] == "\\":
-            prose += match[0]
-    prose += source.text[at:]
-    emit(ItemKind.BOUNDARY, "end", len(source.text))
-    return document
+def scan_markdown(source: Source, surroundings: Surroundings) -> Document:
+    page, text = Page(source, macros_around(source, surroundings)), source.text
+    front = FRONT_MATTER.match(text)
+    page.macros |= macros_in(front[1]) if front else {}
+    fences: list[tuple[str, str]] = []
+    at = front.end() if front else 0
+    # No mark reaches from one of a notebook's cells into the next.
+    for end in source.cell_ends:
+        while match := MARK.search(text, at, end):
+            page.prose += text[at : match.start()]
+            at = _fence(page, match, fences) if match["fence"] else _mark(page, match, surroundings)
+        page.prose, at = page.prose + text[at:end], max(at, end)
+    return page.finish(at)
 
 
-def _unquoted(source: Source, formula: re.Match[str]) -> str:
+def _mark(page: Page, match: re.Match[str], surroundings: Surroundings) -> int:
+    group = match.lastgroup or ""
+    if group == "directive":
+        page.emit(ItemKind.DIRECTIVE, match[group], match.start(group))
+    elif group in FORMULAS:
+        page.formula(FORMULAS[group], _unquoted(page.source, match.start(group), match[group]), match.start(group))
+    elif group in ("section", "paragraph", "item"):
+        page.emit(ItemKind.BOUNDARY, group, match.start())
+    elif group == "include":
+        with suppress(UnreadableFileError):
+            found = surroundings.load(page.source.path.parent / match[group])
+            page.macros |= read_definitions(found.text) if found and surroundings.is_inside(found.path) else {}
+    elif match[0] in DEFINERS and (defined := read_definition(match[0], match.string, match.end(), page.macros)):
+        page.macros |= {macro.name: macro for macro in defined.macros}
+        return defined.end
+    elif group == "command":
+        page.prose += match[0]
+    return match.end()
+
+
+def _fence(page: Page, match: re.Match[str], fences: list[tuple[str, str]]) -> int:
+    """`fences` are the open ones that hold text, each with the environment that it stands for."""
+    fence, language, text = match["fence"], match["language"].strip(), match.string
+    if not language and fences and fence.startswith(fences[-1][0]):
+        if name := fences.pop()[1]:
+            page.emit(ItemKind.BOUNDARY, f"end {name}", match.start())
+        page.prose += "\n"
+        return match.end()
+    is_math = language.partition(" ")[0] in ("math", "{math}")
+    if not is_math and (WITH_TEXT.match(language) or (fence[0] == ":" and not language.startswith("{code"))):
+        part = PART.search(language.partition("}")[0])
+        fences.append((fence, part[0] if part else ""))
+        if part:
+            page.emit(ItemKind.BOUNDARY, f"begin {part[0]}", match.start())
+        return match.end()
+    closer = re.compile(rf"{LINE_START}[ \t>]*{fence}+[ \t]*(?![^\r\n])").search(text, match.end(), match.endpos)
+    end = closer.start() if closer else match.endpos
+    if is_math:
+        options = OPTIONS.match(text, match.end(), end)
+        start = options.end() if options else match.end()
+        page.formula(ItemKind.DISPLAY, _unquoted(page.source, match.start("fence"), text[start:end]), start)
+    elif language in ("{=latex}", "{=tex}"):
+        page.macros |= read_definitions(text[match.end() : end])
+    return closer.end() if closer else end
+
+
+def _unquoted(source: Source, start: int, formula: str) -> str:
     """In a block quote each line starts with `>`, which is no relation. Blanks keep the columns."""
-    line, _ = source.position(formula.start())
-    if not source.line(line).lstrip().startswith(">"):
-        return formula[0]
-    return QUOTE_MARKS.sub(lambda marks: " " * len(marks[0]), formula[0])
+    line_start = max(source.text.rfind(ending, max(start - 2000, 0), start) for ending in "\r\n") + 1
+    if not source.text[line_start:start].lstrip().startswith(">"):
+        return formula
+    return QUOTE_MARKS.sub(lambda marks: " " * len(marks[0]), formula)

@@ -2,14 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from slipcheck.sources.formats import LATEX, format_of
-from slipcheck.sources.items import Document
-from slipcheck.sources.source import Source, UnreadableFileError, read_text
+from slipcheck.sources.items import Document, FileProblem, ItemKind, Surroundings
+from slipcheck.sources.mathjax import SETTINGS_FILES
+from slipcheck.sources.paths import Listings, true_path
+from slipcheck.sources.reading import UnreadableFileError, first_undecoded, read_source
+from slipcheck.sources.source import Source
+from slipcheck.sources.tex.macros import Macro
 from slipcheck.sources.tex.packages import read_definitions
 
 MAGIC_ROOT = re.compile(r"%\s*!\s*TeX\s+root\s*=\s*([^\r\n]+)", re.IGNORECASE)
@@ -17,6 +22,8 @@ DOCUMENT_CLASS = re.compile(r"(?<![^\r\n])[^%\r\n]*?\\documentclass\s*(?:\[([^\]
 BEGIN_DOCUMENT = re.compile(r"(?<![^\r\n])[ \t]*\\begin\{document\}")
 PROJECT_MARKS = ("slipcheck.toml", ".git")
 ANCESTORS_SEARCHED = 5
+UTF_8 = "utf-8"
+OUTSIDE = Macro("", (), "", outside=True)
 
 
 @dataclass
@@ -25,31 +32,77 @@ class Files:
 
     buffers: Mapping[Path, str] = field(default_factory=dict)
     workspace: Path | None = None
+    named: set[Path] = field(default_factory=set)  # the files and folders that the user asked for
+    linked: dict[Path, Path] = field(default_factory=dict)  # where a link to each file was found in those
     sources: dict[Path, Source | None] = field(default_factory=dict)
     documents: dict[tuple[Path, str], Document] = field(default_factory=dict)
+    listings: Listings = field(default_factory=dict)
+    encoding: str = UTF_8  # from the settings of the file that is being planned
 
-    def load(self, path: Path) -> Source | None:
-        """None if there is no such file."""
+    def load(self, path: Path, encoding: str = "") -> Source | None:
+        """None if there is no such file. `encoding` holds if it declares none."""
+        encoding = encoding or self.encoding
         try:
-            path = Path(os.path.realpath(path))
-            if path not in self.sources:
+            path = true_path(path, self.listings)
+            known = self.sources.get(path)
+            # A chapter may have been read before the root that declares its encoding.
+            if path not in self.sources or (known and known.encoding == UTF_8 != encoding and "\ufffd" in known.text):
                 if path in self.buffers:
                     self.sources[path] = Source(path, self.buffers[path].removeprefix("\ufeff"))
                 else:
-                    self.sources[path] = Source(path, read_text(path)) if path.exists() and not path.is_dir() else None
+                    self.sources[path] = read_source(path, encoding) if path.exists() and not path.is_dir() else None
         except (OSError, ValueError):
             return None
         return self.sources[path]
 
     def document(self, root: Source, macros: str) -> Document:
         if (root.path, macros) not in self.documents:
-            scan, folder = format_of(root.path).scan, self._project_folder(root.path)
-            self.documents[root.path, macros] = scan(root, self.load, folder, read_definitions(macros))
+            inside = {self._project_folder(self.linked.get(root.path, root.path)), *self.named}
+            surroundings = Surroundings(
+                partial(self.load, encoding=root.encoding),
+                lambda path: not inside.isdisjoint((path, *path.parents)),
+                read_definitions(macros),
+            )
+            document = format_of(root.path).scan(root, surroundings)
+            document.problems += _undecoded(own for path, own in document.sources.items() if path not in self.buffers)
+            self.documents[root.path, macros] = _concealed(document, surroundings.is_inside)
         return self.documents[root.path, macros]
 
     def _project_folder(self, root: Path) -> Path:
         marked = next((folder for folder in root.parents if _is_project(folder)), None)
-        return marked or (self.workspace if self.workspace and root.is_relative_to(self.workspace) else root.parent)
+        opened = self.workspace if self.workspace and root.is_relative_to(self.workspace) else None
+        books = (
+            own
+            for own in root.parents[:ANCESTORS_SEARCHED]
+            if any(os.path.lexists(own / name) for name in SETTINGS_FILES)
+        )
+        return marked or opened or next(books, root.parent)
+
+
+def _undecoded(sources: Iterable[Source]) -> Iterator[FileProblem]:
+    for source in sources:
+        is_latex = format_of(source.path).directive.startswith("%")
+        if source.path.suffix.lower() not in (".sty", ".cls") and (at := first_undecoded(source, is_latex)) is not None:
+            advice = "name its encoding with `encoding` in slipcheck.toml, or save it as UTF-8"
+            yield FileProblem(
+                source,
+                at,
+                f"the file is not valid {source.encoding.upper()} here, so formulas may be misread; {advice}",
+            )
+
+
+def _concealed(document: Document, is_inside: Callable[[Path], bool]) -> Document:
+    """Text from outside the project is checked, but marked as a macro from there is, so that no report quotes it."""
+    document.outside = {path for path in document.sources if not is_inside(path)}
+    if document.outside:
+        document.items = [
+            own._replace(item=own.item._replace(macros=(*own.item.macros, OUTSIDE)))
+            if own.source.path in document.outside
+            else own
+            for own in document.items
+            if own.item.kind != ItemKind.DIRECTIVE or own.source.path not in document.outside
+        ]
+    return document
 
 
 def document_of(source: Source, files: Files, root: Path | None = None, macros: str = "") -> Document:
@@ -76,7 +129,7 @@ def _candidate_roots(source: Source, files: Files, configured: Path | None) -> I
     for folder in source.path.parents[:ANCESTORS_SEARCHED]:
         nearby = {path for path in files.buffers if path.parent == folder}
         with suppress(OSError):
-            nearby.update(folder.glob("*.[tT][eE][xX]"))
+            nearby.update(folder.glob("[!.]*.[tT][eE][xX]"))
         for path in sorted(nearby):
             if (found := _load_quietly(files, path)) and format_of(found.path) is LATEX and _is_root(found):
                 yield found

@@ -1,8 +1,6 @@
-"""The text of one file, however it was saved, and the lines in it."""
+"""The text of one file, and the lines in it."""
 
-import codecs
 import re
-import stat
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,20 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from slipcheck import limits
-
 STRIDE = 2**14
 LINE_END = re.compile(r"\r\n?|\n")
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-DECLARED_ENCODING = re.compile(rb"\\usepackage\[([\w-]+)\]\{inputenc\}|!TeX +encoding *= *([\w-]+)", re.IGNORECASE)
-INPUTENC_NAMES = {"applemac": "mac-roman", "ansinew": "cp1252", "latin1": "cp1252"}
 
 
 class Change(NamedTuple):
@@ -57,14 +43,28 @@ def _longest(agrees: Callable[[int, int], bool], most: int) -> int:
     return length
 
 
-class UnreadableFileError(Exception):
-    """A file cannot be used as text. The message names the cause."""
-
-
 @dataclass(frozen=True, eq=False)
 class Source:
     path: Path
     text: str
+    encoding: str = "utf-8"
+
+    @cached_property
+    def saved(self) -> "Source":
+        """The file as it is, to which positions refer."""
+        return self
+
+    @cached_property
+    def cell_ends(self) -> list[int]:
+        return [len(self.text)]
+
+    def cell(self, offset: int) -> int | None:
+        """The number of the notebook's cell at an offset."""
+        return None
+
+    def spelled(self, latex: str) -> str:
+        """As it must be typed in the file."""
+        return latex
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -72,7 +72,7 @@ class Source:
 
     def edited(self, text: str, change: Change) -> "Source":
         """The next version. Its lines are found only where it has changed."""
-        starts, source, shift = self.line_starts, Source(self.path, text), change.shift
+        starts, source, shift = self.line_starts, Source(self.path, text, self.encoding), change.shift
         # One line more on each side, since an edit can join or part the two characters of a line ending.
         first, last = max(bisect_right(starts, change.start) - 2, 0), bisect_right(starts, change.old_end) + 1
         end = starts[last] + shift if last < len(starts) else len(text)
@@ -96,42 +96,9 @@ class Source:
         return self.text[self.line_starts[number - 1] : end].rstrip("\r\n")
 
 
-def read_text(path: Path) -> str:
-    """Read a regular file. A pipe or a device could block for ever, so it is refused."""
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise UnreadableFileError("it is not a regular file")
-        with path.open("rb") as file:
-            return decode(file.read(limits.FILE_BYTES + 1))
-    except (OSError, ValueError) as error:
-        raise UnreadableFileError(str(getattr(error, "strerror", None) or error).lower()) from error
+class Extract(Source):
+    """The text that a file holds in another form, as a notebook holds Markdown. Positions are those of the file."""
 
-
-def decode(data: bytes) -> str:
-    if len(data) > limits.FILE_BYTES:
-        raise UnreadableFileError(f"it is larger than the limit of {limits.FILE_BYTES // 10**6} MB")
-    for mark, encoding in BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace").lstrip("\ufeff")
-    if b"\0" in data:
-        return _decode_unmarked_utf16(data)
-    for encoding in ("utf-8", _declared_encoding(data), "cp1252"):
-        try:
-            return data.decode(encoding)
-        except (UnicodeError, LookupError):
-            continue
-    return data.decode("latin-1")
-
-
-def _decode_unmarked_utf16(data: bytes) -> str:
-    for encoding, high_bytes in (("utf-16-le", data[1::2]), ("utf-16-be", data[::2])):
-        if high_bytes.count(0) > 0.6 * len(high_bytes):
-            return data.decode(encoding, "replace")
-    raise UnreadableFileError("it holds NUL bytes, so it is not a text file")
-
-
-def _declared_encoding(data: bytes) -> str:
-    found = DECLARED_ENCODING.search(data)
-    name = (found[1] or found[2]).decode("ascii").lower() if found else "cp1252"
-    return INPUTENC_NAMES.get(name, name)
+    def __init__(self, text: str, file: Source) -> None:
+        super().__init__(file.path, text)
+        vars(self)["saved"] = file

@@ -24,7 +24,7 @@ from slipcheck.expr.unit_names import parse_unit
 KEEP_DIMENSION = frozenset({"abs", "norm", "re", "im", "conjugate", "transpose", "adjoint", "trace"})
 TAKE_ANY_DIMENSION = frozenset({"sign", "arg"})
 UNMODELLED = frozenset({"det", "diag", "floor", "ceiling", "gcd", "lcm"})
-LOGARITHMS = frozenset({"ln", "lg", "logarithm"})
+LOGARITHMS = frozenset({"ln", "lg", "lb", "logarithm"})
 # Beside these, the logarithm of a quantity is usual, because the unit cancels or joins a constant.
 CALCULUS = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.INTEGRAL, Kind.AT, Kind.NABLA, Kind.SUM})
 TIME_BY_CONVENTION = TIME.citing(Source(Basis.CONVENTION, "t", words="`t` is taken for the time"))

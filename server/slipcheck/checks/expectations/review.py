@@ -24,7 +24,7 @@ from slipcheck.numeric.evaluate import Budget
 from slipcheck.prose.sentences import REFERENCE
 from slipcheck.read.directives import DirectiveError, known_word, read_expression, read_mathematics, split_list
 from slipcheck.read.reader import readings
-from slipcheck.sources.source import UnreadableFileError
+from slipcheck.sources.reading import UnreadableFileError
 
 ARROW = re.compile(r"\\(?:to|rightarrow|longrightarrow|mapsto)(?![a-zA-Z])|->|→|↦")
 USUAL_TOLERANCE = 1e-6

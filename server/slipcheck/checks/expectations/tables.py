@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from slipcheck.sources.project import PROJECT_MARKS
-from slipcheck.sources.source import LINE_END, UnreadableFileError, read_text
+from slipcheck.sources.reading import UnreadableFileError, read_text
+from slipcheck.sources.source import LINE_END
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
 DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)

@@ -3,26 +3,19 @@
 import re
 from collections.abc import Container, Iterable
 from functools import lru_cache
+from itertools import accumulate
 
 from slipcheck import limits
-from slipcheck.sources.tex.macros import PRIMITIVE, UNKNOWN_BODY, Macro, Parameter
+from slipcheck.sources.tex.arguments import BadCallError, skip_spaces, take_argument, take_until
+from slipcheck.sources.tex.conditionals import FALSE, NO_VALUE, TRUE, conditional
+from slipcheck.sources.tex.derivatives import KEYED, write_out_derivative
+from slipcheck.sources.tex.macros import DEFINERS, PRIMITIVE, UNKNOWN_BODY, Macro, Parameter, read_definition
 from slipcheck.sources.tex.packages import standard_macros
 from slipcheck.sources.tex.tokens import BODY_TOKEN, Token, tokenize, untokenize
 
-NO_VALUE, TRUE, FALSE = r"\novalue@", r"\true@", r"\false@"
-# Each xparse test: the argument that it looks for, and whether finding it means yes.
-TESTS = {
-    rf"\If{name}{branches}": (marker, wanted, branches)
-    for name, marker, wanted in (("Boolean", TRUE, True), ("NoValue", NO_VALUE, True), ("Value", NO_VALUE, False))
-    for branches in ("TF", "T", "F")
-}
-
-
 TEX_TEST = re.compile(r"\\if(?:num|x|dim|case|odd|cat)?(?![a-zA-Z])")
-
-
-class BadCallError(Exception):
-    """A macro's arguments are not there."""
+BOLD_BOX = re.compile(r" ?\{ ?\\boldmath ?\{?\$")
+LONGEST_DEFINITION = 2000
 
 
 def expand(text: str, macros: Iterable[Macro] = ()) -> list[Token]:
@@ -37,17 +30,20 @@ def expand(text: str, macros: Iterable[Macro] = ()) -> list[Token]:
         if name[0] != "\\":
             output.append(token)
             continue
-        if name == PRIMITIVE and _skip_spaces(pending):
+        if name == PRIMITIVE and skip_spaces(pending):
             token = pending.pop()
             macro = standard.get(token.text)
         elif name in (r"\begin", r"\end"):
             macro = _environment(name, pending, own)
+        elif name in DEFINERS:
+            own |= _define(name, pending, own)
+            continue
         else:
             macro = own.get(name) or standard.get(name)
         try:
             # What a standard command means does not change when the author redefines another.
             shielded = own if macro is standard.get(token.text) else {}
-            replacement = _call(macro, token, pending, shielded) if macro else _conditional(name, pending)
+            replacement = _call(macro, token, pending, shielded) if macro else _built_in(token, pending, own)
         except BadCallError:
             replacement = None
             token = token._replace(text=UNKNOWN_BODY)
@@ -61,12 +57,38 @@ def expand(text: str, macros: Iterable[Macro] = ()) -> list[Token]:
     return output
 
 
+def _built_in(token: Token, pending: list[Token], own: dict[str, Macro]) -> list[Token] | None:
+    if token.text == r"\text":
+        return _boxed_formula(token, pending)
+    return write_out_derivative(token, pending) if token.text == KEYED else conditional(token.text, pending, own)
+
+
+def _boxed_formula(call: Token, pending: list[Token]) -> list[Token] | None:
+    """`\\mbox{\\boldmath $v$}` is an old way to write a bold letter, and no text."""
+    if not BOLD_BOX.match(untokenize(reversed(pending[-8:]))):
+        return None
+    inside, end = take_argument(pending)
+    bold, opener, closer = (Token(text, call.start, end) for text in (r"\mathbf", "{", "}"))
+    return [bold, opener, *(token for token in inside if token.text != "$"), closer]
+
+
 def _environment(command: str, pending: list[Token], own: dict[str, Macro]) -> Macro | None:
     ahead = untokenize(reversed(pending[-40:])).lstrip()
     macro = own.get(command + ahead[: ahead.find("}") + 1])
     if macro:
-        _take_argument(pending)
+        take_argument(pending)
     return macro
+
+
+def _define(command: str, pending: list[Token], known: dict[str, Macro]) -> dict[str, Macro]:
+    """A definition inside a formula holds to the formula's end."""
+    words = [token.text + " " * (token.text[0] == "\\") for token in pending[: -LONGEST_DEFINITION - 1 : -1]]
+    definition = read_definition(command, "".join(words), 0, known)
+    if definition is None:
+        return {}
+    taken = sum(start < definition.end for start in accumulate(map(len, words[:-1]), initial=0))
+    del pending[len(pending) - taken :]
+    return {macro.name: macro for macro in definition.macros}
 
 
 def _call(macro: Macro, call: Token, pending: list[Token], shielded: Container[str]) -> list[Token] | None:
@@ -83,6 +105,8 @@ def _call(macro: Macro, call: Token, pending: list[Token], shielded: Container[s
     for word in _words(macro.body):
         if word[0] == "#" and word[1:].isdigit() and int(word[1:]) <= len(arguments):
             replacement += arguments[int(word[1:]) - 1]
+        elif word == "##":
+            replacement.append(Token("#", call.start, end))
         else:
             replacement += [Token(PRIMITIVE, call.start, end)] * (word in shielded) + [Token(word, call.start, end)]
     return replacement
@@ -96,54 +120,15 @@ def _words(body: str) -> tuple[str, ...]:
 def _take(parameter: Parameter, pending: list[Token], call: Token) -> tuple[list[Token], int]:
     """Take one argument; also say where its text ends."""
     if parameter.kind == "m":
-        return _take_argument(pending)
+        return take_argument(pending)
     if parameter.kind in "lu":
-        return _take_until(pending, [word for word in _words(parameter.delimiters) if word != " "])
+        return take_until(pending, [word for word in _words(parameter.delimiters) if word != " "])
     ahead = next((token.text for token in reversed(pending) if token.text != " "), "")
     if ahead != parameter.delimiters[0]:
         absent = FALSE if parameter.kind == "t" else NO_VALUE if parameter.default is None else parameter.default
         return [call._replace(text=word) for word in _words(absent)], 0
-    _skip_spaces(pending)
+    skip_spaces(pending)
     opener = pending.pop()
     if parameter.kind == "t":
         return [opener._replace(text=TRUE)], opener.end
-    return _take_until(pending, [parameter.delimiters[1]], opener.text)
-
-
-def _take_argument(pending: list[Token]) -> tuple[list[Token], int]:
-    if not _skip_spaces(pending) or pending[-1].text == "}":
-        raise BadCallError
-    first = pending.pop()
-    return _take_until(pending, ["}"]) if first.text == "{" else ([first], first.end)
-
-
-def _take_until(pending: list[Token], closer: list[str], opener: str = "{") -> tuple[list[Token], int]:
-    depth = 0
-    for index in range(len(pending) - 1, len(closer) - 2, -1):
-        text = pending[index].text
-        if depth == 0 and text == closer[0] and all(pending[index - n].text == w for n, w in enumerate(closer)):
-            last = index - len(closer) + 1
-            argument, end = pending[:index:-1], pending[last].end
-            del pending[last:]
-            return argument, end
-        depth += (text in ("{", opener)) - (text in ("}", closer[0] if opener != "{" else "}"))
-    raise BadCallError
-
-
-def _skip_spaces(pending: list[Token]) -> bool:
-    while pending and pending[-1].text == " ":
-        pending.pop()
-    return bool(pending)
-
-
-def _conditional(name: str, pending: list[Token]) -> list[Token] | None:
-    if name in TESTS:
-        marker, wanted, branches = TESTS[name]
-        tested = [token.text for token in _take_argument(pending)[0]]
-        options = {branch: _take_argument(pending)[0] for branch in branches}
-        return options.get("T" if (tested == [marker]) == wanted else "F", [])
-    if name in (r"\ifmmode", r"\iftrue", r"\iffalse"):
-        body = _take_until(pending, [r"\fi"])[0]
-        split = next((index for index, token in enumerate(body) if token.text == r"\else"), len(body))
-        return body[split + 1 :] if name == r"\iffalse" else body[:split]
-    return None
+    return take_until(pending, [parameter.delimiters[1]], opener.text)

@@ -33,6 +33,7 @@ COMMENT = re.compile(r"(?<!\\)%[^\r\n]*")
 NESTED = re.compile(r"\\.|%[^\r\n]*|[{}\]]", re.DOTALL)
 XPARSE = re.compile(r"[\s+!]*(?:([mosg])|([OG])\{([^{}]*)\}|t(.)|([rd])(..)|[RD](..)\{([^{}]*)\})\s*")
 UNKNOWN_BODY = r"\unknown@"
+WRITTEN_OUT_DEPTH, LONGEST_WRITTEN_OUT = 4, 1000
 THEOREM = r"\theorem@"  # how the body of a theorem-like environment starts; its title follows
 PRIMITIVE = r"\primitive@"
 
@@ -153,6 +154,27 @@ def _def(name: str, text: str, at: int, known: Macros) -> Definition | None:
     return Definition((Macro(name, tuple(parameters), body[0]),), body[1])
 
 
+def _edef(name: str, text: str, at: int, known: Macros) -> Definition | None:
+    if (found := _def(name, text, at, known)) is None:
+        return None
+    (macro,) = found.macros
+    return Definition((macro._replace(body=written_out(macro.body, known)),), found.end)
+
+
+def written_out(text: str, known: Macros) -> str:
+    """With the bodies of the macros that take no arguments in their place. Those from outside must not show."""
+
+    def body(command: re.Match[str]) -> str:
+        macro = known.get(command[1])
+        is_plain = macro and not (macro.parameters or macro.outside) and len(macro.body) < LONGEST_WRITTEN_OUT
+        # A space keeps a body that ends with a command apart from the letters after it.
+        return macro.body + " " * bool(re.search(r"\\[a-zA-Z@]+$", macro.body)) if macro and is_plain else command[0]
+
+    for _ in range(WRITTEN_OUT_DEPTH):
+        text = re.sub(r"(\\[a-zA-Z@]+) ?", body, text) if len(text) < LONGEST_WRITTEN_OUT else text
+    return text
+
+
 def _let(name: str, text: str, at: int, known: Macros) -> Definition | None:
     at = skip_blanks(text, at)
     target = _read_argument(text, at + text.startswith("=", at))
@@ -186,12 +208,36 @@ def _paired_delimiter(name: str, text: str, at: int, known: Macros) -> Definitio
     return Definition((Macro(name, parameters, rf"\left{left} #3\right{right}"),), at)
 
 
+def _paired_delimiter_around(name: str, text: str, at: int, known: Macros) -> Definition | None:
+    parameters, at = _latex_parameters(text, at)
+    if (found := _read_arguments(text, at, 3)) is None or len(parameters) > 7:
+        return None
+    (left, right, body), at = found
+    inside = re.sub(r"#(\d)", lambda own: f"#{int(own[1]) + 2}", body).replace(r"\delimsize", "")
+    return Definition(
+        (Macro(name, (Parameter("t", "*"), Parameter("d", "[]"), *parameters), rf"\left{left} {inside}\right{right}"),),
+        at,
+    )
+
+
+def _document_environment(name: str, text: str, at: int, known: Macros) -> Definition | None:
+    if (found := _read_arguments(text, at, 3)) is None:
+        return None
+    (specification, begin, end), at = found
+    opening = Macro(rf"\begin{{{name}}}", _xparse_parameters(specification) or (), begin)
+    return Definition((opening, Macro(rf"\end{{{name}}}", (), end)), at)
+
+
 DEFINERS: dict[str, Callable[[str, str, int, Macros], Definition | None]] = {
     **dict.fromkeys((r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"), _newcommand),
     **dict.fromkeys((r"\newrobustcmd", r"\renewrobustcmd", r"\DeclareSIUnit"), _newcommand),
     **dict.fromkeys((r"\newenvironment", r"\renewenvironment"), _newenvironment),
     **{rf"\{verb}DocumentCommand": _document_command for verb in ("New", "Renew", "Provide", "Declare")},
-    **dict.fromkeys((r"\def", r"\gdef", r"\edef", r"\xdef"), _def),
+    **dict.fromkeys((r"\def", r"\gdef"), _def),
+    **dict.fromkeys((r"\edef", r"\xdef"), _edef),
+    **dict.fromkeys((r"\NewCommandCopy", r"\LetLtxMacro"), _let),
+    **{rf"\{verb}DocumentEnvironment": _document_environment for verb in ("New", "Renew")},
+    r"\DeclarePairedDelimiterX": _paired_delimiter_around,
     **dict.fromkeys((r"\lstnewenvironment", r"\DefineVerbatimEnvironment", r"\newtcblisting"), _listing),
     **dict.fromkeys((r"\newtheorem", r"\newmdtheoremenv", r"\newtcbtheorem", r"\spnewtheorem"), _theorem),
     r"\declaretheorem": _theorem,

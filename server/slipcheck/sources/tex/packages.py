@@ -5,9 +5,11 @@ only notes, `\\hedge@` marks a formula whose printed form may leave something ou
 a unit.
 """
 
+import re
+from collections import ChainMap
 from functools import cache
 
-from slipcheck.sources.tex.macros import COMMAND, DEFINERS, Macro, read_definition
+from slipcheck.sources.tex.macros import COMMAND, DEFINERS, PRIMITIVE, Macro, read_definition, read_group
 
 ALIASES = {
     r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac \flatfrac",
@@ -71,7 +73,13 @@ ALIASES = {
         \qedhere \qed \hline \centering \small \footnotesize \scriptsize \tiny \large \Large \normalsize \negthinspace
         \negmedspace \negthickspace \nobreak \normalfont \boldmath \unboldmath \it \mit \sf \ensuremath \mathit
         \mathnormal \mathord \mathbin \mathrel \mathop \mathopen \mathclose \mathinner \mathclap \mathllap \mathrlap
-        \lefteqn \shoveleft \shoveright \$ \euro \pounds \noindent \hfil \IEEEyesnumber \IEEEnonumber \checkmark""",
+        \lefteqn \shoveleft \shoveright \$ \euro \pounds \noindent \hfil \IEEEyesnumber \IEEEnonumber \checkmark
+        \aftergroup \expandafter \noexpand \begingroup \endgroup \global \long \null \unskip \ignorespaces \vcenter
+        \leavevmode \nolinebreak \linebreak \pagebreak \nopagebreak \allowdisplaybreaks \cramped \bigskip \medskip
+        \smallskip \empty \LARGE \huge \Huge \upshape \itshape \makeatletter \makeatother \m@th \delimsize""",
+    "{": r"\bgroup",
+    "}": r"\egroup",
+    r"\perp": r"\bot",
 }
 
 # One row for each command: its name, its arguments in the letters of xparse, and its meaning.
@@ -100,6 +108,31 @@ STANDARD = r"""
 \visible {d<> m} {{#2}}
 \alert {d<> m} {{#2}}
 \structure {d<> m} {{#2}}
+\raisebox {m o o m} {{#4}}
+\scalebox {m o m} {{#3}}
+\resizebox {s m m m} {{#4}}
+\adjustbox {m m} {{#2}}
+\mathmakebox {o o m} {{#3}}
+\makebox {o o m} {\text{#3}}
+\framebox {o o m} {{#3}}
+\fcolorbox {m m m} {{#3}}
+\smashoperator {o m} {#2}
+\mathlarger {m} {{#1}}
+\mathsmaller {m} {{#1}}
+\splitfrac {m m} {#1#2}
+\splitdfrac {m m} {#1#2}
+\rule {o m m} {\hedge@}
+\setlength {m m} {}
+\addtolength {m m} {}
+\addtocounter {m m} {}
+\stepcounter {m} {}
+\refstepcounter {m} {}
+\tikzmark {m} {}
+\hyperref {o m} {{#2}}
+\class {m m} {{#2}}
+\cssId {m m} {{#2}}
+\bbox {o m} {{#2}}
+\require {m} {}
 \boxed {m} {{#1}}
 \Aboxed {m} {{#1}}
 \answer {o m} {\group@{#2}}
@@ -147,6 +180,8 @@ STANDARD = r"""
 \derivative@ {m m m m} {\frac{#1#2#3}{#1#4#2}}
 """
 
+WITH_POWERS = "sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan log ln"
+MORE_WITH_POWERS = "sech csch arccsc arcsec arccot asin acos atan acsc asec acot"
 PACKAGES = {
     "physics": r"""
 \qty {g g} {\IfValueTF{#2}{\quantity@{#1}{#2}}{\IfValueT{#1}{(#1)}}}
@@ -175,12 +210,13 @@ PACKAGES = {
 \divisionsymbol {} {/}
 \curl {g} {\nabla\times\IfValueT{#1}{\group@{#1}}}
 \laplacian {g} {\nabla^2\IfValueT{#1}{\group@{#1}}}
-\tr {} {\operatorname{tr}}
-\Tr {} {\operatorname{tr}}
+\tr {g} {\operatorname{tr}\IfValueT{#1}{(#1)}}
+\Tr {} {\tr}
 \trace {} {\operatorname{tr}}
 \erf {} {\operatorname{erf}}
-\sech {} {\operatorname{sech}}
-\csch {} {\operatorname{csch}}
+\rank {} {\operatorname{rank}}
+\cp {} {\times}
+\pb {s m m} {\{#2,#3\}}
 \braket {s m g} {\langle#2|\IfValueTF{#3}{#3}{#2}\rangle}
 \ip {} {\braket}
 \innerproduct {} {\braket}
@@ -202,6 +238,29 @@ PACKAGES = {
 \qor {} {\qq{or}}
 \qif {} {\qq{if}}
 \qfor {} {\qq{for}}
+\Re {g} {\primitive@\Re\IfValueT{#1}{(#1)}}
+\Im {g} {\primitive@\Im\IfValueT{#1}{(#1)}}
+"""
+    # Braces after these are printed as brackets, and an option is a power.
+    + "".join(rf"\{name} {{g}} {{\primitive@\{name}\IfValueT{{#1}}{{(#1)}}}}" for name in ("exp", "det", "Pr"))
+    + "".join(rf"\{name} {{o d()}} {{\raised@{{\primitive@\{name}}}{{#1}}{{#2}}}}" for name in WITH_POWERS.split())
+    + "".join(
+        rf"\{name} {{o d()}} {{\raised@{{\operatorname{{{name}}}}}{{#1}}{{#2}}}}" for name in MORE_WITH_POWERS.split()
+    )
+    + r"\raised@ {m m m} {#1\IfValueTF{#3}{\IfValueT{#2}{^{#2}}(#3)}{\IfValueT{#2}{[#2]}}}",
+    "derivative": r"""
+\odv {s o m t/ m} {\keyed@{\mathrm{d}}{#2}{#3}{#5}}
+\pdv {s o m t/ m} {\keyed@{\partial}{#2}{#3}{#5}}
+\odif {s o m} {\,\IfValueTF{#2}{\unknown@}{\mathrm{d}#3}}
+""",
+    "diffcoeff": r"""
+\diff {s o m t/ m o} {\keyed@{\mathrm{d}}{#2}{#3}{#5}\IfValueT{#6}{\unknown@}}
+\diffp {s o m t/ m o} {\keyed@{\partial}{#2}{#3}{#5}\IfValueT{#6}{\unknown@}}
+\dl {} {\,\mathrm{d}}
+""",
+    "esdiff": r"""
+\diff {s o m m} {\IfBooleanTF{#1}{\unknown@}{\keyed@{\mathrm{d}}{#2}{#3}{#4}}}
+\diffp {s o m m} {\IfBooleanTF{#1}{\unknown@}{\keyed@{\partial}{#2}{#3}{#4}}}
 """,
     "commath": r"""
 \dif {} {\,\mathrm{d}}
@@ -223,19 +282,31 @@ def standard_macros() -> dict[str, Macro]:
 
 
 @cache
-def package_macros(package: str) -> dict[str, Macro]:
-    return _read_table(PACKAGES.get(package, ""))
+def package_macros(package: str, options: str = "") -> dict[str, Macro]:
+    macros = _read_table(PACKAGES.get(package, ""))
+    if package == "physics" and "notrig" in options:
+        return {name: macro for name, macro in macros.items() if name[1:] not in f"{WITH_POWERS} exp det Pr".split()}
+    return unit_settings(options) if package == "siunitx" else macros
 
 
-def read_definitions(text: str) -> dict[str, Macro]:
-    """The macros that a piece of LaTeX defines."""
+def unit_settings(options: str) -> dict[str, Macro]:
+    """With `sticky-per`, siunitx's `\\per` divides by all the units after it, as a slash does."""
+    found = re.search(r"sticky-per\s*(=\s*false)?", options)
+    return {r"\per": Macro(r"\per", (), rf"{PRIMITIVE}\per" if found[1] else "/")} if found else {}
+
+
+def read_definitions(text: str, known: dict[str, Macro] | None = None) -> dict[str, Macro]:
+    """The macros that a piece of LaTeX defines, with those of the packages that it loads."""
     macros: dict[str, Macro] = {}
     at = 0
     while command := COMMAND.search(text, at):
         at = command.end()
-        if command[0] in DEFINERS and (definition := read_definition(command[0], text, at, macros)):
-            macros.update((macro.name, macro) for macro in definition.macros)
-            at = definition.end
+        if command[0] in (r"\usepackage", r"\require") and (names := read_group(text, at)):
+            for name in names[0].split(","):
+                macros |= package_macros(name.strip())
+        elif command[0] in DEFINERS and (found := read_definition(command[0], text, at, ChainMap(macros, known or {}))):
+            macros.update((macro.name, macro) for macro in found.macros)
+            at = found.end
     return macros
 
 

@@ -15,10 +15,10 @@ class Token(NamedTuple):
 
 # Verbatim text, and a length that is set or skipped, are one token each.
 VERBATIM = r"\\verb\*?(?P<fence>[^a-zA-Z\s*])[^\r\n]*?(?P=fence)"
-LENGTH = r"\\[a-z]*(?:skip|sep|kern|jot)\b *=? *-?[\d.]+ *(?:pt|em|ex|mm|cm|mu|in)"
+LENGTH = r"\\[a-z]*(?:skip|sep|kern|jot|raise|lower) *=? *[-+]?[\d.]+ *(?:pt|em|ex|mm|cm|mu|in)"
 TOKEN = re.compile(rf"{VERBATIM}|{LENGTH}|" r"%[^\r\n]*|\\[a-zA-Z]+|\\[^\r]|\s+|[⁰¹²³⁴-⁹⁺⁻ⁿ]+|[₀-₉]+|.", re.DOTALL)
 # In a macro's body `@` is a letter, and `#1` is one token.
-BODY_TOKEN = re.compile(rf"{LENGTH}|\\[a-zA-Z@]+|#[1-9]|" + TOKEN.pattern, re.DOTALL)
+BODY_TOKEN = re.compile(rf"{LENGTH}|\\[a-zA-Z@]+|#[#1-9]|" + TOKEN.pattern, re.DOTALL)
 
 _SIGNS = (
     r"− - – - ‐ - ‑ - × \times · \cdot ⋅ \cdot ∙ \cdot ÷ \div ∕ / ⁄ / ± \pm ∓ \mp ≤ \le ⩽ \le ≥ \ge ⩾ \ge ≠ \ne "
