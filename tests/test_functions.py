@@ -53,7 +53,8 @@ def test_the_derivative_is_the_slope(row):
     ahead, behind = (tree.substitute(node, {"x": tree.add(X, own)}) for own in (step, tree.negate(step)))
     quotient = tree.divide(tree.subtract(ahead, behind), tree.multiply(tree.TWO, step))
     slope = lower((derivative(node, Variation("x")), tree.ZERO), Facts()).sides[0]
-    for place in (*ON_THE_LINE, *OFF_THE_LINE):
+    # A row that turns on the sign of its argument is defined on the real line only.
+    for place in (*ON_THE_LINE, *(() if "{sign}" in row.formula else OFF_THE_LINE)):
         assert value(at(slope, place)) == pytest.approx(value(at(quotient, place)), rel=1e-12), place
 
 

@@ -3,8 +3,9 @@
 import pytest
 
 from slipcheck import limits
+from slipcheck.cli.check import FORMATS
 from slipcheck.parse.parser import build_parser
-from support import check, check_files, verdicts
+from support import check, check_files, run_command, verdicts
 
 SLIP = r"\[ 2+3\cdot4 = 2+12 = 15 \]"
 
@@ -107,11 +108,32 @@ def test_unicode_mathematics():
     assert verdicts("$(α − β)² = α² − 2αβ + β²$, $2 × 3 ≤ 7$, $𝑥·𝑥 = x^2$") == ["verified"] * 3
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "latin-1", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_files_however_they_are_saved(tmp_path, encoding, newline):
     (tmp_path / "a.tex").write_text(f"Café {SLIP} % note\n\nNaïve {SLIP}\n", encoding, newline=newline)
     assert refuted(check_files([tmp_path / "a.tex"]).files[0]) == [(1, 26), (3, 27)]
+
+
+@pytest.mark.parametrize(
+    ("first_line", "settings"),
+    [("% !TeX encoding = Shift_JIS", ""), ("% -*- coding: sjis -*-", ""), ("", "encoding = 'cp932'")],
+)
+def test_a_declared_encoding_holds_for_the_included_files_too(tmp_path, first_line, settings):
+    (tmp_path / "slipcheck.toml").write_text(settings)
+    (tmp_path / "main.tex").write_text(f"{first_line}\n\\documentclass{{jarticle}}\n\\input{{a}}")
+    # The second byte of this character is a backslash.
+    (tmp_path / "a.tex").write_text(f"表{SLIP}", "shift_jis")
+    [report] = check_files([tmp_path / "a.tex"]).files
+    assert (refuted(report), report.problems) == ([(1, 22)], ())
+
+
+@pytest.mark.parametrize(("start", "lines"), [(b"\n% caf\xe9\n", []), (b"\nA caf\xe9.\n", [2])])
+def test_a_stray_byte_is_named_unless_it_is_in_a_comment(tmp_path, start, lines):
+    (tmp_path / "a.tex").write_bytes(start + "\\[ (α+1)^2 = (α+1)(α+1) = α^2+α+1 \\]".encode())
+    [report] = check_files([tmp_path / "a.tex"]).files
+    assert [line for line, _ in refuted(report)] == [3]
+    assert [problem.line for problem in report.problems if "UTF-8" in problem.message] == lines
 
 
 def test_a_file_that_is_not_text_or_too_large(tmp_path, monkeypatch):
@@ -176,14 +198,17 @@ def test_a_root_reports_what_it_includes_once(tmp_path):
     assert ["itself" in main.problems[0].message, "absent" in main.problems[1].message] == [True, True]
 
 
-def test_nothing_from_outside_is_quoted(tmp_path):
-    secret = r"\def\leak{zqzq} $secret + 1 + 1 = 3$"
-    write(
-        tmp_path, {"secret.tex": secret, "p/slipcheck.toml": "", "p/a.tex": r"\input{../secret} $2\leak = \leak+\leak$"}
-    )
+def test_what_is_outside_is_checked_but_quoted_only_if_it_is_named(tmp_path):
+    hidden = "\\def\\leak{zqzq} \\input{zq}\n% slipcheck: zq\n\\[ (z+q)^2 = (z+q)(z+q) = z^2 + zq + q^2 \\]"
+    write(tmp_path, {"b.tex": hidden, "p/slipcheck.toml": "", "p/a.tex": r"\input{../b} $2\leak = \leak+\leak$"})
     report = check_files([tmp_path / "p/a.tex"])
-    assert [claim.verdict for file in report.files for claim in file.claims] == ["verified"]
-    assert not any(word in repr(report) for word in ("zq", "z q", "secret"))
+    assert [[claim.verdict for claim in file.claims] for file in report.files] == [
+        ["verified"],
+        ["verified", "refuted"],
+    ]
+    shown = [run_command("check", "--all", "--format", own, "a.tex", cwd=tmp_path / "p").stdout for own in FORMATS]
+    assert not any(word in text for word in ("zq", "z q", "z+q") for text in (repr(report), *shown))
+    assert "2zq" in repr(check_files([tmp_path / "p/a.tex", tmp_path / "b.tex"]))
 
 
 @pytest.mark.parametrize(

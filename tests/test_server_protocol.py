@@ -30,6 +30,17 @@ def start_of(diagnostics):
     return found["range"]["start"]["line"], found["range"]["start"]["character"]
 
 
+def test_opening_a_chapter_under_another_spelling_keeps_its_diagnostics(tmp_path):
+    """On Windows, VS Code writes `c%3A` for the `C:` of our own URIs, and takes both for one file."""
+    (tmp_path / "chapter.tex").write_text(SLIP)
+    with Client(tmp_path) as client:
+        client.check("main.tex", "\\documentclass{book}\n\\input{chapter}")
+        spelled = client.uri("chapter.tex").replace("/chapter.", "/%63hapter.")
+        client.check(spelled, SLIP)
+        lists = client.sent("textDocument/publishDiagnostics")
+        assert [own["diagnostics"] for own in lists if own["uri"].endswith("hapter.tex")][-1]
+
+
 def test_modules_in_the_project_are_not_imported(editor):
     assert editor.check("shadow.tex", SLIP)[0]["code"] == "false-step"
 

@@ -18,6 +18,8 @@ NUMBER_WORDS = {"dozen", "hundred", "thousand", "million", "billion", "trillion"
 @pytest.mark.parametrize("name", sorted(EVERYDAY.keys() - ANGLES - TURNS - NUMBER_WORDS))
 def test_everyday_units_agree_with_pint(name):
     size, dimension = ask_pint(f"delta_{name}" if name.startswith("degree_") else name)
+    # Pint's acre is made of survey feet.
+    size *= (ask_pint("foot").size / ask_pint("survey_foot").size) ** 2 if name == "acre" else 1
     assert measure_of(name).dimension == dimension
     assert float(measure_of(name).size) == pytest.approx(float(size), rel=1e-12)
 

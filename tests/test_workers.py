@@ -60,6 +60,18 @@ def test_a_fault_costs_only_its_own_step(jobs, faulty, cause):
     assert cause in second
 
 
+def test_without_a_processor_timer_the_time_limit_still_costs_only_one_step(jobs, tmp_path, monkeypatch):
+    """As on Windows."""
+    (tmp_path / "sitecustomize.py").write_text("import signal\ndel signal.setitimer")
+    monkeypatch.delattr("signal.setitimer")
+    worker = Worker()
+    try:
+        (first, second, third), _ = worker.run("jobs:steps", ("9 ** 9 ** 9 ** 9",), 0.5)
+    finally:
+        worker.stop()
+    assert (first, third) == ("a", "c") and "limit" in second
+
+
 def test_a_killed_worker_is_replaced(jobs):
     with Pool(1) as pool:
         first = pool.run("jobs:process")

@@ -12,6 +12,7 @@ from slipcheck.parse.links import read_formula
 from slipcheck.report.figures import Typeset
 from slipcheck.report.mathml import mathml
 from slipcheck.sources.items import Item
+from slipcheck.sources.project import OUTSIDE
 from slipcheck.sources.tex.expand import expand
 from slipcheck.sources.tex.tokens import Token, untokenize
 
@@ -31,7 +32,7 @@ def typeset_passage(passage: Passage, guard: Guard = unguarded) -> dict[tuple[in
     """By item and place of the relation sign."""
     found: dict[tuple[int, int], Typeset] = {}
     for index, item in enumerate(passage.items[passage.lead_in :], passage.lead_in):
-        if item.is_formula:
+        if item.is_formula and OUTSIDE not in item.macros:
             with guard(f"typeset:{index}") as refusal:
                 found |= {} if refusal else {(index, sign): own for sign, own in _typeset_item(item).items()}
     return found

@@ -16,8 +16,10 @@ from slipcheck.sources.tex.macros import DEFINERS, read_definition
 from slipcheck.sources.tex.packages import read_definitions
 
 _ENVIRONMENTS = "|".join(re.escape(name) for name in sorted(DISPLAY_ENVIRONMENTS))
-# A rule at the top of a page is no front matter: that starts with a key.
-FRONT_MATTER = re.compile(r"---[ \t]*[\r\n]+((?:#[^\r\n]*\s*)*[\w\"'-][\w\"' -]*:.*?[\r\n])(?:---|\.\.\.)", re.DOTALL)
+# A rule at the top of a page is no front matter: that has a key in its next line.
+FRONT_MATTER = re.compile(
+    r"---[ \t]*(?:\r\n?|\n)((?:#[^\r\n]*\s*)*[\w\"'-][\w\"' -]*:.*?[\r\n])(?:---|\.\.\.)", re.DOTALL
+)
 MARK = re.compile(
     "|".join(
         (

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from slipcheck import limits
+from slipcheck.sources.items import Defined
 from slipcheck.sources.reading import UnreadableFileError
 from slipcheck.sources.tex.macros import COMMENT, Macro, read_group, written_out
 from slipcheck.sources.tex.packages import package_macros
@@ -72,6 +73,8 @@ def follow_library(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
 
 
 def _may_be_absent(scan: Scan) -> bool:
+    # Like a definition, this depends on the open groups, so it is logged as one.
+    scan.change(Defined("", None, None))
     return any(group.is_guard or FIGURE.fullmatch(group.name) for group in scan.groups)
 
 

@@ -16,6 +16,7 @@ from slipcheck.sources.tex.state import FILE, Scan, Visit
 MARK = re.compile(r"%[^\r\n]*|\\(?:begin|end)\s*\{[^{}]*\}|\\[a-zA-Z@]+|\\.|\$\$?|[{}]", re.DOTALL)
 DIRECTIVE = re.compile(r"%+[ \t]*slipcheck[ \t]*:[ \t]*([^\r\n]*)", re.IGNORECASE)
 COMMENT = re.compile(r"\\.|%[^\r\n]*", re.DOTALL)
+COMMENT_END = re.compile(r"(?:\r\n?+|\n)(?![ \t]*[\r\n])")
 NEXT_GROUP = re.compile(r"\s*\[|[^{\r\n]{0,200}\s*\{")
 TITLE = re.compile(r"\*?\s*(?:\[[^\]]*\]\s*)?\{")
 UNREAD_ENVIRONMENTS = re.compile(
@@ -112,8 +113,9 @@ def _handle(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     mark, text, end = match[0], visit.text, match.end()
     if mark[0] == "%":
         _directive(scan, visit, match)
-        # A comment takes its line ending with it, so a commented line is no paragraph break.
-        return min(end + (2 if text.startswith("\r\n", end) else 1), len(text))
+        # A comment takes its line ending with it, so a commented line is no paragraph break. A blank one is.
+        ending = COMMENT_END.match(text, end)
+        return ending.end() if ending else end
     if handler := HANDLERS.get(mark):
         return handler(scan, visit, match)
     role = "opens" if mark[0] == "$" else math_role(mark, scan.macros)
