@@ -1,10 +1,8 @@
-"""The language server under an author's hands: latency of an edit, of a hover, and memory over many edits.
+"""The language server over many edits: its memory, a hover, and the processor when idle. latency.py times the edits.
 
-    python benchmarks/editing.py [--edits 40] [--long-edits 2000]
-    python benchmarks/editing.py --project FOLDER [--long-edits 2000]
+    python benchmarks/editing.py [--edits 2000] [--project FOLDER]
 
-Latency runs from sending the change to receiving the diagnostics that show it. Every edit is new to the server,
-and the cache on disk is empty. Memory and idle time are read from /proc, on Linux.
+Every edit is new to the server, and the cache on disk is empty. Memory and idle time are read from /proc, on Linux.
 With `--project`, every LaTeX file in the folder is opened, and the edits go into the longest. No file is changed.
 """
 
@@ -59,12 +57,12 @@ class Notes:
         return "\\documentclass{article}\n\\begin{document}\n" + "".join(parts) + "\\end{document}\n"
 
     def edits(self, count):
-        """Each text, and its number of slips: a derivation is replaced by a wrong one, and then by a right one."""
+        """In each text, a derivation is replaced by a wrong one, and then by a right one."""
         for step in range(count):
             if step % 2 == 0:
                 place = self.random.randrange(len(self.blocks))
             self.blocks[place] = self.block(wrong=step % 2 == 0)
-            yield self.text(), 1 - step % 2
+            yield self.text()
 
 
 def insertions(text, count):
@@ -77,18 +75,12 @@ def insertions(text, count):
         yield text[:at] + notes.block(wrong=step % 2 == 0) + text[at:]
 
 
-def timed_edit(editor, name, text, slips=None):
-    """Until that many slips are shown; if their number is not known, until the file is checked in full."""
+def timed_edit(editor, name, text):
+    """Until the file is checked in full."""
     editor.messages.clear()
     started = time.perf_counter()
-    editor.change(name, text)
-    if slips is None:
-        editor.settled(name)
-    else:
-        editor.wait(lambda: editor.sent("textDocument/publishDiagnostics") and len(editor.diagnostics(name)) == slips)
-    elapsed = time.perf_counter() - started
-    editor.settled(name)
-    return 1000 * elapsed
+    editor.check(name, text)
+    return 1000 * (time.perf_counter() - started)
 
 
 def timed_hover(editor):
@@ -139,23 +131,13 @@ def started_in(project=None):
             yield editor
 
 
-def measure_latency(lines, edits):
-    notes = Notes(lines)
-    with started_in() as editor:
-        started = time.perf_counter()
-        assert editor.check(NAME, notes.text()) == []
-        opening = time.perf_counter() - started
-        while "hover again" in editor.hover(NAME, "(x + "):
-            pass
-        times = [timed_edit(editor, NAME, *edit) for edit in notes.edits(edits)]
-        hover = statistics.median(timed_hover(editor) for _ in range(11))
-        before = processor_ticks(family(editor))
-        time.sleep(3)
-        idle = processor_ticks(family(editor)) - before
-        print(
-            f"{lines:>5} lines: first check {opening:.1f} s; edit to diagnostic, {spread(times)}; "
-            f"repeated hover {hover:.0f} ms; {megabytes(editor):.0f} MB; {idle} clock ticks in 3 idle seconds"
-        )
+def measure_rest(editor):
+    while "hover again" in editor.hover(NAME, "(x + "):
+        pass
+    hover = statistics.median(timed_hover(editor) for _ in range(11))
+    before = processor_ticks(family(editor))
+    time.sleep(3)
+    print(f"repeated hover {hover:.0f} ms; {processor_ticks(family(editor)) - before} clock ticks in 3 idle seconds")
 
 
 def measure_memory(editor, files, edited, texts, edits):
@@ -180,7 +162,8 @@ def measure_memory(editor, files, edited, texts, edits):
 def measure_notes(edits):
     notes = Notes(500)
     with started_in() as editor:
-        measure_memory(editor, {NAME: notes.text()}, NAME, (text for text, _ in notes.edits(edits)), edits)
+        measure_memory(editor, {NAME: notes.text()}, NAME, notes.edits(edits), edits)
+        measure_rest(editor)
 
 
 def measure_project(folder, edits):
@@ -192,14 +175,10 @@ def measure_project(folder, edits):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--edits", type=int, default=40, help="edits timed in each document; 0 for none")
-    parser.add_argument("--long-edits", type=int, default=2000, help="edits in the memory run; 0 for none")
+    parser.add_argument("--edits", type=int, default=2000)
     parser.add_argument("--project", type=Path, metavar="FOLDER", help="make the memory run in a real project")
     options = parser.parse_args()
     if options.project:
-        measure_project(options.project, options.long_edits)
+        measure_project(options.project, options.edits)
     else:
-        for length in (500, 5000) if options.edits else ():
-            measure_latency(length, options.edits)
-        if options.long_edits:
-            measure_notes(options.long_edits)
+        measure_notes(options.edits)

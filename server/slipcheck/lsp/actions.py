@@ -38,6 +38,8 @@ def code_actions(
     if near or _in_derivation(project, page, low, high):
         command = localize_command("Localize faulty steps", page, first, last)
         yield types.CodeAction(title=command.title, kind=types.CodeActionKind.QuickFix, command=command)
+    if not format_of(source.path).has_line_comments:
+        return
     undecided = [[spot] for spot in chosen if spot.verdict == Verdict.INCONCLUSIVE]
     for directive, spot in {spot.finding.outcomes[0].directive: spot for spot in reversed(chosen)}.items():
         if directive and spot.verdict != Verdict.VERIFIED:

@@ -37,6 +37,7 @@ UNCLEAR_STOP = re.compile(r"0?\.\(\d+\)(?!\^)|0\.(?:\\[a-z]+)?\{+\d|0\.[eE][+-]?
 CAMEL_CASE = re.compile(r"(?:[a-z]+|[A-Z][a-z]{2,})(?:[A-Z](?=[a-z]*[aeiou])[a-z]{2,})+")
 PRONOUNCEABLE = re.compile(r"[a-zA-Z][a-z]*[aeiou][a-z]+(?<!d[a-z])")
 BETWEEN_TERMS = words.RELATIONS | words.ADDITIVE
+LONE_PRESCRIPT = re.compile(r"[_^](?:\w|\{\w+\}) ?\}")
 ANGLES = {"<": r"\langle", ">": r"\rangle"}
 MARKS_OVER_EQUALS = (
     (re.compile(r"def|\\Delta|\\triangle"), r"\coloneqq"),
@@ -124,6 +125,8 @@ def _group(lexer: Lexer, token: Token, protects: bool = False) -> None:
     if lexer.peek() == r"\rm":
         lexer.at = next(index for index in range(lexer.at, -1, -1) if lexer.tokens[index].text == "{")
         return emit_word(lexer, token, "WORD", lexer.raw_argument()[1:])
+    if lexer.peek() in ("^", "_") and _lone_prescript(lexer):
+        return None
     start, spaced = len(lexer.output), lexer.spaced
     closed = _contents(lexer)
     if protects and token.text == r"\brace@":
@@ -161,6 +164,27 @@ def _protected_group(lexer: Lexer, token: Token) -> None:
     _group(lexer, token, protects=True)
 
 
+def _has_no_base(lexer: Lexer) -> bool:
+    before = lexer.output[-1] if lexer.output else None
+    opens = (
+        before is None or before.type in ("OPEN", "LBRACE", "LEFT_BAR", "CELL", "ROW") or before.text in BETWEEN_TERMS
+    )
+    return opens and not lexer.scripts
+
+
+def _lone_prescript(lexer: Lexer) -> bool:
+    """The braces of `{^2}E` only keep the script from what stands before."""
+    start, tokens = lexer.at, lexer.tokens
+    if not (found := LONE_PRESCRIPT.match(lexer.ahead(start, 12))) or not (_has_no_base(lexer) or lexer.spaced):
+        return False
+    closer = start + found.end() - 1
+    lexer.tokens, lexer.at = tokens[:closer] + tokens[closer + 1 :], start + 1
+    if _prescript(lexer, tokens[start]):
+        return True
+    lexer.tokens, lexer.at = tokens, start
+    return False
+
+
 def _prescript(lexer: Lexer, token: Token) -> bool:
     """Scripts before a letter are part of its name, as the frame is in `^N R`."""
     start, marks = lexer.at, token.text + f"{{{untokenize(lexer.raw_argument()).strip()}}}"
@@ -180,9 +204,7 @@ def _prescript(lexer: Lexer, token: Token) -> bool:
 
 
 def _script(lexer: Lexer, token: Token) -> None:
-    before = lexer.output[-1] if lexer.output else None
-    has_no_base = before is None or before.type in ("OPEN", "LBRACE", "CELL", "ROW") or before.text in BETWEEN_TERMS
-    if has_no_base and not lexer.scripts and _prescript(lexer, token):
+    if _has_no_base(lexer) and _prescript(lexer, token):
         return
     lexer.emit("SCRIPT", token.text, token)
     # The primes of `s^{'}` and `s^'` are those of `s^{\prime}`.
@@ -282,6 +304,9 @@ def _overset(lexer: Lexer, token: Token) -> None:
         lexer.output += [*base, *lex([*braces[:2], *note, braces[2]])]
     elif len(base) == 1 and base[0].type == "SIGN":
         lexer.output += base
+    elif len(base) == 1 and base[0].type in ("LETTER", "NUMBER") and len(note) == 1 and not note[0].text.isalnum():
+        # A mark over a letter or a digit makes another name of it.
+        lexer.emit("LETTER", f"{base[0].text}^{{[{note[0].text}]}}", token)
     else:
         lexer.emit("UNKNOWN", token.text, token)
 

@@ -13,7 +13,7 @@ from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import TRANSPOSES, raised
 from slipcheck.read.survey import arguments
 
-SQUARE_ONLY = re.compile(r"\\(?:det|[tT]r)(?![a-z])|\{[tT]r\}")
+SQUARE_ONLY = frozenset({"det", "tr", "Tr"})
 TIME = tree.symbol("t")
 DOTS = {r"\dot": 1, r"\ddot": 2, r"\dddot": 3}
 FUNCTION_LETTERS = frozenset({"f", "g", "h", "F", "G", r"\psi", r"\Psi", r"\delta", r"\Gamma", r"\zeta"})
@@ -22,6 +22,7 @@ COORDINATES = frozenset({"x", "y", "z", "t", "r", "s", r"\theta", r"\xi", r"\eta
 USUAL_VARIABLES = ("x", "t", "s", "z", "u", "r", r"\theta", "y")
 LABEL = re.compile(r"[+\-*]+|\\(pm|mp|perp|parallel|star|uparrow|downarrow|circ)|\(.*\)|\[.*\]|\\(max|min)|max|min")
 MARKS = frozenset({"*", r"\times", r"\wedge", r"\vee", r"\oplus", r"\odot", r"\square", r"\triangle"})
+SIZES = frozenset("dkmnpN")
 STEP = re.compile(r"([nk])(?:[+-](?:1|1/2|\\frac\{1\}\{2\}))?")
 CONDITIONS = frozenset({"|", r"\|", r"\mid", r"\cap", r"\cup", r"\dots", r"\parallel", *words.RELATIONS, r"\in"})
 AVERAGES = frozenset({r"\mathbb{E}", r"\mathbb{P}", r"\mathbb{V}"})
@@ -210,7 +211,8 @@ def _is_label(reader: Reader, piece: Piece, base: str) -> bool:
     if text in ("*", r"\star"):
         options = ("the conjugate", "a label")
         return reader.choose("a star", *(options if "complex" in reader.lexicon.topics else options[::-1])) == "a label"
-    if above[0].kind in ("word", "text") and text not in TRANSPOSES:
+    is_word = above[0].kind in ("word", "text") or (above[0].kind == "name" and len(above) == 1)
+    if is_word and text not in TRANSPOSES:
         return True
     if any(own.is_sign(",") for own in above):
         return True
@@ -411,11 +413,13 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
             or bool(lexicon.symbols.arrays)
             or bool(company and lexicon.topics & {"matrices", "operators", "pauli"})
             or (found.has_arrays and name == "I")
-            or any(SQUARE_ONLY.search(spell(side)) for side in found.sides)
+            or any(own.text in SQUARE_ONLY for side in found.sides for run in descend(side) for own in run)
         )
         likely &= sum(letter == "I" for letter, _ in found.subscripts) < 2 and len(head.children) < 2
         likely &= not head.children or head.children[0].text in {*"234ndmpkN"}
-        if likely and reader.choose(f"`{name}`", "the identity", Meaning.VARIABLE) == "the identity":
+        options = ("the identity", Meaning.VARIABLE) if likely else (Meaning.VARIABLE, "?the identity")
+        is_sized = bool(head.children) and head.children[0].text in SIZES and company
+        if (likely or is_sized) and reader.choose(f"`{name}`", *options) == "the identity":
             constant = tree.IDENTITY
     return constant and constant.spanning(head.start, head.end)
 

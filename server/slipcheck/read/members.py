@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.facts import Fact
 from slipcheck.expr.symbols import Trait
@@ -67,7 +68,10 @@ def membership(link: Link) -> tuple[list[Trait], list[Fact]]:
     group = link.right.run[0]
     if found := re.fullmatch(r"\\mathb[bf]\{([RCZNQ])\}", group.text):
         above, marks = group.script("^"), spell(group.script("^") + group.script("_"))
-        traits, shape = NUMBER_SETS[found[1]], array_sizes(above) if above and "+" not in spell(above) else ()
+        # A star or a sign above the set leaves out zero, or one half. It is no size.
+        is_sized = above and "+" not in spell(above) and any(piece.kind != "sign" for piece in above)
+        is_sized = is_sized and not above[0].is_sign(words.ORDERS)
+        traits, shape = NUMBER_SETS[found[1]], array_sizes(above) if is_sized else ()
         if shape:
             traits = ("vector" if len(shape) == 1 else "matrix", *(("complex",) if found[1] == "C" else ()))
         elif re.search(r"\+|>|\\ge", marks):

@@ -25,7 +25,10 @@ def _raise(reader: Reader, base: Node, above: Run) -> Node:
             return base
         return Node(Kind.MULTIPLY, "degrees", (base, tree.divide(tree.PI, tree.number(180))))
     if text in ("*", r"\star"):
-        return tree.function("conjugate", base)
+        # In linear algebra, a star transposes as well.
+        is_array = not base.free.isdisjoint(reader.symbols.named("matrix", "vector"))
+        is_adjoint = is_array and reader.choose("a star on an array", "conjugate", "adjoint") == "adjoint"
+        return tree.function("adjoint" if is_adjoint else "conjugate", base)
     if above[0].text == r"\dagger" and len(above) > 1:
         return _raise(reader, tree.function("adjoint", base), above[1:])
     mark = text.removeprefix("-")

@@ -1,5 +1,6 @@
 """The tests inside a formula or a macro's body. Each gives the tokens of the branch that holds."""
 
+import re
 from collections.abc import Callable
 
 from slipcheck.sources.tex.arguments import BadCallError, skip_spaces, take_argument
@@ -93,9 +94,18 @@ def _next_two(pending: list[Token], known: Macros) -> bool:
     return first == _text(pending)
 
 
+def _contains(pending: list[Token], known: Macros) -> bool:
+    """xstring expands its arguments first, so only those that are kept from that can be compared here."""
+    whole, part = (re.fullmatch(r"(?s)\\detokenize\{(.*)\}|([^\\]*)", _text(pending)) for _ in range(2))
+    if not whole or not part:
+        raise BadCallError
+    return (part[1] or part[2] or "") in (whole[1] or whole[2] or "")
+
+
 WITH_ARGUMENTS: dict[str, Test] = {
     **dict.fromkeys((r"\ifstrempty", r"\ifblank"), lambda pending, known: not _text(pending)),
     r"\ifstrequal": _next_two,
+    r"\IfSubStr": _contains,
     r"\ifthenelse": _then_else,
 }
 UP_TO_FI: dict[str, Test] = {

@@ -42,7 +42,8 @@ def follow_input(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     name = _file_name(scan, argument[0])
     if not name or "#" in name or text.startswith("#", argument[1]):
         return argument[1]
-    folders = dict.fromkeys((base, root, here, *(root / own for own in _search_path(scan))))
+    others = () if match[0] in IMPORTS else (root, here, *(root / own for own in _search_path(scan)))
+    folders = dict.fromkeys((base, *others))
     candidates = [folder / (name + suffix) for folder in folders for suffix in (".tex", "") if "\\" not in name]
     found = _include(scan, replace(visit, base=base), candidates, match.start(), match[0] in SUBFILES)
     # Plain TeX names the installation's files without braces.

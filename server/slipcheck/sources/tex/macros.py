@@ -197,7 +197,11 @@ def _theorem(name: str, text: str, at: int, known: Macros) -> Definition | None:
 
 def _operator(name: str, text: str, at: int, known: Macros) -> Definition | None:
     body = _read_argument(text, at)
-    return body and Definition((Macro(name, (), rf"\operatorname{{{body[0]}}}"),), body[1])
+    if body is None:
+        return None
+    # Authors also declare a letter in some font this way, or a sign.
+    is_symbol = re.fullmatch(r"\s*\\[a-zA-Z]+\s*(?:\{\s*[a-zA-Z]\s*\}|[a-zA-Z])?\s*", body[0])
+    return Definition((Macro(name, (), body[0] if is_symbol else rf"\operatorname{{{body[0]}}}"),), body[1])
 
 
 def _paired_delimiter(name: str, text: str, at: int, known: Macros) -> Definition | None:
