@@ -125,3 +125,10 @@ def test_the_python_functions(tmp_path):
 def test_an_equation_taken_as_a_condition_names_the_directive_that_would_test_it():
     (claim,) = check(r"\[ a^2 + ab = b^3 - a + 5 \]").claims
     assert (claim.verdict, claim.directive) == ("given", "expect identity")
+
+
+def test_a_claim_names_the_row_that_it_rests_on_in_another_section():
+    text = "\\begin{align}\na &= 1 + t \\\\\nQ(t) &= t^3\n\\end{align}\n\\section{Later}\n\\[ Q'(t) = 3t^2 \\]"
+    last = check(text).claims[-1]
+    assert last.verdict == "verified"
+    assert [(own.range.start.line, own.range.end.line) for own in last.uses] == [(3, 3)]

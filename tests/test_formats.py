@@ -16,6 +16,13 @@ PAGES = {
     "colons.md": f":::{{math}}\n---\nlabel: a\n---\n{SLIP}\n:::",
     "nested.md": f"````{{note}}\n```python\n{CODE}\n```\n$${SLIP}$$\n````\n\n```\n{CODE}\n```",
     "spaced.md": f"$$\n\\begin{{aligned}}\n\n{SLIP}\n\n\\end{{aligned}}\n$$\n",
+    "blank.md": f"$$\\begin{{aligned}}\n\nx\n\\end{{aligned}}$$\nand\n$${SLIP}$$",
+    "listed.md": f"- ```python\n  a = 1\n\n  {CODE}\n  ```\n\n$${SLIP}$$",
+    "quoted.md": f"> ```\n> {CODE}\n\n$${SLIP}$$",
+    "beside.md": f"```{{math}} {SLIP}\n```",
+    "hashes.md": f"---\n{'#' * 60}\n\n${SLIP}$",
+    "item.rst": f"- Run this::\n\n      {CODE}\n\n  Then :math:`{SLIP}`.",
+    "inline.Rnw": f"\\Sexpr{{mean(d$x)}} and ${SLIP}$",
     "defined.md": "$\\def\\six{6}$\n\n\\newcommand{\\twice}[1]{2\\cdot#1}\n\n$$2+3\\cdot4 = 2+\\twice\\six = 15$$",
     "settings.md": "---\nmath:\n  '\\twice': '2\\cdot#1'\n---\n$$2+3\\cdot4 = 2+\\twice{6} = 15$$",
     "directive.rst": f"Code::\n\n  {CODE}\n\n"

@@ -79,3 +79,29 @@ def test_linked_folders_are_checked_once_and_not_quoted(tmp_path):
 def test_redirected_output_is_utf_8_whatever_the_code_page(tmp_path):
     lay_out(tmp_path, "", "α " + SLIP, {})
     assert "α" in run_command("check", tmp_path, env={**os.environ, "PYTHONIOENCODING": "cp1252"}).stdout
+
+
+def test_a_file_ends_early_only_if_that_is_certain(tmp_path):
+    guarded = "\\ifdefined\\loaded\n\\endinput\n\\fi\n"
+    lay_out(
+        tmp_path,
+        r"\ifdef\x{}{}",
+        r"\input{a}\input{b}\input{c}",
+        {"a.tex": guarded + SLIP, "b.tex": "\\endinput\n" + SLIP},
+    )
+    slips, [problem] = outcome(tmp_path / "main.tex")
+    assert slips == ["a.tex"] and "`c`" in problem
+
+
+@pytest.mark.parametrize(("options", "value"), [("[two]", 2), ("", 3), ("[other]", 4)])
+def test_a_package_runs_the_options_that_it_is_given(tmp_path, options, value):
+    package = r"\def\k{4}\DeclareOption{two}{\def\k{2}}\DeclareOption{three}{\def\k{3}}\ExecuteOptions{three}"
+    lay_out(tmp_path, rf"\usepackage{options}{{own}}", rf"$\k + 1 = {value + 1}$", {"own.sty": package})
+    assert [claim.verdict for claim in check_files([tmp_path / "main.tex"]).files[0].claims] == ["verified"]
+
+
+def test_naming_a_root_outside_the_project_shows_nothing_of_it(tmp_path):
+    chapter = "% !TeX root = ../main.tex\n\\[ \\s + 1 = 1 + \\s = 5 \\]"
+    lay_out(tmp_path, r"\def\s{98765}", r"\input{p/b}", {"p/b.tex": chapter, "p/slipcheck.toml": ""})
+    report = check_files([tmp_path / "p/b.tex"])
+    assert report.files[0].claims and "9876" not in repr(report)

@@ -201,6 +201,8 @@ def _spliced(old: list[Located], first: int, change: Change, document: Document)
     # Which groups are open matters only to the macros that are defined in them, before the edit or after it.
     is_last = state.defined == rest[0].state.defined == document.defined_by_end[source.path]
     groups = (*state.groups, *rest[0].state.groups)
+    # An open conditional also decides whether `\endinput` ends the file.
+    is_last &= not any(own.is_guard for own in groups)
     if state != rest[0].state and not (is_last and all(own.defined == state.defined for own in groups if own.is_local)):
         return None
     rest[0] = rest[0]._replace(item=rest[0].item._replace(prose=prose), state=state)

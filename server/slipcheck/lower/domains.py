@@ -37,7 +37,7 @@ def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> t
     if not (marked or cautious or any(map(_takes_arrays, tree.walk(*nodes)))):
         return {}, {}
     dimensions = sorted({part for name in names & declared.keys() for part in declared[name].shape})
-    spare = iter([size, 2, *range(size + 1, 8)] * len(dimensions))
+    spare = iter([size, *(other for other in range(2, 8) if other != size)] * len(dimensions))
     sizes = {part: min(int(part), 6) if part.isdigit() else next(spare) for part in dimensions}
     parts = list(tree.walk(*nodes))
     geometric = any(part.kind in (Kind.CROSS, Kind.NABLA, Kind.DOT) for part in parts) and not any(

@@ -32,7 +32,7 @@ class Options:
     commuting: bool = False  # every square matrix is diagonal
     means: bool = False  # a barred letter is the mean of the family that is summed
     size_name: str = ""  # this letter is the size of the arrays that have no stated one
-    larger: bool = False  # the arrays are one size larger than usual
+    size: int = 3  # of the arrays whose size the formula does not show
     constant_in: str = ""  # the sides need only agree up to a term that is constant in this variable
 
 
@@ -54,7 +54,7 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
     for theory in theories():
         nodes = theory.write_out(nodes, facts) or nodes
     nodes = [_simplify_notation(node) for node in write_out_vectors(nodes, facts.topics)]
-    size = explicit_size(nodes) or 3 + options.larger
+    size = explicit_size(nodes) or options.size
     shapes, dimensions = domains.find_shapes(nodes, facts, size, options.cautious)
     dimensions = dimensions or ({options.size_name: size} if options.size_name else {})
     nodes = write_out_nablas(nodes, shapes, size)

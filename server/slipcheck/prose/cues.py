@@ -74,7 +74,7 @@ TYPED_HEADING = re.compile(
     _LINE_START
     + rf"(?:{GRAMMAR['heading']}[ ~]|Q)\d[\d.]*[.:}}*)]"
     + r"|[\r\n]\\[a-zA-Z]+\{\d+\.\d+\}\s*[\r\n]"
-    + r"|[\r\n]\s*[\r\n]\s*(?:\\[a-z]+\s*)*(?:\\textbf\{|\{\\bf )\d+[.)]"
+    + r"|(?:(?:\r\n?+|\n)[ \t]*+){2}(?:\\(?!textbf)[a-z]++\s*+)*+(?:\\textbf\{|\{\\bf )\d+[.)]"
     + rf"|\b{GRAMMAR['next_example']}\b"
 )
 OR = re.compile(rf"[\s,~]*{GRAMMAR['or']}(?![a-z])[\s~]*")

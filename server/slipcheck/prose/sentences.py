@@ -86,8 +86,8 @@ class Prose:
     def renames(self, item: int) -> bool:
         """Whether the words around an inline symbol give it a new meaning."""
         at = self.offsets[item]
-        found = cues.RENAMES.finditer(self.text, max(at - 20, 0), at + 20)
-        return any(match.start() < at < match.end() for match in found)
+        found = cues.RENAMES.finditer(self.text, max(at - 60, 0), at + 20)
+        return any(match.start() <= at < match.end() for match in found)
 
     def carries_on(self, item: int) -> bool:
         """Whether an item's sentence draws on the one before it."""

@@ -216,6 +216,8 @@ def _is_label(reader: Reader, piece: Piece, base: str) -> bool:
         return True
     if any(own.is_sign(",") for own in above):
         return True
+    if text in reader.symbols.named("vector"):
+        return True
     # No power starts or ends with one of these, as the marks in `h^\times` and `\psi^{\alpha *}` do.
     if above[0].is_sign(MARKS) or above[-1].is_sign(MARKS):
         return True

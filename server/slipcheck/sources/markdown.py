@@ -17,20 +17,21 @@ from slipcheck.sources.tex.packages import read_definitions
 
 _ENVIRONMENTS = "|".join(re.escape(name) for name in sorted(DISPLAY_ENVIRONMENTS))
 # A rule at the top of a page is no front matter: that has a key in its next line.
-FRONT_MATTER = re.compile(
-    r"---[ \t]*(?:\r\n?|\n)((?:#[^\r\n]*\s*)*[\w\"'-][\w\"' -]*:.*?[\r\n])(?:---|\.\.\.)", re.DOTALL
-)
+FRONT_MATTER = re.compile(r"(?s)---[ \t]*(?:\r\n?|\n)((?:#[^\r\n]*+\s*+)*+[\w\"' -]++:.*?[\r\n])(?:---|\.\.\.)")
+# A display can hold blank lines, but no heading and no code.
+_SPACED = r"(?:(?![\r\n]\#+ )[^$`]){1,4000}?"
 MARK = re.compile(
     "|".join(
         (
-            rf"{LINE_START}[ \t>]*(?P<fence>`{{3,}}+|~{{3,}}+|:{{3,}}+)(?P<language>[^\r\n`]*+)(?![^\r\n])",
+            rf"{LINE_START}(?P<quote>[ \t>]*+)(?:[-*+] +|\d+[.)] +)?(?P<fence>`{{3,}}+|~{{3,}}+|:{{3,}}+)"
+            r"(?P<language>[^\r\n`]*+)(?![^\r\n])",
             r"<!--\s*(?:slipcheck[ \t]*:[ \t]*(?P<directive>.*?)\s*|.*?)(?:-->|\Z)",
             rf"(?:\$`|\{{math\}}`)(?P<role>(?:{SAME_PARAGRAPH}[^`])++)`\$?",
             rf"(?P<ticks>`++)(?:{SAME_PARAGRAPH}.)+?(?P=ticks)",
             rf"(?P<display>\$\$(?:{SAME_PARAGRAPH}.)+?\$\$|\\\[(?=\s)(?:{SAME_PARAGRAPH}.)+?\\\]"
-            rf"|\\begin\{{(?P<name>{_ENVIRONMENTS})\}}(?:{SAME_PARAGRAPH}.)+?\\end\{{(?P=name)\}}"
-            rf"|{LINE_START}\$\$[ \t]*[\r\n][^$`#]{{1,4000}}?[\r\n]\$\$(?=[ \t]*(?:[\r\n{{(]|\Z)))",
-            r"(?P<unfinished>\$\$)",
+            rf"|\\begin\{{(?P<name>{_ENVIRONMENTS})\}}(?:(?:{SAME_PARAGRAPH}.)+?|{_SPACED})\\end\{{(?P=name)\}}"
+            rf"|\$\$(?=[ \t]*[\r\n]|\s*\\[a-zA-Z]){_SPACED}\$\$)",
+            rf"\$\$(?=(?P<unfinished>(?:{SAME_PARAGRAPH}[^$]){{0,4000}}))",
             rf"(?P<inline>{DOLLARS}|\\\([^\r\n]+?\\\))",
             rf"{LINE_START}(?:(?P<section>\#{{1,2}} )|(?P<paragraph>\#{{3,6}} )|(?P<item> {{0,3}}(?:\d+[.)]|[-*+]) ))",
             r"\{\{< *include +(?P<include>[^>\r\n]+?) *>\}\}",
@@ -41,18 +42,20 @@ MARK = re.compile(
 )
 FORMULAS = {"display": ItemKind.DISPLAY, "inline": ItemKind.INLINE, "role": ItemKind.INLINE}
 QUOTE_MARKS = re.compile(r"(?<=[\r\n])[ \t]*>[ >]*")
+END_OF_QUOTE = re.compile(r"(?=(?:\r\n?+|\n)(?![ \t]*+(?:>|\Z)))")
 OPTIONS = re.compile(r"(?:\s*:[\w-]+:[^\r\n]*|\s*---\s.*?\s---)*", re.DOTALL)
 # The directives of MyST whose body is text. Any other between backticks holds code or data.
 WITH_TEXT = re.compile(
     r"\{(?:prf:\w+|admonition|attention|caution|danger|error|hint|important|note|seealso|tip|warning|margin|sidebar|aside"
-    r"|dropdown|toggle|card|tab-\w+|topic|div|epigraph|figure|table|list-table|exercise\S*|solution\S*|proof|theorem)\}"
+    r"|grid\S*|only|dropdown|toggle|card|tab-\w+|topic|div|epigraph|figure|table|list-table|exercise\S*|solution\S*|proof"
+    r"|theorem)\}"
 )
 PART = re.compile(r"exercise|solution|example|theorem|lemma|corollary|proposition|proof|(?<=#)(?:thm|lem|cor)(?=-)")
 
 
 def scan_markdown(source: Source, surroundings: Surroundings) -> Document:
     page, text = Page(source, macros_around(source, surroundings)), source.text
-    front = FRONT_MATTER.match(text)
+    front = FRONT_MATTER.match(text, 0, min(source.cell_ends, default=0))
     page.macros |= macros_in(front[1]) if front else {}
     fences: list[tuple[str, str]] = []
     at = front.end() if front else 0
@@ -71,6 +74,8 @@ def _mark(page: Page, match: re.Match[str], surroundings: Surroundings) -> int:
         page.emit(ItemKind.DIRECTIVE, match[group], match.start(group))
     elif group in FORMULAS:
         page.formula(FORMULAS[group], _unquoted(page.source, match.start(group), match[group]), match.start(group))
+    elif group == "unfinished":
+        page.emit(ItemKind.UNFINISHED, match[0] + match[group], match.start())
     elif group in ("section", "paragraph", "item"):
         page.emit(ItemKind.BOUNDARY, group, match.start())
     elif group == "include":
@@ -101,10 +106,15 @@ def _fence(page: Page, match: re.Match[str], fences: list[tuple[str, str]]) -> i
             page.emit(ItemKind.BOUNDARY, f"begin {part[0]}", match.start())
         return match.end()
     closer = re.compile(rf"{LINE_START}[ \t>]*{fence}+[ \t]*(?![^\r\n])").search(text, match.end(), match.endpos)
+    if ">" in match["quote"] and (
+        left := END_OF_QUOTE.search(text, match.end(), closer.start() if closer else match.endpos)
+    ):
+        closer = left
     end = closer.start() if closer else match.endpos
     if is_math:
-        options = OPTIONS.match(text, match.end(), end)
-        start = options.end() if options else match.end()
+        start = text.index("math", match.start("language")) + len("math}") - (language[0] != "{")
+        options = OPTIONS.match(text, start, end)
+        start = options.end() if options else start
         page.formula(ItemKind.DISPLAY, _unquoted(page.source, match.start("fence"), text[start:end]), start)
     elif language in ("{=latex}", "{=tex}"):
         page.macros |= read_definitions(text[match.end() : end])

@@ -35,7 +35,7 @@ class Files:
     named: set[Path] = field(default_factory=set)  # the files and folders that the user asked for
     linked: dict[Path, Path] = field(default_factory=dict)  # where a link to each file was found in those
     sources: dict[Path, Source | None] = field(default_factory=dict)
-    documents: dict[tuple[Path, str], Document] = field(default_factory=dict)
+    documents: dict[tuple[Path, str, Path], Document] = field(default_factory=dict)
     listings: Listings = field(default_factory=dict)
     encoding: str = UTF_8  # from the settings of the file that is being planned
 
@@ -55,9 +55,13 @@ class Files:
             return None
         return self.sources[path]
 
-    def document(self, root: Source, macros: str) -> Document:
-        if (root.path, macros) not in self.documents:
-            inside = {self._project_folder(self.linked.get(root.path, root.path)), *self.named}
+    def document(self, root: Source, macros: str, asked: Path) -> Document:
+        """A file in a marked project cannot widen that by naming a root outside it."""
+        marked = next((folder for folder in asked.parents if _is_project(folder)), None)
+        start = asked if marked and not root.path.is_relative_to(marked) else root.path
+        project = self._project_folder(self.linked.get(start, start))
+        if (root.path, macros, project) not in self.documents:
+            inside = {project, *self.named}
             surroundings = Surroundings(
                 partial(self.load, encoding=root.encoding),
                 lambda path: not inside.isdisjoint((path, *path.parents)),
@@ -65,8 +69,8 @@ class Files:
             )
             document = format_of(root.path).scan(root, surroundings)
             document.problems += _undecoded(own for path, own in document.sources.items() if path not in self.buffers)
-            self.documents[root.path, macros] = _concealed(document, surroundings.is_inside)
-        return self.documents[root.path, macros]
+            self.documents[root.path, macros, project] = _concealed(document, surroundings.is_inside)
+        return self.documents[root.path, macros, project]
 
     def _project_folder(self, root: Path) -> Path:
         marked = next((folder for folder in root.parents if _is_project(folder)), None)
@@ -109,10 +113,10 @@ def document_of(source: Source, files: Files, root: Path | None = None, macros: 
     """The document that holds a file. Macros are never borrowed from a root that does not include it."""
     if format_of(source.path) is LATEX:
         for candidate in _candidate_roots(source, files, root):
-            document = files.document(candidate, macros)
+            document = files.document(candidate, macros, source.path)
             if source.path in document.sources:
                 return document
-    return files.document(source, macros)
+    return files.document(source, macros, source.path)
 
 
 def _candidate_roots(source: Source, files: Files, configured: Path | None) -> Iterator[Source]:

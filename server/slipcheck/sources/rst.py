@@ -30,6 +30,7 @@ MARK = re.compile(
     re.DOTALL,
 )
 LINE = re.compile(r"(?:\r\n?|\n)([ \t]*)([^\r\n]*)")
+LIST_MARK = re.compile(r"([ \t]*(?:[-*+] +|(?:\d+|#)[.)] +)?).*")
 OPTIONS = re.compile(r"(?:\s*:[\w-]+:[^\r\n]*)*")
 # Sphinx sets each paragraph of a directive as an equation of its own.
 PARAGRAPH = re.compile(rf"\S(?:{SAME_PARAGRAPH}.)*", re.DOTALL)
@@ -66,9 +67,7 @@ def _block(page: Page, match: re.Match[str]) -> int:
     if name and name != "math" and not WITH_CODE.fullmatch(name):
         return match.end()
     line = re.split(r"[\r\n]", text[max(match.start() - 2000, 0) : match.start()])[-1]
-    end = _end_of_block(
-        text, match.end(), len((match["indent"] or line[: len(line) - len(line.lstrip())]).expandtabs())
-    )
+    end = _end_of_block(text, match.end(), len((match["indent"] or LIST_MARK.sub(r"\1", line, 1)).expandtabs()))
     if name == "raw":
         page.macros |= read_definitions(text[match.end() : end])
     elif name == "math":

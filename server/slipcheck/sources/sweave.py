@@ -10,6 +10,7 @@ from slipcheck.sources.tex.scan import scan_latex
 
 SUFFIXES = (".rnw", ".snw")
 CHUNK = re.compile(rf"{LINE_START}[ \t]*<<[^\r\n]*>>=.*?(?:{LINE_START}[ \t]*@(?!\S)|\Z)", re.DOTALL)
+INLINE_CODE = re.compile(r"\\Sexpr\{[^{}]*\}")
 
 
 def scan_sweave(root: Source, surroundings: Surroundings) -> Document:
@@ -22,4 +23,6 @@ def scan_sweave(root: Source, surroundings: Surroundings) -> Document:
 
 def _without_code(file: Source) -> Source:
     """Each line of a chunk becomes a comment of the same length."""
-    return Extract(CHUNK.sub(lambda chunk: re.sub(r"[^\r\n]", "%", chunk[0]), file.text), file)
+    text = CHUNK.sub(lambda chunk: re.sub(r"[^\r\n]", "%", chunk[0]), file.text)
+    # In R, `$` and `%` are operators.
+    return Extract(INLINE_CODE.sub(lambda code: re.sub(r"[$%]", ".", code[0]), text), file)

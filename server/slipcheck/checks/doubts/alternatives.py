@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from slipcheck.checks.doubts.equations import Case, is_numerical, partial_failure_counts, visible
+from slipcheck.checks.doubts.equations import Case, counts_entries, is_numerical, partial_failure_counts, visible
 from slipcheck.checks.repair.search import Repair
 from slipcheck.checks.trials import Trial, attempt, imposing
 from slipcheck.checks.values import rounding
@@ -69,6 +69,9 @@ def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tup
             yield remark("carried"), attempt(reading, flagged, budget)
     if step.must_hold:
         return
+    if counts_entries(case):
+        for size in (2, 4):
+            yield remark("guessed-size"), attempt(reading, facts, budget, replace(case.trial.options, size=size))
     if any(not fact.firm for fact in facts.conditions):
         yield remark("earlier-condition"), attempt(reading, replace(facts, conditions=()), budget)
     if case.trial.used and not facts.equations and not case.has_arrays:

@@ -120,11 +120,18 @@ def doubts_about_sides(case: Case) -> list[Remark]:
         "stale-value": any(not fact.firm and fact.sign == "=" and not fact.right.free for fact in used),
         "distant-fact": any(not fact.firm and fact.name in step.distant for fact in used),
         "variant": Cue.VARIANT in step.cues and not step.is_later and any(fact.sign == "=" for fact in used),
+        "guessed-size": case.is_closed and counts_entries(case),
         "literal": all(map(_is_literal, case.sides)),
         "omission": case.role in (Role.REWRITING, Role.STATEMENT) and only_omits(case.sides),
         **{name: is_used(step, case.sides) for name, is_used in NOTATIONS.items()},
     }
     return [*(remark(name) for name in seen if seen[name]), *_strange_symbols(case)]
+
+
+def counts_entries(case: Case) -> bool:
+    """Whether a trace or a determinant depends on a size that we chose."""
+    calls = (call for call in tree.find(Kind.FUNCTION, *case.problem.sides) if call.text in ("det", "trace"))
+    return any(Kind.MATRIX not in call.kinds for call in calls)
 
 
 def _strange_symbols(case: Case) -> Iterator[Remark]:

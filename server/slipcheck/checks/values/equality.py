@@ -106,7 +106,7 @@ def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence
             names = ", ".join(sorted(filter(might_be_array, symbols_of(sides))))
             return untested(remark("may-not-commute"), directive=f"assume {names} variable")
     if trial.agrees and trial.problem and _has_named_size(trial.problem):
-        if attempt(trial.reading, facts, budget, replace(trial.options, larger=True)).differs:
+        if attempt(trial.reading, facts, budget, replace(trial.options, size=4)).differs:
             return untested(remark("one-size"))
     if trial.agrees and trial.problem:
         with budget.capped(step.budget().work // ENDS_SHARE) as share:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from slipcheck import limits
 from slipcheck.sources.tex.extent import used_macros
-from slipcheck.sources.tex.groups import open_argument
+from slipcheck.sources.tex.groups import open_argument, prefix_of
 from slipcheck.sources.tex.includes import IMPORTS, INPUTS, LIBRARIES
-from slipcheck.sources.tex.macros import COMMAND, DEFINERS, Macro, read_group
+from slipcheck.sources.tex.macros import COMMAND, DEFINERS, UNKNOWN_BODY, Macro, read_argument, read_group
 from slipcheck.sources.tex.state import Scan, Visit
 
 HEADINGS = {
@@ -42,15 +42,19 @@ def call(scan: Scan, visit: Visit, macro: Macro, match: re.Match[str]) -> None:
     """Run a macro's body. Its arguments are still read where they stand, so only short and plain ones are put in."""
     arguments, at = [], match.end()
     for parameter in macro.parameters:
-        group = read_group(visit.text, at, parameter.delimiters if parameter.kind == "d" else "{}")
+        is_optional = parameter.kind == "d"
+        group = read_group(visit.text, at, parameter.delimiters) if is_optional else None
+        group = read_argument(visit.text, at) if parameter.kind == "m" else group
         argument, at = group or (parameter.default or "", at)
         is_plain = len(argument) < LONGEST_ARGUMENT and (visit.call is not None or not _has_action(scan, argument))
-        arguments.append(argument if is_plain else "")
+        arguments.append(argument if is_plain and parameter.kind != "u" else UNKNOWN_BODY)
 
     def filled(found: re.Match[str]) -> str:
         return "#" if found[1] == "#" else "".join(arguments[int(found[1]) - 1 : int(found[1])])
 
-    _run(scan, replace(visit, outside=visit.outside or macro.outside), PARAMETER.sub(filled, macro.body), match.start())
+    is_global = visit.is_global or prefix_of(visit, match) == "global"
+    called = replace(visit, outside=visit.outside or macro.outside, is_global=is_global)
+    _run(scan, called, PARAMETER.sub(filled, macro.body), match.start())
 
 
 def loop(scan: Scan, visit: Visit, match: re.Match[str]) -> int:

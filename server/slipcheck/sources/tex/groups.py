@@ -1,21 +1,33 @@
 """Groups, conditionals and definitions: which macros are in force where."""
 
 import re
+from itertools import takewhile
 
 from slipcheck.expr import vocabulary as words
 from slipcheck.sources.items import LOOSE, Group, ItemKind
-from slipcheck.sources.tex.macros import COMMAND, PRIMITIVE, UNKNOWN_BODY, Macro, read_definition, skip_blanks
+from slipcheck.sources.tex.macros import (
+    COMMAND,
+    PRIMITIVE,
+    UNKNOWN_BODY,
+    Macro,
+    read_definition,
+    read_group,
+    skip_blanks,
+)
 from slipcheck.sources.tex.packages import standard_macros
 from slipcheck.sources.tex.state import FILE, Scan, Visit
 
-BRACE, BRANCH, SECOND_BRANCH = "{", "if@", "else@"
+BRACE, BRANCH = "{", "if@"
 # The braces after these hold text that is run as it stands, and are no group.
-RUNS_ITS_ARGUMENT = re.compile(r"\\(?:@?[iI]f[a-zA-Z@]+|At[A-Z]\w+|After\w+|AddToHook|mode|only|@?[fF]or[a-z]*)")
+RUNS_ITS_ARGUMENT = re.compile(r"\\(?:@?[iI]f[a-zA-Z@]+|AtBeginDocument|At(?:EndOf|EndPre)\w+|After\w+|mode|only)")
 FIRST_ARGUMENT = re.compile(r"\s*(?:\[[^\]\r\n]*\]|<[^<>\r\n]*>)?\s*\{")
-TEX_CONDITIONAL = re.compile(r"\\if(?!f$|thenelse)[a-zA-Z@]*")
-CONDITIONAL = re.compile(r"%[^\r\n]*|\\(?:if(?!f\b|thenelse)[a-zA-Z@]*|else\b|fi\b)|\\.")
+# The tests of ifthen and etoolbox take their branches as arguments, and have no `\fi`.
+_WITHOUT_FI = r"f\b|thenelse|(?:un)?def(?!ined)|cs(?!name)|toggle|bool|str[a-z]|blank|num[a-z]|dim[a-z]"
+TEX_CONDITIONAL = re.compile(rf"\\if(?!{_WITHOUT_FI})[a-zA-Z@]*")
+CONDITIONAL = re.compile(rf"%[^\r\n]*|(?P<opens>{TEX_CONDITIONAL.pattern})|\\(?:else|fi)\b|\\.")
 TESTED = re.compile(r"\s*(\\[a-zA-Z@]+)\s*(\\@?undefined|\\relax)?")
-GLOBAL = re.compile(r"\\global\s*(?:\\long\s*)?$")
+PREFIX = re.compile(r"\\(global|unless)\s*(?:\\long\s*)?$")
+DEFAULT_OPTIONS = re.compile(r"\\ExecuteOptions\s*\{([^{}]*)\}")
 LOW_LEVEL = re.compile(
     r"\\[a-zA-Z]*@|\\(?:[be]group|aftergroup|expandafter|futurelet|mathpalette|mathchar|mathaccent|setbox|[hv]box"
     r"|ooalign|ifx|ifnum|ifdim|csname|delimiter|radical)(?![a-zA-Z])"
@@ -36,7 +48,7 @@ def open_brace(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
 
 def close_brace(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     scan.say(visit, match[0])
-    closed = scan.close(BRACE, lambda group: group.name in (BRANCH, SECOND_BRANCH))
+    closed = scan.close(BRACE, lambda group: group.name == BRANCH)
     return open_argument(scan, visit, match.end(), closed.is_guard) if closed and not closed.is_local else match.end()
 
 
@@ -56,6 +68,7 @@ def cross_group(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
 def begin_conditional(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     """The mathematics of a false branch is still checked, as in hidden solutions. Its macros end with it."""
     truth = _truth(scan, visit, match)
+    truth = not truth if truth is not None and prefix_of(visit, match) == "unless" else truth
     scan.open(BRANCH, is_local=truth is False, is_guard=truth is not True)
     return match.end()
 
@@ -72,17 +85,12 @@ def _truth(scan: Scan, visit: Visit, match: re.Match[str]) -> bool | None:
 
 def other_branch(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     if first := scan.close(BRANCH, lambda group: False):
-        is_open = first.is_guard and not first.is_local
-        scan.open(SECOND_BRANCH if is_open else BRANCH, is_local=not first.is_guard, is_guard=not first.is_local)
-        if is_open:
-            scan.groups = (*scan.groups[:-1], scan.groups[-1]._replace(defined=first.defined))
+        scan.open(BRANCH, is_local=not first.is_guard, is_guard=not first.is_local)
     return match.end()
 
 
 def end_conditional(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
-    at = next(
-        (at for at in reversed(range(len(scan.groups))) if scan.groups[at].name in (BRANCH, SECOND_BRANCH, FILE)), -1
-    )
+    at = next((at for at in reversed(range(len(scan.groups))) if scan.groups[at].name in (BRANCH, FILE)), -1)
     if at >= 0 and scan.groups[at].name != FILE:
         # A conditional is no group, so one that was opened inside it stays open.
         inner = scan.groups[at + 1 :]
@@ -99,7 +107,7 @@ def skip_false(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
             if mark[0] == r"\else":
                 scan.open(BRANCH, is_local=False)
             return mark.end()
-        depth += mark[0].startswith(r"\if") - (mark[0] == r"\fi")
+        depth += bool(mark["opens"]) - (mark[0] == r"\fi")
     return unclosed(scan, visit, match.end())
 
 
@@ -112,7 +120,8 @@ def new_switch(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     if not (name := COMMAND.match(visit.text, skip_blanks(visit.text, match.end()))) or name[0][:3] != r"\if":
         return match.end()
     setters = (Macro(f"\\{name[0][3:]}{value}", (), rf"\let{name[0]}\if{value}") for value in ("true", "false"))
-    scan.define((Macro(name[0], (), FALSE), *setters))
+    # A package's switch may be set by an option that we don't follow.
+    scan.define((Macro(name[0], (), UNKNOWN_BODY if visit.macros_only else FALSE), *setters))
     return name.end()
 
 
@@ -120,9 +129,7 @@ def define(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     definition = read_definition(match[0], visit.text, match.end(), scan.macros)
     if definition is None:
         return match.end()
-    is_global = match[0] in (r"\gdef", r"\xdef") or bool(
-        GLOBAL.search(visit.text, max(match.start() - 20, 0), match.start())
-    )
+    is_global = match[0] in (r"\gdef", r"\xdef") or visit.is_global or prefix_of(visit, match) == "global"
     kept = (_settled(scan, macro) for macro in definition.macros if not _only_restyles(macro))
     scan.define((macro._replace(outside=True) if visit.outside else macro for macro in kept), is_global)
     return definition.end
@@ -135,11 +142,29 @@ def _only_restyles(macro: Macro) -> bool:
 
 
 def _settled(scan: Scan, macro: Macro) -> Macro:
-    """If we cannot tell which branch holds, and they print different letters or digits, the macro is unknown."""
-    top = scan.groups[-1] if scan.groups else Group("", 0)
-    rivals = scan.document.definitions[top.defined :] if top.name == SECOND_BRANCH else []
-    printed = {
-        re.sub(r"\\[a-zA-Z@]+|#\d|\W", "", own.body) for _, own, _, _ in rivals if own and own.name == macro.name
-    }
-    printed.add(re.sub(r"\\[a-zA-Z@]+|#\d|\W", "", macro.body))
-    return macro._replace(body=UNKNOWN_BODY) if len(printed - {""}) > 1 else macro
+    """If we cannot tell whether a branch is run, and it changes a macro's letters or digits, the macro is unknown."""
+    before = scan.macros.get(macro.name)
+    if before is None or not any(not group.is_local for group in guards(scan)):
+        return macro
+    printed = {re.sub(r"\\[a-zA-Z@]+|#\d|\W", "", own.body) for own in (before, macro)}
+    is_open = len(printed - {""}) > 1 or {before.body, macro.body} == {TRUE, FALSE} or before.body == UNKNOWN_BODY
+    return macro._replace(body=UNKNOWN_BODY) if is_open else macro
+
+
+def guards(scan: Scan) -> list[Group]:
+    """The open branches of this file that TeX may not run."""
+    return [group for group in takewhile(lambda own: own.name != FILE, reversed(scan.groups)) if group.is_guard]
+
+
+def prefix_of(visit: Visit, match: re.Match[str]) -> str:
+    found = PREFIX.search(visit.text, max(match.start() - 20, 0), match.start())
+    return found[1] if found else ""
+
+
+def declare_option(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
+    """Its body is run if the option was given, or if none was and it is the default."""
+    if not (name := read_group(visit.text, match.end())):
+        return match.end()
+    defaults = DEFAULT_OPTIONS.search(visit.text)
+    chosen = visit.options or (defaults[1] if defaults else "")
+    return open_argument(scan, visit, name[1], False) if name[0] in map(str.strip, chosen.split(",")) else name[1]

@@ -66,7 +66,9 @@ def follow_library(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
         candidates = [folder / (name + LIBRARIES[match[0]]) for folder in dict.fromkeys(folders)]
         if scan.libraries.isdisjoint(candidates):
             scan.libraries.update(candidates)
-            found = _include(scan, replace(visit, macros_only=True), candidates, match.start())
+            found = _include(
+                scan, replace(visit, macros_only=True, options=options[0] if options else ""), candidates, match.start()
+            )
             # Only a name with a folder in it is sure not to be an installed package.
             if not found and "/" in name and not _may_be_absent(scan):
                 _report_missing(scan, visit, match.start(), name + LIBRARIES[match[0]])
@@ -89,28 +91,29 @@ def _include(scan: Scan, visit: Visit, candidates: list[Path], offset: int, is_s
     """Read the first candidate that exists, and say whether there was one."""
     parents = (*visit.parents, visit.source.path)
     for candidate in candidates:
+        name = "…" if visit.outside else candidate.name
         try:
             source = scan.surroundings.load(candidate)
         except UnreadableFileError as error:
-            scan.report(visit, offset, f"cannot read `{candidate.name}`: {error}")
+            scan.report(visit, offset, f"cannot read `{name}`: {error}")
             return True
         if source is None:
             continue
         scan.visits += 1
         outside = not scan.surroundings.is_inside(source.path)
         if source.path in parents:
-            scan.report(visit, offset, f"`{candidate.name}` includes itself")
+            scan.report(visit, offset, f"`{name}` includes itself")
         elif len(parents) > limits.INCLUDE_DEPTH or scan.visits > limits.INCLUDES:
             limit = f"{limits.INCLUDES:,} includes, {limits.INCLUDE_DEPTH} deep"
-            scan.report(visit, offset, f"`{candidate.name}` is past the limit of {limit}")
+            scan.report(visit, offset, f"`{name}` is past the limit of {limit}")
         elif outside and source.path.suffix.lower() not in SOURCE_SUFFIXES:
-            scan.report(
-                visit, offset, f"`{candidate.name}` is outside the project and is no LaTeX file, so it is not read"
-            )
+            scan.report(visit, offset, f"`{name}` is outside the project and is no LaTeX file, so it is not read")
         else:
             scan.document.includes.setdefault(visit.source.path, set()).add(source.path)
             base = candidate.parent if is_subfile else visit.base
-            scan.read(scan, Visit(source, source.text, base, parents, visit.macros_only, outside))
+            scan.read(
+                scan, Visit(source, source.text, base, parents, visit.macros_only, outside, options=visit.options)
+            )
         return True
     return False
 

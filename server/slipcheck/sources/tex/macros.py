@@ -63,7 +63,7 @@ def read_definition(command: str, text: str, at: int, known: Macros) -> Definiti
     starless = at + text.startswith("*", at)
     # The newer packages take their options before the name.
     options = read_group(text, starless, "[]") if "theorem" in command else None
-    named = _read_argument(text, options[1] if options else starless)
+    named = read_argument(text, options[1] if options else starless)
     if named is None:
         return None
     name, at = named[0].strip(), named[1]
@@ -75,7 +75,7 @@ def read_definition(command: str, text: str, at: int, known: Macros) -> Definiti
     return definition
 
 
-def _read_argument(text: str, at: int) -> tuple[str, int] | None:
+def read_argument(text: str, at: int) -> tuple[str, int] | None:
     if group := read_group(text, at):
         return group
     start = skip_blanks(text, at)
@@ -87,7 +87,7 @@ def _read_argument(text: str, at: int) -> tuple[str, int] | None:
 def _read_arguments(text: str, at: int, count: int) -> tuple[list[str], int] | None:
     arguments = []
     for _ in range(count):
-        if (argument := _read_argument(text, at)) is None:
+        if (argument := read_argument(text, at)) is None:
             return None
         arguments.append(argument[0])
         at = argument[1]
@@ -123,7 +123,7 @@ def _xparse_parameters(specification: str) -> tuple[Parameter, ...] | None:
 
 def _newcommand(name: str, text: str, at: int, known: Macros) -> Definition | None:
     parameters, at = _latex_parameters(text, at)
-    body = _read_argument(text, at)
+    body = read_argument(text, at)
     return body and Definition((Macro(name, parameters, body[0]),), body[1])
 
 
@@ -177,7 +177,7 @@ def written_out(text: str, known: Macros) -> str:
 
 def _let(name: str, text: str, at: int, known: Macros) -> Definition | None:
     at = skip_blanks(text, at)
-    target = _read_argument(text, at + text.startswith("=", at))
+    target = read_argument(text, at + text.startswith("=", at))
     if target is None:
         return None
     # The copy keeps today's meaning even if the target is redefined later.
@@ -196,7 +196,7 @@ def _theorem(name: str, text: str, at: int, known: Macros) -> Definition | None:
 
 
 def _operator(name: str, text: str, at: int, known: Macros) -> Definition | None:
-    body = _read_argument(text, at)
+    body = read_argument(text, at)
     if body is None:
         return None
     # Authors also declare a letter in some font this way, or a sign.

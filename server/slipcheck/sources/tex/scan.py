@@ -179,7 +179,7 @@ def _environment(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     if name == "document":
         scan.in_preamble = False
         if not begins:
-            return len(text)
+            return match.end() if groups.guards(scan) else len(text)
         if visit.parents:
             return match.end()
     scan.emit(visit, ItemKind.BOUNDARY, f"{'begin' if begins else 'end'} {name}", match.start())
@@ -212,7 +212,7 @@ def _skip_verbatim(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
 
 def _end_input(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     alone = visit.text[match.start() - 1 : match.start()] in "\r\n"
-    return len(visit.text) if alone else match.end()
+    return len(visit.text) if alone and not groups.guards(scan) else match.end()
 
 
 Handler = Callable[[Scan, Visit, re.Match[str]], int]
@@ -232,6 +232,7 @@ HANDLERS: dict[str, Handler] = {
     "{": groups.open_brace,
     "}": groups.close_brace,
     r"\iffalse": groups.skip_false,
+    r"\DeclareOption": groups.declare_option,
     r"\else": groups.other_branch,
     r"\fi": groups.end_conditional,
 }

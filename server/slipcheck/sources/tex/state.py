@@ -25,6 +25,8 @@ class Visit:
     outside: bool = False
     call: int | None = None  # where in the file that macro is called
     depth: int = 0  # of calls
+    is_global: bool = False  # the call follows `\global`
+    options: str = ""  # with which a package is loaded
 
     @property
     def is_shown(self) -> bool:
