@@ -83,10 +83,14 @@ def moves_at(outline: Outline, item: Item) -> list[Move]:
     if item.kind != ItemKind.BOUNDARY:
         return []
     frames, (edge, _, name) = outline.frames, item.text.partition(" ")
+    titled = _part_of(name, "") if edge == "paragraph" and name else None
+    if titled == Part.ANSWER:
+        return []
     if edge in HEADINGS:
         # A subsection can stand inside an environment, but a section ends any that was left open.
         kept = 0 if edge == "section" else _last(frames, lambda own: own.part == Part.SECTION or own.environment) + 1
-        return [*_closing(frames, kept), Move(True, Frame(HEADINGS[edge]))]
+        parts = [HEADINGS[edge], *[Part.EXAMPLE] * (titled in (Part.EXAMPLE, Part.EXERCISE))]
+        return [*_closing(frames, kept), *(Move(True, Frame(part)) for part in parts)]
     if edge == "item":
         at = _last(frames, lambda own: own.part == Part.LIST)
         return (
@@ -151,7 +155,9 @@ def passed(outline: Outline, item: Item) -> Outline:
 
 
 def starts_afresh(item: Item) -> bool:
-    return item.kind == ItemKind.BOUNDARY and (item.text == "paragraph" or _begins(item) in FRESH)
+    return item.kind == ItemKind.BOUNDARY and any(
+        move.opens and move.frame.part in FRESH for move in moves_at(Outline(), item) if item.text != "item"
+    )
 
 
 def _joined(old: tuple[str, ...], new: frozenset[str]) -> tuple[str, ...]:

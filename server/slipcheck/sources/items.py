@@ -1,5 +1,6 @@
 """What a document holds once it is scanned: a flat stream of formulas, directives and boundaries."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -20,6 +21,7 @@ class ItemKind(StrEnum):
     SEAM = "seam"
 
 
+FIRST_WORD = re.compile(r"[*{ ]{0,4}([^\W\d_]{4,12})")
 FORMULAS = frozenset({ItemKind.INLINE, ItemKind.DISPLAY, ItemKind.UNFINISHED})
 # The text of a seam. A loose one stands where the scanner looked for an end, and found none in the file.
 PAUSE, RESUME, LOOSE = "pause", "resume", "loose"
@@ -28,7 +30,7 @@ PAUSE, RESUME, LOOSE = "pause", "resume", "loose"
 class Item(NamedTuple):
     """One thing in a document, free of its position, so that moving it changes no cache key.
 
-    A formula's text includes its delimiters. A boundary's text is `section`, `paragraph`, `item`, `end`,
+    A formula's text includes its delimiters. A boundary's text is `section`, `paragraph WORD`, `item`, `end`,
     `begin NAME` or `end NAME`.
     """
 
@@ -40,6 +42,12 @@ class Item(NamedTuple):
     @property
     def is_formula(self) -> bool:
         return self.kind in FORMULAS
+
+
+def titled(boundary: str, text: str, at: int) -> str:
+    """The first word of a subsection's title, which starts at `at`, may say that it is a problem or a solution."""
+    word = FIRST_WORD.match(text, at) if boundary == "paragraph" else None
+    return f"{boundary} {word[1]}" if word else boundary
 
 
 class Defined(NamedTuple):

@@ -6,7 +6,7 @@ The usual parsers give lines but no columns, and each knows one dialect, so the 
 import re
 from contextlib import suppress
 
-from slipcheck.sources.items import Document, ItemKind, Surroundings
+from slipcheck.sources.items import Document, ItemKind, Surroundings, titled
 from slipcheck.sources.mathjax import macros_around, macros_in
 from slipcheck.sources.plain import DOLLARS, LINE_START, SAME_PARAGRAPH, Page
 from slipcheck.sources.reading import UnreadableFileError
@@ -77,7 +77,7 @@ def _mark(page: Page, match: re.Match[str], surroundings: Surroundings) -> int:
     elif group == "unfinished":
         page.emit(ItemKind.UNFINISHED, match[0] + match[group], match.start())
     elif group in ("section", "paragraph", "item"):
-        page.emit(ItemKind.BOUNDARY, group, match.start())
+        page.emit(ItemKind.BOUNDARY, titled(group, match.string, match.end()), match.start())
     elif group == "include":
         with suppress(UnreadableFileError):
             found = surroundings.load(page.source.path.parent / match[group])

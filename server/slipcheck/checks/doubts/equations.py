@@ -119,7 +119,8 @@ def doubts_about_sides(case: Case) -> list[Remark]:
         "stale-fact": any(not fact.firm for fact in used if fact not in step.facts.conditions),
         "stale-value": any(not fact.firm and fact.sign == "=" and not fact.right.free for fact in used),
         "distant-fact": any(not fact.firm and fact.name in step.distant for fact in used),
-        "variant": Cue.VARIANT in step.cues and not step.is_later and any(fact.sign == "=" for fact in used),
+        "variant": Cue.VARIANT in step.cues
+        and any(fact.sign == "=" and not (step.is_later and fact.right.free) for fact in used),
         "guessed-size": case.is_closed and counts_entries(case),
         "literal": all(map(_is_literal, case.sides)),
         "omission": case.role in (Role.REWRITING, Role.STATEMENT) and only_omits(case.sides),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Container
 from dataclasses import replace
 
-from slipcheck.sources.items import PAUSE, RESUME, Defined, Document, ItemKind, Located, State, Surroundings
+from slipcheck.sources.items import PAUSE, RESUME, Defined, Document, ItemKind, Located, State, Surroundings, titled
 from slipcheck.sources.source import Source
 from slipcheck.sources.tex import calls, groups, includes
 from slipcheck.sources.tex.calls import HEADINGS
@@ -126,7 +126,7 @@ def _handle(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     if mark in HEADINGS:
         # In an exam, a part has no title.
         is_item = mark == r"\part" and not TITLE.match(text, end)
-        scan.emit(visit, ItemKind.BOUNDARY, "item" if is_item else HEADINGS[mark], match.start())
+        scan.emit(visit, ItemKind.BOUNDARY, "item" if is_item else titled(HEADINGS[mark], text, end), match.start())
         return end
     if calls.acts(scan, mark):
         calls.call(scan, visit, scan.macros[mark], match)
