@@ -26,6 +26,7 @@ INSTALLED = (
     "slipcheck.theories.units",
     "slipcheck.theories.tensors",
     "slipcheck.theories.operators",
+    "slipcheck.theories.wrappers",
 )
 
 
@@ -48,6 +49,8 @@ class Theory(NamedTuple):
     doubt_agreement: Callable[[Sides], Remark | None] = _decline
     # Why the sides of a trial may differ with no slip.
     explain_difference: Callable[[Trial, Sides, Budget], Remark | None] = _decline
+    # What the model should know of a failing claim's notation.
+    signs: Callable[[Sides], Remark | None] = _decline
     # A further check on the claims of a whole passage.
     review: Callable[[Account], Review | None] = _decline
 

@@ -17,6 +17,7 @@ BASE, OTHER_DOUBT = "base", "other-doubt"
 # Signs that say more together than apart: those that must be present, and those that must not.
 COMBINATIONS = {
     "new-value": ({"stale-fact", "wrong-number"}, {"distant-fact"}),
+    "may-vanish": ({"wrapped"}, {"wrong-sign", "wrong-number"}),
     "several-indices-off": ({"rule-unbalanced-index"}, {"one-index-off"}),
 }
 

@@ -30,6 +30,7 @@ class Step:
     cues: frozenset[Cue] = frozenset()
     previous: Fact | None = None  # the line before, even if that is refuted
     cited: tuple[Fact, ...] = ()
+    recent: tuple[Fact, ...] = ()  # the last few definitions, latest first, from which it may have been derived
     retracted: tuple[Fact, ...] = ()  # refuted lines, which excuse what follows from them but prove nothing
     alternatives: tuple[Link, ...] = ()  # the other links of `x = 1 or x = 2`
     following: Link | None = None  # the next claim in the formula

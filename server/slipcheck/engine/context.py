@@ -12,7 +12,7 @@ from slipcheck.document.walk import (
 )
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
-from slipcheck.expr.facts import head_name, integrated, is_value, reaching
+from slipcheck.expr.facts import Fact, head_name, integrated, is_value, reaching
 from slipcheck.expr.tree import Kind
 from slipcheck.expr.vocabulary import core_letter
 from slipcheck.parse.links import Link
@@ -23,6 +23,7 @@ from slipcheck.prose.sentences import REFERENCE
 
 # How far back, in items, "the line before" can be.
 FARTHEST_PREVIOUS = 8
+FARTHEST_SOURCE, MOST_SOURCES = 16, 3
 APPLIED = r"(?:[\s}']|\\!|[_^](?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w+))*(?:\\(?:left|[bB]igg?l?))?[('\[]"
 
 
@@ -91,12 +92,22 @@ def _in_scope(fold: Fold, scope: Scope, index: int, at: int, step: Step, sides: 
         step,
         facts=replace(facts, definitions=tuple(fact for fact in facts.definitions if fact not in values)),
         previous=previous,
+        recent=() if step.is_later else _recent(scope, index, names),
         cited=tuple(dict.fromkeys(cited))[:4],
         retracted=tuple(retracted),
         alternatives=tuple(other for other in _disjunction(links, link) if other is not link)
         or _spoken_alternatives(fold, index),
         following=next((other for other in links[at + 1 :] if other.is_claim and other.joint != "note"), None),
     )
+
+
+def _recent(scope: Scope, index: int, names: frozenset[str]) -> tuple[Fact, ...]:
+    """Only those that could matter, so that an edit of another leaves the claim's cache key alone."""
+    letters = {core_letter(name) for name in names}
+    near = [fact for fact in reversed(scope.definitions.values()) if fact.firm and index - fact.age <= FARTHEST_SOURCE]
+    return tuple(
+        fact for fact in near if fact.right.kind == Kind.MATRIX or not letters.isdisjoint(map(core_letter, fact.free))
+    )[:MOST_SOURCES]
 
 
 def _is_ordinary(sides: Sides, topics: frozenset[str]) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 
+from slipcheck.checks.derive.search import derive
 from slipcheck.checks.dimensions import review as dimensions
 from slipcheck.checks.doubts.equations import visible
 from slipcheck.checks.expectations import review as expectations
@@ -60,6 +61,8 @@ def examine_alone(step: Step) -> Evidence:
         return imposed("definition")
     try:
         found = next(filter(None, (check(step) for check in VALUE_CHECKS)), imposed("definition"))
+        if not found.holds and not found.is_disputed and not step.must_hold:
+            found = derive(step) or found
         is_open = not found.holds and (not found.is_assumed or step.is_later)
         unknown = is_open and unknown_macro(step.link.left.run + step.link.right.run)
         return untested(Obstacle(unknown)) if unknown else found

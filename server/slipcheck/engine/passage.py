@@ -85,5 +85,12 @@ def _expectation(passage: Passage, item: int, evidence: Evidence) -> Finding:
 def _current(judged: Judged, fact: Fact) -> Fact | None:
     """A remembered judgement holds equal facts from wherever they stood then."""
     step = judged.step
-    known = (*step.facts.definitions, *step.facts.equations, *step.facts.conditions, *step.cited, step.previous)
+    known = (
+        *step.facts.definitions,
+        *step.facts.equations,
+        *step.facts.conditions,
+        *step.cited,
+        *step.recent,
+        step.previous,
+    )
     return next((own for own in known if own == fact), None)

@@ -9,6 +9,8 @@ from slipcheck.expr.symbols import NO_SYMBOLS, Symbols
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS
 
+LARGEST_POINT = 12
+
 
 @dataclass(frozen=True)
 class Fact:
@@ -86,7 +88,7 @@ def is_atom(node: Node) -> bool:
     if node.kind in (Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.NABLA):
         return is_atom(node.children[0])
     if node.kind == Kind.CALL:
-        return not any(Kind.CALL in argument.kinds for argument in node.children[1:])
+        return not any(Kind.CALL in own.kinds or own.size > LARGEST_POINT for own in node.children[1:])
     return node.kind in (Kind.SYMBOL, Kind.OPAQUE, Kind.KET, Kind.TENSOR)
 
 

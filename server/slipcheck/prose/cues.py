@@ -38,6 +38,9 @@ class Cue(StrEnum):
     CONDITIONAL = "conditional"  # a condition follows it, whether or not we can read that
     VARIANT = "variant"  # it is another choice or convention, so earlier equations need not fit it
     SUBJECT = "subject"  # it stands for the thing that it defines, of which the sentence goes on to speak
+    STATIONARY = "stationary"  # it is where a derivative vanishes
+    MOTION = "motion"  # it is an equation of motion
+    EIGENVALUE = "eigenvalue"
     EITHER = "either"  # its sentence concludes that one of several things holds
     AT_POINT = "at point"  # it is about the point that the text has named
     UNIT_FOLLOWS = "unit follows"  # the words after it may be a unit that rescales it

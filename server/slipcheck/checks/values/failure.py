@@ -42,6 +42,7 @@ from slipcheck.numeric.compare import confirm, is_costly
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.prose.cues import Cue
 from slipcheck.read.unknown_macros import unknown_macro
+from slipcheck.theory import theories
 
 FAR = 0.1
 NEAR_MISS_TRIALS, NEAR_MISS_SHARE, COSTLY_NEAR_MISS_SHARE = 3, 25, 6
@@ -145,6 +146,7 @@ def _evidence(case: Case, repairs: Repairs, failed: list[Trial], misses: Misses)
     if not confirm(case.problem, trial.comparison.witness, step.budget()):
         return _unsettled(case, (*doubts, remark("unconfirmed"))[0])
     signs = [*signs_of_sides(case), *signs_of_repair(case, repairs), *observed({"distributes": distributes})]
+    signs += filter(None, (theory.signs(case.sides) for theory in theories()))
     signs += [unexplained] if unexplained else [] if repairs.accepted else [remark("plain")]
     marks, values = witness.counterexample(step, trial, step.budget())
     repair = _repair_to_show(step, repairs)

@@ -1,0 +1,24 @@
+"""An unknown macro that can only be a symbol is one."""
+
+import re
+
+from slipcheck.expr import vocabulary as words
+from slipcheck.parse.lexemes import Lexeme
+
+# A shorter name is likely to be a constant, such as `\e` or `\ii`.
+NAME = re.compile(r"\\[a-zA-Z]{3,}")
+BETWEEN = words.RELATIONS | words.ADDITIVE
+
+
+def name_symbols(lexemes: list[Lexeme]) -> list[Lexeme]:
+    """It must once stand alone between brackets or signs, and never just before a letter, as `\\del` would."""
+    edge = Lexeme("SIGN", "=", 0, 0)
+    alone, acting = set[str](), set[str]()
+    for before, own, after in zip((edge, *lexemes), lexemes, (*lexemes[1:], edge), strict=False):
+        if own.type == "UNKNOWN" and NAME.fullmatch(own.text):
+            starts = before.type in ("LBRACE", "OPEN") or before.text in BETWEEN
+            ends = after.type in ("RBRACE", "CLOSE") or after.text in words.RELATIONS
+            alone.update([own.text] * (starts and ends))
+            acting.update([own.text] * (after.type in ("LETTER", "NUMBER", "UNARY", "BINARY")))
+    symbols = alone - acting - words.OPENERS - words.CLOSERS.keys()
+    return [own._replace(type="LETTER") if own.type == "UNKNOWN" and own.text in symbols else own for own in lexemes]

@@ -1,0 +1,50 @@
+"""Why a step may be right although its insides differ."""
+
+from slipcheck.checks.trials import Trial, attempt
+from slipcheck.document.step import Sides, Step
+from slipcheck.evidence import Evidence, Remark, remark, untested
+from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.numeric.evaluate import Budget
+from slipcheck.read.readings import Reading
+from slipcheck.theories.wrappers.model import OPTIMUM, UNSAMPLED, wrappers_in
+
+
+def examine(step: Step) -> Evidence | None:
+    """Three points can satisfy a bound that an integral does not."""
+    is_bound = step.link.sign not in words.EQUATIONS | {words.DEMANDED}
+    return untested(remark("wrapped-bound")) if is_bound and wrappers_in(*step.sides) else None
+
+
+def signs(sides: Sides) -> Remark | None:
+    return remark("wrapped") if wrappers_in(*sides) else None
+
+
+def explain_difference(trial: Trial, sides: Sides, budget: Budget) -> Remark | None:
+    left, right = (wrappers_in(side) for side in sides[:2])
+    if not left and not right:
+        is_defined = any(wrappers_in(fact.left, fact.right) for fact in trial.used)
+        return remark("other-wrapper") if is_defined else None
+    if {own.children[0] for own in left} != {own.children[0] for own in right}:
+        return remark("other-wrapper")
+    if any(not own.children[1].kinds.isdisjoint(UNSAMPLED) for own in (*left, *right)):
+        return remark("by-parts")
+    optima = [own for own in (*left, *right) if own.children[2] == OPTIMUM]
+    if optima and not (len(optima) == 2 and {*optima} == {*sides[:2]} and _moves_the_optimum(trial, optima, budget)):
+        return remark("same-optimum")
+    return None
+
+
+def _moves_the_optimum(trial: Trial, optima: list[Node], budget: Budget) -> bool:
+    """Whether two sums differ by more than a factor and a constant. Any other change may be a monotone function."""
+    one, other = (own.children[1] for own in optima)
+    bound = [name for name in sorted(one.free & other.free) if name.endswith("~")]
+    if len(bound) != 1 or one.kind != other.kind or one.kind not in (Kind.SUM, Kind.ADD):
+        return False
+
+    def rise(body: Node, point: int) -> Node:
+        return tree.subtract(*(tree.substitute(body, {bound[0]: tree.number(at)}) for at in (point, 1)))
+
+    crossed = (tree.multiply(rise(one, 2), rise(other, 3)), tree.multiply(rise(one, 3), rise(other, 2)))
+    return attempt(Reading(crossed), trial.facts, budget).differs

@@ -1,0 +1,67 @@
+"""A wrapper is an unknown function of its inside, so equal insides prove a step. A linear one is a weighted sum."""
+
+import re
+
+from slipcheck.expr import tree
+from slipcheck.expr.facts import Facts
+from slipcheck.expr.tree import Kind, Node
+
+MEAN = r"\langle\cdot\rangle"
+# The second argument of a wrapper says what it is. Being a number, it also keeps `<x> = 0` from defining a function.
+OPTIMUM, INTEGRAL, AVERAGE = tree.ZERO, tree.ONE, tree.TWO
+# With two points, a square would be a linear function.
+POINTS = 3
+COORDINATES = frozenset({"x", "y", "z", "r", r"\theta", r"\phi", r"\varphi"})
+UNSAMPLED = frozenset({Kind.DERIVATIVE, Kind.NABLA, Kind.DIFFERENTIAL, Kind.TENSOR, Kind.KET, Kind.HOLE})
+PLAIN_MEAN = re.compile(r"\\langle ?(.*)\\rangle")
+
+
+def wrapped(name: str, kind: Node, body: Node) -> Node:
+    return Node(Kind.CALL, "", (tree.symbol(name + "~"), body, kind))
+
+
+def is_wrapper(node: Node) -> bool:
+    return node.kind == Kind.CALL and len(node.children) == 3 and node.children[0].text.endswith("~")
+
+
+def wrappers_in(*nodes: Node) -> list[Node]:
+    return [call for call in tree.find(Kind.CALL, *nodes) if is_wrapper(call)]
+
+
+def write_out_wrappers(nodes: list[Node], facts: Facts) -> list[Node] | None:
+    found = wrappers_in(*nodes)
+    if not found:
+        return None
+    if any(call.children[0].text == MEAN + "~" for call in found):
+        nodes = [tree.rewrite(node, _as_mean) for node in nodes]
+    # A symbol that also stands outside every wrapper is taken for a constant.
+    constants = frozenset[str]().union(*map(_outside, nodes[:2]))
+    return [tree.rewrite(node, lambda part: _sampled(part, constants) if is_wrapper(part) else part) for node in nodes]
+
+
+def _as_mean(node: Node) -> Node:
+    """On its own, as in a definition, the mean of one letter was read as a name."""
+    found = PLAIN_MEAN.fullmatch(node.text) if node.kind == Kind.OPAQUE else None
+    is_plain = found and [own.text for own in node.children] == [found[1]]
+    return wrapped(MEAN, AVERAGE, node.children[0]) if is_plain else node
+
+
+def _outside(node: Node) -> frozenset[str]:
+    if is_wrapper(node):
+        return frozenset()
+    return node.free if node.kind in tree.NAMED else frozenset[str]().union(*map(_outside, node.children))
+
+
+def _sampled(wrapper: Node, constants: frozenset[str]) -> Node:
+    name, body, kind = wrapper.children
+    if kind == OPTIMUM or not body.kinds.isdisjoint(UNSAMPLED):
+        return wrapper
+    constants -= COORDINATES if kind == INTEGRAL else frozenset()
+    bare = {own.text for own in tree.find(Kind.SYMBOL, body)} & body.free
+    varying = [own for own in bare - constants if "~weight" not in own]
+    weights = [tree.symbol(f"{name.text}weight{point}") for point in range(POINTS)]
+    terms = []
+    for point, weight in enumerate(weights):
+        values = {own: Node(Kind.CALL, "", (tree.symbol(own), tree.number(point))) for own in varying}
+        terms.append(Node(Kind.MULTIPLY, "", (weight, tree.substitute(body, values))))
+    return tree.divide(tree.add(*terms), tree.add(*weights) if kind == AVERAGE else tree.ONE)
