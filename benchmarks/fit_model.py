@@ -42,7 +42,6 @@ PRIOR = {
     **dict.fromkeys(("stray-symbol", "check-mostly-holds"), 5),
     **dict.fromkeys(("several-values", "rests-on-a-failure", "check-fails-again", "new-value"), -5),
     **dict.fromkeys(("distant-fact", "stale-value", "unknown-symbol", "found-by-search", "wrapped"), -5),
-    "operation-named": 10,
     **dict.fromkeys(("long", "written-out", "inequality", "no-value", BASE), 0),
     **{f"wrong-{kind}": 0 for kind in ("sign", "number", "symbol", "term")},
     **{f"role-{role}": 3 for role in ("rewriting", "computation", "consequence", "identity")},

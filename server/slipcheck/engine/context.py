@@ -104,7 +104,7 @@ def _in_scope(fold: Fold, scope: Scope, index: int, at: int, step: Step, sides: 
 def _recent(scope: Scope, index: int, names: frozenset[str]) -> tuple[Fact, ...]:
     """Only those that could matter, so that an edit of another leaves the claim's cache key alone."""
     letters = {core_letter(name) for name in names}
-    near = [fact for fact in reversed(scope.definitions.values()) if fact.firm and index - fact.age <= FARTHEST_SOURCE]
+    near = [fact for fact in reversed(scope.definitions.values()) if index - fact.age <= FARTHEST_SOURCE]
     return tuple(
         fact for fact in near if fact.right.kind == Kind.MATRIX or not letters.isdisjoint(map(core_letter, fact.free))
     )[:MOST_SOURCES]

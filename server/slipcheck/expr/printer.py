@@ -86,6 +86,9 @@ def _power(node: Node) -> str:
 
 
 def _call(node: Node) -> str:
+    if node.children[0].text.endswith("~"):
+        # A function that the reader made up for some notation has a tag as its last argument.
+        return f"{latex(node.children[0])}[{latex(node.children[1])}]"
     marks = "'" * int(node.text) if node.text.isdigit() else f"^{{({node.text})}}" if node.text else ""
     return f"{latex(node.children[0])}{marks}({_listed(node.children[1:])})"
 

@@ -212,7 +212,7 @@ def _factorial(point: Point, value: Value) -> Scalar:
 
 def _binomial(point: Point, top: Value, bottom: Value) -> Scalar:
     count = as_integer(point.backend, _real(point, bottom))
-    if count is None or count > 200:
+    if count is None or count > 200 or type(top) is Matrix:
         return _factorial(point, top) / (_factorial(point, bottom) * _factorial(point, top - bottom))
     return math.prod(((top - step) / (step + 1) for step in range(count)), start=point.backend.number(int(count >= 0)))
 

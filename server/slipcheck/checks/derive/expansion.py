@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from slipcheck.checks.values import equality
 from slipcheck.document.step import Step
-from slipcheck.evidence import Evidence, remark
+from slipcheck.evidence import Evidence, observed, remark
 from slipcheck.expr import tree
 from slipcheck.expr.facts import symbols_behind
 from slipcheck.expr.tree import Kind, Node
@@ -20,6 +20,8 @@ def as_expansion(step: Step) -> Evidence | None:
     """It holds if the sides agree to the order that the right one shows."""
     left, right = step.sides
     names = symbols_behind(step.facts, left.free)
+    if Cue.ELSEWHERE in step.cues:
+        return None
     if not symbols_behind(step.facts, right.free) <= names or any(
         "." in own.text for own in tree.find(Kind.NUMBER, right)
     ):
@@ -31,7 +33,8 @@ def as_expansion(step: Step) -> Evidence | None:
         evidence = equality.check(_with_order_term(step, name, orders[name]))
         if evidence and evidence.holds:
             return evidence._replace(found=remark("by-expansion", name))
-        failed.append(evidence and evidence.with_signs(remark("found-by-search")))
+        signs = observed({"found-by-search": True, "unnamed-way": Cue.SMALL not in step.cues})
+        failed.append(evidence and evidence.with_signs(*signs))
     return failed[0] if failed and (len(failed) == 1 or likeliest[0] in SMALL) else None
 
 

@@ -1,5 +1,6 @@
 """The operations that may lead from a recent definition to a claim. Each proposes the equations that it gives."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -27,13 +28,16 @@ EXPLICIT = frozenset(
     }
 )
 
+NUMBERED = re.compile(r"[^_]+(?:_\{(?:[\d,+-]+|\\pm)\})?")
+
 
 class Way(NamedTuple):
     name: str  # a key of the sentences
     sources: tuple[Fact, ...]
     premises: tuple[Fact, ...]
-    cue: Cue | None = None  # the words that would name it
+    cue: Cue | None = None  # the words that would name it; None if the notation does
     may_fail: bool = True  # False if a claim that does not follow is probably about something else
+    total: Node | None = None  # if the premise has two roots, their sum
 
 
 def _slope(body: Node, name: str) -> Node:
@@ -54,7 +58,8 @@ def _stationary(step: Step, source: Fact) -> Iterator[Way]:
     for name in sorted(named, key=lambda name: name != unknown.text)[:1]:
         if right.free <= source.right.free - {name} and name in (slope := _slope(source.right, name)).free:
             premise = Fact("=", tree.substitute(slope, {name: unknown}), tree.ZERO)
-            yield Way("by-stationary", (source,), (premise,), Cue.STATIONARY)
+            is_starred = unknown is not left or "*" in unknown.text or r"\star" in unknown.text
+            yield Way("by-stationary", (source,), (premise,), None if is_starred else Cue.STATIONARY)
 
 
 def _rate(name: str, order: int = 1) -> Node:
@@ -95,10 +100,11 @@ def _momentum(step: Step, source: Fact) -> Iterator[Way]:
     lagrangian, names = _with_velocities(source.right)
     for name in names:
         printed = rf"\frac{{\partial {source.name}}}{{\partial\dot{{{name}}}}}".replace(" ", "")
-        for part in tree.find(Kind.OPAQUE, *step.sides):
-            if part.text.replace(" ", "") == printed:
+        conjugate = [step.sides[0]] * (step.sides[0].text == f"p_{{{name}}}" and core_letter(source.name) == "L")
+        for part in (*tree.find(Kind.OPAQUE, *step.sides), *conjugate):
+            if part in conjugate or part.text.replace(" ", "") == printed:
                 premise = Fact("=", part, _with_rates(_slope(lagrangian, f"{name}~1"), names))
-                yield Way("by-momentum", (source,), (premise,))
+                yield Way("by-momentum", (source,), (premise,), Cue.MOTION if part in conjugate else None)
 
 
 def _hamilton(step: Step, source: Fact) -> Iterator[Way]:
@@ -123,10 +129,13 @@ def _eigenvalue(step: Step, source: Fact) -> Iterator[Way]:
     is_square = matrix.kind == Kind.MATRIX and len(matrix.children) == int(matrix.text) ** 2 > 1
     if left.kind != Kind.SYMBOL or not is_square or not right.free <= matrix.free or Kind.MATRIX in right.kinds:
         return
-    if core_letter(left.text) == r"\lambda" or (Cue.EIGENVALUE in step.cues and left.children):
+    # A name such as `\lambda_{max}` says more than that it is one of them.
+    is_numbered = bool(NUMBERED.fullmatch(left.text))
+    if is_numbered and (core_letter(left.text) == r"\lambda" or (Cue.EIGENVALUE in step.cues and "_" in left.text)):
         shifted = tree.subtract(matrix, Node(Kind.MULTIPLY, "", (left, tree.IDENTITY)))
         premise = Fact("=", tree.function("det", shifted), tree.ZERO)
-        yield Way("by-eigenvalue", (source,), (premise,), Cue.EIGENVALUE, may_fail=False)
+        trace = tree.add(*matrix.children[::3]) if matrix.text == "2" else None
+        yield Way("by-eigenvalue", (source,), (premise,), Cue.EIGENVALUE, may_fail=False, total=trace)
 
 
 OPERATIONS: tuple[Callable[[Step, Fact], Iterator[Way]], ...] = (

@@ -49,11 +49,12 @@ def _follow(step: Step, way: Way) -> Evidence | None:
     roots = _as_roots(step, way, step.sides[0], branches(step, step.sides)[1::2])
     if roots and all(trial.agrees for trial in roots):
         return holding(found, used=way.sources, grounds=roots[0].grounds)
+    if Cue.CONSTRAINED in step.cues:
+        return None
     if not way.may_fail:
-        if (sibling := _true_sibling(step, way)) is None:
+        if way.total is None or (sibling := _true_sibling(step, way)) is None:
             return None
-        rest = tree.divide(way.premises[0].left, tree.subtract(step.sides[0], sibling))
-        way = way._replace(premises=(Fact("=", rest, tree.ZERO),))
+        way = way._replace(premises=(Fact("=", tree.add(step.sides[0], sibling), way.total),))
     # The claim is put as if an arrow led to it from the premises, with no rival formula for what they give.
     names = {premise.name for premise in way.premises} | {step.sides[0].text}
     definitions = tuple(fact for fact in step.facts.definitions if fact.name not in names)
@@ -62,7 +63,10 @@ def _follow(step: Step, way: Way) -> Evidence | None:
     evidence = equality.check(replace(step, link=link, facts=facts, previous=way.premises[0], cited=way.premises))
     if evidence is None or not {*way.premises} <= {*evidence.used}:
         return None
-    signs = observed({"found-by-search": True, "operation-named": way.cue in step.cues})
+    is_stale = not all(source.firm for source in way.sources)
+    signs = observed(
+        {"found-by-search": True, "unnamed-way": way.cue not in (None, *step.cues), "stale-fact": is_stale}
+    )
     used = (*way.sources, *(fact for fact in evidence.used if fact not in way.premises))
     return evidence._replace(used=used, found=found if evidence.holds else evidence.found).with_signs(*signs)
 

@@ -6,9 +6,10 @@ from slipcheck.evidence import Evidence, Remark, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import core_letter
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.read.readings import Reading
-from slipcheck.theories.wrappers.model import OPTIMUM, UNSAMPLED, wrappers_in
+from slipcheck.theories.wrappers.model import INTEGRAL, OPTIMUM, UNSAMPLED, is_constant, outside, wrappers_in
 
 
 def examine(step: Step) -> Evidence | None:
@@ -28,12 +29,30 @@ def explain_difference(trial: Trial, sides: Sides, budget: Budget) -> Remark | N
         return remark("other-wrapper") if is_defined else None
     if {own.children[0] for own in left} != {own.children[0] for own in right}:
         return remark("other-wrapper")
-    if any(not own.children[1].kinds.isdisjoint(UNSAMPLED) for own in (*left, *right)):
+    moved = [{part for part in tree.walk(*side) if part.kind in UNSAMPLED} for side in (left, right)]
+    if moved[0] != moved[1]:
         return remark("by-parts")
+    inside = frozenset[str]().union(*(own.children[1].free for own in (*left, *right)))
+    if not all(is_constant(name, trial.facts) for name in inside & outside(*sides[:2])):
+        return remark("taken-out")
+    if any(own.children[2] == INTEGRAL for own in left) and _holds_reflected(trial, sides, budget):
+        return remark("by-symmetry")
     optima = [own for own in (*left, *right) if own.children[2] == OPTIMUM]
     if optima and not (len(optima) == 2 and {*optima} == {*sides[:2]} and _moves_the_optimum(trial, optima, budget)):
         return remark("same-optimum")
     return None
+
+
+def _holds_reflected(trial: Trial, sides: Sides, budget: Budget) -> bool:
+    """With the sign of one letter changed on the right, if that is a coordinate or is named in the measure."""
+    names = sides[1].free - {own.children[0].text for own in wrappers_in(sides[1])}
+    measures = "".join(own.children[0].text.rpartition("d")[2] for own in wrappers_in(sides[1]))
+    letters = {core_letter(name.rstrip("~")) for name in names}
+    for letter in sorted(own for own in letters if own in measures or own in ("x", "y", "z")):
+        mirrored = {name: tree.negate(tree.symbol(name)) for name in names if core_letter(name.rstrip("~")) == letter}
+        if attempt(Reading((sides[0], tree.substitute(sides[1], mirrored))), trial.facts, budget).agrees:
+            return True
+    return False
 
 
 def _moves_the_optimum(trial: Trial, optima: list[Node], budget: Budget) -> bool:

@@ -11,7 +11,7 @@ MEAN = r"\langle\cdot\rangle"
 OPTIMUM, INTEGRAL, AVERAGE = tree.ZERO, tree.ONE, tree.TWO
 # With two points, a square would be a linear function.
 POINTS = 3
-COORDINATES = frozenset({"x", "y", "z", "r", r"\theta", r"\phi", r"\varphi"})
+CONSTANT = re.compile(r"[abcmGN]|\\(?:alpha|beta|lambda|mu|sigma|hbar)|k_\{B\}|[^_]+_\{0\}|\\(?:bar|langle).*")
 UNSAMPLED = frozenset({Kind.DERIVATIVE, Kind.NABLA, Kind.DIFFERENTIAL, Kind.TENSOR, Kind.KET, Kind.HOLE})
 PLAIN_MEAN = re.compile(r"\\langle ?(.*)\\rangle")
 
@@ -34,8 +34,7 @@ def write_out_wrappers(nodes: list[Node], facts: Facts) -> list[Node] | None:
         return None
     if any(call.children[0].text == MEAN + "~" for call in found):
         nodes = [tree.rewrite(node, _as_mean) for node in nodes]
-    # A symbol that also stands outside every wrapper is taken for a constant.
-    constants = frozenset[str]().union(*map(_outside, nodes[:2]))
+    constants = frozenset(name for name in outside(*nodes[:2]) if is_constant(name, facts))
     return [tree.rewrite(node, lambda part: _sampled(part, constants) if is_wrapper(part) else part) for node in nodes]
 
 
@@ -46,17 +45,24 @@ def _as_mean(node: Node) -> Node:
     return wrapped(MEAN, AVERAGE, node.children[0]) if is_plain else node
 
 
-def _outside(node: Node) -> frozenset[str]:
-    if is_wrapper(node):
-        return frozenset()
-    return node.free if node.kind in tree.NAMED else frozenset[str]().union(*map(_outside, node.children))
+def outside(*nodes: Node) -> frozenset[str]:
+    """The symbols that stand outside every wrapper."""
+    parts = (
+        node.free if node.kind in tree.NAMED else outside(*node.children) for node in nodes if not is_wrapper(node)
+    )
+    return frozenset[str]().union(*parts)
+
+
+def is_constant(name: str, facts: Facts) -> bool:
+    """Whether a factor may be taken out: the text says so, or its letter is one that seldom varies."""
+    traits = facts.symbols[name].traits
+    return "constant" in traits or (traits.isdisjoint(("function", "varying")) and bool(CONSTANT.fullmatch(name)))
 
 
 def _sampled(wrapper: Node, constants: frozenset[str]) -> Node:
     name, body, kind = wrapper.children
     if kind == OPTIMUM or not body.kinds.isdisjoint(UNSAMPLED):
         return wrapper
-    constants -= COORDINATES if kind == INTEGRAL else frozenset()
     bare = {own.text for own in tree.find(Kind.SYMBOL, body)} & body.free
     varying = [own for own in bare - constants if "~weight" not in own]
     weights = [tree.symbol(f"{name.text}weight{point}") for point in range(POINTS)]
