@@ -36,6 +36,7 @@ HEADINGS = {"section": Part.SECTION, "paragraph": Part.SUBSECTION}
 NAMES = {Part(key): re.compile(words, re.IGNORECASE) for key, words in phrases("environments").items()}
 FOR_THE_REST = re.compile(GRAMMAR["for_the_rest"])
 STANDING = re.compile(r"(?:assume|let|dim|units)\b")
+PRINTS_HEADING = re.compile(r"\\refstepcounter|(?:\\(?:textbf|textsc|paragraph\*?)\{|\\bf(?:series)? )[A-Z]")
 DEEPEST = 24
 
 
@@ -192,7 +193,7 @@ def _part_of(name: str, definition: str) -> Part | None:
         for part, pattern in NAMES.items():
             if any(map(pattern.fullmatch, words)):
                 return part
-    return Part.EXAMPLE if definition.startswith(THEOREM) or r"\refstepcounter" in definition else None
+    return Part.EXAMPLE if definition.startswith(THEOREM) or PRINTS_HEADING.search(definition) else None
 
 
 def _last(frames: tuple[Frame, ...], wanted: Callable[[Frame], object]) -> int:

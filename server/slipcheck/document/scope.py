@@ -112,6 +112,14 @@ class Scope:
         self.passing = [fact for fact in self.passing if fact not in facts]
         self.local = [fact for fact in self.local if fact not in facts]
 
+    def leave_part(self) -> None:
+        """The equations of one part of a question end with it. The next part may still use their roots, or not."""
+        for name, fact in self.definitions.items():
+            if not fact.right.free and any(name in own.free and own.age <= fact.age for own in self.equations):
+                self.definitions[name] = replace(fact, firm=False)
+        self.forget([*self.equations, *self.passing])
+        self.previous = None
+
     def retract(self, facts: list[Fact]) -> None:
         """From here on these can excuse a step, but verify none."""
         self.forget(facts)

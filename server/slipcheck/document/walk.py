@@ -99,8 +99,7 @@ def reach_item(fold: Fold, index: int, item: Item) -> None:
     fold.item = index
     _follow(fold, index, outline.moves_before(fold.outline, item))
     if cues.TYPED_PART.search(item.prose):
-        fold.scope.forget([*fold.scope.equations, *fold.scope.passing])
-        fold.scope.previous = None
+        fold.scope.leave_part()
     fold.outline = outline.told(fold.outline, item)
     fold.scope.topics |= fold.outline.topics
     _follow(fold, index, outline.moves_at(fold.outline, item))

@@ -88,7 +88,12 @@ POINT, HERE = re.compile(f"{GRAMMAR['point']} ?$"), re.compile(rf"[ .]*{GRAMMAR[
 LARGE = re.compile(r"\\gg(?![a-z])|\\(?:to|rightarrow)\s*[-+]?\s*\\infty")
 TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
 CONDITIONAL_NOTE = re.compile(rf"\W*{GRAMMAR['if']}\b")
-TYPED_PART = re.compile(_LINE_START + r"\((?:[b-h]|ii+|iv)\)[ ~}]")
+# Any part or case but the first, typed by hand: "(b)", "Case 2:", "2. Fall:".
+TYPED_PART = re.compile(
+    _LINE_START
+    + rf"(?:\((?:[b-h]|ii+|iv)\)[ ~}}]|{GRAMMAR['case']}[ ~]\(?(?:[2-9b-hB-H]|(?i:ii+|iv))\b"
+    + rf"|[2-9]\.[ ~]?{GRAMMAR['case']}\b)"
+)
 
 
 @cache
