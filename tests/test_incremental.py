@@ -82,10 +82,13 @@ def test_the_lines_of_an_edited_text_are_those_of_a_new_one():
 def test_after_random_edits_the_server_reports_what_a_cold_run_does(tmp_path, seed):
     chance = random.Random(seed)
     with Client(tmp_path) as editor:
-        editor.check("notes.tex", document(chance, 40))
+        # An edit can hide all that follows it, so the opening is left alone.
+        opening = document(chance, 5)
+        editor.check("notes.tex", opening + document(chance, 35))
         for _ in range(25):
-            start, end, typed = random_edit(chance, editor.texts["notes.tex"])
-            editor.splice("notes.tex", start, end, typed.replace("\r", "").replace(r"\end{document}", ""))
+            start, end, typed = random_edit(chance, editor.texts["notes.tex"][len(opening) :])
+            typed = typed.replace("\r", "").replace(r"\end{document}", "")
+            editor.splice("notes.tex", len(opening) + start, len(opening) + end, typed)
             if chance.random() < 0.5:
                 editor.settled("notes.tex")
         shown = {(own["range"]["start"]["line"] + 1, own["message"]) for own in editor.settled("notes.tex")}

@@ -64,7 +64,7 @@ def examine_alone(step: Step) -> Evidence:
         if not found.holds and not found.is_disputed and not step.must_hold:
             found = derive(step) or found
         is_open = not found.holds and (not found.is_assumed or step.is_later)
-        unknown = is_open and unknown_macro(step.link.left.run + step.link.right.run)
+        unknown = is_open and unknown_macro(step.link.left.run + step.link.right.run, is_strict=step.must_hold)
         return untested(Obstacle(unknown)) if unknown else found
     except (UnreadableError, LimitError) as error:
         if mended := mend(step, obstacle_of(error)):

@@ -22,3 +22,8 @@ def name_symbols(lexemes: list[Lexeme]) -> list[Lexeme]:
             acting.update([own.text] * (after.type in ("LETTER", "NUMBER", "UNARY", "BINARY")))
     symbols = alone - acting - words.OPENERS - words.CLOSERS.keys()
     return [own._replace(type="LETTER") if own.type == "UNKNOWN" and own.text in symbols else own for own in lexemes]
+
+
+def is_guessed(name: str) -> bool:
+    """Whether a symbol is such a macro. It may as well stand for a number, so no demand fails on it."""
+    return bool(NAME.fullmatch(name)) and name not in words.LETTERS

@@ -71,7 +71,7 @@ def read_mathematics(text: str, directive: Item) -> Formula:
     if formula.refusal:
         raise DirectiveError(formula.refusal)
     sides = (*formula.loose, *(side for link in formula.links for side in (link.left, link.right)))
-    if unknown := unknown_macro(tuple(piece for side in sides for piece in side.run)):
+    if unknown := unknown_macro(tuple(piece for side in sides for piece in side.run), is_strict=True):
         raise DirectiveError(f"cannot read `{text}`: {unknown}")
     return formula
 

@@ -7,6 +7,7 @@ from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import CLOSERS, OPENERS
 from slipcheck.parse.pieces import Piece, Run, descend, letters_in, spell
+from slipcheck.parse.symbols import is_guessed
 from slipcheck.read.calculus import ends_term
 from slipcheck.read.readings import Cursor
 
@@ -21,10 +22,15 @@ def _is_macro(piece: Piece) -> bool:
     return piece.kind == "unknown" and not bracket and bool(MACRO.match(piece.text))
 
 
-def unknown_macro(run: Run) -> str:
-    """The reason to give if a run holds an unknown macro, or nothing."""
-    piece = next((piece for inner in descend(run) for piece in inner if _is_macro(piece)), None)
+def unknown_macro(run: Run, *, is_strict: bool = False) -> str:
+    """The reason to give if a run holds an unknown macro, or nothing. If strict, one taken for a symbol counts too."""
+    pieces = (piece for inner in descend(run) for piece in inner)
+    piece = next((own for own in pieces if _is_macro(own) or (is_strict and _is_symbol(own))), None)
     return f"unknown macro `{MACRO.findall(piece.text)[0]}`" if piece else ""
+
+
+def _is_symbol(piece: Piece) -> bool:
+    return piece.kind == "letter" and is_guessed(piece.text)
 
 
 def read_sealed(cursor: Cursor) -> Node | None:

@@ -1,6 +1,5 @@
 """What a failing equation looks like, and what mends it. The model learns which way each of these points."""
 
-import re
 from collections import Counter
 
 from slipcheck.checks.doubts.equations import Case, is_alike, is_near_miss, is_numerical, may_be_near_miss
@@ -12,8 +11,8 @@ from slipcheck.evidence import Remark, observed
 from slipcheck.expr import tree
 from slipcheck.expr.facts import head_name
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.expr.vocabulary import LETTERS
 from slipcheck.lower.lowering import Options
+from slipcheck.parse.symbols import is_guessed
 from slipcheck.prose.cues import Cue
 
 LONG, SHORT, MOSTLY = 24, 8, 0.7
@@ -45,7 +44,7 @@ def signs_of_sides(case: Case) -> tuple[Remark, ...]:
             "arrays": case.has_symbolic_arrays,
             "unknown-functions": unknown,
             "ambiguous": len({own.value for own in step.readings() if own.supported}) > 1,
-            "unknown-symbol": any(re.fullmatch(r"\\[a-zA-Z]+", name) and name not in LETTERS for name in names),
+            "unknown-symbol": any(map(is_guessed, names)),
             "equals-zero": right == tree.ZERO,
         }
     )

@@ -14,7 +14,7 @@ from slipcheck.checks.expectations.tables import TableError, load_text, read_tab
 from slipcheck.checks.expectations.trajectory import conserved_along
 from slipcheck.document.account import Account, Review
 from slipcheck.document.step import Sides
-from slipcheck.evidence import Evidence, Mark, remark
+from slipcheck.evidence import Evidence, Mark, Result, remark
 from slipcheck.expr.errors import TOO_DEEP, Obstacle, UndecidedError, UndefinedError, UnreadableError, obstacle_of
 from slipcheck.expr.facts import Facts
 from slipcheck.expr.tree import Kind
@@ -24,6 +24,7 @@ from slipcheck.numeric.evaluate import Budget
 from slipcheck.prose.sentences import REFERENCE
 from slipcheck.read.directives import DirectiveError, known_word, read_expression, read_mathematics, split_list
 from slipcheck.read.reader import readings
+from slipcheck.read.unknown_macros import unknown_macro
 from slipcheck.sources.reading import UnreadableFileError
 
 ARROW = re.compile(r"\\(?:to|rightarrow|longrightarrow|mapsto)(?![a-zA-Z])|->|→|↦")
@@ -96,6 +97,8 @@ def _judge_or_report(request: Request) -> Evidence | str:
         evidence = undecided(obstacle_of(error))
     except RecursionError:
         evidence = undecided(TOO_DEEP)
+    if evidence.result == Result.FAILS and (unknown := unknown_macro(request.subject.side.run, is_strict=True)):
+        evidence = undecided(Obstacle(unknown))
     return evidence._replace(marks=(Mark(request.subject.span, remark("subject")),))
 
 

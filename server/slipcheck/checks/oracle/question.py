@@ -24,6 +24,7 @@ from slipcheck.numeric.compare import BITS, points_at
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import SIGN, Domain, Sample
+from slipcheck.parse.symbols import is_guessed
 from slipcheck.read.directives import DirectiveError, read_expression
 from slipcheck.read.readings import Lexicon
 from slipcheck.sources.items import Item, ItemKind
@@ -84,6 +85,8 @@ def lower_formula(node: Node, facts: Facts) -> Problem:
         raise UndecidedError("the formula has no single value: it has a choice of sign or a remainder")
     if calls := tree.find(Kind.CALL, formula):
         raise UndecidedError(f"`{calls[0].children[0].text}` is a function that the text does not define")
+    if macro := next(filter(is_guessed, sorted(formula.free)), ""):
+        raise UndecidedError(f"unknown macro `{macro}`")
     bound = {part.children[1].text for part in tree.walk(formula) if part.binds}
     for symbol in tree.find(Kind.SYMBOL, formula):
         if problem.model.domain(symbol.text).shape or any(index.free & bound for index in symbol.children):
