@@ -2,6 +2,7 @@
 
 import json
 import random
+import weakref
 
 import pytest
 
@@ -99,3 +100,11 @@ def test_after_random_edits_the_server_reports_what_a_cold_run_does(tmp_path, se
     slips = {(claim["range"]["start"]["line"], claim["message"]) for claim in claims if claim["verdict"] == "refuted"}
     assert shown == slips | {(problem["line"], problem["message"]) for problem in cold["problems"]}
     assert status["verified"] == sum(claim["verdict"] == "verified" for claim in claims) > 0
+
+
+def test_an_old_version_of_a_text_is_freed_without_the_collector():
+    plan = plan_check([MAIN], Files({MAIN: "$1 + 1 = 3$\n"}))
+    plan, source = edit_plan(plan, plan.sources[MAIN], "$1 + 1 = 4$\n")
+    old = weakref.ref(source.saved)
+    plan, source = edit_plan(plan, source, "$1 + 1 = 5$\n")
+    assert old() is None

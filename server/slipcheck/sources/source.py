@@ -49,10 +49,11 @@ class Source:
     text: str
     encoding: str = "utf-8"
 
-    @cached_property
+    @property
     def saved(self) -> "Source":
-        """The file as it is, to which positions refer."""
-        return self
+        """The file as it is, to which positions refer. Not cached: the cycle would keep every version in memory."""
+        file: Source = vars(self).get("file", self)
+        return file
 
     @cached_property
     def cell_ends(self) -> list[int]:
@@ -101,4 +102,4 @@ class Extract(Source):
 
     def __init__(self, text: str, file: Source) -> None:
         super().__init__(file.path, text)
-        vars(self)["saved"] = file
+        vars(self)["file"] = file
