@@ -46,16 +46,16 @@ def examine(step: Step) -> Evidence:
 
 
 @lru_cache(maxsize=4096)
-def _is_promising(step: Step, must_hold: bool) -> bool:
+def _is_promising(step: Step, is_disputed: bool) -> bool:
     """One quick trial spares most claims a second search: the sides must agree, or come to the same symbols."""
     with step.budget().capped(step.budget().work // LIKELY_SHARE) as share:
         trial = attempt(Reading(step.sides), imposing(step.facts), share)
-    if trial.agrees or (step.cited and not must_hold):
+    if trial.agrees or (step.cited and not is_disputed):
         return True
     if trial.problem is None or trial.comparison is None:
         return False
     left, right = (visible(side.free) for side in trial.problem.sides[:2])
-    return left == right and not (must_hold and left)
+    return left == right and not (is_disputed and left)
 
 
 @lru_cache(maxsize=4096)
