@@ -3,13 +3,14 @@
 import ast
 import re
 import sys
+import tomllib
 from types import SimpleNamespace
 
 import pytest
 
 from slipcheck import theory
 from slipcheck.decide import verdicts
-from slipcheck.decide.wording import SENTENCES
+from slipcheck.decide.wording import SENTENCE_FILES, SENTENCES
 from slipcheck.engine.examine import examine_alone
 from slipcheck.expr import tree
 from slipcheck.languages import LANGUAGES
@@ -37,6 +38,10 @@ def test_every_remark_has_a_sentence():
     names = {node.value for node in first if isinstance(node, ast.Constant)}
     assert len(names) > 100
     assert names <= SENTENCES.keys()
+
+
+def test_no_theory_rewords_the_sentence_of_another():
+    assert sum(len(tomllib.loads(path.read_text("utf-8"))) for path in SENTENCE_FILES) == len(SENTENCES)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -10,7 +10,7 @@ from slipcheck.findings import Label, Span
 
 
 class Remark(NamedTuple):
-    """One observation. Its name is a key of `decide/sentences.toml`."""
+    """One observation. Its name is a key of a `sentences.toml`."""
 
     name: str
     values: tuple[object, ...] = ()

@@ -5,7 +5,7 @@ The core names no theory. It asks each in turn, so a new notation is a folder in
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,10 +16,13 @@ if TYPE_CHECKING:
     from slipcheck.document.step import Sides, Step
     from slipcheck.evidence import Evidence, Remark
     from slipcheck.expr.facts import Facts
+    from slipcheck.expr.symbols import Trait
     from slipcheck.expr.tree import Node
     from slipcheck.numeric.evaluate import Budget
+    from slipcheck.parse.links import Formula, Link
     from slipcheck.parse.pieces import Piece
-    from slipcheck.read.readings import Cursor, Reader
+    from slipcheck.prose.sentences import Prose
+    from slipcheck.read.readings import Cursor, Lexicon, Reader
 
 # In the order in which they are asked. Each is a package whose `hooks.py` has a `THEORY`.
 INSTALLED = (
@@ -41,6 +44,10 @@ class Theory(NamedTuple):
     read_factor: Callable[[Reader, Piece, Cursor], Node | None] = _decline
     # The same for a piece that follows other factors of a product. It may take some of those out of the list.
     read_suffix: Callable[[Reader, Piece, Cursor, list[Node]], Node | None] = _decline
+    # The traits that the words and formulas of a passage give to symbols, by the formula from which they hold.
+    declare: Callable[[Prose, Mapping[int, Formula]], Mapping[int, list[Trait]] | None] = _decline
+    # Whether a sign that only relates two things elsewhere, such as `\sim`, makes a claim here that it examines.
+    makes_claim: Callable[[Link, Lexicon], bool | None] = _decline
     # The sides of a claim and of its facts, with the theory's notation replaced by the core's.
     write_out: Callable[[list[Node], Facts], list[Node] | None] = _decline
     # Evidence on a claim that comparing numbers cannot settle.

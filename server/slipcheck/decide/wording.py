@@ -1,4 +1,4 @@
-"""Remarks into sentences, from the templates in `sentences.toml`."""
+"""Remarks into sentences, from the templates in `sentences.toml` here and in the folder of each theory."""
 
 import tomllib
 from pathlib import Path
@@ -7,7 +7,13 @@ from string import Formatter
 from slipcheck.evidence import Reason, Remark
 from slipcheck.expr.errors import Obstacle
 
-SENTENCES: dict[str, str] = tomllib.loads(Path(__file__).with_name("sentences.toml").read_text("utf-8"))
+SENTENCE_FILES = (
+    Path(__file__).with_name("sentences.toml"),
+    *sorted(Path(__file__).parents[1].glob("theories/*/sentences.toml")),
+)
+SENTENCES: dict[str, str] = {
+    name: text for path in SENTENCE_FILES for name, text in tomllib.loads(path.read_text("utf-8")).items()
+}
 
 
 class _Filler(Formatter):

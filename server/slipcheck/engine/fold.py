@@ -36,6 +36,7 @@ from slipcheck.read.members import subjects
 from slipcheck.read.readings import Lexicon
 from slipcheck.settings import Options
 from slipcheck.sources.items import Item, ItemKind
+from slipcheck.theory import theories
 
 REDEFINABLE = (tree.EULER, tree.IMAGINARY, tree.IDENTITY)
 CHARGE_SQUARED = tree.function("exp", tree.TWO)
@@ -56,7 +57,11 @@ def fold_passage(
     formulas = _read_formulas(passage, focus)
     account = Account(passage, options, guard, read_prose(items), formulas)
     inline = {index: formula for index, formula in formulas.items() if items[index].kind == ItemKind.INLINE}
-    fold = start_fold(account, declared_in_prose(account.prose, inline), presume)
+    declared = declared_in_prose(account.prose, inline)
+    for theory in theories():
+        for index, traits in (theory.declare(account.prose, formulas) or {}).items():
+            declared.setdefault(index, []).extend(traits)
+    fold = start_fold(account, declared, presume)
     recall.read_distant(fold)
     for index, item in enumerate(items[passage.distant :], passage.distant):
         reach_item(fold, index, item)
@@ -128,9 +133,10 @@ def _links(fold: Fold, index: int) -> None:
         elif link.position == 0 and link.joint in ("", "system"):
             fold.derivation += at > 0 or Cue.MANIPULATION not in around
         fold.chain = chains.setdefault(link.chain, Chain())
-        if link.is_claim:
+        lexicon = fold.lexicon(letters_of(link), fold.chain.variables)
+        if link.is_claim or any(theory.makes_claim(link, lexicon) for theory in theories()):
             step = Step(
-                *(link, item._replace(prose=""), fold.lexicon(letters_of(link), fold.chain.variables), Facts()),
+                *(link, item._replace(prose=""), lexicon, Facts()),
                 cues=_link_cues(link, around, language),
                 in_derivation=verified,
                 continued=carried is not None,

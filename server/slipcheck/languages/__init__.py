@@ -1,4 +1,7 @@
-"""The words that slipcheck knows in each language. Every `.toml` file in this folder is one language."""
+"""The words that slipcheck knows in each language.
+
+Every `.toml` file in this folder is one language. A theory adds its own in a `words.toml`, as `[en.topics]` and so on.
+"""
 
 import re
 import tomllib
@@ -6,9 +9,20 @@ from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 
-LANGUAGES: dict[str, dict[str, dict[str, list[str]]]] = {
-    path.stem: tomllib.loads(path.read_text("utf-8")) for path in sorted(Path(__file__).parent.glob("*.toml"))
-}
+Tables = dict[str, dict[str, list[str]]]
+
+
+def _read_languages(folder: Path) -> dict[str, Tables]:
+    found = {path.stem: tomllib.loads(path.read_text("utf-8")) for path in sorted(folder.glob("*.toml"))}
+    for path in sorted(folder.parent.glob("theories/*/words.toml")):
+        for language, tables in tomllib.loads(path.read_text("utf-8")).items():
+            for table, entries in tables.items():
+                for key, words in entries.items():
+                    found[language].setdefault(table, {}).setdefault(key, []).extend(words)
+    return found
+
+
+LANGUAGES = _read_languages(Path(__file__).parent)
 ANY_LANGUAGE = ""
 # A language with a script of its own lists no common words: its cues cannot be mistaken for another's.
 COMMON_WORDS = {

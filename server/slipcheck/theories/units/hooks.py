@@ -6,5 +6,9 @@ from slipcheck.theories.units.si_values import write_out_units
 from slipcheck.theory import Theory
 
 THEORY = Theory(
-    read_quantity, read_unit, write_out_units, doubt_agreement=doubt_agreement, explain_difference=explain_difference
+    read_quantity,
+    read_unit,
+    write_out=write_out_units,
+    doubt_agreement=doubt_agreement,
+    explain_difference=explain_difference,
 )
