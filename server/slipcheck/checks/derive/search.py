@@ -4,14 +4,12 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from slipcheck.checks.derive.expansion import as_expansion
 from slipcheck.checks.derive.operations import Way, ways_to
 from slipcheck.checks.trials import LIKELY_SHARE, Trial, attempt, branches
 from slipcheck.checks.values import equality
 from slipcheck.document.step import Step
 from slipcheck.evidence import Evidence, holding, observed, remark
 from slipcheck.expr import tree
-from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UndecidedError, UnreadableError
 from slipcheck.expr.facts import Fact, Facts
 from slipcheck.expr.tree import Kind, Node
@@ -27,8 +25,6 @@ SLIGHT = frozenset({remark("wrong-sign"), remark("wrong-number")})
 def derive(step: Step) -> Evidence | None:
     """Evidence that the claim follows, or that it is one sign or number from following. Otherwise nothing."""
     with suppress(UnreadableError, UndecidedError, LimitError):
-        if step.link.sign in words.APPROXIMATES:
-            return _best([as_expansion(step)])
         if step.link.sign == "=" and not step.is_later and Cue.PREMISE not in step.cues:
             return _best([_follow(step, way) for way in islice(ways_to(step), MOST_WAYS)])
     return None
