@@ -42,6 +42,7 @@ class Evidence(NamedTuple):
     is_demanded: bool = False  # a directive says that it must hold
     is_disputed: bool = False  # it fails in such a way that later steps must not rely on it
     is_derived: bool = False  # it is taken as a fact, though the text gives it as a result
+    is_approximate: bool = False  # it holds only in a limit, and later steps may go on from its right side
     premise: Remark | None = None  # how the text may impose the claim, rather than derive it
     method: str = "numeric"
     rule: str = "false-step"  # the one that a failure breaks

@@ -5,7 +5,7 @@ The core names no theory. It asks each in turn, so a new notation is a folder in
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
@@ -46,6 +46,8 @@ class Theory(NamedTuple):
     read_suffix: Callable[[Reader, Piece, Cursor, list[Node]], Node | None] = _decline
     # The traits that the words and formulas of a passage give to symbols, by the formula from which they hold.
     declare: Callable[[Prose, Mapping[int, Formula]], Mapping[int, list[Trait]] | None] = _decline
+    # What the words and earlier formulas around a link say of it, beyond facts. It arrives in `Lexicon.gathered`.
+    gather: Callable[[Account, int, Link], Hashable | None] = _decline
     # Whether a sign that only relates two things elsewhere, such as `\sim`, makes a claim here that it examines.
     makes_claim: Callable[[Link, Lexicon], bool | None] = _decline
     # The sides of a claim and of its facts, with the theory's notation replaced by the core's.

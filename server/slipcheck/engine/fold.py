@@ -134,6 +134,8 @@ def _links(fold: Fold, index: int) -> None:
             fold.derivation += at > 0 or Cue.MANIPULATION not in around
         fold.chain = chains.setdefault(link.chain, Chain())
         lexicon = fold.lexicon(letters_of(link), fold.chain.variables)
+        if gathered := tuple(filter(None, (theory.gather(fold.account, index, link) for theory in theories()))):
+            lexicon = replace(lexicon, gathered=gathered)
         if link.is_claim or any(theory.makes_claim(link, lexicon) for theory in theories()):
             step = Step(
                 *(link, item._replace(prose=""), lexicon, Facts()),

@@ -112,6 +112,8 @@ def _worth_keeping(judged: Judged, own: Fact | None, whole: Fact) -> list[Fact]:
     step, evidence = judged.step, judged.evidence
     if step.link.left.hedged and not step.link.others and not step.is_later:
         return []
+    if evidence.holds and evidence.is_approximate:
+        return [whole] if whole.name else []
     if evidence.holds:
         derived = any(fact.sign == "=" and fact not in step.facts.definitions for fact in judged.evidence.used)
         # What follows from a flagged line would contradict the definitions that it was flagged for.

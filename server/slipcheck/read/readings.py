@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import combinations, product
@@ -27,6 +27,7 @@ class Lexicon:
     symbols: Symbols = NO_SYMBOLS
     topics: frozenset[str] = frozenset()
     variables: tuple[str, ...] = ()  # the chain's variables of integration, latest first
+    gathered: tuple[Hashable, ...] = ()  # by the theories, each in a type of its own
 
 
 class Meaning(StrEnum):

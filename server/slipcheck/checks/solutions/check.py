@@ -23,7 +23,7 @@ from slipcheck.checks.solutions import differential
 from slipcheck.checks.solutions.differential import Equation
 from slipcheck.checks.solutions.proposals import CONSTANT, Proposal, equations_for, proposals
 from slipcheck.checks.trials import Trial
-from slipcheck.document.step import Step
+from slipcheck.document.step import Step, try_reading
 from slipcheck.evidence import Evidence, Mark, failing, holding, imposed, observed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr.facts import Fact, head_name
@@ -56,6 +56,8 @@ class Attempt:
 
 def check(step: Step) -> Evidence | None:
     if step.link.sign != "=" or step.must_hold or step.link.right.hedged or step.link.left.hedged:
+        return None
+    if try_reading((step.link.left, step.link.right), step.lexicon) is None:
         return None
     if (stated := differential.read_equation(Fact("=", step.sides[0], step.sides[1]))) and (
         found := _judge_equation(step, stated)
