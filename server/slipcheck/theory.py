@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from slipcheck.document.account import Account, Review
     from slipcheck.document.step import Sides, Step
     from slipcheck.evidence import Evidence, Remark
-    from slipcheck.expr.facts import Facts
+    from slipcheck.expr.facts import Fact, Facts
     from slipcheck.expr.symbols import Trait
     from slipcheck.expr.tree import Node
     from slipcheck.numeric.evaluate import Budget
@@ -48,6 +48,9 @@ class Theory(NamedTuple):
     declare: Callable[[Prose, Mapping[int, Formula]], Mapping[int, list[Trait]] | None] = _decline
     # What the words and earlier formulas around a link say of it, beyond facts. It arrives in `Lexicon.gathered`.
     gather: Callable[[Account, int, Link], Hashable | None] = _decline
+    # What a formula, or the words around it, sets up for later claims that may share no symbol with it, as a metric
+    # does. Each entry replaces the one of its name in `Facts.scene`, and None ends it. To the reader, names are topics.
+    set_scene: Callable[[Prose, int, Formula], Mapping[str, Fact | None] | None] = _decline
     # Whether a sign that only relates two things elsewhere, such as `\sim`, makes a claim here that it examines.
     makes_claim: Callable[[Link, Lexicon], bool | None] = _decline
     # The sides of a claim and of its facts, with the theory's notation replaced by the core's.

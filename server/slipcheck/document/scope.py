@@ -1,6 +1,6 @@
 """The facts in force at one place in a passage, and how they come and go."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 
@@ -30,12 +30,17 @@ class Scope:
     topics: frozenset[str] = frozenset()
     previous: Fact | None = None
     point: tuple[Fact, ...] = ()  # the coordinates of the last point that the text named
+    scene: dict[str, Fact] = field(default_factory=dict)
 
     def copy(self) -> "Scope":
         return Scope(**{name: copy(value) for name, value in vars(self).items()})
 
     def declare(self, traits: Iterable[Trait]) -> None:
         self.symbols = self.symbols.declare(traits)
+
+    def set_scene(self, entries: Mapping[str, Fact | None]) -> None:
+        kept = {name: fact for name, fact in self.scene.items() if name not in entries}
+        self.scene = kept | {name: fact for name, fact in entries.items() if fact}
 
     def assume(self, condition: Fact, sentence_start: int) -> None:
         """A bound on a symbol replaces those that earlier sentences gave it."""
@@ -165,6 +170,8 @@ class Scope:
         equations = (equations + linked)[:EQUATIONS_OFFERED]
         before = self.previous.free if self.previous else frozenset()
         near = near.union(*(fact.free for fact in equations), before if not names.isdisjoint(before) else ())
+        scene = {name: fact for name, fact in self.scene.items() if fact.age != item}
+        near = near.union(*(fact.right.free for fact in scene.values()))
         definitions = reaching(definitions, near)
         near = near.union(*(fact.free for fact in definitions))
         stated = {name for fact in standing.conditions for name in fact.free}
@@ -188,6 +195,7 @@ class Scope:
             tuple(aged(fact, True) for fact in conditions if not near.isdisjoint(fact.free)),
             self.symbols_on({core_letter(name) for name in near}, standing),
             self.topics | standing.topics,
+            tuple(scene.items()),
         )
 
     @property

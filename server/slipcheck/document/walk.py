@@ -74,7 +74,7 @@ class Fold:
 
     def lexicon(self, letters: set[str], variables: tuple[str, ...] = ()) -> Lexicon:
         symbols = self.scope.symbols_on({core_letter(letter) for letter in letters}, self.standing)
-        return Lexicon(symbols, self.scope.topics | self.standing.topics, variables)
+        return Lexicon(symbols, self.scope.topics.union(self.standing.topics, self.scope.scene), variables)
 
     def cues_at(self, index: int) -> frozenset[Cue]:
         found = self.account.prose.cues(index).union(*(introduction for _, introduction in self.lists))
@@ -148,11 +148,13 @@ def _start_afresh(fold: Fold, move: Move) -> None:
     """Equations and values expire, and definitions are only remembered. Arrays stay arrays."""
     old = fold.scope
     if outline.keeps_domains(move):
-        fold.scope = Scope(symbols=old.symbols, topics=old.topics, conditions=list(old.conditions))
+        fold.scope = Scope(symbols=old.symbols, topics=old.topics, conditions=list(old.conditions), scene=old.scene)
         return
     arrays = old.symbols.keeping(ARRAY_KINDS).only(lambda name: name not in old.definitions)
     kept = frozenset() if move.frame.part == Part.SECTION else old.topics - cues.PASSING_TOPICS
     fold.scope = Scope(symbols=arrays, topics=kept | fold.outline.topics)
+    if move.frame.part != Part.SECTION:
+        fold.scope.set_scene({name: replace(fact, firm=False) for name, fact in old.scene.items()})
 
 
 def obey_directive(fold: Fold, index: int, item: Item) -> None:

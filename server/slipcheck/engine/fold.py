@@ -99,6 +99,9 @@ def _formula(fold: Fold, index: int) -> None:
         scope.topics |= {"pauli"}
     scope.expire(index, account.prose)
     scope.declare(fold.declared.get(index, ()))
+    for theory in theories():
+        if entries := theory.set_scene(account.prose, index, formula):
+            scope.set_scene(entries)
     learning.note_point(fold, index)
     if formula.links:
         learning.look_ahead(fold, index)
@@ -193,6 +196,8 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
     if evidence.is_assumed and not marks and is_given_as_result(step):
         evidence = evidence._replace(is_derived=True)
     account.judged.append(Judged(index, step, sides, evidence, fold.derivation, frozenset(marks)))
+    if evidence.is_disputed or "ignore" in marks or Cue.MISTAKE in step.cues:
+        fold.scope.set_scene({name: None for name, fact in fold.scope.scene.items() if fact.age == index})
     # An equation that restates a distant one brings it back into scope.
     learning.learn(fold, near if near and near.evidence.is_assumed and evidence.holds else account.judged[-1])
     recall.remember(fold, account.judged[-1])

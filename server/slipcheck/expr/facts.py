@@ -46,6 +46,7 @@ class Facts:
     conditions: tuple[Fact, ...] = ()
     symbols: Symbols = NO_SYMBOLS
     topics: frozenset[str] = frozenset()
+    scene: tuple[tuple[str, Fact], ...] = ()  # what theories keep for every claim, by name, the latest last
 
 
 def head_name(node: Node) -> str:

@@ -14,7 +14,7 @@ OPERATOR_NAMES = _commands(
     """sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan exp ln log lg det max min arg gcd lim Re Im Pr
     sup inf limsup liminf dim ker deg"""
 )
-ACCENTS = _commands("hat bar tilde vec dot ddot dddot check breve acute grave underline mathring")
+ACCENTS = _commands("hat bar tilde vec dot ddot dddot check breve acute grave underline mathring slashed")
 FONTS = _commands("mathbf mathcal mathbb mathfrak")
 UPRIGHT = _commands("mathrm mathsf")
 TEXT_FONTS = {r"\textbf": r"\mathbf", r"\textit": ""}  # and the font of a lone letter in each

@@ -319,8 +319,12 @@ def _phantom(lexer: Lexer, token: Token) -> None:
 
 def _negation(lexer: Lexer, token: Token) -> None:
     negated = lexer.peek()
+    letter = "".join(own.text for own in lexer.tokens[lexer.at + 1 : lexer.at + 2]) if negated == "{" else negated
+    if (len(letter) == 1 and letter.isalpha()) or letter in words.LETTERS:
+        # Through a letter, the stroke is Feynman's slash.
+        return _command(lexer, token._replace(text=r"\slashed"))
     lexer.at += bool(negated)
-    lexer.emit("SIGN", r"\ne" if negated == "=" else r"\notin", token)
+    return lexer.emit("SIGN", r"\ne" if negated == "=" else r"\notin", token)
 
 
 def _reference(lexer: Lexer, token: Token) -> None:
