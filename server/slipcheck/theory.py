@@ -44,6 +44,8 @@ class Theory(NamedTuple):
     read_factor: Callable[[Reader, Piece, Cursor], Node | None] = _decline
     # The same for a piece that follows other factors of a product. It may take some of those out of the list.
     read_suffix: Callable[[Reader, Piece, Cursor, list[Node]], Node | None] = _decline
+    # What a sign between two factors makes of those before it and those after. The cursor stands after the sign.
+    read_infix: Callable[[Reader, Piece, Cursor, list[Node]], Node | None] = _decline
     # The traits that the words and formulas of a passage give to symbols, by the formula from which they hold.
     declare: Callable[[Prose, Mapping[int, Formula]], Mapping[int, list[Trait]] | None] = _decline
     # What the words and earlier formulas around a link say of it, beyond facts. It arrives in `Lexicon.gathered`.

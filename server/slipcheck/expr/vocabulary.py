@@ -12,7 +12,7 @@ LETTERS = _commands(
 )
 OPERATOR_NAMES = _commands(
     """sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan exp ln log lg det max min arg gcd lim Re Im Pr
-    sup inf limsup liminf dim ker deg"""
+    sup inf limsup liminf dim ker deg angle"""
 )
 ACCENTS = _commands("hat bar tilde vec dot ddot dddot check breve acute grave underline mathring slashed")
 FONTS = _commands("mathbf mathcal mathbb mathfrak")

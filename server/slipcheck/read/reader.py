@@ -122,7 +122,9 @@ def _term(reader: Reader, cursor: Cursor) -> Node:
         return sealed
     factors = _juxtaposed(reader, cursor)
     while (sign := cursor.peek()) and sign.kind == "sign" and not calculus.ends_term(sign):
-        if sign.text == "|" and sign.scripts:
+        if joined := _infix(reader, cursor, factors):
+            factors = [joined.spanning(cursor.run[start].start, cursor.run[cursor.at - 1].end)]
+        elif sign.text == "|" and sign.scripts:
             factors = [calculus.read_evaluation(reader, _product(factors), cursor.take())]
             factors += _juxtaposed(reader, cursor) if _starts_factor(cursor.peek()) else []
         elif sign.text in words.MULTIPLICATIVE and not sign.scripts:
@@ -132,6 +134,13 @@ def _term(reader: Reader, cursor: Cursor) -> Node:
             break
     node = _product(factors)
     return node.spanning(cursor.run[start].start, cursor.run[cursor.at - 1].end) if len(factors) > 1 else node
+
+
+def _infix(reader: Reader, cursor: Cursor, factors: list[Node]) -> Node | None:
+    sign = cursor.take()
+    joined = next((node for own in theories() if (node := own.read_infix(reader, sign, cursor, factors))), None)
+    cursor.at -= joined is None
+    return joined
 
 
 def _combine(reader: Reader, left: list[Node], sign: str, cursor: Cursor) -> list[Node]:

@@ -23,6 +23,7 @@ ALIASES = {
     r"\coloneqq": r"\coloneq \triangleq \defeq \eqdef \Coloneqq",
     r"\to": r"\rightarrow \longrightarrow \rarr",
     r"\leftarrow": r"\gets \longleftarrow",
+    r"\leftrightarrow": r"\longleftrightarrow",
     r"\implies": r"\Rightarrow \Longrightarrow \leadsto",
     r"\iff": r"\Leftrightarrow \Longleftrightarrow",
     r"\dots": r"\ldots \cdots \dotsb \dotsc \dotsm \dotso \dotsi \hdots",
