@@ -1,5 +1,7 @@
 """Every row of the function table: both back ends and SymPy agree, and each derivative is the slope."""
 
+import math
+
 import pytest
 
 from slipcheck.expr import tree
@@ -10,17 +12,29 @@ from slipcheck.lower.lowering import lower
 from slipcheck.numeric.backends import BALLS, floats, precision
 from slipcheck.numeric.binders import new_point
 from slipcheck.numeric.evaluate import Budget
+from slipcheck.numeric.library_calls import BALL_CALLS
 from slipcheck.numeric.sampling import Model, Sample
 from slipcheck.read.reader import read_text
 from slipcheck.symbolic.bridge import to_sympy
+from slipcheck.theories.special.letters import EULER_GAMMA, MEANINGS
 
 X = tree.symbol("x")
-ANALYTIC = [row for row in ROWS if row.flint or row.formula or row.name.endswith("prime")]
-DIFFERENTIABLE = [row for row in ANALYTIC if (row.derivative or row.formula) and row.name != "sign"]
+ANALYTIC = [row for row in ROWS if row.flint or row.formula or row.name in BALL_CALLS if row.arity]
 # One point in each quadrant, and one on each stretch of the real line that a branch cut may cover.
 OFF_THE_LINE = ("0.4+0.7i", "-1.3+0.6i", "-0.6-1.4i", "2.1-0.3i")
 ON_THE_LINE = ("0.37", "2.6", "-0.45", "-2.3")
-PARAMETERS = {"kummer": ("0.3", "1.7"), "gauss": ("0.3", "1.2", "2.1"), "logarithm": ("3",)}
+PARAMETERS = {
+    "kummer": ("0.3", "1.7"),
+    "gauss": ("0.3", "1.2", "2.1"),
+    "logarithm": ("3",),
+    "lowerbeta": ("0.3", "1.2"),
+    "betashare": ("0.3", "1.2"),
+}
+NOT_IN_SYMPY = {"zetaderivative", "tricomi", "barnesg", "repeatederfc"}
+# These take whole numbers only, or their last argument is a parameter of a series.
+COUNTED = {"bernoullinumber", "eulernumber"}
+NO_SLOPE = {"sign", "lowerbeta", "betashare", *COUNTED}
+DIFFERENTIABLE = [row for row in ANALYTIC if (row.derivative or row.formula) and row.name not in NO_SLOPE]
 
 
 def call(row):
@@ -41,10 +55,11 @@ def value(node, backend=BALLS):
 
 @pytest.mark.parametrize("row", ANALYTIC, ids=lambda row: row.name)
 def test_the_three_libraries_take_the_same_branch(row):
-    for place in (*ON_THE_LINE, *OFF_THE_LINE):
+    for place in ("0", "2", "10") if row.name in COUNTED else (*ON_THE_LINE, *OFF_THE_LINE):
         node = at(call(row), place)
         assert value(node, floats()) == pytest.approx(value(node), rel=1e-12), place
-        assert complex(to_sympy(node, Model()).evalf(20)) == pytest.approx(value(node), rel=1e-12), place
+        if row.name not in NOT_IN_SYMPY:
+            assert complex(to_sympy(node, Model()).evalf(20)) == pytest.approx(value(node), rel=1e-12), place
 
 
 @pytest.mark.parametrize("row", DIFFERENTIABLE, ids=lambda row: row.name)
@@ -82,6 +97,27 @@ def test_the_evaluators_own_functions(name, arguments, expected):
     assert found == pytest.approx((expected,) * 3)
 
 
+@pytest.mark.parametrize("backend", [BALLS, floats()], ids=["balls", "floats"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        # Each side of the place where another way of computing takes over.
+        (r"\operatorname{Ein}(-8-10^{-20})/\operatorname{Ein}(-8+10^{-20})", 1),
+        (r"\operatorname{Cin}(-8-10^{-20})/\operatorname{Cin}(-8+10^{-20})", 1),
+        (r"\operatorname{bernoullipoly}(4002,0)/\operatorname{bernoullipoly}(4000,0)", -4001 * 4002 / math.tau**2),
+        (r"{}_3F_2(1,1,1;2,2;\frac12)", math.pi**2 / 6 - math.log(2) ** 2),
+        (r"\operatorname{continuedfraction}(1,1,1)", (math.sqrt(5) - 1) / 2),
+    ],
+)
+def test_functions_with_calls_of_their_own(backend, text, expected):
+    assert value(read_text(text), backend) == pytest.approx(expected, rel=1e-12)
+
+
 def test_each_letter_names_a_row_with_its_number_of_arguments():
-    assert all(FUNCTIONS[name].arity == count for (_, count), (_, name) in LETTER_FUNCTIONS.items())
+    assert all(FUNCTIONS[name].arity == 1 for name in LETTER_FUNCTIONS.values())
+    for shape, meanings in MEANINGS.items():
+        count = sum(map(shape.count, "_^."))
+        # A bracket above may also be the order of a derivative.
+        allowed = (count, count - shape.count("^"))
+        assert all(own.name == EULER_GAMMA or FUNCTIONS[own.name].arity in allowed for own in meanings), shape
     assert all(row.inverse in FUNCTIONS for row in ROWS if row.inverse)

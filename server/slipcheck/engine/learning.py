@@ -83,7 +83,7 @@ def _learn_equation(fold: Fold, judged: Judged, right: tree.Node) -> None:
         return
     label(fold, judged.item, link, whole)
     uses_facts = any(fact.sign == "=" for fact in judged.evidence.used)
-    if evidence.holds and not step.is_later and not uses_facts:
+    if evidence.holds and not evidence.is_assumed and not step.is_later and not uses_facts:
         scope.previous, chain.head = None, None
     elif evidence.is_disputed:
         # Kept as a premise, a false identity such as (a+b)^2 = a^2+b^2 would verify other slips.
@@ -114,7 +114,7 @@ def _worth_keeping(judged: Judged, own: Fact | None, whole: Fact) -> list[Fact]:
         return []
     if evidence.holds and evidence.is_approximate:
         return [whole] if whole.name else []
-    if evidence.holds:
+    if evidence.holds and not evidence.is_assumed:
         derived = any(fact.sign == "=" and fact not in step.facts.definitions for fact in judged.evidence.used)
         # What follows from a flagged line would contradict the definitions that it was flagged for.
         is_carried = not whole.name and any(fact in step.retracted for fact in evidence.used)

@@ -8,7 +8,7 @@ class Function:
     """`derivative` and `formula` are LaTeX. The last argument is `x`, and those before it are `n`, `m` and `k`.
 
     A row has either a `formula` in terms of other rows, or a name in python-flint and one in mpmath. A row with
-    neither is evaluated by the evaluator itself, because it also acts on matrices or has no ball version.
+    neither is called in a way of its own by `numeric/library_calls.py`, or is evaluated by the evaluator itself.
     """
 
     name: str
@@ -38,6 +38,10 @@ def _neighbours(name: str, sign: str) -> str:
     return rf"\frac12 ({_op(name, 'n-1,x')} {sign} {_op(name, 'n+1,x')})"
 
 
+UNIT = r"\mathrm{i}"
+FRESNEL_PHASE = r"(\frac{\pi x^2}{2})"
+SINE_TAIL, COSINE_TAIL = (rf"(\frac12 - {_op(name)})" for name in ("fresnels", "fresnelc"))
+
 ROWS = (
     _usual("exp", r"\exp(x)"),
     Function("ln", "Log Ln", "log", "log", "log", "1/x", kinked=True),
@@ -61,7 +65,7 @@ ROWS = (
     _usual("acos", r"-\frac{1}{\sqrt{1-x^2}}", "arccos", kinked=True),
     _usual("atan", r"\frac{1}{1+x^2}", "arctan arctg", kinked=True),
     Function("acot", "arccot", formula=r"\frac\pi2 - \arctan x", rival="oddacot"),
-    Function("oddacot", formula=r"\arctan\frac1x"),
+    Function("oddacot", formula=r"\arctan\frac1x", topic="odd arccot"),
     Function("asec", "arcsec", formula=r"\arccos\frac1x", rival="thirdasec"),
     Function("acsc", "arccsc", formula=r"\arcsin\frac1x", rival="thirdacsc"),
     # Some calculus books put the values for negative arguments in the third quadrant.
@@ -87,7 +91,7 @@ ROWS = (
     Function("conjugate", sympy="conjugate"),
     Function("re", r"Re \mathfrakR", sympy="re"),
     Function("im", r"Im \mathfrakI", sympy="im"),
-    Function("arg", "Arg", "arg", "arg", "arg", kinked=True),
+    Function("arg", "Arg ph", "arg", "arg", "arg", kinked=True),
     Function("factorial", sympy="factorial", integers=True),
     Function("doublefactorial", sympy="factorial2", integers=True),
     Function("binomial", sympy="binomial", arity=2, integers=True),
@@ -103,7 +107,9 @@ ROWS = (
     Function("polygamma", "", "polygamma", "psi", "polygamma", _op("polygamma", "n+1,x"), arity=2),
     Function("uppergamma", "", "gamma_upper", "gammainc", "uppergamma", r"-x^{n-1}\exp(-x)", arity=2),
     Function("lowergamma", formula=r"\Gamma(n) - " + _op("uppergamma", "n,x"), arity=2),
-    _usual("zeta"),
+    _usual("zeta", _op("zetaderivative", "1,x")),
+    Function("zetaderivative", derivative=_op("zetaderivative", "n+1,x"), arity=2),
+    Function("hurwitz", derivative="-n" + _op("hurwitz", "n+1,x"), arity=2),
     _usual("erf", r"\frac{2}{\sqrt\pi}\exp(-x^2)", "Erf"),
     _usual("erfc", r"-\frac{2}{\sqrt\pi}\exp(-x^2)", "Erfc"),
     _usual("erfi", r"\frac{2}{\sqrt\pi}\exp(x^2)"),
@@ -118,6 +124,8 @@ ROWS = (
     Function("bessely", "", "bessel_y", "bessely", "bessely", _neighbours("bessely", "-"), arity=2),
     Function("besseli", "", "bessel_i", "besseli", "besseli", _neighbours("besseli", "+"), arity=2),
     Function("besselk", "", "bessel_k", "besselk", "besselk", "-" + _neighbours("besselk", "+"), arity=2),
+    Function("hankelone", formula=rf"{_op('besselj', 'n,x')} + {UNIT}{_op('bessely', 'n,x')}", arity=2),
+    Function("hankeltwo", formula=rf"{_op('besselj', 'n,x')} - {UNIT}{_op('bessely', 'n,x')}", arity=2),
     Function("sphericalj", formula=r"\frac{\sqrt\pi}{\sqrt{2x}}" + _op("besselj", r"n+\frac12,x"), arity=2),
     Function("sphericaly", formula=r"\frac{\sqrt\pi}{\sqrt{2x}}" + _op("bessely", r"n+\frac12,x"), arity=2),
     Function("Ai", "", "airy_ai", "airyai", "airyai", _op("airyaiprime")),
@@ -167,6 +175,66 @@ ROWS = (
     Function("ellipe", "", "elliptic_e", "ellipe", "elliptic_e", rf"\frac{{{_op('ellipe')} - {_op('ellipk')}}}{{2x}}"),
     Function("kummer", "", "hypgeom_1f1", "hyp1f1", "", r"\frac{n}{m}" + _op("kummer", "n+1,m+1,x"), arity=3),
     Function("gauss", "", "hypgeom_2f1", "hyp2f1", "", r"\frac{nm}{k}" + _op("gauss", "n+1,m+1,k+1,x"), arity=4),
+    Function("limitkummer", "", "hypgeom_0f1", "hyp0f1", "", r"\frac1n" + _op("limitkummer", "n+1,x"), arity=2),
+    Function("tricomi", "", "hypgeom_u", "hyperu", "", "-n" + _op("tricomi", "n+1,m+1,x"), arity=3),
+    Function("olverkummer", formula=_op("kummer", "n,m,x") + r"/\Gamma(m)", arity=3),
+    Function("olvergauss", formula=_op("gauss", "n,m,k,x") + r"/\Gamma(k)", arity=4),
+    # The number of upper parameters, the upper and the lower ones, and the argument.
+    Function("pFq", arity=0),
+    # The period of a continued fraction, and then its numerators and denominators in turn.
+    Function("continuedfraction", arity=0),
+    Function("plainsinc", "", "sinc", "sinc", "sinc", rf"\frac{{\cos x - {_op('plainsinc')}}}{{x}}"),
+    Function("sinc", formula=_op("plainsinc"), rival="normalsinc"),
+    Function("normalsinc", formula=_op("plainsinc", r"\pi x"), topic="normalized sinc"),
+    Function("gd", formula=r"2\arctan(\tanh\frac{x}{2})", inverse="arcgd"),
+    Function("arcgd", formula="2" + _op("atanh", r"\tan\frac{x}{2}")),
+    Function("rising", derivative=rf"{_op('rising', 'n,x')}({_op('digamma', 'x+n')} - {_op('digamma')})", arity=2),
+    Function("harmonicnumber", formula=f"{_op('digamma', 'x+1')} - {_op('digamma', '1')}"),
+    Function("barnesg", flint="barnes_g", mpmath="barnesg"),
+    Function("bernoullipoly", sympy="bernoulli", derivative="n" + _op("bernoullipoly", "n-1,x"), arity=2),
+    Function("bernoullinumber", formula=_op("bernoullipoly", "x,0")),
+    Function(
+        "eulerpoly",
+        formula=rf"\frac{{2}}{{n+1}}({_op('bernoullipoly', 'n+1,x')} - 2^{{n+1}}{_op('bernoullipoly', 'n+1,x/2')})",
+        arity=2,
+    ),
+    Function("eulernumber", formula="2^x" + _op("eulerpoly", "x,1/2")),
+    Function("lowershare", formula=_op("lowergamma", "n,x") + r"/\Gamma(n)", arity=2),
+    Function("uppershare", formula=_op("uppergamma", "n,x") + r"/\Gamma(n)", arity=2),
+    Function("lowerbeta", formula=r"\frac{n^m}{m}" + _op("gauss", "m,1-x,m+1,n"), arity=3),
+    Function("betashare", formula=f"{_op('lowerbeta', 'n,m,x')}/{_op('beta', 'm,x')}", arity=3),
+    Function("Ein", derivative=r"\frac{1 - \exp(-x)}{x}"),
+    Function("Cin", derivative=r"\frac{1 - \cos x}{x}"),
+    Function("si", formula=_op("Si") + r" - \frac\pi2"),
+    Function("sinef", formula=rf"{_op('Ci')}\sin x - {_op('si')}\cos x"),
+    Function("sineg", formula=rf"-{_op('Ci')}\cos x - {_op('si')}\sin x"),
+    Function("fresnels", "", "fresnel_s", "fresnels", "fresnels", rf"\sin{FRESNEL_PHASE}"),
+    Function("fresnelc", "", "fresnel_c", "fresnelc", "fresnelc", rf"\cos{FRESNEL_PHASE}"),
+    Function("fresneltail", formula=rf"{COSINE_TAIL} + {UNIT}\cdot{SINE_TAIL}"),
+    Function("fresnelf", formula=rf"{SINE_TAIL}\cos{FRESNEL_PHASE} - {COSINE_TAIL}\sin{FRESNEL_PHASE}"),
+    Function("fresnelg", formula=rf"{COSINE_TAIL}\cos{FRESNEL_PHASE} + {SINE_TAIL}\sin{FRESNEL_PHASE}"),
+    Function("dawson", formula=r"\frac{\sqrt\pi}{2}\exp(-x^2)" + _op("erfi")),
+    Function("faddeeva", formula=r"\exp(-x^2)" + _op("erfc", f"-{UNIT}x")),
+    Function(
+        "goodwin",
+        formula=rf"\sqrt\pi{_op('dawson')} + \exp(-x^2)\cdot"
+        rf"(\frac{{{_op('digamma', '1')} + {_op('Ein', '-x^2')}}}{{2}} - \ln x)",
+    ),
+    Function("repeatederfc", formula=r"\frac{2}{\sqrt\pi}\exp(-x^2)" + _op("hermite", "-n-1,x"), arity=2),
+    Function("lambertbranch", derivative=rf"\frac{{1}}{{x + \exp({_op('lambertbranch', 'n,x')})}}", arity=2),
+    Function("genlaguerre", formula=rf"\frac{{{_op('rising', 'n,m+1')}}}{{n!}}" + _op("kummer", "-n,m+1,x"), arity=3),
+    Function(
+        "gegenbauer", "", "gegenbauer_c", "gegenbauer", "gegenbauer", "2m" + _op("gegenbauer", "n-1,m+1,x"), arity=3
+    ),
+    Function(
+        "jacobipoly",
+        "",
+        "jacobi_p",
+        "jacobi",
+        "jacobi",
+        r"\frac{n+m+k+1}{2}" + _op("jacobipoly", "n-1,m+1,k+1,x"),
+        arity=4,
+    ),
 )
 FUNCTIONS = {row.name: row for row in ROWS}
 # In running mathematics these are an element and a unit.
@@ -174,30 +242,5 @@ BY_FORM = {form: row for row in ROWS for form in (row.name, *row.forms.split()) 
 PARAMETERS = ("n", "m", "k")
 TRIGONOMETRIC = frozenset({"sin", "cos", "tan", "cot", "sec", "csc"})
 
-# A letter is a special function only where the prose names its topic; an empty topic needs no support.
-# The key is the letter and its number of arguments, a subscript counting as the first.
-LETTER_FUNCTIONS = {
-    (r"\Gamma", 1): ("", "gamma"),
-    (r"\Gamma", 2): ("gamma function", "uppergamma"),
-    (r"\gamma", 2): ("gamma function", "lowergamma"),
-    (r"\zeta", 1): ("", "zeta"),
-    ("B", 2): ("beta function", "beta"),
-    (r"\psi", 1): ("digamma", "digamma"),
-    ("J", 2): ("bessel", "besselj"),
-    ("Y", 2): ("bessel", "bessely"),
-    ("I", 2): ("bessel", "besseli"),
-    ("K", 2): ("bessel", "besselk"),
-    ("j", 2): ("bessel", "sphericalj"),
-    ("P", 2): ("legendre", "legendre"),
-    ("H", 2): ("hermite", "hermite"),
-    ("L", 2): ("laguerre", "laguerre"),
-    ("T", 2): ("chebyshev", "chebyshevt"),
-    ("U", 2): ("chebyshev", "chebyshevu"),
-    ("W", 1): ("lambert", "lambertw"),
-    ("E", 2): ("exponential integral", "expint"),
-    ("K", 1): ("elliptic", "ellipk"),
-    ("E", 1): ("elliptic", "ellipe"),
-    ("F", 3): ("hypergeometric", "kummer"),
-    ("M", 3): ("hypergeometric", "kummer"),
-    ("F", 4): ("hypergeometric", "gauss"),
-}
+# These letters are functions unless the text gives them another meaning. Any other needs support.
+LETTER_FUNCTIONS = {r"\Gamma": "gamma", r"\zeta": "zeta"}

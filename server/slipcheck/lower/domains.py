@@ -195,6 +195,8 @@ def _narrow(domains: dict[str, Domain], condition: Fact) -> None:
     if large.kind == Kind.FUNCTION and large.text == "abs" and (inner := large.children[0]).kind == Kind.SYMBOL:
         domains[inner.text] = replace(domains.get(inner.text, POSITIVE), signed=True)
     for side, other, is_upper in ((small, large, True), (large, small, False)):
+        # The bounds of a complex number's domain are those of its real part.
+        side = side.children[0] if side.kind == Kind.FUNCTION and side.text == "re" else side
         bound = _approximately(other)
         if side.kind == Kind.SYMBOL and bound is not None:
             domain = domains.get(side.text, POSITIVE)

@@ -14,6 +14,7 @@ from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.numeric import matrices
 from slipcheck.numeric.backends import Backend, Scalar
+from slipcheck.numeric.continued import continued_fraction
 from slipcheck.numeric.evaluate import Point, Rule, as_integer, last_place
 from slipcheck.numeric.matrices import Matrix, Value
 from slipcheck.numeric.sampling import draw, smooth_function
@@ -245,6 +246,7 @@ OWN_FUNCTIONS: dict[str, Callable[..., Value]] = {
     "transpose": lambda point, x: matrices.transpose(x),
     "adjoint": lambda point, x: matrices.adjoint(x),
     "diag": _diagonal,
+    "continuedfraction": continued_fraction,
 }
 ORDERINGS = {"<": (-1,), ">": (1,), r"\le": (-1, 0), r"\ge": (0, 1), "=": (0,), r"\ne": (-1, 1)}
 
@@ -257,7 +259,14 @@ def ordering(point: Point, left: Node, right: Node) -> int:
 
 def is_true(point: Point, relation: Node) -> bool:
     pairs = zip(relation.text.split(), relation.children, relation.children[1:], strict=False)
-    return all(ordering(point, left, right) in ORDERINGS[sign] for sign, left, right in pairs)
+    return all(_is_related(point, *pair) for pair in pairs)
+
+
+def _is_related(point: Point, sign: str, left: Node, right: Node) -> bool:
+    """Complex numbers have no order, but can still differ."""
+    if sign == r"\ne":
+        return point.backend.magnitude(point.scalar(left) - point.scalar(right)) > -math.inf
+    return ordering(point, left, right) in ORDERINGS[sign]
 
 
 def _cases(point: Point, node: Node) -> Value:

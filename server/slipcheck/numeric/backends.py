@@ -1,7 +1,7 @@
 """Two kinds of number behind one interface: balls decide, and mpmath gives an independent second opinion."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache
@@ -11,10 +11,10 @@ from flint import acb, arb, ctx, fmpq
 
 from slipcheck.expr.errors import UndefinedError
 from slipcheck.expr.functions import Function
+from slipcheck.numeric.library_calls import BALL_CALLS, FLOAT_CALLS
 
 # An `acb`, or an `mpf` or `mpc`. They share their arithmetic operators, `.real`, `.imag` and `.conjugate()`.
 Scalar = Any
-AIRY_DERIVATIVES = {"airyaiprime": 1, "airybiprime": 3}
 
 
 class Backend(Hashable, Protocol):
@@ -58,9 +58,9 @@ class Balls:
         return acb.pi()
 
     def call(self, row: Function, arguments: Sequence[Scalar]) -> Scalar:
+        if not row.flint:
+            return acb(BALL_CALLS[row.name](*arguments))
         *parameters, last = arguments
-        if row.name in AIRY_DERIVATIVES:
-            return last.airy()[AIRY_DERIVATIVES[row.name]]
         return acb(getattr(last, row.flint)(*parameters))
 
     def absolute(self, value: Scalar) -> Scalar:
@@ -130,9 +130,10 @@ class Floats:
     def call(self, row: Function, arguments: Sequence[Scalar]) -> Scalar:
         if any(self.magnitude(argument) > 100_000 for argument in arguments):
             raise UndefinedError("a number is too large")
-        call: Callable[..., Scalar] = getattr(self.mp, row.mpmath or row.name.removesuffix("prime"))
         try:
-            return call(*arguments, derivative=1) if row.name in AIRY_DERIVATIVES else call(*arguments)
+            return (
+                getattr(self.mp, row.mpmath)(*arguments) if row.mpmath else FLOAT_CALLS[row.name](self.mp, *arguments)
+            )
         except (ValueError, TypeError, ArithmeticError, self.mp.NoConvergence) as error:
             raise UndefinedError(f"`{row.name}` has no value here") from error
 

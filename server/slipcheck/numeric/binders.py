@@ -17,6 +17,7 @@ from slipcheck.expr.vocabulary import INDEX_LETTERS
 from slipcheck.numeric import breakpoints, convergence, matrices, monomials, quadrature, rearranging
 from slipcheck.numeric.algebra import ALGEBRA
 from slipcheck.numeric.backends import Backend, Scalar
+from slipcheck.numeric.chirps import with_steady_waves
 from slipcheck.numeric.evaluate import Budget, Point, Rule
 from slipcheck.numeric.integral_cache import remembering
 from slipcheck.numeric.matrices import Matrix, Value
@@ -26,6 +27,7 @@ TAIL_ALLOWANCE = 26  # binary digits: with the margin for estimates, a tail must
 STEPPED = frozenset({"abs", "sign", "max", "min", "floor", "ceiling"})
 # Numbers in a summand or an integrand that are beyond these, or their reciprocals, can hide a change from the rules.
 LATEST_CHANGE, SHARPEST_CHANGE = 2000, 1e9
+LONGEST_RUN = 1000
 WAVE = tree.symbol("wave~")
 
 
@@ -79,6 +81,8 @@ def _series(point: Point, node: Node) -> Value:
     low, high = (None if infinite_sign(end) else point.integer(end) for end in (lower, upper))
     if low is None or high is None:
         return _endless(point, node, low, high)
+    if node.text == "pattern" and not summed and not 0 <= high <= LONGEST_RUN and _is_progression(body, index):
+        return _progression(point, body, index.text, high)
     if high - low > limits.SUM_TERMS:
         raise UndefinedError(f"the sum or product has more than the limit of {limits.SUM_TERMS:,} terms")
     if high < low - 1:
@@ -88,6 +92,20 @@ def _series(point: Point, node: Node) -> Value:
         for value in terms:
             point.note(value)
     return reduce(matrices.add if summed else matrices.multiply, terms, backend.number(int(not summed)))
+
+
+def _is_progression(body: Node, index: Node) -> bool:
+    moving = [term for term in tree.terms_of(body) if index.text in term.free]
+    factors = [factor for term in moving for factor in tree.factors_of(term) if factor.free]
+    return factors == [index]
+
+
+def _progression(point: Point, body: Node, name: str, count: int) -> Scalar:
+    """A product such as 1·3⋯(2n+1), where it is too long to multiply out or ends among its printed factors."""
+    with point.binding(name):
+        first, second = (_term(point, body, name, 1, at) for at in (1, 2))
+    step, length = second - first, point.backend.number(count)
+    return step**length * point.backend.call(FUNCTIONS["rising"], [length, first / step])
 
 
 def _term(point: Point, body: Node, name: str, direction: int, count: int) -> Value:
@@ -182,6 +200,15 @@ def _endless_product(point: Point, body: Node, name: str, direction: int, start:
 
 
 def _integral(point: Point, node: Node) -> Value:
+    try:
+        return _as_printed(point, node)
+    except UndefinedError:
+        if not node.binds or (steady := with_steady_waves(node)) is None:
+            raise
+        return point.value(steady)
+
+
+def _as_printed(point: Point, node: Node) -> Value:
     if not node.binds:
         # An antiderivative that could not be differentiated away is some unknown function of its symbols.
         return point.value(Node(Kind.CALL, "", (tree.symbol(latex(node)), *map(tree.symbol, sorted(node.free)))))
@@ -253,6 +280,8 @@ def _limit(point: Point, node: Node) -> Value:
     ranged = body.kind in (Kind.SUM, Kind.PRODUCT, Kind.INTEGRAL) and variable.text not in body.children[0].free
     if ranged and body.binds and not any(part.text in STEPPED for part in tree.walk(*body.children[2:])):
         return point.value(tree.substitute(body, {variable.text: target}))
+    if target == tree.INFINITY and _lengthens(body, variable.text):
+        return _extrapolated(point, body, variable.text)
     if infinite_sign(target) or node.text:
         return _approach(point, body, variable.text, target, -1 if node.text == "-" else 1)
     found: list[Value] = []
@@ -272,6 +301,27 @@ def _limit(point: Point, node: Node) -> Value:
         if all(point.backend.magnitude(a - b) < max(point.backend.magnitude(a), 0) - 50 for a, b in pairs):
             return found[0]
     raise UndefinedError("the limits from the left and the right differ")
+
+
+def _lengthens(body: Node, name: str) -> bool:
+    """Whether the variable is the number of terms of a smooth sum or product."""
+    parts = list(tree.walk(body))
+    if any(part.kind in (Kind.LIMIT, Kind.INTEGRAL, Kind.CASES) or part.text in STEPPED for part in parts):
+        return False
+    return tree.INFINITY not in parts and any(name in part.children[-1].free for part in parts if part.binds)
+
+
+def _extrapolated(point: Point, body: Node, name: str) -> Value:
+    settled = 2 * max(
+        _scale(point, *own)
+        for own in [(body, name), *((p.children[0], p.children[1].text) for p in tree.walk(body) if p.binds)]
+    )
+    if settled > LATEST_CHANGE / 10 or _is_too_sharp(body, name):
+        raise UndecidedError("the terms may change far beyond those that can be added up")
+    point.estimated = True
+    with point.afresh(convergence.SERIES_BITS), point.binding(name):
+        term = partial(_term, point, body, name, 1)
+        return _entrywise(term, term(20), lambda own: convergence.extrapolate(point.backend, own, int(settled)))
 
 
 def _approach(point: Point, body: Node, name: str, target: Node, side: int) -> Value:

@@ -18,6 +18,8 @@ from slipcheck.numeric.quadrature import Integrand
 
 CORNERED = frozenset({"abs", "sign", "sqrt", "ln", "norm"})
 STEEP = frozenset({"exp", "sinh", "cosh", "tanh", "coth", "erf", "erfc"})
+# Far out, each of these is a wave in its last argument.
+WAVY = frozenset({"sin", "cos", "exp", "plainsinc", "Si", "Ci", "besselj", "bessely"})
 GRID, MOST_CUTS = 12, 64
 # An exponent that varies by less than this over the range makes no peak that quadrature could miss.
 GENTLE = 30
@@ -147,8 +149,8 @@ def find_period(backend: Backend, body: Node, name: str, function_of: Compile) -
     """The common period of the integrand's sines, cosines and imaginary exponentials, if they have a short one."""
     rates = []
     for part in tree.find(Kind.FUNCTION, body):
-        if part.text in ("sin", "cos", "exp") and name in part.free:
-            phase = function_of(part.children[0])
+        if part.text in WAVY and name in part.children[-1].free:
+            phase = function_of(part.children[-1])
             first, second, third = (phase(backend.number(place)) for place in (100, 101, 102))
             if isinstance(first, Matrix):
                 return None

@@ -28,6 +28,7 @@ BITS, CONFIRMING_BITS = 192, 1088
 MARGIN, ESTIMATED_MARGIN = 64, 30
 STYLES = ("unit", "fraction", "wide", "large", "unit", "equal")
 COSTLY = frozenset({Kind.INTEGRAL, Kind.LIMIT, Kind.ORDER})
+RANGED = frozenset({Kind.SUM, Kind.PRODUCT})
 POINTS, COSTLY_POINTS, DIVISIBILITY_POINTS, ATTEMPTS = 5, 3, 400, 48
 
 
@@ -107,7 +108,7 @@ def _chain(general: Iterator[Sample], extra: list[Sample], done: Callable[[], bo
 
 
 def is_costly(problem: Problem) -> bool:
-    infinite = any(tree.INFINITY in tree.walk(side) for side in problem.sides if Kind.SUM in side.kinds)
+    infinite = any(tree.INFINITY in tree.walk(side) for side in problem.sides if side.kinds & RANGED)
     hard = problem.unknown is not None and problem.unknown.difficulty > 2
     return infinite or hard or any(not side.kinds.isdisjoint(COSTLY) for side in problem.sides)
 

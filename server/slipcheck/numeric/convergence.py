@@ -6,6 +6,7 @@ from functools import cache
 from itertools import accumulate, pairwise
 
 from slipcheck.expr.errors import Cause, InfiniteError, Obstacle, UndefinedError
+from slipcheck.expr.functions import FUNCTIONS
 from slipcheck.numeric.backends import Backend, Scalar, precision
 
 Term = Callable[[int], Scalar]
@@ -16,6 +17,10 @@ DIRECT_TERMS, LEVIN_ORDERS, LEAST_HEAD = 400, (34, 46), 6
 FAR_SCALES = (12, 24, 48)
 # The least such power for terms that turn, as those of an alternating series do, and for any others.
 TURNING_DECAY, PLAIN_DECAY = 0.05, 1.15
+# Less will do for a steady power, which no logarithm can mimic.
+STEADY_DECAY = 1.005
+# An odd step shows up a sequence that swings between two limits.
+FITTED_FROM, FITTED_STEP, FITTED_POINTS = 16, 3, 31
 NOT_SUMMABLE = Obstacle("the sum does not converge numerically", Cause.DIVERGENT)
 NO_LIMIT = Obstacle("the limit does not converge numerically", Cause.DIVERGENT)
 
@@ -39,7 +44,8 @@ def infinite_sum(backend: Backend, term: Term, start: int, settled: int = 0) -> 
             backend.magnitude(two - one) > sizes[-1] - 10
             and backend.magnitude(one * three - two * two) < 2 * sizes[-1] - 30
         )
-        if not decay > (TURNING_DECAY if turns else PLAIN_DECAY):
+        steady = abs((sizes[0] - sizes[1]) / 12 - decay) < 0.002
+        if not decay > (TURNING_DECAY if turns else STEADY_DECAY if steady else PLAIN_DECAY):
             if (sizes[1] - sizes[2]) / 24 < 1 + 1e-6 and (sign := _steady_sign(backend, term)):
                 raise InfiniteError(sign)
             raise UndefinedError(NOT_SUMMABLE)
@@ -55,13 +61,54 @@ def infinite_sum(backend: Backend, term: Term, start: int, settled: int = 0) -> 
                 break
             terms += [term(index) for index in range(start + len(terms), start + len(terms) + 16)]
             size = max(size, *map(backend.magnitude, terms[-16:]))
+        if [backend.magnitude(own) > -math.inf for own in terms[-12:]] in ([True, False] * 6, [False, True] * 6):
+            # Every other term is zero, as with Bernoulli's numbers.
+            return infinite_sum(backend, lambda at: term(start + 2 * at) + term(start + 2 * at + 1), 0, settled)
         # Terms that turn or shrink slowly show their pattern only later.
         for first in (tail, tail + 250, tail + 1500) if turns or decay > 20 else (tail,):
             rough, fine = (_levin(backend, term, first, order) for order in LEVIN_ORDERS)
             if backend.magnitude(fine - rough) < size - 56:
                 total = sum(map(term, range(start, first))) + fine
                 return backend.widen(total, backend.absolute(fine - rough) + backend.absolute(fine) * 2.0**-120)
-        raise SlowError
+        if turns or decay > 20:
+            raise SlowError
+        # Levin's transform cannot follow logarithms in the terms.
+        sums = list(accumulate(map(term, range(start, tail + FITTED_FROM + FITTED_STEP * FITTED_POINTS))))
+        return extrapolate(backend, lambda count: sums[count - start], tail, (2, 3))
+
+
+def extrapolate(backend: Backend, at: Term, settled: int, widths: tuple[int, ...] = (1, 2)) -> Scalar:
+    """The limit of a sequence that nears it in powers of 1/n, each times as many powers of ln n as a width says."""
+    places = [settled + FITTED_FROM + FITTED_STEP * step for step in range(FITTED_POINTS)]
+    values = [backend.middle(at(place)) for place in places]
+    size = max(map(backend.magnitude, values))
+    for width in widths:
+        rough, fine = (_fitted(backend, places[first:], values[first:], width) for first in (6, 0))
+        if backend.is_finite(fine - rough) and backend.magnitude(fine - rough) < size - 50:
+            return backend.widen(fine, backend.absolute(fine - rough) + backend.absolute(values[-1]) * 2.0**-120)
+    raise SlowError
+
+
+def _fitted(backend: Backend, places: list[int], values: list[Scalar], width: int) -> Scalar:
+    """Each shape of the error is eliminated in turn, which leaves the constant."""
+    numbers = list(map(backend.number, places))
+    logarithms = [backend.call(FUNCTIONS["ln"], [number]) for number in numbers]
+    shapes = [
+        [
+            logarithm ** (at % width) / number ** (at // width + 1)
+            for number, logarithm in zip(numbers, logarithms, strict=True)
+        ]
+        for at in range(len(places) - 1)
+    ]
+    rows = [values, *reversed(shapes)]
+    while len(rows) > 1:
+        shape = rows.pop()
+        shares = [before / (after - before) for before, after in pairwise(shape)]
+        rows = [
+            [backend.middle(a - (b - a) * share) for (a, b), share in zip(pairwise(row), shares, strict=True)]
+            for row in rows
+        ]
+    return rows[0][0]
 
 
 def _size(backend: Backend, value: Scalar) -> float:

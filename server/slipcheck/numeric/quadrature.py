@@ -29,6 +29,13 @@ LEVELS, REACH = 7, 6.0
 NOT_CONVERGING = Obstacle("the integral does not converge numerically", Cause.DIVERGENT_INTEGRAL)
 
 
+class ElusiveError(UndefinedError):
+    """The integral of the absolute value is seen to exist, but the rule cannot reach enough digits."""
+
+    def __init__(self) -> None:
+        super().__init__(Obstacle("the integral settles too slowly to be found", Cause.INACCURATE))
+
+
 def integrate(
     backend: Backend, integrand: Integrand, low: Scalar | None, high: Scalar | None, steep: bool = False
 ) -> Estimate:
@@ -61,13 +68,15 @@ def integrate_waves(backend: Backend, integrand: Integrand, start: Scalar, perio
         raise UndefinedError(NOT_CONVERGING)
     try:
         value = convergence.infinite_sum(backend, lambda count: wave(count)[0], 0, settled)
+    except convergence.SlowError:
+        raise ElusiveError from None
     except UndefinedError:
         raise UndefinedError(NOT_CONVERGING) from None
     return value if period.real > 0 else -value, wave(0)[1]
 
 
 def _converged(backend: Backend, estimates: Iterator[Estimate]) -> Estimate:
-    before, before_size = next(estimates)
+    (before, before_size), calm = next(estimates), 0
     for value, size in estimates:
         scale = backend.magnitude(size)
         # A principal value such as that of 1/x settles by symmetry, but the integral of its size does not.
@@ -77,8 +86,9 @@ def _converged(backend: Backend, estimates: Iterator[Estimate]) -> Estimate:
                 48 - min(backend.bits, convergence.SERIES_BITS)
             )
             return backend.widen(value, error), size
+        calm = (calm + 1) * (backend.magnitude(size - before_size) <= scale - 7)
         before, before_size = value, size
-    raise UndefinedError(NOT_CONVERGING)
+    raise ElusiveError if calm > 2 else UndefinedError(NOT_CONVERGING)
 
 
 def _gauss(
@@ -117,9 +127,9 @@ def _double_exponential(backend: Backend, integrand: Integrand, low: Scalar, hig
             at for at, value in enumerate(row) if backend.magnitude(value) > backend.magnitude(size) - NEGLIGIBLE
         ]
         reach[side] = (max(matters, default=-1) + 2) / 2
-        if reach[side] > len(row) / 2:
-            raise UndefinedError(NOT_CONVERGING)
         total += sum(row)
+    if cut_short := [row for side, row in rows.items() if reach[side] > len(row) / 2]:
+        raise ElusiveError if all(_dies_down(backend, row) for row in cut_short) else UndefinedError(NOT_CONVERGING)
     yield total / 2, size / 2
     for level in range(2, LEVELS + 1):
         width = 0.5**level
@@ -128,6 +138,12 @@ def _double_exponential(backend: Backend, integrand: Integrand, low: Scalar, hig
                 value = term(side * odd * width)
                 total, size = total + value, size + backend.absolute(value)
         yield total * width, size * width
+
+
+def _dies_down(backend: Backend, row: list[Scalar]) -> bool:
+    """Whether the terms fall ever faster, as they do at an end where the integrand is a power just above -1."""
+    falls = [before - after for before, after in pairwise(map(backend.magnitude, row[-4:]))]
+    return len(row) > 7 and falls[0] > 0 and falls[2] > max(2, 1.4 * falls[1]) and falls[1] > 1.4 * falls[0]
 
 
 def _outwards(backend: Backend, term: Callable[[float], Scalar], side: int) -> list[Scalar]:

@@ -12,7 +12,10 @@ OPERAND_STARTS = words.LETTERS | words.OPERATOR_NAMES | words.ACCENTS | words.FO
 OPERAND_STARTS |= {"{", r"\left", r"\frac", r"\sqrt", r"\nabla", r"\partial"}
 AFTER_A_NAME = words.RELATIONS | words.ADDITIVE | {"", r"\\", r"\]", r"\end", r"\cdot", *")}&,$*"}
 # Matched against the next tokens, with `;` for a thin space and `:` for `{,}`.
-NUMBER = re.compile(r"[1-9]\d{0,2}(?:[,:;]\d{3})+(?![\d]|,\d)(?:\.\d+)?|\d+:\d+|\d*\.\d+(?:;\d{3}(?!\d))*|\d+")
+IN_FIVES = r"\d*\.\d{5}(?:[; ]+\d{5}(?!\d))*[; ]+\d{1,5}(?![\d.])"
+NUMBER = re.compile(
+    rf"{IN_FIVES}|" r"[1-9]\d{0,2}(?:[,:;]\d{3})+(?![\d]|,\d)(?:\.\d+)?|\d+:\d+|\d*\.\d+(?:;\d{3}(?!\d))*|\d+"
+)
 BRACED_MARKS = {"{,}": ":", "{.}": "."}
 DECIMAL_COMMA = re.compile(r"\d+,\d+(?![\d.]|, ?[\d\\])")
 
@@ -38,9 +41,9 @@ def lex_number(lexer: Lexer, first: Token, single: bool) -> None:
     while at < len(lexer.tokens):
         text = lexer.tokens[at].text
         braced = BRACED_MARKS.get(lexer.ahead(at, 3), "") if text == "{" else ""
-        mark = braced or (";" if text == r"\," else text)
+        mark = braced or (";" if text == r"\," else " " if text in SPACES else text)
         # Inside brackets and arguments a bare comma separates a list.
-        if not braced and text != r"\," and (text not in "0123456789., " or (text == "," and _in_list(lexer))):
+        if not braced and text not in SPACES and (text not in "0123456789.," or (text == "," and _in_list(lexer))):
             break
         at += 3 if braced else 1
         spelled += mark
@@ -55,7 +58,7 @@ def lex_number(lexer: Lexer, first: Token, single: bool) -> None:
         for type, text in (("SCRIPT", "_"), ("LBRACE", "{"), ("NUMBER", digits), ("RBRACE", "}")):
             lexer.emit(type, text, first)
         return None
-    return lexer.emit("NUMBER", digits.replace(";", "").replace(":", ","), first)
+    return lexer.emit("NUMBER", re.sub("[; ]", "", digits).replace(":", ","), first)
 
 
 def _ends_a_name(lexer: Lexer, first: Token, digits: str) -> bool:

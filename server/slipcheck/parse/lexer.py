@@ -8,6 +8,7 @@ from slipcheck.expr import vocabulary as words
 from slipcheck.parse.digits import SPACES, is_product_stop, lex_number
 from slipcheck.parse.lexemes import Lexeme, Lexer, top_level
 from slipcheck.parse.names import bare_function, bare_word, emit_word, lex_text_font, lex_upright, lex_upright_switch
+from slipcheck.parse.stacks import is_order_of_series, lex_atop, lex_general_fraction
 from slipcheck.sources.tex.extent import DISPLAY_ENVIRONMENTS
 from slipcheck.sources.tex.tokens import Token, untokenize
 
@@ -204,7 +205,7 @@ def _prescript(lexer: Lexer, token: Token) -> bool:
 
 
 def _script(lexer: Lexer, token: Token) -> None:
-    if _has_no_base(lexer) and _prescript(lexer, token):
+    if ((token.text == "_" and is_order_of_series(lexer)) or _has_no_base(lexer)) and _prescript(lexer, token):
         return
     lexer.emit("SCRIPT", token.text, token)
     # The primes of `s^{'}` and `s^'` are those of `s^{\prime}`.
@@ -352,6 +353,8 @@ HANDLERS: dict[str, Callable[[Lexer, Token], None]] = {
     r"\quantity@": _quantity,
     r"\\": _row,
     r"\overset": _overset,
+    r"\genfrac": lex_general_fraction,
+    r"\atop": lex_atop,
     r"\phantom": _phantom,
     r"\not": _negation,
 }

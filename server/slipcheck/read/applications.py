@@ -10,7 +10,7 @@ from slipcheck.expr.functions import BY_FORM, TRIGONOMETRIC, Function
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import PARENTHESES, Piece, Run, spell
 from slipcheck.read.calculus import D_MARKS, ends_term, operand
-from slipcheck.read.letters import by_convention, differentiated_at, name_of, opaque
+from slipcheck.read.letters import applied, by_convention, name_of, opaque
 from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import raised
 from slipcheck.read.survey import arguments
@@ -18,6 +18,8 @@ from slipcheck.read.survey import arguments
 LOG_BASES = {"base e": tree.EULER, "base 10": tree.number(10), "base 2": tree.TWO}
 VECTOR_OPERATORS = {"grad": "grad", "div": "div", "curl": "curl", "rot": "curl"}
 FULL_TURN = 7
+# Unless they are set as operators, these are "if" in French and Spanish, and labels.
+PLAIN_WORDS = frozenset({"si", "ph", "gd", "Cin", "rising"})
 INCREMENTS = (r"\Delta", r"\delta")
 
 
@@ -26,6 +28,8 @@ def function_name(piece: Piece) -> str:
     if piece.kind not in ("name", "word", "text"):
         return ""
     name = spell((piece.without(),))
+    if name in PLAIN_WORDS and piece.kind != "name":
+        return ""
     return name if name in BY_FORM or name in VECTOR_OPERATORS or name == "log" else ""
 
 
@@ -81,8 +85,7 @@ def _apply(reader: Reader, row: Function, values: tuple[Node, ...], primes: int)
         if reader.choose("a bare angle", *options) == "degrees":
             last = tree.multiply(last, tree.divide(tree.PI, tree.number(180)))
     if primes:
-        variable = tree.symbol("x~")
-        return differentiated_at(tree.function(row.name, *values[:-1], variable), variable, primes, last)
+        return applied(row.name, (*values[:-1], last), primes)
     node = tree.function(row.name, *values[:-1], last)
     if row.name in ("asin", "acos", "atan") and not last.free:
         if reader.choose("an angle's unit", Meaning.RADIANS, "?degrees") == "degrees":

@@ -1,5 +1,9 @@
 """Sums and products written with dots, where the printed terms leave no doubt about the pattern."""
 
+from collections import Counter
+from fractions import Fraction
+from itertools import pairwise
+
 from slipcheck.expr import tree
 from slipcheck.expr.errors import Cause, Obstacle, UnreadableError
 from slipcheck.expr.exact import exact_value
@@ -21,7 +25,17 @@ def fill_dots(kind: Kind, parts: list[Node]) -> list[Node]:
     negative = [term.kind == Kind.NEGATE for term in before[-3:]]
     alternates = len(negative) > 1 and negative[-1] != negative[-2]
     known = [tree.unsigned(term) for term in before[-3:]]
+    if (
+        len(known) == 2
+        and known[0] == tree.ONE
+        and known[1].kind == Kind.DIVIDE
+        and known[1].children[1].text.isdigit()
+    ):
+        # The 1 of `1 + 1/3 + \dots` shows the step too.
+        known[0] = Node(Kind.DIVIDE, "", (tree.ONE, tree.ONE)) if known[1].children[0] == tree.ONE else known[0]
     general, count = _general_term(known, tree.unsigned(after[0]) if after else None)
+    if general is None and after:
+        general, count = _shifted_term(known, tree.unsigned(after[0]))
     if general is None or (after and _sign_disagrees(count, negative[-1], after[0], alternates)):
         raise UnreadableError(NO_PATTERN)
     sign = tree.power(tree.number(-1), STEP) if alternates else tree.ONE
@@ -52,6 +66,26 @@ def _general_term(known: list[Node], last: Node | None) -> tuple[Node | None, No
         if size > 1 and all(_same_shape(terms[0], term) for term in terms):
             break
     return None, tree.ONE
+
+
+def _shifted_term(known: list[Node], last: Node) -> tuple[Node | None, Node]:
+    """The same for terms that differ by a whole number, as in `z(z+1)\\cdots(z+n-1)`."""
+    (rest, offset), earlier = _split_offset(known[-1]), [_split_offset(term) for term in known[:-1]]
+    offsets = [*(own for others, own in earlier if others == rest), offset]
+    steps = {after - before for before, after in pairwise(offsets)}
+    if not rest or len(steps) != 1 or steps == {0} or earlier[-1][0] != rest:
+        return None, tree.ONE
+    step, (final, final_offset) = tree.number(steps.pop()), _split_offset(last)
+    gained, lost = (final - rest).elements(), map(tree.negate, (rest - final).elements())
+    count = tree.divide(tree.add(*gained, *lost, tree.number(final_offset - offset)), step)
+    return tree.add(known[-1], tree.multiply(step, STEP)) if count.free else None, count
+
+
+def _split_offset(node: Node) -> tuple[Counter[Node], Fraction]:
+    """The terms with symbols, and the sum of the plain numbers."""
+    terms = tree.terms_of(node)
+    values = (exact_value(term) or Fraction() for term in terms)
+    return Counter(term for term in terms if exact_value(term) is None), sum(values, Fraction())
 
 
 def _same_shape(one: Node, other: Node) -> bool:

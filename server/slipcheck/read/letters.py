@@ -302,8 +302,7 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
     if declared and not bare and not bracket.spaced:
         return True
     usual = tree.base_name(name) in FUNCTION_LETTERS and not (bracket.script("^") and name.isupper())
-    topics = (topic for (letter, _), (topic, _) in LETTER_FUNCTIONS.items() if letter == tree.base_name(name))
-    likely = (known or usual or not reader.lexicon.topics.isdisjoint(topics)) and not bare
+    likely = (known or usual) and not bare
     if single:
         number = inside[0].kind == "number"
         likely = not (number and bracket.script("^")) and (known or not (number and name in reader.symbols.values))
@@ -347,22 +346,20 @@ def _call(reader: Reader, head: Node, piece: Piece, bracket: Piece, order: int, 
 
 
 def _special_function(reader: Reader, head: Node, values: tuple[Node, ...], order: int) -> Node | None:
-    values = head.children + values
-    topic, name = LETTER_FUNCTIONS.get((tree.base_name(head.text), len(values)), (None, ""))
-    if topic is None or (topic and topic not in reader.lexicon.topics) or head.text in reader.symbols.values:
+    name = LETTER_FUNCTIONS.get(head.text)
+    if name is None or len(values) > 1 or head.text in reader.symbols.values or head.text in reader.symbols.functions:
         return None
-    if "_" in head.text and not head.children:
+    if reader.choose(f"`{head.text}`", f"the function {name}", "?an unknown function").startswith("an"):
         return None
-    if not topic and (head.text in reader.symbols.functions or head.children):
-        return None
-    if reader.choose(f"`{tree.base_name(head.text)}`", f"the function {name}", "?an unknown function").startswith("an"):
-        return None
+    return applied(name, values, order)
+
+
+def applied(name: str, values: tuple[Node, ...], order: int = 0) -> Node:
+    """A row of the function table, or its derivative by the last argument."""
+    if not order:
+        return tree.function(name, *values)
     variable = tree.symbol("x~")
-    last = variable if order else values[-1]
-    if topic == "elliptic" and reader.choose("an elliptic integral's argument", "the modulus", "m") == "the modulus":
-        last = tree.power(last, tree.TWO)
-    node = tree.function(by_convention(reader, FUNCTIONS[name]).name, *values[:-1], last)
-    return differentiated_at(node, variable, order, values[-1]) if order else node
+    return differentiated_at(tree.function(name, *values[:-1], variable), variable, order, values[-1])
 
 
 def by_convention(reader: Reader, row: Function) -> Function:

@@ -23,6 +23,13 @@ RELATIONS = {"<": sympy.Lt, ">": sympy.Gt, r"\le": sympy.Le, r"\ge": sympy.Ge, "
 OWN_FUNCTIONS: dict[str, Callable[..., Expression]] = {
     "kummer": lambda a, b, x: sympy.hyper([a], [b], x),
     "gauss": lambda a, b, c, x: sympy.hyper([a, b], [c], x),
+    "limitkummer": lambda b, x: sympy.hyper([], [b], x),
+    "pFq": lambda count, *rest: sympy.hyper(rest[:count], rest[count:-1], rest[-1]),
+    "Ein": lambda x: x * sympy.hyper([1, 1], [2, 2], -x),
+    "Cin": lambda x: x**2 / 4 * sympy.hyper([1, 1], [2, 2, sympy.Rational(3, 2)], -(x**2) / 4),
+    "rising": lambda n, x: sympy.rf(x, n),
+    "hurwitz": sympy.zeta,
+    "lambertbranch": lambda n, x: sympy.LambertW(x, n),
     "det": lambda x: x.det(),
     "trace": lambda x: x.trace(),
     "transpose": lambda x: x.T,
@@ -112,7 +119,10 @@ def _function(node: Node, context: Context) -> Expression:
         return OWN_FUNCTIONS[row.name](*arguments)
     if not row.sympy or any(argument.is_Matrix for argument in arguments) or (not row.arity and len(arguments) < 2):
         raise UndecidedError(f"`{latex(node)}` has no symbolic form")
-    return getattr(sympy, row.sympy)(*arguments)
+    try:
+        return getattr(sympy, row.sympy)(*arguments)
+    except ValueError as error:
+        raise UndecidedError(f"`{latex(node)}` has no symbolic form") from error
 
 
 def _integral(node: Node, context: Context) -> Expression:

@@ -47,7 +47,7 @@ def check(step: Step) -> Evidence | None:
     budget = step.budget()
     agreeing, failed = search(step, budget)
     if agreeing:
-        return _agreement(step, agreeing, budget)
+        return agreement(step, agreeing, budget)
     # In a list of roots, the one that is no root is at fault.
     roots = list(as_roots(step, budget))
     if roots and roots[0].agrees and any(other.differs for other in roots):
@@ -71,7 +71,7 @@ def _is_special(step: Step) -> bool:
     )
 
 
-def _agreement(step: Step, trial: Trial, budget: Budget, found: Remark | None = None) -> Evidence:
+def agreement(step: Step, trial: Trial, budget: Budget, found: Remark | None = None) -> Evidence:
     if doubt := _doubt_about_agreement(step, trial, budget):
         return doubt
     values = [exact_value(side) for side in trial.reading.value]
@@ -174,7 +174,7 @@ def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Evidence:
     exact = Cue.EXACT in step.cues and Cue.ROUNDED not in step.cues and not approximate
     for own, miss in misses if not exact else ():
         if miss and rounding.is_rounded(miss, approximate) and (not assigns or _derives(own)):
-            return _agreement(step, own, budget, remark("rounded"))
+            return agreement(step, own, budget, remark("rounded"))
     return examine_failure(step, failed, misses, budget)
 
 

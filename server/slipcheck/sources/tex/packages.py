@@ -12,7 +12,7 @@ from functools import cache
 from slipcheck.sources.tex.macros import COMMAND, DEFINERS, PRIMITIVE, Macro, read_definition, read_group
 
 ALIASES = {
-    r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac \flatfrac",
+    r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac \flatfrac \ifrac",
     r"\binom": r"\dbinom \tbinom",
     r"\le": r"\leq \leqslant \leqq",
     r"\ge": r"\geq \geqslant \geqq",

@@ -1,0 +1,1 @@
+"""The notation of handbooks of special functions."""
