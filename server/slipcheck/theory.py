@@ -26,11 +26,14 @@ if TYPE_CHECKING:
 
 # In the order in which they are asked. Each is a package whose `hooks.py` has a `THEORY`.
 INSTALLED = (
+    "slipcheck.theories.congruences",
     "slipcheck.theories.special",
     "slipcheck.theories.units",
     "slipcheck.theories.tensors",
     "slipcheck.theories.operators",
     "slipcheck.theories.wrappers",
+    "slipcheck.theories.recurrences",
+    "slipcheck.theories.approximations",
 )
 
 

@@ -125,8 +125,6 @@ def _links(fold: Fold, index: int) -> None:
     language = fold.account.prose.language(index)
     neighbours = (fold.account.formulas.get(at) for at in fold.account.prose.neighbours(index))
     around |= {Cue.MISTAKE} if any(own and own.modular for own in neighbours) else set()
-    sentence = (fold.account.passage.items[at].text for at in fold.account.prose.neighbours(index))
-    around |= {Cue.ELSEWHERE} if any(map(cues.LARGE.search, sentence)) else set()
     for at, link in enumerate(formula.links):
         carried = fold.chain.last if at == 0 and link.left.missing and _may_go_on(item) else None
         if carried:

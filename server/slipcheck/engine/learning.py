@@ -39,7 +39,7 @@ def learn(fold: Fold, judged: Judged) -> None:
         chain.head = None
         if judged.sides and (not evidence.holds or link.joint in ("implies", "iff", "row")):
             scope.previous = relate(link.sign, judged.sides, age=judged.item)
-        if judged.sides and evidence.is_assumed:
+        if judged.sides and evidence.is_assumed and link.is_claim:
             _assume(fold, judged.item, link, judged.sides, step.cues)
         return
     right = judged.sides[1:] if judged.sides else try_reading((link.right,), step.lexicon)

@@ -8,6 +8,7 @@ from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError, UndefinedError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS
+from slipcheck.numeric.approach import VANISHING, is_negligible
 from slipcheck.numeric.backends import Scalar, precision
 from slipcheck.numeric.evaluate import Point
 from slipcheck.numeric.matrices import Value
@@ -48,6 +49,9 @@ def within_order(problem: Problem, point: Point) -> tuple[bool, Point, Value, Va
     left, right = problem.sides[:2]
     gauged, other = (right, left) if Kind.ORDER in right.kinds else (left, right)
     orders = tree.find(Kind.ORDER, gauged)
+    if VANISHING.text in left.free | right.free:
+        holds, one, another = is_negligible(point, _filled(other), _filled(gauged), orders[0].children)
+        return holds, point, one, another
     little = all(order.text != "O" for order in orders)
     carried = tuple(_filled(other, order) for order in tree.find(Kind.ORDER, other) if order.text == "O")
     expansion = Expansion(_filled(other), _filled(gauged), tuple(_filled(gauged, o) for o in orders), carried, little)

@@ -41,8 +41,6 @@ class Cue(StrEnum):
     STATIONARY = "stationary"  # it is where a derivative vanishes
     MOTION = "motion"  # it is an equation of motion
     CONSTRAINED = "constrained"  # an optimum need not be a stationary point
-    SMALL = "small"  # it is an expansion for a small variable
-    ELSEWHERE = "elsewhere"  # it may be one for a large variable, or around another point
     EIGENVALUE = "eigenvalue"
     EITHER = "either"  # its sentence concludes that one of several things holds
     AT_POINT = "at point"  # it is about the point that the text has named
@@ -85,7 +83,6 @@ TYPED_HEADING = re.compile(
 )
 OR = re.compile(rf"[\s,~]*{GRAMMAR['or']}(?![a-z])[\s~]*")
 POINT, HERE = re.compile(f"{GRAMMAR['point']} ?$"), re.compile(rf"[ .]*{GRAMMAR['here']}\b")
-LARGE = re.compile(r"\\gg(?![a-z])|\\(?:to|rightarrow)\s*[-+]?\s*\\infty")
 TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
 CONDITIONAL_NOTE = re.compile(rf"\W*{GRAMMAR['if']}\b")
 # Any part or case but the first, typed by hand: "(b)", "Case 2:", "2. Fall:".

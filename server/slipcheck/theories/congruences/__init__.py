@@ -1,0 +1,1 @@
+"""Congruences and remainders, which are decided in whole numbers."""
