@@ -12,6 +12,7 @@ class Cue(StrEnum):
     EXERCISE = "exercise"
     APPROXIMATION = "approximation"
     ASSERTED = "asserted"  # an exercise states it as true
+    KNOWN_BOUND = "known bound"  # it is given as a standard inequality
     ROUNDED = "rounded"
     EXACT = "exact"
     UPDATE = "update rule"
