@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from slipcheck.checks import witness
 from slipcheck.checks.repair.search import vanishes
+from slipcheck.checks.roles import Role
 from slipcheck.checks.trials import (
     Trial,
     as_roots,
@@ -52,7 +53,7 @@ def check(step: Step) -> Evidence | None:
     roots = list(as_roots(step, budget))
     if roots and roots[0].agrees and any(other.differs for other in roots):
         return holding(remark("root"), used=tuple(filter(None, [step.previous])), grounds=roots[0].grounds)
-    return _judge_failure(step, failed, budget)
+    return judge_failure(step, failed, budget)
 
 
 def _is_fresh_definition(step: Step) -> bool:
@@ -164,7 +165,8 @@ def _leads_back(step: Step, trial: Trial, premise: Fact, budget: Budget) -> bool
     return all(back.agrees or back.comparison is None for back in backwards)
 
 
-def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Evidence:
+def judge_failure(step: Step, failed: list[Trial], budget: Budget, role: Role | None = None) -> Evidence:
+    """A theory may know the equation's role better than its shape shows."""
     plain, approximate = failed[0], step.link.sign in words.APPROXIMATES
     if plain.comparison is None:
         return settle_undecided(step, plain)
@@ -175,7 +177,7 @@ def _judge_failure(step: Step, failed: list[Trial], budget: Budget) -> Evidence:
     for own, miss in misses if not exact else ():
         if miss and rounding.is_rounded(miss, approximate) and (not assigns or _derives(own)):
             return agreement(step, own, budget, remark("rounded"))
-    return examine_failure(step, failed, misses, budget)
+    return examine_failure(step, failed, misses, budget, role)
 
 
 def _derives(trial: Trial) -> bool:

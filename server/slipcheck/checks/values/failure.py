@@ -49,12 +49,12 @@ NEAR_MISS_TRIALS, NEAR_MISS_SHARE, COSTLY_NEAR_MISS_SHARE = 3, 25, 6
 Misses = list[tuple[Trial, Miss | None]]
 
 
-def examine_failure(step: Step, failed: list[Trial], misses: Misses, budget: Budget) -> Evidence:
+def examine_failure(step: Step, failed: list[Trial], misses: Misses, budget: Budget, role: Role | None) -> Evidence:
     unread = unknown_macro(step.link.left.run + step.link.right.run)
     is_exact = step.link.sign not in words.APPROXIMATES and not any(map(rounding.is_decimal, tree.walk(*step.sides)))
     if is_exact and not unread and (reworked := _wrong_rework(step, failed, budget)):
         return _evidence(*reworked, failed, misses)
-    case = _case_by_role(step, failed, misses)
+    case = _case_by_role(step, failed, misses, role or role_of(step, failed[0]))
     if unread:
         return _unsettled(case, Obstacle(unread)) if isinstance(case, Case) else case
     repairs = Repairs()
@@ -68,9 +68,8 @@ def examine_failure(step: Step, failed: list[Trial], misses: Misses, budget: Bud
     return _evidence(case, repairs, failed, misses) if isinstance(case, Case) else case
 
 
-def _case_by_role(step: Step, failed: list[Trial], misses: Misses) -> Case | Evidence:
+def _case_by_role(step: Step, failed: list[Trial], misses: Misses, role: Role) -> Case | Evidence:
     """The trial that the equation's role calls for; or, if it claims nothing that was tested, why not."""
-    role = role_of(step, failed[0])
     if role in (Role.PREMISE, Role.STATEMENT) and commutes_wrongly(Case(step, role, failed[0])):
         role = Role.REWRITING
     if role == Role.PREMISE:
