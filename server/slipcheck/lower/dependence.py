@@ -147,6 +147,8 @@ def differentiate(node: Node, dependence: Dependence, arrays: frozenset[str]) ->
         body = part.children[0]
         for variable in reversed(part.children[1:]):
             _refuse_hidden_match(body, variable)
+            if part.text == "field" and (held := sorted(body.free & dependence.held - {*AXES, "t"})):
+                _refuse_other_coordinates(held, dependence)
             if part.text == "total" and variable.text in dependence.on_curve:
                 body = tree.divide(derivative(body, by(PARAMETER)), derivative(variable, by(PARAMETER)))
             else:
@@ -154,6 +156,12 @@ def differentiate(node: Node, dependence: Dependence, arrays: frozenset[str]) ->
         return body
 
     return tree.rewrite(node, change) if not node.kinds.isdisjoint((Kind.DERIVATIVE, Kind.DIFFERENTIAL)) else node
+
+
+def _refuse_other_coordinates(held: list[str], dependence: Dependence) -> None:
+    """A coordinate cannot both be held fixed and change from place to place."""
+    if moving := [name for name in held if not {*AXES}.isdisjoint(dependence.depends.get(name, ()))]:
+        raise UndecidedError(f"the gradient of the coordinate `{moving[0]}` is not modelled")
 
 
 def _refuse_hidden_match(body: Node, variable: Node) -> None:

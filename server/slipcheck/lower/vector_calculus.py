@@ -29,7 +29,9 @@ def write_out_vectors(nodes: list[Node], topics: frozenset[str]) -> list[Node]:
         return nodes
     kinds = frozenset().union(*(node.kinds for node in nodes))
     geometric = "vectors" in topics or not kinds.isdisjoint((Kind.NABLA, Kind.CROSS))
-    axes = {name: axis for name in names if (axis := _axis(name, geometric and "operators" not in topics)) is not None}
+    axes = {
+        name: axis for name in names if (axis := axis_of(name, geometric and "operators" not in topics)) is not None
+    }
     size = explicit_size(nodes) or 3
     values = {}
     if len(set(axes.values())) > 1 or any(BASIS_VECTOR.fullmatch(name) or "math}" in name for name in axes):
@@ -44,7 +46,7 @@ def write_out_vectors(nodes: list[Node], topics: frozenset[str]) -> list[Node]:
     return [tree.rewrite(tree.substitute(node, values), _spread_arguments) for node in nodes] if values else nodes
 
 
-def _axis(name: str, geometric: bool) -> int | None:
+def axis_of(name: str, geometric: bool) -> int | None:
     hatted, letter = r"\hat" in name, core_letter(name)
     if found := BASIS_VECTOR.fullmatch(name):
         return AXES.index(found[1])

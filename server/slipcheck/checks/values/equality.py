@@ -145,9 +145,6 @@ def _has_unmodelled_blocks(sides: Sides, problem: Problem) -> bool:
 def _is_vacuous(trial: Trial, budget: Budget) -> bool:
     """Whether two formulas agree only because the facts, stale ones perhaps, make both zero."""
     left, right = trial.reading.value[:2]
-    # Curvilinear coordinates are not functions of the Cartesian ones here, so all their gradients are zero.
-    if trial.used and Kind.NABLA in left.kinds & right.kinds and trial.agrees and vanishes(trial):
-        return True
     rewrites = head_name(left) or (left.size > LARGEST_VANISHING // 2 and left.free and right.free)
     if not (trial.used and rewrites and right.size > LARGEST_VANISHING and trial.agrees and vanishes(trial)):
         return False

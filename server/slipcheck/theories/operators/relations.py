@@ -19,6 +19,7 @@ AXIS_NUMBERS = dict(zip("xyz123", "123123", strict=True))
 # With one index these are Dirac's and Pauli's matrices; and where the text speaks of operators, generators.
 MATRIX_COMPONENT = re.compile(r"(\\gamma|\\sigma|\\tau|\\bar\{\\sigma\}|D|\\mathcal\{D\})#\d(?!\d).*")
 GENERATOR_COMPONENT = re.compile(r"[JLSKTPXQ]#\d(?!\d).*")
+DIRAC_MATRIX = re.compile(r"\\slashed\{.*|\\gamma_\{5\}")
 SPINORS = frozenset({r"\psi", r"\Psi", r"\chi"})
 ANTICOMMUTING = SPINORS | {r"\theta", r"\xi", r"\eta", r"\omega", r"\zeta", "c", "e"}
 
@@ -66,6 +67,7 @@ def build_algebra(sides: tuple[Node, ...], relations: list[Pair], facts: Facts, 
     numbers = facts.symbols.named("variable", "constant", "real", "integer") - marked
     spinors = any(name.startswith((r"\gamma#", r"\bar{\psi")) for name in names)
     odd = ANTICOMMUTING if "other algebra" in facts.topics else SPINORS if spinors else frozenset()
+    dirac = _dirac_factors(names, spinors)
     generators = "operators" in facts.topics or bool(relations)
 
     def is_operator(name: str) -> bool:
@@ -76,7 +78,7 @@ def build_algebra(sides: tuple[Node, ...], relations: list[Pair], facts: Facts, 
             return name not in numbers and (
                 is_capital(name) or is_bold(name) or name[0] == "|" or core_letter(name) in SPINORS | {r"\rho"}
             )
-        if MATRIX_COMPONENT.fullmatch(name) or (generators and GENERATOR_COMPONENT.fullmatch(name)):
+        if name in dirac or MATRIX_COMPONENT.fullmatch(name) or (generators and GENERATOR_COMPONENT.fullmatch(name)):
             return True
         return (
             core_letter(family) in odd
@@ -91,6 +93,14 @@ def build_algebra(sides: tuple[Node, ...], relations: list[Pair], facts: Facts, 
     for left, right in (*relations, *_cyclic(relations), *_commuting_components(relations)):
         impose(left, right, algebra)
     return algebra
+
+
+def _dirac_factors(names: set[str], has_gammas: bool) -> set[str]:
+    """Slashes and gamma 5 where the claim is about Dirac's matrices, and the spinors around them."""
+    matrices = set(filter(DIRAC_MATRIX.fullmatch, names))
+    if not has_gammas and not any(name.startswith(r"\slashed") for name in matrices):
+        return set()
+    return matrices | {name for name in names if core_letter(name.partition("(")[0]) in ("u", "v") and "#" not in name}
 
 
 def _family(name: str) -> str:
@@ -148,6 +158,8 @@ def suspected_operators(sides: tuple[Node, ...], topics: frozenset[str]) -> set[
         found |= {name for name in names if core_letter(name) == r"\sigma" and name != r"\sigma"}
     if any(name.startswith((r"\bar{\psi", r"\bar{\Psi")) for name in names):
         found |= {name for name in names if core_letter(name) in SPINORS}
+    if dirac := _dirac_factors(names, "dirac" in topics and r"\gamma_{5}" in names):
+        found |= dirac | set(filter(is_capital, names))
     for product in tree.find(Kind.MULTIPLY, *sides):
         kets = [at for at, factor in enumerate(product.children) if Kind.KET in factor.kinds]
         between = {name for factor in product.children[kets[0] : kets[-1]] for name in factor.free} if kets else set()

@@ -19,6 +19,7 @@ PAULI_ENTRIES = {
     **dict.fromkeys("z3Z", (ONE, ZERO, ZERO, tree.negate(ONE))),
 }
 VECTORS = frozenset({r"\vec{\sigma}", r"\mathbf{\sigma}"})
+UNIT_NORMAL = r"\hat{n}"
 GATES = frozenset("XYZ")
 BITS = re.compile(r"\|((?:[01]|\\uparrow ?|\\downarrow ?){1,4})\\rangle")
 LEVEL = re.compile(r"\|(\d)\\rangle")
@@ -40,7 +41,8 @@ def write_out_states(nodes: list[Node], facts: Facts) -> list[Node]:
     if topics.isdisjoint(("pauli", "basis")):
         return nodes
     if "pauli" in topics and any(not node.free.isdisjoint(VECTORS) for node in nodes):
-        nodes = [tree.rewrite(node, _pauli_vector) for node in nodes]
+        names = frozenset().union(*(node.free for node in nodes))
+        nodes = [tree.rewrite(node, partial(_pauli_vector, names)) for node in nodes]
         if any(not node.free.isdisjoint(VECTORS) for node in nodes):
             raise UndecidedError("the vector of Pauli matrices is modelled only in a dot product")
     values = _paulis(nodes) if "pauli" in topics else {}
@@ -73,27 +75,33 @@ def _paulis(nodes: list[Node]) -> dict[str, Node]:
     return {name: Node(Kind.MATRIX, "2", PAULI_ENTRIES[axis]) for name, axis in axes.items()}
 
 
-def _pauli_vector(node: Node) -> Node:
+def _pauli_vector(names: frozenset[str], node: Node) -> Node:
     """`v \\cdot \\sigma` as a sum. The vectors get three components, whatever the size of the matrices."""
-    if (
-        node.kind == Kind.SYMBOL
-        and is_bold(node.text)
-        and core_letter(node.text).islower()
-        and len(core_letter(node.text)) == 1
-    ):
-        if "_" in node.text or "'" in node.text or r"\hat" in node.text:
-            raise UndecidedError(f"the components of `{node.text}` are not named")
-        names = (f"{core_letter(node.text)}_{{{axis}}}" for axis in "123")
-        return Node(Kind.MATRIX, "1", tuple(map(tree.symbol, names)))
+    if node.kind == Kind.SYMBOL and (is_bold(node.text) or node.text == UNIT_NORMAL) and node.text not in VECTORS:
+        return _ordinary_vector(node, names)
     if node.kind != Kind.DOT:
         return node
-    vector, (first, *rest) = node.children[0], tree.factors_of(node.children[1])
-    if first.text not in VECTORS:
+    (*before, last), (first, *after) = map(tree.factors_of, node.children)
+    if {first.text, last.text}.isdisjoint(VECTORS):
         return node
-    terms = (
-        tree.multiply(Node(Kind.ENTRY, str(at), (vector,)), tree.symbol(rf"\sigma_{{{at + 1}}}")) for at in range(3)
-    )
-    return tree.multiply(tree.add(*terms), *rest)
+
+    def component(vector: Node, at: int) -> Node:
+        return tree.symbol(rf"\sigma_{{{at + 1}}}") if vector.text in VECTORS else Node(Kind.ENTRY, str(at), (vector,))
+
+    terms = (tree.multiply(component(last, at), component(first, at)) for at in range(3))
+    return tree.multiply(*before, tree.add(*terms), *after)
+
+
+def _ordinary_vector(node: Node, names: frozenset[str]) -> Node:
+    letter = core_letter(node.text)
+    if len(letter) > 1 or not (letter.islower() or letter == "B"):
+        return node
+    if "_" in node.text or "'" in node.text or (r"\hat" in node.text and letter != "n"):
+        raise UndecidedError(f"the components of `{node.text}` are not named")
+    axes = "123" if names.isdisjoint(f"{letter}_{{{axis}}}" for axis in "xyz") else "xyz"
+    vector = Node(Kind.MATRIX, "1", tuple(tree.symbol(f"{letter}_{{{axis}}}") for axis in axes))
+    is_unit = r"\hat" in node.text and names.isdisjoint(vector.free)
+    return tree.divide(vector, tree.function("norm", vector)) if is_unit else vector
 
 
 def _uses_gates(nodes: list[Node], names: set[str]) -> bool:

@@ -94,7 +94,7 @@ def _is_fresh(step: Step) -> bool:
 def _frames(step: Step) -> list[Frame]:
     """The conventions that the text leaves open, the likeliest first."""
     sides, topics = step.sides, step.facts.topics
-    definitions = tuple(_definitions(step))
+    definitions = tuple(tensor_definitions(step))
     trees = (*sides, *(fact.right for fact in (*definitions, *step.facts.definitions)))
     indices = all_indices(*trees)
     stated = [size for size in DIMENSIONS if f"dimension {size}" in topics]
@@ -138,7 +138,7 @@ def _coefficients(sides: Sides) -> frozenset[str]:
     return frozenset(node.text for node in _unknown_tensors(tuple(bodies))) - fields - FIELD_LETTERS - {POSITION}
 
 
-def _definitions(step: Step) -> Iterator[Fact]:
+def tensor_definitions(step: Step) -> Iterator[Fact]:
     """The latest equation for each tensor that gives all its components, and does not lead back to it."""
     defined: set[str] = set()
     for fact in step.facts.equations:

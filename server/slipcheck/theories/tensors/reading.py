@@ -90,12 +90,18 @@ def _is_indexed_call(reader: Reader, piece: Piece, bracket: Piece) -> bool:
 def _plain_component(reader: Reader, piece: Piece) -> Node | None:
     """Superscripts that are no powers even without an index nearby: `T^{00}`, and Pauli's `\\sigma^x`."""
     above = piece.script("^")
-    if not above or above[0].text[0] not in "0ijkxyz":
+    if not above or above[0].text[0] not in "0123ijkxyz":
         return None
-    axis = piece.text == r"\sigma" and spell(above) in ("x", "y", "z") and "pauli" in reader.lexicon.topics
+    axis = piece.text == r"\sigma" and "pauli" in reader.lexicon.topics and _is_pauli_axis(reader, piece)
     if axis and not piece.script("_"):
         return tree.symbol(rf"\sigma_{{{spell(above)}}}")
     return tree.symbol(spell((piece,))) if axis or ZERO_ROW.fullmatch(spell(above)) else None
+
+
+def _is_pauli_axis(reader: Reader, piece: Piece) -> bool:
+    """`\\sigma^2` is a square, unless `\\sigma^1` or `\\sigma^3` stands beside it."""
+    above, is_numbered = spell(piece.script("^")), {(piece.text, "1"), (piece.text, "3")} & reader.survey.superscripts
+    return above in ("x", "y", "z") or (above in ("1", "2", "3") and bool(is_numbered) and not piece.script("_"))
 
 
 def _carries_indices(reader: Reader, piece: Piece) -> bool:

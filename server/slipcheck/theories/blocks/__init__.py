@@ -1,0 +1,1 @@
+"""Matrices whose entries are matrices, and the prime that transposes."""

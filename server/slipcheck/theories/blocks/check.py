@@ -1,0 +1,97 @@
+"""Printed matrices whose entries are matrices. The core compares them, once it knows which letters those are."""
+
+from dataclasses import replace
+
+from slipcheck.checks.trials import attempt
+from slipcheck.checks.values import equality
+from slipcheck.checks.written_out import may_be_condition
+from slipcheck.document.step import Step
+from slipcheck.evidence import Evidence, remark, untested
+from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.facts import Facts, reaching
+from slipcheck.expr.symbols import Symbol, Symbols
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.lower.domains import is_capital, symbols_of
+from slipcheck.read.readings import Reading
+
+ZEROS = frozenset({"O", r"\mathbf{0}", r"\mathbf{O}"})
+SIZED = "blocks of one size"
+
+
+def examine(step: Step) -> Evidence | None:
+    if step.link.sign not in words.EQUALS:
+        return None
+    facts = step.facts
+    trees = (
+        *step.sides,
+        *(fact.right for fact in reaching(facts.definitions, step.sides[0].free | step.sides[1].free)),
+    )
+    printed = tree.find(Kind.MATRIX, *trees)
+    defined = {fact.name for fact in facts.definitions}
+    names = {name for name in symbols_of(trees) - defined - ZEROS if is_capital(name) and r"\vec" not in name}
+    names -= facts.symbols.named("vector", "variable", "real", "constant", "integer", "function")
+    inside = names & symbols_of(printed)
+    if not inside or not _has_blocks(printed, inside, facts):
+        return None
+    found = equality.check(replace(step, facts=_with_blocks(facts, names, ())))
+    if found and found.holds and any(own.text in ("det", "trace") for own in tree.walk(*step.sides)):
+        # Swapping two rows of blocks keeps the determinant only if their size is even.
+        odd = replace(_with_blocks(facts, names, ("3", "3")), equations=())
+        if attempt(Reading(step.sides), odd, step.budget()).differs and not any(
+            fact in facts.equations for fact in found.used
+        ):
+            return untested(remark("block-size"))
+    if found and remark("no-repair") in found.signs and _is_general(step):
+        signs = (remark("plain") if own.name == "no-repair" else own for own in found.signs)
+        return found._replace(signs=tuple(signs), is_disputed=True)
+    return found
+
+
+def _is_general(step: Step) -> bool:
+    """Whether it multiplies out or transposes blocks that are all different, and of which nothing is known."""
+    (left, right), facts = step.sides, step.facts
+    letters = [own.text for own in tree.find(Kind.SYMBOL, left)]
+    is_known = facts.equations or facts.definitions or any(facts.symbols[own].traits - {"matrix"} for own in letters)
+    is_worked_out = right.kind == Kind.MATRIX and right not in tree.walk(left) and left.free == right.free
+    return is_worked_out and len(letters) == len(left.free) and not is_known and not may_be_condition(step)
+
+
+def _has_blocks(printed: list[Node], names: set[str], facts: Facts) -> bool:
+    """The entries of an ordinary matrix may be capitals too, but nobody transposes those."""
+    if any(own.children[1].free & names for own in tree.find(Kind.DIVIDE, *printed)):
+        return False
+    transposed = any(own.text == "transpose" and own.children[0].text in names for own in tree.walk(*printed))
+    is_declared = not names.isdisjoint(facts.symbols.named("matrix"))
+    return "blocks" in facts.topics or transposed or is_declared or tree.IDENTITY in tree.walk(*printed)
+
+
+def _with_blocks(facts: Facts, names: set[str], shape: tuple[str, ...]) -> Facts:
+    """All are square and of one size. What holds for those holds for any sizes that fit."""
+    blocks = {name: Symbol(facts.symbols[name].traits | {"matrix"}, shape) for name in names}
+    # The topic of operators comes with any word of commuting.
+    order = set() if "operators" in facts.topics else {"noncommuting"}
+    return replace(facts, symbols=Symbols({**facts.symbols.entries, **blocks}), topics=facts.topics | {SIZED} | order)
+
+
+def write_out_units(nodes: list[Node], facts: Facts) -> list[Node] | None:
+    """A zero or an identity has the size of its place: one block inside a printed matrix, and all beside one."""
+    if SIZED not in facts.topics:
+        return None
+    count = max((int(own.text) for own in tree.find(Kind.MATRIX, *nodes)), default=1)
+    block = tree.power(tree.symbol(min(facts.symbols.named("matrix") & symbols_of(nodes), default="I~")), tree.ZERO)
+    whole = Node(
+        Kind.MATRIX, str(count), tuple(block if at % (count + 1) == 0 else tree.ZERO for at in range(count**2))
+    )
+
+    def sized(node: Node, is_whole: bool) -> Node:
+        if node == tree.IDENTITY:
+            return whole if is_whole else block
+        if node.kind == Kind.SYMBOL:
+            return tree.ZERO if node.text in ZEROS else node
+        if node.kind == Kind.MATRIX or node.text in ("det", "trace"):
+            is_whole = node.kind != Kind.MATRIX and Kind.MATRIX in node.kinds
+        return node.rebuilt(sized(child, is_whole) for child in node.children)
+
+    # The nodes come in pairs, as the sides of equations.
+    return [sized(node, any(Kind.MATRIX in own.kinds for own in nodes[at & ~1 :][:2])) for at, node in enumerate(nodes)]

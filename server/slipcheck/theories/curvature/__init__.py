@@ -1,0 +1,1 @@
+"""Christoffel symbols and curvature of a metric that the text states."""

@@ -1,0 +1,1 @@
+"""Vector calculus in spherical, cylindrical and polar coordinates."""

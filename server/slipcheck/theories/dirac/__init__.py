@@ -1,0 +1,1 @@
+"""Dirac's matrices: products, traces, contractions and slashes."""

@@ -1,0 +1,1 @@
+"""The arrows between the matrices of a Gaussian elimination."""

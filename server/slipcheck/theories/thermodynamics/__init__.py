@@ -1,0 +1,1 @@
+"""Derivatives that name what is held fixed, and the laws that relate them."""
