@@ -46,6 +46,11 @@ PRIOR = {
     **{f"wrong-{kind}": 0 for kind in ("sign", "number", "symbol", "term")},
     **{f"role-{role}": 3 for role in ("rewriting", "computation", "consequence", "identity")},
     "role-statement": -10,
+    **dict.fromkeys(("several-witnesses", "outvoted", "quotes-it", "idle-index", "stands-once", "takes-the-index"), 10),
+    **dict.fromkeys(("sealed", "other-scope", "known-letter", "in-a-subscript", "several-versions"), -8),
+    **dict.fromkeys(("introduced", "other-letter", "named-nearby", "relied-on", "rule-contradicted-premise"), -20),
+    **{f"rule-{rule}": 0 for rule in ("changed-restatement", "stray-index")},
+    **{f"rule-{rule}": 10 for rule in ("escaped-variable", "stray-variable")},
     **{f"rule-{rule}": 0 for rule in ("false-consequence", "false-inequality", "not-a-solution")},
     **{f"rule-{rule}": 0 for rule in ("shape-mismatch", "dimension-mismatch", "unbalanced-index")},
 }

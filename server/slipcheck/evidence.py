@@ -54,6 +54,7 @@ class Evidence(NamedTuple):
     focus: Span | None = None  # what is at fault, if not the sign and its right side
     directive: str = ""  # one that would settle it
     used: tuple[Fact, ...] = ()
+    missed: tuple[tuple[Fact, ...], ...] = ()  # sets of equations that have all its unknowns, but do not lead to it
     grounds: tuple[object, ...] = ()  # for a certificate: the lowered problems, or the oracle's run
 
     @property

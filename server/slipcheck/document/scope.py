@@ -12,6 +12,7 @@ from slipcheck.expr.vocabulary import core_letter, is_bold
 from slipcheck.prose.sentences import Prose
 
 EQUATIONS_KEPT, EQUATIONS_OFFERED, CONDITIONS_KEPT, RETRACTED_KEPT = 16, 6, 12, 3
+HISTORY_KEPT = 48
 # A fact this many items old still verifies, but no longer raises an alarm.
 FIRM_FOR = 30
 LARGEST_VALUE = 3
@@ -26,6 +27,7 @@ class Scope:
     passing: list[Fact] = field(default_factory=list)  # those of the above that end with their paragraph
     local: list[Fact] = field(default_factory=list)  # those that end when the text leaves their case
     retracted: list[Fact] = field(default_factory=list)
+    history: list[Fact] = field(default_factory=list)  # every equation that still holds, latest first, as it was stated
     symbols: Symbols = NO_SYMBOLS
     topics: frozenset[str] = frozenset()
     previous: Fact | None = None
@@ -76,6 +78,14 @@ class Scope:
         self.definitions[name] = fact
         self.declare(self._traits_of(fact))
 
+    def record(self, fact: Fact, is_derived: bool) -> None:
+        """A quantity that is defined anew, or gets a new value, is not the one that earlier equations spoke of."""
+        older = [old for old in self.history if fact.name and old.name == fact.name and old != fact]
+        is_number = not fact.right.free or not all(old.right.free for old in older)
+        if any(old.age != fact.age or not is_derived for old in older) and (is_number or not is_derived):
+            self.history = [old for old in self.history if fact.name not in old.free]
+        self.history = [fact, *(old for old in self.history if old != fact)][:HISTORY_KEPT]
+
     def _is_boundary_value(self, fact: Fact) -> bool:
         """`u(L, t) = 0` gives a value at an edge; it does not define a function of `L`."""
         if fact.left.kind != Kind.CALL or not fact.name:
@@ -113,6 +123,7 @@ class Scope:
         # A definition that was replaced lives on as an equation that is no longer firm.
         gone = [*facts, *(replace(fact, firm=False) for fact in facts)]
         self.equations = [fact for fact in self.equations if fact not in gone]
+        self.history = [fact for fact in self.history if fact not in facts]
         self.conditions = [fact for fact in self.conditions if fact not in facts]
         self.passing = [fact for fact in self.passing if fact not in facts]
         self.local = [fact for fact in self.local if fact not in facts]

@@ -1,6 +1,6 @@
 """One claim with all that reaches it: what a check is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from slipcheck import limits
@@ -31,6 +31,7 @@ class Step:
     previous: Fact | None = None  # the line before, even if that is refuted
     cited: tuple[Fact, ...] = ()
     recent: tuple[Fact, ...] = ()  # the last few definitions, latest first, from which it may have been derived
+    earlier: tuple[Fact, ...] = ()  # all the equations before it that may lead to it, latest first
     retracted: tuple[Fact, ...] = ()  # refuted lines, which excuse what follows from them but prove nothing
     alternatives: tuple[Link, ...] = ()  # the other links of `x = 1 or x = 2`
     following: Link | None = None  # the next claim in the formula
@@ -56,6 +57,18 @@ class Step:
         """Whether it is among its own facts."""
         known, sides = (*self.facts.definitions, *self.facts.equations), {*self.sides}
         return any({fact.left, fact.right} == sides for fact in known)
+
+    @property
+    def tolerant(self) -> "Step":
+        """The same, with whatever cannot be read kept as a name."""
+        is_read = try_reading((self.link.left, self.link.right), self.lexicon)
+        return self if is_read else replace(self, lexicon=replace(self.lexicon, is_tolerant=True))
+
+    def current(self, fact: Fact) -> Fact | None:
+        """Remembered evidence holds equal facts from wherever they stood then."""
+        scope = (*self.facts.definitions, *self.facts.equations, *self.facts.conditions)
+        known = (*scope, *self.cited, *self.recent, *self.earlier, self.previous)
+        return next((own for own in known if own == fact), None)
 
     def distant_among(self, used: tuple[Fact, ...]) -> list[Fact]:
         return [fact for fact in used if fact.name in self.distant and fact in self.facts.definitions]

@@ -39,6 +39,7 @@ class Chain:
     last: Side | None = None
     previous: Fact | None = None  # the line before the chain
     older: tuple[Fact, ...] = ()  # the equations that were known before the chain
+    history: tuple[Fact, ...] = ()  # likewise
 
 
 @dataclass

@@ -12,7 +12,7 @@ from slipcheck.document.walk import (
 )
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
-from slipcheck.expr.facts import Fact, head_name, integrated, is_value, reaching
+from slipcheck.expr.facts import Fact, Facts, head_name, integrated, is_value, reaching
 from slipcheck.expr.tree import Kind
 from slipcheck.expr.vocabulary import core_letter
 from slipcheck.parse.links import Link
@@ -23,7 +23,7 @@ from slipcheck.prose.sentences import REFERENCE
 
 # How far back, in items, "the line before" can be.
 FARTHEST_PREVIOUS = 8
-FARTHEST_SOURCE, MOST_SOURCES = 16, 3
+FARTHEST_SOURCE, MOST_SOURCES, MOST_CITED, MOST_EARLIER = 16, 3, 4, 24
 APPLIED = r"(?:[\s}']|\\!|[_^](?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w+))*(?:\\(?:left|[bB]igg?l?))?[('\[]"
 
 
@@ -62,8 +62,7 @@ def with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> S
 def _in_scope(fold: Fold, scope: Scope, index: int, at: int, step: Step, sides: Sides) -> Step:
     account, link = fold.account, step.link
     links, names = account.formulas[index].links, sides[0].free | sides[1].free
-    labels = account.prose.cited(index) + REFERENCE.findall(link.note + link.prose)
-    cited = [fact for label in labels for fact in account.labelled.get(label, ()) if fact.age != index or link.note]
+    cited = _cited(fold, index, step)
     # A chain's earlier links are no evidence for its later ones: a slip among them would verify the next slip.
     previous, scope = fold.chain.previous, replace(scope, equations=[*fold.chain.older], previous=fold.chain.previous)
     if previous and (names.isdisjoint(previous.free) or index - previous.age >= FARTHEST_PREVIOUS):
@@ -93,7 +92,7 @@ def _in_scope(fold: Fold, scope: Scope, index: int, at: int, step: Step, sides: 
         facts=replace(facts, definitions=tuple(fact for fact in facts.definitions if fact not in values)),
         previous=previous,
         recent=() if step.is_later else _recent(scope, index, names),
-        cited=tuple(dict.fromkeys(cited))[:4],
+        cited=cited[:MOST_CITED],
         retracted=tuple(retracted),
         alternatives=tuple(other for other in _disjunction(links, link) if other is not link)
         or _spoken_alternatives(fold, index),
@@ -149,3 +148,26 @@ def _disjunction(links: tuple[Link, ...], link: Link) -> list[Link]:
     while 0 <= last < len(heads) - 1 and heads[last + 1].joint == "or":
         last += 1
     return heads[first : last + 1] if first >= 0 else []
+
+
+def with_history(fold: Fold, index: int, step: Step) -> Step:
+    """With the earlier equations that share a symbol with the claim, or with one that does."""
+    if not step.is_later:
+        fold.chain.history = tuple(fold.scope.history)
+    sides = try_reading((step.link.left, step.link.right), step.tolerant.lexicon)
+    if sides is None or step.link.sign not in words.EQUATIONS:
+        return step
+    history, names = fold.chain.history, sides[0].mentions | sides[1].mentions
+    names = names.union(*(fact.free for fact in history if not names.isdisjoint(fact.free)))
+    earlier = tuple(fact for fact in history if not names.isdisjoint(fact.free))[:MOST_EARLIER]
+    if step.tolerant is not step:
+        symbols = fold.scope.symbols_on({core_letter(name) for name in names}, fold.standing)
+        step = replace(step, facts=Facts(symbols=symbols, topics=step.lexicon.topics), cited=_cited(fold, index, step))
+    return replace(step, earlier=earlier)
+
+
+def _cited(fold: Fold, index: int, step: Step) -> tuple[Fact, ...]:
+    account, link = fold.account, step.link
+    labels = account.prose.cited(index) + REFERENCE.findall(link.note + link.prose)
+    cited = (fact for label in labels for fact in account.labelled.get(label, ()) if fact.age != index or link.note)
+    return tuple(dict.fromkeys(cited))

@@ -7,6 +7,7 @@ from slipcheck.checks.derive.search import derive
 from slipcheck.checks.dimensions import review as dimensions
 from slipcheck.checks.doubts.equations import visible
 from slipcheck.checks.expectations import review as expectations
+from slipcheck.checks.form import restatement, variables
 from slipcheck.checks.oracle import review as oracle
 from slipcheck.checks.repair.no_value import mend
 from slipcheck.checks.solutions import check as solutions
@@ -25,10 +26,22 @@ from slipcheck.theory import theories
 # A claim's value is examined by the first of these that answers.
 VALUE_CHECKS = (inequality.check, solutions.check, *(theory.examine for theory in theories()), equality.check)
 # These read a whole passage once its values are examined. They add checks to claims, or claims of their own.
-PASSAGE_CHECKS = (dimensions.review, *(theory.review for theory in theories()), expectations.review, oracle.review)
+PASSAGE_CHECKS = (
+    dimensions.review,
+    variables.review,
+    restatement.review,
+    *(theory.review for theory in theories()),
+    expectations.review,
+    oracle.review,
+)
 
 
 def examine(step: Step) -> Evidence:
+    """The history changes with every edit above a claim, so only the search for a derivation sees it."""
+    return derive(step, _examine_widely(replace(step, earlier=())))
+
+
+def _examine_widely(step: Step) -> Evidence:
     """A distant definition may be about something else, so it counts only if the claim holds with it, or nearly."""
     if step.wider is None:
         return examine_alone(step)
@@ -64,8 +77,6 @@ def examine_alone(step: Step) -> Evidence:
         return imposed("definition")
     try:
         found = next(filter(None, (check(step) for check in VALUE_CHECKS)), imposed("definition"))
-        if not found.holds and not found.is_disputed and not step.must_hold:
-            found = derive(step) or found
         is_open = not found.holds and (not found.is_assumed or step.is_later)
         unknown = is_open and unknown_macro(step.link.left.run + step.link.right.run, is_strict=step.must_hold)
         return untested(Obstacle(unknown)) if unknown else found

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from slipcheck.checks.derive.blame import blame_upstream
 from slipcheck.checks.roles import is_given_as_result
 from slipcheck.document.account import Account, Guard, Judged
 from slipcheck.document.passages import Passage
@@ -17,7 +18,7 @@ from slipcheck.document.walk import (
     start_fold,
 )
 from slipcheck.engine import learning, recall
-from slipcheck.engine.context import with_context
+from slipcheck.engine.context import with_context, with_history
 from slipcheck.engine.examine import examine
 from slipcheck.engine.placing import place_failures
 from slipcheck.evidence import Evidence, imposed, remark, untested
@@ -73,6 +74,7 @@ def fold_passage(
             elif focus is None or focus.item - NEAR_ITEMS <= index <= focus.item:
                 _formula(fold, index)
             fold.must_hold = False
+    blame_upstream(account)
     place_failures(account)
     return account
 
@@ -174,6 +176,7 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
         step = with_context(fold, index, at, step, sides)
         variables = (part.children[1].text for part in tree.find(Kind.INTEGRAL, *sides))
         fold.chain.variables = (*variables, *fold.chain.variables)[:4]
+    step = with_history(fold, index, step)
     if marks:
         evidence = imposed("marked-given") if "given" in marks else untested(remark("marked-ignored"))
     else:
@@ -184,7 +187,7 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
     near = None
     if step.wider and step.wider.distant_among(evidence.used):
         near = Judged(index, step, sides, examine(replace(step, wider=None)), fold.derivation)
-        sides = (step := step.wider).sides
+        sides = (step := replace(step.wider, earlier=step.earlier)).sides
     if sides and _names_a_variable(sides, step) and not step.is_later and not evidence.holds:
         # In `e = 0.6` the letter is no longer Euler's number.
         name = link.left.run[0].text
@@ -198,6 +201,7 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
         fold.scope.set_scene({name: None for name, fact in fold.scope.scene.items() if fact.age == index})
     # An equation that restates a distant one brings it back into scope.
     learning.learn(fold, near if near and near.evidence.is_assumed and evidence.holds else account.judged[-1])
+    learning.record(fold, account.judged[-1])
     recall.remember(fold, account.judged[-1])
     return evidence
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from slipcheck.checks.doubts.equations import INTRODUCING
 from slipcheck.document.account import Judged
 from slipcheck.document.scope import RETRACTED_KEPT, signatures
 from slipcheck.document.step import Sides, Step, try_reading
@@ -50,6 +51,22 @@ def learn(fold: Fold, judged: Judged) -> None:
         # What the left side stands for is no longer known.
         scope.definitions.pop(head_name(chain.head), None)
     scope.previous = scope.previous if step.alternatives else None
+
+
+def record(fold: Fold, judged: Judged) -> None:
+    """Keep a link for later derivations, tied to the start of its chain. Unlike a fact, it may have unread parts."""
+    step, link, evidence, scope = judged.step, judged.step.link, judged.evidence, fold.scope
+    sides = judged.sides or try_reading((link.left, link.right), step.tolerant.lexicon)
+    is_doubtful = link.left.hedged or link.right.hedged or step.alternatives or evidence.is_disputed
+    if not sides or link.sign not in EQUATIONS or judged.ignored or is_doubtful or _is_no_fact(judged):
+        return
+    head = fold.chain.head if step.is_later else sides[0]
+    firm = link.sign not in words.APPROXIMATES and Cue.APPROXIMATION not in step.cues
+    fact = Fact("=", sides[0] if head is None else head, sides[1], firm, judged.item)
+    # What is only mentioned or listed has just been taken back, and an identity adds nothing.
+    if fact not in scope.retracted and not (evidence.holds and not evidence.used and not step.is_later):
+        label(fold, judged.item, link, fact)
+        scope.record(fact, is_derived=step.is_later or evidence.holds or step.cues.isdisjoint(INTRODUCING))
 
 
 def _is_no_fact(judged: Judged) -> bool:

@@ -57,7 +57,7 @@ def _as_repeat(finding: Finding) -> Finding:
 
 def finding_of(account: Account, judged: Judged, others: list[Evidence]) -> Finding:
     link, value, items = judged.step.link, judged.evidence, account.passage.items
-    facts = [fact for used in value.used if (fact := _current(judged, used))]
+    facts = [fact for used in value.used if (fact := judged.step.current(used))]
     uses = [_where(account, fact) for fact in facts]
     places = (Mark(span, remark("uses", fact)) for span, fact in zip(uses, facts, strict=True))
     outcomes = decide_claim(value._replace(marks=(*value.marks, *places)), others)
@@ -80,17 +80,3 @@ def _expectation(passage: Passage, item: int, evidence: Evidence) -> Finding:
     if passage.has_outside_macros and evidence.check != "oracle":
         outcome = withheld(outcome, "the text")
     return Finding(item, 0, Span(0, len(passage.items[item].text)), (outcome,), -1 - item)
-
-
-def _current(judged: Judged, fact: Fact) -> Fact | None:
-    """A remembered judgement holds equal facts from wherever they stood then."""
-    step = judged.step
-    known = (
-        *step.facts.definitions,
-        *step.facts.equations,
-        *step.facts.conditions,
-        *step.cited,
-        *step.recent,
-        step.previous,
-    )
-    return next((own for own in known if own == fact), None)

@@ -13,6 +13,7 @@ from slipcheck.lower import domains
 from slipcheck.lower.definitions import expand_all
 from slipcheck.lower.dependence import differentiate, find_dependence, show_dependence
 from slipcheck.lower.derivatives import Variation, apply_template, derivative
+from slipcheck.lower.sealing import seal
 from slipcheck.lower.vector_calculus import explicit_size, write_out_nablas, write_out_vectors
 from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import SIGN, Domain, Model
@@ -33,6 +34,7 @@ class Options:
     means: bool = False  # a barred letter is the mean of the family that is summed
     size_name: str = ""  # this letter is the size of the arrays that have no stated one
     size: int = 3  # of the arrays whose size the formula does not show
+    sealed: bool = False  # only the algebra around derivatives, integrals, arrays and unread parts is modelled
     constant_in: str = ""  # the sides need only agree up to a term that is constant in this variable
 
 
@@ -50,6 +52,7 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
     stated = len(nodes)
     nodes += expand_all([side for fact in conditions for side in (fact.left, fact.right)], used)[0]
     facts = replace(facts, conditions=conditions)
+    nodes = seal(nodes, facts) if options.sealed else nodes
 
     for theory in theories():
         nodes = theory.write_out(nodes, facts) or nodes

@@ -40,6 +40,8 @@ class Cue(StrEnum):
     VARIANT = "variant"  # it is another choice or convention, so earlier equations need not fit it
     SUBJECT = "subject"  # it stands for the thing that it defines, of which the sentence goes on to speak
     STATIONARY = "stationary"  # it is where a derivative vanishes
+    CALCULUS = "calculus"  # both sides of an equation were differentiated, integrated or summed
+    RECALLED = "recalled"  # it is said to have been stated before
     MOTION = "motion"  # it is an equation of motion
     CONSTRAINED = "constrained"  # an optimum need not be a stationary point
     EIGENVALUE = "eigenvalue"

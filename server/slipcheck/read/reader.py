@@ -1,6 +1,7 @@
 """Runs of pieces into expression trees: sums, products and the dispatch to each notation."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 
 from slipcheck.expr import tree
@@ -23,6 +24,7 @@ from slipcheck.read.readings import Cursor, Lexicon, Meaning, Reader, Reading, e
 from slipcheck.read.superscripts import raised
 from slipcheck.read.survey import survey
 from slipcheck.read.unknown_macros import read_sealed, refuse_operators
+from slipcheck.read.unread import read_unread
 from slipcheck.sources.tex.expand import expand
 from slipcheck.sources.tex.macros import Macro
 from slipcheck.theory import theories
@@ -77,7 +79,7 @@ def _sum(reader: Reader, run: Run) -> Node:
         return tree.symbol(r"\cdot").spanning(run[0].start, run[0].end)
     cursor, terms = Cursor(_widen_bar(reader, run)), []
     while cursor.peek():
-        terms.append(_signed(reader, cursor, _term))
+        terms.append(_signed(reader, cursor, _tolerant_term if reader.lexicon.is_tolerant else _term))
         if not calculus.ends_term(cursor.peek()):
             raise unknown_piece(cursor.take())
     if len(terms) == 1:
@@ -116,9 +118,19 @@ def _signed(reader: Reader, cursor: Cursor, read: Callable[[Reader, Cursor], Nod
     return Node(*SIGNED[sign.text], (node,), sign.start, cursor.run[cursor.at - 1].end)
 
 
+def _tolerant_term(reader: Reader, cursor: Cursor) -> Node:
+    start = cursor.at
+    with suppress(UnreadableError):
+        node = _term(reader, cursor)
+        if calculus.ends_term(cursor.peek()) and Kind.HOLE not in node.kinds:
+            return node
+    cursor.at = start
+    return read_unread(reader, cursor) or _term(reader, cursor)
+
+
 def _term(reader: Reader, cursor: Cursor) -> Node:
     start = cursor.at
-    if reader.survey.has_unknowns and (sealed := read_sealed(cursor)):
+    if reader.survey.has_unknowns and not reader.lexicon.is_tolerant and (sealed := read_sealed(cursor)):
         return sealed
     factors = _juxtaposed(reader, cursor)
     while (sign := cursor.peek()) and sign.kind == "sign" and not calculus.ends_term(sign):

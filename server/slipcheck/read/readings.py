@@ -28,6 +28,7 @@ class Lexicon:
     topics: frozenset[str] = frozenset()
     variables: tuple[str, ...] = ()  # the chain's variables of integration, latest first
     gathered: tuple[Hashable, ...] = ()  # by the theories, each in a type of its own
+    is_tolerant: bool = False  # what cannot be read is kept as a name, which only a sealed model accepts
 
 
 class Meaning(StrEnum):

@@ -38,6 +38,13 @@ class Way(NamedTuple):
     cue: Cue | None = None  # the words that would name it; None if the notation does
     may_fail: bool = True  # False if a claim that does not follow is probably about something else
     total: Node | None = None  # if the premise has two roots, their sum
+    root: str = ""  # the claim may give this unknown any of the values at which the premise's left side vanishes
+    is_sealed: bool = False
+    details: tuple[str, ...] = ()  # for its sentence
+
+    @property
+    def is_algebra(self) -> bool:
+        return self.premises == self.sources
 
 
 def _slope(body: Node, name: str) -> Node:
@@ -59,7 +66,7 @@ def _stationary(step: Step, source: Fact) -> Iterator[Way]:
         if right.free <= source.right.free - {name} and name in (slope := _slope(source.right, name)).free:
             premise = Fact("=", tree.substitute(slope, {name: unknown}), tree.ZERO)
             is_starred = unknown is not left or "*" in unknown.text or r"\star" in unknown.text
-            yield Way("by-stationary", (source,), (premise,), None if is_starred else Cue.STATIONARY)
+            yield Way("by-stationary", (source,), (premise,), None if is_starred else Cue.STATIONARY, root=unknown.text)
 
 
 def _rate(name: str, order: int = 1) -> Node:
@@ -135,7 +142,7 @@ def _eigenvalue(step: Step, source: Fact) -> Iterator[Way]:
         shifted = tree.subtract(matrix, Node(Kind.MULTIPLY, "", (left, tree.IDENTITY)))
         premise = Fact("=", tree.function("det", shifted), tree.ZERO)
         trace = tree.add(*matrix.children[::3]) if matrix.text == "2" else None
-        yield Way("by-eigenvalue", (source,), (premise,), Cue.EIGENVALUE, may_fail=False, total=trace)
+        yield Way("by-eigenvalue", (source,), (premise,), Cue.EIGENVALUE, may_fail=False, total=trace, root=left.text)
 
 
 OPERATIONS: tuple[Callable[[Step, Fact], Iterator[Way]], ...] = (
@@ -145,19 +152,3 @@ OPERATIONS: tuple[Callable[[Step, Fact], Iterator[Way]], ...] = (
     _stationary,
     _eigenvalue,
 )
-
-
-def ways_to(step: Step) -> Iterator[Way]:
-    for source in step.recent:
-        for operation in OPERATIONS:
-            yield from operation(step, source)
-    # Two equations that together hold every symbol of the claim, although neither does alone.
-    pair, names = step.facts.equations[:2], step.sides[0].free | step.sides[1].free
-    is_drawn = not step.cues.isdisjoint((Cue.MANIPULATION, Cue.DERIVED))
-    if (
-        is_drawn
-        and len(pair) == 2
-        and names < pair[0].free | pair[1].free
-        and not any(names <= own.free for own in pair)
-    ):
-        yield Way("by-elimination", pair, pair, Cue.MANIPULATION)

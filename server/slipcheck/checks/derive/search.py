@@ -1,88 +1,121 @@
 """The search for a way to a claim that the usual trials left open."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from itertools import islice
+from functools import lru_cache, partial
 
-from slipcheck.checks.derive.operations import Way, ways_to
-from slipcheck.checks.trials import LIKELY_SHARE, Trial, attempt, branches
+from slipcheck.checks.derive.operations import Way
+from slipcheck.checks.derive.ways import is_algebraic, is_met, try_way, ways_to
+from slipcheck.checks.doubts.equations import INTRODUCING, Case, is_near_miss, is_numerical
+from slipcheck.checks.repair.search import Repair, find_repair
+from slipcheck.checks.roles import Role
+from slipcheck.checks.trials import Trial, attempt, branches
 from slipcheck.checks.values import equality
+from slipcheck.checks.values.failure import failure_evidence
 from slipcheck.document.step import Step
-from slipcheck.evidence import Evidence, holding, observed, remark
+from slipcheck.evidence import Evidence, Remark, holding, observed, remark
 from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UndecidedError, UnreadableError
-from slipcheck.expr.facts import Fact, Facts
-from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.facts import Fact, Facts, relate
+from slipcheck.expr.tree import Node
 from slipcheck.limits import LimitError
+from slipcheck.numeric.evaluate import Budget
 from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
 
-MOST_WAYS = 4
-# An edit of another kind is what a further assumption or approximation looks like.
-SLIGHT = frozenset({remark("wrong-sign"), remark("wrong-number")})
+# The whole search gets this fraction of a claim's budget, and one trial or one search for a repair that of the search.
+SEARCH_SHARE, TRIAL_SHARE, REPAIR_SHARE = 4, 12, 3
+MOST_MISSES, SMALLEST_MISS = 2, 7
 
 
-def derive(step: Step) -> Evidence | None:
-    """Evidence that the claim follows, or that it is one sign or number from following. Otherwise nothing."""
+def derive(step: Step, found: Evidence) -> Evidence:
+    """Evidence that the claim follows, or is one sign or number from following; or else what was `found` before."""
+    if found.holds or found.is_disputed or step.must_hold or step.link.sign not in words.EQUALS | words.APPROXIMATES:
+        return found
     with suppress(UnreadableError, UndecidedError, LimitError):
-        if step.link.sign == "=" and not step.is_later and Cue.PREMISE not in step.cues:
-            return _best([_follow(step, way) for way in islice(ways_to(step), MOST_WAYS)])
-    return None
+        step = step.tolerant
+        evidence, missed = (None, ()) if step.is_repeated else _search(step)
+        return (evidence or found)._replace(missed=missed)
+    return found
 
 
-def _best(found: list[Evidence | None]) -> Evidence | None:
-    holds = (own for own in found if own and own.holds)
-    near = (
-        own
-        for own in found
-        if own and own.is_disputed and remark("telling-repair") in own.signs and SLIGHT & {*own.signs}
-    )
-    return next(holds, None) or next(near, None)
+@lru_cache(maxsize=4096)
+def _search(step: Step) -> tuple[Evidence | None, tuple[tuple[Fact, ...], ...]]:
+    work = step.budget().work // SEARCH_SHARE
+    budget, missed = Budget(work), list[tuple[Way, Trial]]()
+    for way in ways_to(step):
+        with budget.capped(work // TRIAL_SHARE) as share:
+            if roots := _true_roots(step, way, share):
+                return holding(_how(way), used=way.sources, grounds=roots[0].grounds), ()
+            way = _for_sibling(step, way, share)
+            trial = try_way(step, way, share) if way.may_fail else None
+        if trial and trial.agrees and (agreed := equality.agreement(step, trial, step.budget(), _how(way))).holds:
+            return agreed._replace(used=_sources(way, trial)), ()
+        missed += [(way, trial)] if trial and trial.differs else []
+        if budget.work <= 0:
+            break
+    is_exact = step.link.sign in words.EQUALS and Cue.CONSTRAINED not in step.cues
+    missed = missed[:MOST_MISSES] if is_exact else []
+    near = next(filter(None, (_near_miss(step, *own, Budget(work // REPAIR_SHARE)) for own in missed)), None)
+    return near, tuple(way.sources for way, _ in missed if way.sources)
 
 
-def _follow(step: Step, way: Way) -> Evidence | None:
-    found = remark("derived", tuple(str(source) for source in way.sources), remark(way.name))
-    roots = _as_roots(step, way, step.sides[0], branches(step, step.sides)[1::2])
-    if roots and all(trial.agrees for trial in roots):
-        return holding(found, used=way.sources, grounds=roots[0].grounds)
-    if Cue.CONSTRAINED in step.cues:
+def _how(way: Way) -> Remark:
+    how = remark(way.name, *way.details)
+    return remark("derived", tuple(map(equality.shortened, way.sources)), how) if way.sources else remark("rearranged")
+
+
+def _sources(way: Way, trial: Trial) -> tuple[Fact, ...]:
+    return tuple(dict.fromkeys((*way.sources, *(fact for fact in trial.used if fact not in way.premises))))
+
+
+def _near_miss(step: Step, way: Way, trial: Trial, budget: Budget) -> Evidence | None:
+    if sum(side.size for side in step.sides) + sum(own.right.size for own in way.sources) < SMALLEST_MISS:
         return None
-    if not way.may_fail:
-        if way.total is None or (sibling := _true_sibling(step, way)) is None:
-            return None
-        way = way._replace(premises=(Fact("=", tree.add(step.sides[0], sibling), way.total),))
-    # The claim is put as if an arrow led to it from the premises, with no rival formula for what they give.
-    names = {premise.name for premise in way.premises} | {step.sides[0].text}
-    definitions = tuple(fact for fact in step.facts.definitions if fact.name not in names)
-    facts = replace(step.facts, definitions=definitions, equations=way.premises)
-    link = replace(step.link, joint="implies")
-    evidence = equality.check(replace(step, link=link, facts=facts, previous=way.premises[0], cited=way.premises))
-    if evidence is None or not {*way.premises} <= {*evidence.used}:
+    case = Case(step, Role.CONSEQUENCE if way.sources and not step.is_later else Role.REWRITING, trial)
+    is_named = way.cue is None or way.cue in step.cues
+    repairs = find_repair(step, trial, budget, partial(_is_slight, case), slight=not is_named)
+    if repairs.accepted is None or not is_met(try_way(step, way, step.budget(), repairs.accepted.sides)):
         return None
-    is_stale = not all(source.firm for source in way.sources)
-    signs = observed(
-        {"found-by-search": True, "unnamed-way": way.cue not in (None, *step.cues), "stale-fact": is_stale}
-    )
-    used = (*way.sources, *(fact for fact in evidence.used if fact not in way.premises))
-    return evidence._replace(used=used, found=found if evidence.holds else evidence.found).with_signs(*signs)
+    evidence = failure_evidence(case, repairs, [trial], [])
+    if not evidence.is_disputed:
+        return None
+    signs = {
+        "found-by-search": True,
+        "unnamed-way": not is_named and not way.is_algebra,
+        "sealed": trial.options.sealed and not all(map(is_algebraic, (relate("=", step.sides), *way.sources))),
+        "introduced": not step.is_later and not step.cues.isdisjoint(INTRODUCING),
+        "stale-fact": not all(source.firm for source in way.sources),
+    }
+    return evidence._replace(used=_sources(way, trial)).with_signs(*observed(signs))
 
 
-def _as_roots(step: Step, way: Way, unknown: Node, values: tuple[Node, ...]) -> list[Trial]:
-    """The premise with each value put in. A result may be one root among several."""
-    name = (unknown.children[0] if unknown.kind == Kind.FUNCTION and unknown.text == "conjugate" else unknown).text
-    premise = way.premises[0]
-    if premise.right != tree.ZERO or len(way.premises) > 1 or name not in premise.left.free:
-        return []
-    facts = Facts(conditions=step.facts.conditions, symbols=step.facts.symbols)
-    sides = ((tree.substitute(premise.left, {name: value}), tree.ZERO) for value in values)
-    with step.budget().capped(step.budget().work // LIKELY_SHARE) as share:
-        return [attempt(Reading(pair), facts, share) for pair in sides]
+def _is_slight(case: Case, repair: Repair) -> bool:
+    """An edit of another kind is what a further assumption or approximation looks like."""
+    return is_numerical(repair) and repair.edit.kind != "order" and is_near_miss(case, repair)
 
 
-def _true_sibling(step: Step, way: Way) -> Node | None:
-    """The value just before the claim's, such as another eigenvalue, if that satisfies the premise."""
+def _true_roots(step: Step, way: Way, budget: Budget) -> list[Trial]:
+    """A result may be one root among several."""
+    roots = list(_as_roots(step, way, branches(step, step.sides)[1::2], budget))
+    return roots if all(trial.agrees for trial in roots) else []
+
+
+def _as_roots(step: Step, way: Way, values: tuple[Node, ...], budget: Budget) -> Iterator[Trial]:
+    """The premise with each value put in."""
+    if way.root:
+        facts = Facts(conditions=step.facts.conditions, symbols=step.facts.symbols)
+        for value in values:
+            yield attempt(Reading((tree.substitute(way.premises[0].left, {way.root: value}), tree.ZERO)), facts, budget)
+
+
+def _for_sibling(step: Step, way: Way, budget: Budget) -> Way:
+    """If the value just before the claim's is one of two roots, such as another eigenvalue, the claim is the other."""
+    if way.total is None:
+        return way
     left, latest = step.sides[0], step.recent[0]
     is_sibling = tree.base_name(latest.name) == tree.base_name(left.text)
-    return (
-        latest.right if is_sibling and any(own.agrees for own in _as_roots(step, way, left, (latest.right,))) else None
-    )
+    if is_sibling and all(own.agrees for own in _as_roots(step, way, (latest.right,), budget)):
+        return way._replace(premises=(Fact("=", tree.add(left, latest.right), way.total),), may_fail=True)
+    return way

@@ -111,9 +111,12 @@ class Probe:
             if problem.sides[:2] != self.problem.sides or problem.unknown != self.problem.unknown:
                 return None
             values = {atom: self.point.finite(lowered) for atom, lowered in zip(atoms, problem.sides[2:], strict=True)}
+            point = replace(self.point, pinned=values, known={})
+            # A sealed product of arrays is no product of its factors' values.
+            pairs = zip(self.sides, problem.sides, strict=False) if self.trial.options.sealed else ()
+            return point if all(point.scalar(own).overlaps(self.point.scalar(whole)) for own, whole in pairs) else None
         except (UndecidedError, UndefinedError, LimitError):
             return None
-        return replace(self.point, pinned=values, known={})
 
     def is_quick(self, *sides: Node) -> bool:
         point = self._pinned
@@ -354,7 +357,7 @@ def checked_fix(step: Step, trial: Trial, repair: Repair, budget: Budget) -> Lab
 
 def describe_repair(step: Step, repair: Repair) -> Remark:
     """The edit in the author's notation, with enough around it to find it by."""
-    found = _describe_edit(step, repair.edit)
+    found = describe_edit(step, repair.edit)
     return remark("in-row-above", found) if is_in_row_above(step, repair) else found
 
 
@@ -364,7 +367,7 @@ def is_in_row_above(step: Step, repair: Repair) -> bool:
     return "\\\\" in between.rpartition(r"\end")[2]
 
 
-def _describe_edit(step: Step, edit: Edit) -> Remark:
+def describe_edit(step: Step, edit: Edit) -> Remark:
     node = edit.site.parent if not edit.text and edit.kind == "factor" and edit.site.parent else edit.site.node
     if edit.kind == "number" and edit.site.parent and edit.site.parent.kind != Kind.ADD and edit.site.parent.size <= 8:
         node = edit.site.parent if edit.site.parent.end else node

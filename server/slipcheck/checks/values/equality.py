@@ -17,6 +17,7 @@ from slipcheck.checks.trials import (
 )
 from slipcheck.checks.values import rounding
 from slipcheck.checks.values.failure import examine_failure
+from slipcheck.checks.values.shapes import misshapen_definition
 from slipcheck.checks.values.undecided import settle_undecided
 from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Evidence, Remark, holding, imposed, remark, untested
@@ -40,7 +41,7 @@ def check(step: Step) -> Evidence | None:
         return None
     left = step.sides[0]
     if _is_fresh_definition(step):
-        return imposed("defines", head_name(left))
+        return misshapen_definition(step) or imposed("defines", head_name(left))
     if step.is_repeated:
         # A "where" clause was learnt ahead, for the formula before it.
         defines = head_name(left) and Cue.PREMISE in step.cues
@@ -76,13 +77,13 @@ def agreement(step: Step, trial: Trial, budget: Budget, found: Remark | None = N
     if doubt := _doubt_about_agreement(step, trial, budget):
         return doubt
     values = [exact_value(side) for side in trial.reading.value]
-    used = tuple(_short(fact) for fact in trial.used if fact not in step.facts.conditions)
+    used = tuple(shortened(fact) for fact in trial.used if fact not in step.facts.conditions)
     method = "exact" if values[0] is not None and values[0] == values[1] else "numeric"
     found = found or (remark("follows", used[:3]) if used else remark("equal"))
     return holding(found, method=method, **witness.details(step, trial))
 
 
-def _short(fact: Fact) -> str:
+def shortened(fact: Fact) -> str:
     text = str(fact)
     return text if len(text) <= 60 else text[:57] + "…"
 

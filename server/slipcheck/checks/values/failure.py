@@ -53,7 +53,7 @@ def examine_failure(step: Step, failed: list[Trial], misses: Misses, budget: Bud
     unread = unknown_macro(step.link.left.run + step.link.right.run)
     is_exact = step.link.sign not in words.APPROXIMATES and not any(map(rounding.is_decimal, tree.walk(*step.sides)))
     if is_exact and not unread and (reworked := _wrong_rework(step, failed, budget)):
-        return _evidence(*reworked, failed, misses)
+        return failure_evidence(*reworked, failed, misses)
     case = _case_by_role(step, failed, misses, role or role_of(step, failed[0]))
     if unread:
         return _unsettled(case, Obstacle(unread)) if isinstance(case, Case) else case
@@ -64,8 +64,8 @@ def examine_failure(step: Step, failed: list[Trial], misses: Misses, budget: Bud
     # A bare statement may be a law, so one that is a sign or digit from the facts says more than any other repair.
     is_settled = is_explained and isinstance(case, Case) and case.role != Role.STATEMENT
     if is_exact and not is_settled and (near := _near_miss(step, failed, budget, widely=not is_explained)):
-        return _evidence(*near, failed, misses)
-    return _evidence(case, repairs, failed, misses) if isinstance(case, Case) else case
+        return failure_evidence(*near, failed, misses)
+    return failure_evidence(case, repairs, failed, misses) if isinstance(case, Case) else case
 
 
 def _case_by_role(step: Step, failed: list[Trial], misses: Misses, role: Role) -> Case | Evidence:
@@ -127,7 +127,7 @@ def _repaired(case: Case, failed: list[Trial], budget: Budget) -> tuple[Case, Re
     return case, likeliest
 
 
-def _evidence(case: Case, repairs: Repairs, failed: list[Trial], misses: Misses) -> Evidence:
+def failure_evidence(case: Case, repairs: Repairs, failed: list[Trial], misses: Misses) -> Evidence:
     step, trial, follows = case.step, case.trial, case.role == Role.CONSEQUENCE
     distributes = distributes_wrongly(case) or commutes_wrongly(case)
     unexplained = None if repairs.accepted or distributes else doubt_without_repair(case)

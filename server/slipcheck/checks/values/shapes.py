@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from slipcheck.checks import witness
 from slipcheck.checks.doubts.equations import doubts_in_text
-from slipcheck.checks.trials import Trial, attempt
+from slipcheck.checks.trials import UNLIKELY_SHARE, Trial, attempt, imposing
 from slipcheck.document.step import Step
 from slipcheck.evidence import Evidence, failing
 from slipcheck.expr import tree
 from slipcheck.expr.errors import Cause, Obstacle
-from slipcheck.expr.facts import head_name
+from slipcheck.expr.facts import head_name, reaching
 from slipcheck.expr.symbols import all_of
 from slipcheck.expr.tree import Kind
 from slipcheck.expr.vocabulary import is_bold
@@ -19,6 +19,20 @@ from slipcheck.numeric.problem import Problem
 
 SCALAR_TRAITS = ("constant", "variable", "real", "integer", "positive", "negative")
 MOST_UNDECLARED = 3
+
+
+def misshapen_definition(step: Step) -> Evidence | None:
+    """A new name takes any shape, but the products and sums that define it must fit."""
+    right, facts = step.sides[1], imposing(step.facts)
+    sized = [name for name in right.free if facts.symbols[name].shape]
+    printed = tree.find(Kind.MATRIX, right, *(fact.right for fact in reaching(facts.definitions, right.free)))
+    if len(sized) + len(printed) < 2 or right.kind == Kind.MATRIX:
+        return None
+    alone = replace(step, link=replace(step.link, left=step.link.right), continued=False)
+    with step.budget().capped(step.budget().work // UNLIKELY_SHARE) as share:
+        trial = attempt(alone.readings()[0], facts, share)
+    found = shape_mismatch(alone, trial) if trial.misshapen else None
+    return found and found._replace(reading=witness.reading_text(step, step.sides))
 
 
 def shape_mismatch(step: Step, trial: Trial) -> Evidence | None:
