@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import CASE_FILES, MARKER, apply_fix, cases_in, check, unmarked
+from support import CASE_FILES, FORM_RULES, MARKER, apply_fix, cases_in, check, unmarked
 
 WANTED = {
     "verified": lambda seen: seen["verified"] and not seen["inconclusive"],
@@ -50,4 +50,7 @@ def test_case(lines):
     for claim in report.claims:
         if claim.fix:
             fixed = check(apply_fix(text, claim.fix)).claims
-            assert fixed[report.claims.index(claim)].verdict == "verified", claim.fix
+            if claim.rule in FORM_RULES | {"contradicted-premise"}:
+                assert not any(own.verdict == "refuted" for own in fixed), claim.fix
+            else:
+                assert fixed[report.claims.index(claim)].verdict == "verified", claim.fix

@@ -6,7 +6,7 @@ import pytest
 
 from slipcheck.report.rule_pages import documentation
 from slipcheck.rules import RULES
-from support import REPOSITORY, check_files
+from support import FORM_RULES, REPOSITORY, check_files
 
 PAGES = REPOSITORY / "docs" / "rules"
 
@@ -29,7 +29,7 @@ def test_the_wrong_example_breaks_its_rule(rule, tmp_path):
 @pytest.mark.parametrize("rule", RULES.values(), ids=list(RULES))
 def test_the_right_example_passes_a_check(rule, tmp_path):
     verdicts = {check.verdict for claim in claims_of(rule, rule.right, tmp_path) for check in claim.checks}
-    assert "verified" in verdicts
+    assert ("given" if rule.name in FORM_RULES else "verified") in verdicts
     assert "refuted" not in verdicts
 
 

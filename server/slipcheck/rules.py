@@ -197,6 +197,70 @@ SHAPE_MISMATCH = Rule(
     ),
 )
 
+CONTRADICTED_PREMISE = Rule(
+    "contradicted-premise",
+    "Later lines disagree with a definition or a law",
+    "Lines that use an equation do not follow from it, but all do once one of its signs or numbers is changed. The "
+    "earlier line is then the likelier slip. The report points to the lines that need the edit.",
+    r"""\[ U = \frac{a}{r^2} - \frac{b}{r^4} \]
+Therefore \[ \frac{dU}{dr} = -\frac{2a}{r^3} + \frac{3b}{r^4}, \]
+and we also obtain \[ r^3 U = a r - b. \]""",
+    r"""\[ U = \frac{a}{r^2} - \frac{b}{r^3} \]
+Therefore \[ \frac{dU}{dr} = -\frac{2a}{r^3} + \frac{3b}{r^4}, \]
+and we also obtain \[ r^3 U = a r - b. \]""",
+    (
+        "The earlier line is right, and the later ones share one slip.",
+        "The symbol has a new meaning in the later lines. State it with `% slipcheck: let`.",
+    ),
+)
+
+CHANGED_RESTATEMENT = Rule(
+    "changed-restatement",
+    "A formula is stated again with one token changed",
+    "An equation appears twice, or a step copies a long part of the line before, and the two differ in one sign, "
+    "number or letter. Nothing is evaluated, so this also finds slips in formulas that cannot be. The version that "
+    "stands alone is flagged, and otherwise the later one.",
+    r"""The energy is
+\[ E = \frac{1}{2} m v^2 + \frac{1}{2} k x^2 - F x. \]
+Recall that
+\[ E = \frac{1}{2} m v^2 + \frac{1}{2} k x^2 + F x. \]""",
+    r"""The energy is
+\[ E = \frac{1}{2} m v^2 + \frac{1}{2} k x^2 - F x. \]
+Recall that
+\[ E = \frac{1}{2} m v^2 + \frac{1}{2} k x^2 - F x. \]""",
+    ("The two are different cases or conventions, and are meant to differ.", "The other version is the wrong one."),
+)
+
+ESCAPED_VARIABLE = Rule(
+    "escaped-variable",
+    "A variable of summation or integration appears on the other side",
+    "One side sums, integrates or takes a limit over a variable, and so does not depend on it. The other side has "
+    "that variable free.",
+    r"\[ y_j = \sum_{j=1}^n a_{ij} x_j \]",
+    r"\[ y_i = \sum_{j=1}^n a_{ij} x_j \]",
+    ("The other side only names what is summed over, as `H(x)` does for an entropy.",),
+)
+
+STRAY_INDEX = Rule(
+    "stray-index",
+    "The terms of a sum have an index that nothing binds",
+    "A counter such as `i` or `k` stands in the terms of a sum, but the sum runs over another, and neither the "
+    "other side nor the sentence has it.",
+    r"\[ F(x) = \sum_{i=0}^\infty a_i x^k \]",
+    r"\[ F(x) = \sum_{i=0}^\infty a_i x^i \]",
+    ("The letter is a parameter or a label that the other side does not show.",),
+)
+
+STRAY_VARIABLE = Rule(
+    "stray-variable",
+    "A function's formula is in another variable",
+    "The left side is a function of one variable. The right side lacks that variable, and has another that the left "
+    "side does not.",
+    r"\[ f(x) = t^2 + 3t \]",
+    r"\[ f(x) = x^2 + 3x \]",
+    ("The other variable depends on this one. State how: `% slipcheck: let t = x - 1`.",),
+)
+
 RULES = {
     rule.name: rule
     for rule in (
@@ -209,5 +273,10 @@ RULES = {
         DIMENSION_MISMATCH,
         UNBALANCED_INDEX,
         SHAPE_MISMATCH,
+        CONTRADICTED_PREMISE,
+        CHANGED_RESTATEMENT,
+        ESCAPED_VARIABLE,
+        STRAY_INDEX,
+        STRAY_VARIABLE,
     )
 }

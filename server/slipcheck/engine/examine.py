@@ -7,7 +7,7 @@ from slipcheck.checks.derive.search import derive
 from slipcheck.checks.dimensions import review as dimensions
 from slipcheck.checks.doubts.equations import visible
 from slipcheck.checks.expectations import review as expectations
-from slipcheck.checks.form import restatement, variables
+from slipcheck.checks.form import miscopy, restatement, variables
 from slipcheck.checks.oracle import review as oracle
 from slipcheck.checks.repair.no_value import mend
 from slipcheck.checks.solutions import check as solutions
@@ -30,6 +30,7 @@ PASSAGE_CHECKS = (
     dimensions.review,
     variables.review,
     restatement.review,
+    miscopy.review,
     *(theory.review for theory in theories()),
     expectations.review,
     oracle.review,

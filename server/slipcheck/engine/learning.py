@@ -156,6 +156,9 @@ def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
     if any(condition.free & {*points} for condition in scope.passing if condition.sign != "="):
         # After "if a > 0", the formula for `f(a)` need not hold at other points.
         fact = replace(fact, firm=False)
+    if rival and Cue.PREMISE in step.cues and rival.age < fold.account.prose.first_item(judged.item) - 1:
+        # "Now let" gives the name another meaning, and no second formula.
+        scope.forget([rival] if rival.right.free and Cue.SYSTEM not in step.cues and not step.is_later else [])
     scope.learn(fact, derived=not judged.evidence.is_assumed or step.is_later)
     scope.declare(signatures((fact.left, fact.right)))
     in_passing = not fact.right.free and Cue.PREMISE not in step.cues and not step.is_later

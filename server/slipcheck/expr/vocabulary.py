@@ -70,6 +70,8 @@ ENVIRONMENTS_WITH_COLUMNS = frozenset(
 
 UPRIGHT_D = r"\mathrm{d}"
 INDEX_LETTERS = frozenset("ijklmnN")
+# Physicists set these to 1 without warning.
+PHYSICAL_CONSTANTS = frozenset({"c", r"\hbar", "G", "k_{B}", r"\epsilon_{0}", r"\varepsilon_{0}", r"\mu_{0}"})
 BOLD = (r"\mathbf{", r"\vec{")
 
 

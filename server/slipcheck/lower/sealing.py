@@ -15,7 +15,7 @@ from slipcheck.expr.errors import UndecidedError
 from slipcheck.expr.facts import Facts, head_name
 from slipcheck.expr.symbols import NUMBER_KINDS, SIGNS
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.expr.vocabulary import is_bold
+from slipcheck.expr.vocabulary import PHYSICAL_CONSTANTS, is_bold
 from slipcheck.lower.domains import MATRIX_FUNCTIONS, is_capital
 from slipcheck.numeric.sampling import uniform
 
@@ -23,6 +23,7 @@ Word = tuple[str, ...]
 Terms = dict[Word, Node]  # the coefficient of each word; that of the empty word is the part that is a plain number
 POINTS, MOST_WORDS, DEEPEST = 2, 64, 5
 MAY_NOT_COMMUTE = frozenset({"matrices", "operators", "pauli", "noncommuting"})
+VANISHING = frozenset({("div", "curl"), ("curl", "grad")})
 NUMBER_VALUED = frozenset({"abs", "norm", "det", "trace"})
 # A function that a theory made up has an array for its value if it has one inside. This word stands for all such.
 WRAPPED = "wrapped"
@@ -58,7 +59,11 @@ def seal(nodes: list[Node], facts: Facts) -> list[Node]:
     heads = [call.children[0].text for call in calls]
     once = (call for call in calls if heads.count(call.children[0].text) == 1)
     plain = frozenset(name for name in map(head_name, once) if not name.startswith(SEALED))
-    place = Place(_arrays(nodes, facts), plain, facts.symbols.named("constant"))
+    place = Place(
+        _arrays(nodes, facts),
+        plain,
+        facts.symbols.named("constant") | PHYSICAL_CONSTANTS - facts.symbols.functions.keys(),
+    )
     return [_joined(_terms(node, place)) for node in nodes]
 
 
@@ -189,6 +194,8 @@ def _operator(node: Node, place: Place) -> Terms:
     bodies = [child for child in node.children if child.kind != Kind.INDEX][:1]
     if not bodies or node.text == "along":
         return _word(node, place)
+    if (node.text, bodies[0].text) in VANISHING:
+        return {(): tree.ZERO}
     name = repr(node.rebuilt(child for child in node.children if child is not bodies[0]))
     # Its order among other factors matters if it has an index or a direction.
     word = () if node.kind in (Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.INTEGRAL) else (name,)

@@ -14,7 +14,7 @@ from slipcheck.parse.lexemes import Lexeme
 from slipcheck.parse.lexer import lex
 from slipcheck.parse.parser import DEPTH_CHANGES, parse
 from slipcheck.parse.pieces import Run
-from slipcheck.parse.symbols import name_symbols
+from slipcheck.parse.symbols import name_constants, name_symbols
 from slipcheck.sources.items import Item, ItemKind
 from slipcheck.sources.tex.expand import expand
 from slipcheck.sources.tex.tokens import Token, untokenize
@@ -111,7 +111,7 @@ def read_formula(item: Item, near: range | None = None) -> Formula:
     The item's prose plays no part, so callers strip it to share the cache.
     """
     try:
-        lexemes = name_symbols(pair_brackets(lex(expand(item.text, item.macros))))
+        lexemes = name_symbols(pair_brackets(name_constants(lex(expand(item.text, item.macros)))))
         layout = _lay_out(lexemes)
         chains = layout.chains
         for prose, tokens in layout.nested:

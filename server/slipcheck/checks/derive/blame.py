@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from slipcheck.checks.derive.ways import is_met, try_way, ways_to
-from slipcheck.checks.doubts.equations import doubts_in_text, is_alike
+from slipcheck.checks.doubts.equations import INTRODUCING, doubts_in_text, is_alike
 from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.edits import Edit
 from slipcheck.checks.repair.search import describe_edit
@@ -56,7 +56,7 @@ def _witnesses(account: Account) -> dict[Fact, list[Witness]]:
         choices = dict.fromkeys((*[used] * (evidence.result == Result.FAILS), *evidence.missed))
         for fact, sources in {fact: own for own in reversed(choices) for fact in own}.items():
             premise = step.current(fact)
-            if premise and premise.age <= judged.item and premise.right.size >= SMALLEST_PREMISE:
+            if premise and premise.right.size >= SMALLEST_PREMISE and _stating(account, premise) != position:
                 found.setdefault(premise, []).append(Witness(position, sources))
     return {premise: own[:MOST_WITNESSES] for premise, own in found.items() if not _is_settled(account, premise)}
 
@@ -146,7 +146,8 @@ def _evidence(
         "long": premise.right.size > LONG_PREMISE,
         "distant-fact": not is_own,
         "stale-fact": not premise.firm,
-        "running-text": item.kind == ItemKind.INLINE,
+        "running-text": all(own.step.formula.kind == ItemKind.INLINE for own in witnesses),
+        "introduced": all(_is_introduced(own.step) for own in witnesses),
         "gives-a-reason": any(premise in own.step.cited for own in witnesses),
     }
     doubts = {
@@ -168,3 +169,7 @@ def _evidence(
 def _span(judged: Judged) -> Span:
     link = judged.step.link
     return Span(link.start if judged.step.continued else link.left.start, link.right.end, judged.item)
+
+
+def _is_introduced(step: Step) -> bool:
+    return not step.is_later and not step.cues.isdisjoint(INTRODUCING)

@@ -1,6 +1,7 @@
 """Doing the same to both sides of an earlier equation. The claim's own notation says what that may have been."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 
 from slipcheck.checks.derive.operations import Way
@@ -8,7 +9,8 @@ from slipcheck.document.step import Step
 from slipcheck.expr import tree
 from slipcheck.expr.facts import Fact, head_name
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.expr.vocabulary import core_letter
+from slipcheck.expr.vocabulary import core_letter, is_bold
+from slipcheck.lower.vector_calculus import write_out_vectors
 from slipcheck.prose.cues import Cue
 
 MOST_SOURCES = 3
@@ -30,13 +32,13 @@ def on_both_sides(step: Step, pool: list[Fact]) -> Iterator[Way]:
 
 
 def _names(step: Step) -> frozenset[str]:
-    return frozenset(tree.base_name(name) for side in step.sides for name in side.mentions)
+    return frozenset(core_letter(name) for side in step.sides for name in side.free)
 
 
 def _may_lead(step: Step, fact: Fact) -> bool:
     """A source has most of the claim's symbols, or is cited."""
-    names, own = _names(step), {tree.base_name(name) for name in fact.free}
-    return fact in step.cited or 2 * len(names & own) > len(names) or Kind.MATRIX in fact.right.kinds
+    names, own = _names(step), set(map(core_letter, fact.free))
+    return fact in step.cited or 2 * len(names & own) > len(names)
 
 
 def _both(source: Fact, change: Callable[..., Node], *arguments: object) -> Fact:
@@ -57,9 +59,9 @@ def _operated(step: Step, source: Fact) -> Iterator[Way]:
         elif part.kind == Kind.CALL and part.text.isdigit() and part not in known and head_name(_underived(part)):
             operators[Node(Kind.DERIVATIVE, "total", (tree.HOLE, part.children[1]))] = None
     for operator in islice(operators, 2):
-        premise = _both(source, _under, operator)
-        details = tuple(own.text for own in operator.children[1:2])
         is_derivative = operator.kind in (Kind.DERIVATIVE, Kind.DIFFERENTIAL)
+        premise = _both(source, partial(_differentiated, step) if is_derivative else _under, operator)
+        details = tuple(own.text for own in operator.children[1:2])
         way = Way(OPERATORS[operator.kind], (source,), (premise,), Cue.CALCULUS, details=details)
         if is_derivative or operator.kind == Kind.NABLA:
             yield way
@@ -67,6 +69,13 @@ def _operated(step: Step, source: Fact) -> Iterator[Way]:
             # A constant of the source may have been eliminated.
             yield way._replace(premises=(premise, source))
         yield way._replace(is_sealed=True)
+
+
+def _differentiated(step: Step, side: Node, operator: Node) -> Node:
+    """A side that has left no trace in the claim is a constant."""
+    names = step.sides[0].free | step.sides[1].free
+    is_constant = side.free.isdisjoint(names) and side.kinds.isdisjoint((Kind.CALL, Kind.DERIVATIVE))
+    return tree.ZERO if is_constant else _under(side, operator)
 
 
 def _first_order(part: Node, known: set[Node]) -> Node:
@@ -96,20 +105,29 @@ def _evaluated(step: Step, source: Fact) -> Iterator[Way]:
 
 def _components(step: Step, source: Fact) -> Iterator[Way]:
     """Of an equation between printed vectors; or of a named one, whose components have its letter."""
-    arrays = tree.find(Kind.MATRIX, source.left, source.right)
-    if not arrays or Kind.MATRIX in step.sides[0].kinds or len(arrays[-1].children) > 4:
+    left, right = write_out_vectors([source.left, source.right], step.facts.topics)
+    sizes = {len(own.children) for own in tree.find(Kind.MATRIX, left, right)}
+    if len(sizes) != 1 or Kind.MATRIX in step.sides[0].kinds or not _is_linear(right):
         return
-    size, names = len(arrays[-1].children), step.sides[0].free | step.sides[1].free
-    entries = [_both(source, _under, Node(Kind.ENTRY, str(at), (tree.HOLE,))) for at in range(size)]
-    if source.name:
-        letter = core_letter(source.name)
-        named = (
-            Fact("=", tree.symbol(name), own.right)
-            for axes in AXES
-            for axis, own in zip(axes, entries, strict=False)
-            if (name := f"{letter}_{{{axis}}}") in names
-        )
+    (size,), names = sizes, {own.text: own for own in tree.find(Kind.SYMBOL, *step.sides)}
+    if source.name and Kind.MATRIX not in left.kinds:
+        members = ((f"{core_letter(source.name)}_{{{axis}}}", at) for axes in AXES for at, axis in enumerate(axes))
+        named = (Fact("=", names[name], _entry(right, at)) for name, at in members if name in names and at < size)
         choices = [tuple(named)]
     else:
-        choices = [(own,) for own in entries]
+        choices = [(_both(Fact("=", left, right), _entry, at),) for at in range(size) if _is_linear(left)]
     yield from (Way("by-components", (source,), premises, None) for premises in choices if premises)
+
+
+def _is_linear(node: Node) -> bool:
+    """Whether it is a sum of printed arrays with numbers for coefficients."""
+    if node.kind == Kind.MATRIX or node == tree.ZERO:
+        return True
+    arrays = [own for own in node.children if Kind.MATRIX in own.kinds or any(map(is_bold, own.free))]
+    is_scaled = node.kind in (Kind.MULTIPLY, Kind.DIVIDE, Kind.DERIVATIVE) and len(arrays) == 1
+    parts = node.children if node.kind in (Kind.ADD, Kind.NEGATE) else arrays * is_scaled
+    return bool(parts) and all(map(_is_linear, parts))
+
+
+def _entry(node: Node, at: int) -> Node:
+    return tree.rewrite(node, lambda part: part.children[at] if part.kind == Kind.MATRIX else part)

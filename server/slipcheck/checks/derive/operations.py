@@ -51,7 +51,7 @@ def _slope(body: Node, name: str) -> Node:
     return derivative(body, Variation(name))
 
 
-def _is_explicit(body: Node) -> bool:
+def is_explicit(body: Node) -> bool:
     return body.kinds <= EXPLICIT and not any(map(is_bold, body.free))
 
 
@@ -59,7 +59,7 @@ def _stationary(step: Step, source: Fact) -> Iterator[Way]:
     """`w^* = ...` or `\\hat w = ...`, after a formula in `w`."""
     left, right = step.sides
     unknown = left.children[0] if left.kind == Kind.FUNCTION and left.text == "conjugate" else left
-    if unknown.kind != Kind.SYMBOL or not right.free or not _is_explicit(source.right):
+    if unknown.kind != Kind.SYMBOL or not right.free or not is_explicit(source.right):
         return
     named = [name for name in source.right.free if name in (unknown.text, core_letter(unknown.text))]
     for name in sorted(named, key=lambda name: name != unknown.text)[:1]:
@@ -79,7 +79,7 @@ def _with_velocities(body: Node) -> tuple[Node, list[str]]:
     names = sorted({own.children[0].text for own in rates})
     for name in names:
         body = tree.replace(body, _rate(name), tree.symbol(f"{name}~1"))
-    return body, names if _is_explicit(body) else []
+    return body, names if is_explicit(body) else []
 
 
 def _with_rates(body: Node, names: list[str]) -> Node:
@@ -120,7 +120,7 @@ def _hamilton(step: Step, source: Fact) -> Iterator[Way]:
     if (
         left != _rate(name)
         or core_letter(source.name) != "H"
-        or not _is_explicit(energy)
+        or not is_explicit(energy)
         or not right.free <= energy.free
     ):
         return

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from slipcheck.checks.derive.operations import Way
 from slipcheck.checks.derive.ways import is_algebraic, is_met, try_way, ways_to
 from slipcheck.checks.doubts.equations import INTRODUCING, Case, is_near_miss, is_numerical
 from slipcheck.checks.repair.search import Repair, find_repair
-from slipcheck.checks.roles import Role
+from slipcheck.checks.roles import Role, is_given_as_result
 from slipcheck.checks.trials import Trial, attempt, branches
 from slipcheck.checks.values import equality
 from slipcheck.checks.values.failure import failure_evidence
@@ -17,9 +18,10 @@ from slipcheck.evidence import Evidence, Remark, holding, observed, remark
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UndecidedError, UnreadableError
-from slipcheck.expr.facts import Fact, Facts, relate
+from slipcheck.expr.facts import Fact, Facts, is_atom, relate
 from slipcheck.expr.tree import Node
 from slipcheck.limits import LimitError
+from slipcheck.lower.domains import symbols_of
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
@@ -27,6 +29,8 @@ from slipcheck.read.readings import Reading
 # The whole search gets this fraction of a claim's budget, and one trial or one search for a repair that of the search.
 SEARCH_SHARE, TRIAL_SHARE, REPAIR_SHARE = 4, 12, 3
 MOST_MISSES, SMALLEST_MISS = 2, 7
+# A mere "hence" stands for these.
+EVERYDAY = (Cue.MANIPULATION, Cue.CALCULUS)
 
 
 def derive(step: Step, found: Evidence) -> Evidence:
@@ -71,10 +75,14 @@ def _sources(way: Way, trial: Trial) -> tuple[Fact, ...]:
 
 
 def _near_miss(step: Step, way: Way, trial: Trial, budget: Budget) -> Evidence | None:
-    if sum(side.size for side in step.sides) + sum(own.right.size for own in way.sources) < SMALLEST_MISS:
+    size = sum(side.size for side in step.sides) + sum(own.right.size for own in way.sources)
+    # Any number is one edit from any other.
+    if size < SMALLEST_MISS or (is_atom(step.sides[0]) and not step.sides[1].free and way.is_algebra):
         return None
+    # The text need not say that the result of an operation follows: it is put as if an arrow led to it.
+    step = step if way.is_algebra else replace(step, link=replace(step.link, joint="implies"))
     case = Case(step, Role.CONSEQUENCE if way.sources and not step.is_later else Role.REWRITING, trial)
-    is_named = way.cue is None or way.cue in step.cues
+    is_named = way.cue is None or way.cue in step.cues or (way.cue in EVERYDAY and _is_drawn(step, way))
     repairs = find_repair(step, trial, budget, partial(_is_slight, case), slight=not is_named)
     if repairs.accepted is None or not is_met(try_way(step, way, step.budget(), repairs.accepted.sides)):
         return None
@@ -91,9 +99,16 @@ def _near_miss(step: Step, way: Way, trial: Trial, budget: Budget) -> Evidence |
     return evidence._replace(used=_sources(way, trial)).with_signs(*observed(signs))
 
 
+def _is_drawn(step: Step, way: Way) -> bool:
+    """Whether the text says that the claim follows, or points to one of these equations."""
+    return is_given_as_result(step) or any(own in step.cited for own in way.sources)
+
+
 def _is_slight(case: Case, repair: Repair) -> bool:
-    """An edit of another kind is what a further assumption or approximation looks like."""
-    return is_numerical(repair) and repair.edit.kind != "order" and is_near_miss(case, repair)
+    """Dropping or adding a part is what a further assumption or approximation looks like."""
+    edit = repair.edit
+    is_swap = edit.kind in ("symbol", "exponent") and symbols_of(case.sides) <= symbols_of(repair.sides) | edit.new.free
+    return (is_numerical(repair) or is_swap) and edit.kind != "order" and is_near_miss(case, repair)
 
 
 def _true_roots(step: Step, way: Way, budget: Budget) -> list[Trial]:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from slipcheck.checks.derive.both_sides import on_both_sides
+from slipcheck.checks.derive.constants import from_conditions
 from slipcheck.checks.derive.operations import OPERATIONS, Way
 from slipcheck.checks.derive.routes import count_parts, count_symbols, routes, unknowns_of
 from slipcheck.checks.repair.search import vanishes
@@ -41,7 +42,7 @@ def ways_to(step: Step) -> Iterator[Way]:
         yield from islice(named, MOST_OPERATIONS)
     yield from _by_algebra(step, pool)
     if not step.is_later and Cue.PREMISE not in step.cues:
-        yield from islice(on_both_sides(step, pool), MOST_OPERATIONS)
+        yield from islice(chain(from_conditions(step, pool), on_both_sides(step, pool)), MOST_OPERATIONS)
 
 
 def is_algebraic(fact: Fact) -> bool:

@@ -16,6 +16,7 @@ from slipcheck.expr import tree
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Fact, head_name
 from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import PHYSICAL_CONSTANTS
 from slipcheck.lower.domains import symbols_of
 from slipcheck.lower.lowering import INTEGRATION_CONSTANT, has_integration_constant
 from slipcheck.numeric.compare import free_names, is_stated
@@ -25,8 +26,6 @@ from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Meaning
 from slipcheck.read.unknown_macros import unknown_macro
 
-# Physicists set these to 1 without warning.
-SILENT_CONSTANTS = frozenset({"c", r"\hbar", "G", "k_{B}", r"\epsilon_{0}", r"\varepsilon_{0}", r"\mu_{0}"})
 QUIET_CUES = {Cue.MISTAKE: "mistake", Cue.EXERCISE: "exercise", Cue.RESTRICTED: "restricted"}
 # No unstated fact looks like one of these edits.
 TELLING_EDITS = frozenset({"sign", "number", "fraction", "function", "bound", "order"})
@@ -201,7 +200,7 @@ def doubt_without_repair(case: Case) -> Remark | None:
     applied = any(answer.letter in case.lost for answer in case.trial.reading.answers)
     # Under a limit, a bare `y` may stand for a function of the variable.
     operates = role == Role.COMPUTATION and not case.sides[0].kinds.isdisjoint(OPERATORS - {Kind.LIMIT})
-    if case.lost and (len(case.lost) > 1 or applied or not operates or case.lost & SILENT_CONSTANTS):
+    if case.lost and (len(case.lost) > 1 or applied or not operates or case.lost & PHYSICAL_CONSTANTS):
         return _about("unknown-values", case.lost)
     return None if _is_plain(case) else remark("no-repair")
 
@@ -350,7 +349,9 @@ def _is_telling(case: Case, repair: Repair) -> bool:
         return case.role == Role.CONSEQUENCE or all(uses.count(name) > 1 for name in case.new)
     before, after = (visible(frozenset(symbols_of(sides))) for sides in (case.sides, repair.sides))
     touched, vanished = edit.site.node.free ^ edit.new.free, before - after
-    if touched & SILENT_CONSTANTS or (not case.sides[1].free and case.role not in (Role.COMPUTATION, Role.CONSEQUENCE)):
+    if touched & PHYSICAL_CONSTANTS or (
+        not case.sides[1].free and case.role not in (Role.COMPUTATION, Role.CONSEQUENCE)
+    ):
         return False
     if edit.kind == "symbol":
         miscased = {name[0].swapcase() + name[1:] for name in vanished} <= after

@@ -64,7 +64,7 @@ def signs_of_repair(case: Case, repairs: Repairs) -> tuple[Remark, ...]:
             "reworked": case.reworked,
             "near-miss": is_slight and may_be_near_miss(case.step, case.trial) and is_near_miss(case, repair),
             "mended-to-a-copy": is_alike(*repair.sides),
-            "mended-on-the-left": not repair.side,
+            "mended-on-the-left": not repair.side and case.sides[1] != tree.ZERO,
             "wrong-sign": kind == "sign",
             "wrong-number": kind != "sign" and is_numerical(repair),
             "wrong-symbol": kind == "symbol",

@@ -65,7 +65,7 @@ def uses_in(run: Run, binders: tuple[Binder, ...] = (), owner: Piece | None = No
 
 def _is_word(script: Run, mark: str) -> bool:
     """As in `V_{out}` and `c_{min}`, but not in `a_{ij}`."""
-    is_spelled = mark == "_" and len(script) > 1 and all(own.kind == "letter" for own in script)
+    is_spelled = mark == "_" and len(script) > 1 and all(own.text.isalpha() for own in script)
     return is_spelled and (not letters_in(script) <= COUNTERS or "in" in spell(script))
 
 

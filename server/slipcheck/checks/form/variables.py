@@ -79,7 +79,7 @@ def _escaped(claim: Claim) -> Iterator[Slip]:
         free, other = {use.letter for use in claim.uses[side] if use.is_free}, claim.sides[1 - side]
         for binder in (own for own in claim.binders[side] if own.is_certain):
             for use in (own for own in _free(claim, 1 - side) if own.letter in binder.letters - free):
-                is_name = bool(_arguments(other)) or (len(other) == 1 and use.letter not in COUNTERS)
+                is_name = bool(_arguments(other)) or (use.mark == "_" and use.letter not in COUNTERS)
                 signs = {
                     "names-the-variable": is_name and binder.is_sum,
                     "open-ended": any(own.is_sign((r"\dots",)) for run in descend(other) for own in run),
@@ -95,7 +95,8 @@ def _stray_index(claim: Claim) -> Iterator[Slip]:
         for use in (own for own in _free(claim, side) if own.letter in COUNTERS - elsewhere and own.mark):
             same = [own for own in claim.uses[side] if own.letter == use.letter and own.is_free]
             sums = [own for own in use.binders if own.is_sum and own.is_certain]
-            if not sums or any(not own.binders or (own.owner and own.owner.kind == "sign") for own in same):
+            is_a_limit = any(own.owner and own.owner.kind == "sign" for own in same)
+            if not sums or is_a_limit or not all(own.binders for own in same):
                 continue
             (index,) = sums[-1].letters
             carriers = {own.owner.text for own in claim.uses[side] if own.letter == index and own.owner}
@@ -128,7 +129,7 @@ def _stray_variable(claim: Claim) -> Iterator[Slip]:
         yield Slip("stray-variable", rivals[0], lost[0], {"stands-once": len(rivals) == 1})
 
 
-FINDERS: tuple[Callable[[Claim], Iterator[Slip]], ...] = (_stray_index, _escaped, _stray_variable)
+FINDERS: tuple[Callable[[Claim], Iterator[Slip]], ...] = (_escaped, _stray_index, _stray_variable)
 
 
 def _evidence(judged: Judged, claim: Claim, slip: Slip) -> Evidence:

@@ -98,6 +98,8 @@ def signs(site: Site, source: str) -> Iterator[Edit]:
     elif later and parent is not None:
         plus = source.rfind("+", parent.children[site.path[-1] - 1].end, node.start)
         yield Edit("sign", site, tree.negate(node), *((plus, plus + 1) if plus >= 0 else (0, 0)), "-")
+    elif parent is not None and parent.kind == Kind.POWER and node == tree.ONE and not site.is_exponent:
+        yield Edit("sign", site, tree.negate(node), node.start, node.end, "(-1)")
     elif site.is_term and node.kind not in (Kind.ADD, Kind.NEGATE):
         yield _whole("sign", site, tree.negate(node), "-" + source[node.start : node.end], source)
 

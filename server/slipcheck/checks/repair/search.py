@@ -274,6 +274,8 @@ def _miscopied(probe: Probe, places: list[Site], source: str) -> Iterator[Edit]:
     rates = [site for site in places if site.parent and site.parent.kind == Kind.FUNCTION and site.node.free]
     for site in (site for site in places if site.node.kind == Kind.FUNCTION and site.node.text == "sqrt"):
         yield from (edits.with_degree(site, number, source) for number in numbers if int(number.text) > 2)
+    for site in (site for site in places if site.is_exponent and site.node.kind == Kind.NUMBER):
+        yield from (edits.with_number(site, Fraction(number.text), source) for number in numbers if number != site.node)
     for rate in rates:
         inside = [own for own in places if own.path[: len(rate.path)] == rate.path and own.node.kind == Kind.NUMBER]
         for number in (number for number in numbers if int(number.text) > 2):
