@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from slipcheck.checks import written_out
 from slipcheck.checks.conventions import Convention, Excuse, judge
-from slipcheck.checks.doubts.equations import SILENT_CONSTANTS
 from slipcheck.document.step import Step
 from slipcheck.evidence import Evidence, remark
 from slipcheck.expr import tree
@@ -13,6 +12,7 @@ from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UndecidedError
 from slipcheck.expr.facts import Fact
 from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import PHYSICAL_CONSTANTS
 from slipcheck.limits import LimitError
 from slipcheck.read.reader import template
 from slipcheck.theories.curvature.components import DETERMINANT, INVARIANT, SCALAR, SCRIPT_SCALAR, Chart
@@ -134,7 +134,7 @@ def _excuses(step: Step, chart: Chart) -> Iterator[Excuse]:
         yield remark("other-numbering"), replace(chart, first=1 - chart.first)
     if len(chart.metric.coordinates) == 4 and THETA.text not in step.sides[1].free:
         yield remark("equatorial"), replace(chart, values={THETA.text: template(r"\pi/2")})
-    silent = SILENT_CONSTANTS - step.sides[1].free
+    silent = PHYSICAL_CONSTANTS - step.sides[1].free
     yield remark("geometric-units"), replace(chart, values=dict.fromkeys(silent, tree.ONE))
 
 
