@@ -32,7 +32,7 @@ PARAMETERS = {
 }
 NOT_IN_SYMPY = {"zetaderivative", "tricomi", "barnesg", "repeatederfc"}
 # These take whole numbers only, or their last argument is a parameter of a series.
-COUNTED = {"bernoullinumber", "eulernumber"}
+COUNTED = {"bernoullinumber", "plusbernoulli", "eulernumber"}
 NO_SLOPE = {"sign", "lowerbeta", "betashare", *COUNTED}
 DIFFERENTIABLE = [row for row in ANALYTIC if (row.derivative or row.formula) and row.name not in NO_SLOPE]
 
@@ -104,7 +104,7 @@ def test_the_evaluators_own_functions(name, arguments, expected):
         # Each side of the place where another way of computing takes over.
         (r"\operatorname{Ein}(-8-10^{-20})/\operatorname{Ein}(-8+10^{-20})", 1),
         (r"\operatorname{Cin}(-8-10^{-20})/\operatorname{Cin}(-8+10^{-20})", 1),
-        (r"\operatorname{bernoullipoly}(4002,0)/\operatorname{bernoullipoly}(4000,0)", -4001 * 4002 / math.tau**2),
+        (r"\operatorname{bernoullipoly}(502,0)/\operatorname{bernoullipoly}(500,0)", -501 * 502 / math.tau**2),
         (r"{}_3F_2(1,1,1;2,2;\frac12)", math.pi**2 / 6 - math.log(2) ** 2),
         (r"\operatorname{continuedfraction}(1,1,1)", (math.sqrt(5) - 1) / 2),
     ],

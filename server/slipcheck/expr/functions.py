@@ -102,6 +102,7 @@ ROWS = (
     Function("norm"),
     Function("diag", arity=0),
     _usual("gamma", _op("gamma") + _op("digamma")),
+    Function("rgamma", "", "rgamma", "rgamma", "", "-" + _op("rgamma") + _op("digamma")),
     Function("beta", formula=r"\frac{\Gamma(n)\Gamma(x)}{\Gamma(n+x)}", arity=2),
     _usual("digamma", _op("polygamma", "1,x")),
     Function("polygamma", "", "polygamma", "psi", "polygamma", _op("polygamma", "n+1,x"), arity=2),
@@ -192,7 +193,8 @@ ROWS = (
     Function("harmonicnumber", formula=f"{_op('digamma', 'x+1')} - {_op('digamma', '1')}"),
     Function("barnesg", flint="barnes_g", mpmath="barnesg"),
     Function("bernoullipoly", sympy="bernoulli", derivative="n" + _op("bernoullipoly", "n-1,x"), arity=2),
-    Function("bernoullinumber", formula=_op("bernoullipoly", "x,0")),
+    Function("bernoullinumber", formula=_op("bernoullipoly", "x,0"), rival="plusbernoulli"),
+    Function("plusbernoulli", formula=_op("bernoullipoly", "x,1")),
     Function(
         "eulerpoly",
         formula=rf"\frac{{2}}{{n+1}}({_op('bernoullipoly', 'n+1,x')} - 2^{{n+1}}{_op('bernoullipoly', 'n+1,x/2')})",

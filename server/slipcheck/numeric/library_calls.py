@@ -7,8 +7,8 @@ from flint import acb, acb_series
 
 from slipcheck.expr.errors import UndefinedError
 
-# Past this degree, and far beyond its argument, a Bernoulli polynomial is the first wave of its Fourier series.
-LARGEST_DEGREE = 4000
+# Past this degree, and far beyond its argument, a Bernoulli polynomial is the first waves of its Fourier series.
+LARGEST_DEGREE, RATES = 500, (1, 2, 3)
 HIGHEST_DERIVATIVE = 9
 
 
@@ -19,24 +19,24 @@ def _whole(value: Any, least: int = 0, most: int = 2**50) -> int:
     return nearest
 
 
-def _is_one_wave(degree: int, place: Any) -> bool:
+def _is_waves(degree: int, place: Any) -> bool:
     if degree > LARGEST_DEGREE and not abs(complex(place)) < degree / 40:
         raise UndefinedError("a number is too large")
     return degree > LARGEST_DEGREE
 
 
 def _ball_bernoulli(index: Any, place: Any) -> Any:
-    if not _is_one_wave(degree := _whole(index), place):
+    if not _is_waves(degree := _whole(index), place):
         return place.bernoulli_poly(degree)
-    height = -2 * acb(degree + 1).gamma() / (2 * acb.pi()) ** degree
-    # The second wave is 2 to the minus degree times the first, and the rest is smaller still.
-    return height * ((2 * place - acb(degree % 4) / 2).cos_pi() * acb("1 +/- 1e-1000"))
+    waves = sum((2 * rate * place - acb(degree % 4) / 2).cos_pi() / acb(rate) ** degree for rate in RATES)
+    return -2 * acb(degree + 1).gamma() / (2 * acb.pi()) ** degree * waves * acb("1 +/- 1e-150")
 
 
 def _float_bernoulli(mp: Any, index: Any, place: Any) -> Any:
-    if not _is_one_wave(degree := _whole(index), place):
+    if not _is_waves(degree := _whole(index), place):
         return mp.bernpoly(degree, place)
-    return -2 * mp.factorial(degree) / (2 * mp.pi) ** degree * mp.cospi(2 * place - mp.mpf(degree % 4) / 2)
+    waves = sum(mp.cospi(2 * rate * place - mp.mpf(degree % 4) / 2) / mp.mpf(rate) ** degree for rate in RATES)
+    return -2 * mp.factorial(degree) / (2 * mp.pi) ** degree * waves
 
 
 def _ball_zeta_derivative(index: Any, place: Any) -> Any:

@@ -64,7 +64,8 @@ def integrate_waves(backend: Backend, integrand: Integrand, start: Scalar, perio
 
     # Whole periods of sin x add up to zero, so the waves themselves must be seen to die down.
     early, middle, late = (backend.magnitude(wave(2**scale)[1]) for scale in convergence.FAR_SCALES)
-    if not middle - late > max(2, 1.5 * (early - middle)):
+    steady = abs(middle - late - 2 * (early - middle)) < 0.02
+    if not middle - late > max(0.2 if steady else 2, 1.5 * (early - middle)):
         raise UndefinedError(NOT_CONVERGING)
     try:
         value = convergence.infinite_sum(backend, lambda count: wave(count)[0], 0, settled)

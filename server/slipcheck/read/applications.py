@@ -18,8 +18,8 @@ from slipcheck.read.survey import arguments
 LOG_BASES = {"base e": tree.EULER, "base 10": tree.number(10), "base 2": tree.TWO}
 VECTOR_OPERATORS = {"grad": "grad", "div": "div", "curl": "curl", "rot": "curl"}
 FULL_TURN = 7
-# Unless they are set as operators, these are "if" in French and Spanish, and labels.
-PLAIN_WORDS = frozenset({"si", "ph", "gd", "Cin", "rising"})
+# Set as text, these are words of some language, or labels.
+PLAIN_WORDS = frozenset({"si", "ph", "gd", "Ein", "Cin", "rising"})
 INCREMENTS = (r"\Delta", r"\delta")
 
 
@@ -28,7 +28,7 @@ def function_name(piece: Piece) -> str:
     if piece.kind not in ("name", "word", "text"):
         return ""
     name = spell((piece.without(),))
-    if name in PLAIN_WORDS and piece.kind != "name":
+    if name in PLAIN_WORDS and piece.kind == "text":
         return ""
     return name if name in BY_FORM or name in VECTOR_OPERATORS or name == "log" else ""
 

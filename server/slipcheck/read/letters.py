@@ -380,12 +380,13 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
     """The mathematical constant that a letter stands for here, if any."""
     name, lexicon, found = head.text, reader.lexicon, reader.survey
     constant = FIXED_CONSTANTS.get(name)
-    # Beside an upright letter, the italic one is another thing.
-    if constant is None and (
-        name in reader.bound or name in lexicon.symbols.values or rf"\mathrm{{{name}}}" in found.letters
-    ):
+    if constant is None and (name in reader.bound or name in lexicon.symbols.values):
         return None
-    if name == r"\pi":
+    if (upright := rf"\mathrm{{{name}}}") in found.letters and upright in FIXED_CONSTANTS:
+        # Beside an upright letter, the italic one is another thing, unless the author mixes them.
+        is_mixed = name not in found.in_subscripts and reader.choose(f"`{name}`", Meaning.VARIABLE, upright) == upright
+        constant = FIXED_CONSTANTS[upright] if is_mixed else None
+    elif name == r"\pi":
         constant = (
             tree.PI if reader.choose(r"`\pi`", Meaning.PI, DOUBTFUL + Meaning.VARIABLE) != Meaning.VARIABLE else None
         )

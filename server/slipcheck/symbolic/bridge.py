@@ -28,6 +28,7 @@ OWN_FUNCTIONS: dict[str, Callable[..., Expression]] = {
     "Ein": lambda x: x * sympy.hyper([1, 1], [2, 2], -x),
     "Cin": lambda x: x**2 / 4 * sympy.hyper([1, 1], [2, 2, sympy.Rational(3, 2)], -(x**2) / 4),
     "rising": lambda n, x: sympy.rf(x, n),
+    "rgamma": lambda x: 1 / sympy.gamma(x),
     "hurwitz": sympy.zeta,
     "lambertbranch": lambda n, x: sympy.LambertW(x, n),
     "det": lambda x: x.det(),

@@ -22,7 +22,8 @@ from slipcheck.read.readings import Lexicon, Meaning, Reading
 from slipcheck.theories.special import asymptotic
 from slipcheck.theories.special.letters import DISTORTING, GUESSING, NAMES, meanings_of, use_of
 from slipcheck.theories.special.notation import has_general_term, needs_a_guess
-from slipcheck.theories.special.ranges import BESIDE, Ranges, is_cartesian, stated_beside, with_ranges
+from slipcheck.theories.special.ranges import BESIDE, Ranges, in_sentence, is_cartesian, stated_beside, with_ranges
+from slipcheck.theories.special.rewriting import computable
 
 # A handbook's formula has none of these, and few symbols.
 FOREIGN = frozenset(
@@ -40,7 +41,7 @@ def examine(step: Step) -> Evidence | None:
     link, is_asymptotic = step.link, makes_claim(step.link, step.lexicon)
     if link.left.error or link.right.error or not (is_asymptotic or link.sign in words.EQUALS | words.APPROXIMATES):
         return None
-    has_ranges = BESIDE.search(step.formula.text, link.right.end) and any(stated_beside(step))
+    has_ranges = (BESIDE.search(step.formula.text, link.right.end) or in_sentence(step)) and any(stated_beside(step))
     if not (is_asymptotic or has_ranges or _has_handbook_notation(step) or _is_split(step)):
         return None
     guess, ranges, budget, failed = _under(step, GUESSING), stated_beside(step), step.budget(), []
@@ -65,7 +66,8 @@ def _has_special_function(link: Link) -> bool:
 
 def _attempt(step: Step, reading: Reading[Sides], facts: Facts, budget: Budget, options: Options) -> Trial:
     sides = asymptotic.as_expansion(reading.value) if step.link.sign == asymptotic.SIGN else reading.value
-    return replace(attempt(reading._replace(value=sides), facts, budget, options), reading=reading)
+    trial = attempt(reading._replace(value=tuple(map(computable, sides))), facts, budget, options)
+    return replace(trial, reading=reading)
 
 
 def _under(step: Step, *topics: str) -> Step:

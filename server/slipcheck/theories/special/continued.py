@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UnreadableError
-from slipcheck.expr.tree import Node
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import Piece, Run
 from slipcheck.read.readings import Cursor, Reader
 
@@ -63,7 +63,18 @@ def read_continued(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
     for sign, level in zip(signs, levels, strict=False):
         top = reader.expression(level.top)
         terms += [tree.negate(top) if sign == "-" else top, reader.expression(level.bottom)]
-    node = tree.function("continuedfraction", tree.number(period), *terms[-2 * count :])
+    last = terms[-2 * count :]
+    if count == 2 * period:
+        last += map(_following, last[: 2 * period], last[2 * period :])
+    node = tree.function("continuedfraction", tree.number(period), *last)
     for at in range(len(terms) - 2 * count - 2, -1, -2):
         node = tree.divide(terms[at], tree.add(terms[at + 1], node))
     return node
+
+
+def _following(first: Node, second: Node) -> Node:
+    """The third term after two. Each factor goes on in even steps, so 1·2 and 3·4 lead to 5·6."""
+    is_alike = (first.kind, len(first.children)) == (second.kind, len(second.children))
+    if is_alike and first.kind in (Kind.MULTIPLY, Kind.NEGATE):
+        return Node(first.kind, "", tuple(map(_following, first.children, second.children)))
+    return first if first == second else tree.subtract(tree.multiply(tree.TWO, second), first)

@@ -22,7 +22,8 @@ HIGHEST_ORDER = 4
 ANALYSIS = frozenset({r"\int", r"\sum", r"\prod"})
 
 # A shape has `_` for a subscript, a `^` for each entry of a bracket above, and a dot for each argument.
-# With no topic, only the formula itself can support a meaning.
+# With no topic, only the formula itself can support a meaning. A topic after `?` supports it, but leaves it a guess,
+# since authors scale the function differently or use its letter for much else.
 TABLE = r"""
 \gamma | Euler's constant | euler's constant
 \Gamma(..) | uppergamma | gamma function
@@ -31,54 +32,54 @@ P(..) | lowershare |
 Q(..) | uppershare |
 \zeta(..) | hurwitz | hurwitz zeta
 B(..) \mathrm{B}(..) | beta | beta function
-B_(..) \mathrm{B}_(..) | lowerbeta | beta function
-I_(..) | betashare | beta function
+B_(..) \mathrm{B}_(..) | lowerbeta | ?beta function
+I_(..) | betashare | ?beta function
 \psi(.) | digamma | digamma
 \Psi(.) | digamma |
 \psi^(.) | polygamma | digamma
 \psi_(.) | polygamma |
 \Gamma^(.) | gamma |
 \zeta^(.) | zetaderivative |
-w^(.) | faddeeva | faddeeva
-G(.) | barnesg | barnes
+w^(.) | faddeeva | ?faddeeva
+G(.) | barnesg | ?barnes
 B_ | bernoullinumber | bernoulli numbers
 B_(.) | bernoullipoly | bernoulli numbers
-E_ | eulernumber | euler polynomials
+E_ | eulernumber | ?euler polynomials
 E_(.) \mathrm{E}_(.) | expint | exponential integral
-E_(.) | eulerpoly | euler polynomials
+E_(.) | eulerpoly | ?euler polynomials
 H_ | harmonicnumber | harmonic numbers
-C(.) | fresnelc | fresnel integrals
-S(.) | fresnels | fresnel integrals
+C(.) | fresnelc | ?fresnel integrals
+S(.) | fresnels | ?fresnel integrals
 \mathcal{F}(.) | fresneltail |
 \mathrm{f}(.) f(.) | sinef |
 \mathrm{g}(.) g(.) | sineg |
 \mathrm{f}(.) f(.) | fresnelf |
 \mathrm{g}(.) g(.) | fresnelg |
-F(.) | dawson | dawson
-w(.) | faddeeva | faddeeva
+F(.) | dawson | ?dawson
+w(.) | faddeeva | ?faddeeva
 G(.) | goodwin |
 W(.) | lambertw | lambert
-W_(.) | lambertbranch | lambert
+W_(.) | lambertbranch | ?lambert
 J_(.) | besselj | bessel
 Y_(.) | bessely | bessel
 I_(.) | besseli | bessel
 K_(.) | besselk | bessel
 j_(.) \mathrm{j}_(.) | sphericalj | bessel
 y_(.) \mathrm{y}_(.) | sphericaly |
-H1_(.) | hankelone | hankel
-H2_(.) | hankeltwo | hankel
+H1_(.) | hankelone | ?hankel
+H2_(.) | hankeltwo | ?hankel
 P_(.) | legendre | legendre
 H_(.) | hermite | hermite
 L_(.) | laguerre | laguerre
-L_^(.) | genlaguerre | laguerre
+L_^(.) | genlaguerre | ?laguerre
 T_(.) | chebyshevt | chebyshev
 U_(.) | chebyshevu | chebyshev
-C_^(.) | gegenbauer | gegenbauer
-P_^^(.) | jacobipoly | jacobi polynomials
+C_^(.) | gegenbauer | ?gegenbauer
+P_^^(.) | jacobipoly | ?jacobi polynomials
 K(.) | ellipk | elliptic
 E(.) | ellipe | elliptic
 F(...) M(...) | kummer | hypergeometric
-U(...) | tricomi | hypergeometric
+U(...) | tricomi | ?hypergeometric
 F(....) | gauss | hypergeometric
 \mathbf{M}(...) | olverkummer |
 \mathbf{F}(....) | olvergauss |
@@ -90,6 +91,7 @@ FAMILIES = re.compile("bernoulli|euler|harmonic|legendre|hermite|laguerre|chebys
 class Meaning(NamedTuple):
     name: str
     topic: str
+    is_firm: bool
 
 
 def _read_table() -> dict[str, list[Meaning]]:
@@ -97,14 +99,14 @@ def _read_table() -> dict[str, list[Meaning]]:
     for line in TABLE.strip().splitlines():
         shapes, name, topic = (cell.strip() for cell in line.split("|"))
         for shape in shapes.split():
-            meanings.setdefault(shape, []).append(Meaning(name, topic))
+            meanings.setdefault(shape, []).append(Meaning(name, topic.removeprefix(DOUBTFUL), DOUBTFUL not in topic))
     return meanings
 
 
 MEANINGS = _read_table()
 LETTERS = frozenset(re.split(r"[_^(\d]", shape)[0] for shape in MEANINGS)
-NAMES = frozenset(own.name for meanings in MEANINGS.values() for own in meanings)
-TOPICS = frozenset({GUESSING, *(own.topic for meanings in MEANINGS.values() for own in meanings)})
+NAMES = {own.name: own.topic for meanings in reversed(MEANINGS.values()) for own in meanings}
+TOPICS = frozenset({GUESSING, *NAMES.values()})
 
 
 class Use(NamedTuple):
@@ -139,7 +141,7 @@ def use_of(piece: Piece, following: Piece | None) -> Use | None:
 
 
 def meanings_of(use: Use, topics: Set[str]) -> list[Meaning]:
-    stated = [own for own in MEANINGS[use.shape] if own.topic in topics]
+    stated = [own for own in MEANINGS[use.shape] if own.topic in topics and (own.is_firm or GUESSING in topics)]
     if stated or GUESSING not in topics:
         return stated
     is_first = bool(use.indices) and spell(use.indices[0]) in ("0", "1")
@@ -174,9 +176,12 @@ def _has_other_meaning(reader: Reader, piece: Piece, use: Use) -> bool:
         return True
     if use.bracket:
         return name in found.bare and use.shape.endswith("(.)") and not use.indices
-    # Where the text names Euler's constant, a gamma in plain algebra is still as likely to be a rate or an index.
-    is_plain = found.signs.isdisjoint(ANALYSIS) and found.letters.keys().isdisjoint((r"\Gamma", r"\psi", r"\zeta"))
-    return use.shape == r"\gamma" and is_plain and GUESSING not in reader.lexicon.topics
+    if GUESSING in reader.lexicon.topics:
+        return False
+    # Where the text names these numbers, one in plain algebra is still as likely to be a rate or a field.
+    if use.shape == r"\gamma":
+        return found.signs.isdisjoint(ANALYSIS) and found.letters.keys().isdisjoint((r"\Gamma", r"\psi", r"\zeta"))
+    return spell(use.indices[0]).isdigit() and len(found.letters) > 1
 
 
 def _value(reader: Reader, name: str, values: tuple[Node, ...], use: Use) -> Node:
@@ -200,9 +205,10 @@ def of_any_order(order: Node, derivative: Callable[[int], Node]) -> Node:
 
 def guessed(reader: Reader, name: str, values: tuple[Node, ...], order: int = 0, is_index: bool = False) -> Node:
     """A function, or its look-alike: one that is as real, as odd and as small at infinity, but has other values."""
-    if DISTORTING not in reader.lexicon.topics:
+    if DISTORTING not in reader.lexicon.topics or NAMES.get(name) in reader.lexicon.topics:
         return applied(name, values, order)
     last = values[-1] if is_index else tree.multiply(SQUEEZE, values[-1])
     # Each has a factor of its own, so that an identity between two of them fails too.
     stretch = tree.number(1 + Fraction(list(FUNCTIONS).index(name), 256))
+    stretch = tree.power(stretch, last) if is_index else stretch
     return tree.multiply(stretch, applied(name, (*values[:-1], last), order))

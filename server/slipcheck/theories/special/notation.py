@@ -18,6 +18,8 @@ from slipcheck.theories.special.letters import GUESSING, guessed, of_any_order, 
 
 HYPERGEOMETRIC = re.compile(r"F\^\{\[_ \{(\d)\}\]\}")
 NAMED_SERIES = {(0, 1): "limitkummer", (1, 1): "kummer", (2, 1): "gauss"}
+UNITS = ("i", r"\mathrm{i}")
+FALLING = "a falling factorial"
 SEPARATORS = (",", ";", "&", r"\\", "|", r"\mid")
 
 
@@ -46,11 +48,12 @@ def needs_a_guess(piece: Piece, following: Piece | None) -> bool:
         return is_open(piece) or (piece.text == r"\frac" and bool(_any_order(*piece.parts)))
     if piece.kind == "bracket":
         return is_rising(piece)
-    return bool(operator_name(piece)) or is_repeated_integral(piece, following) or piece.text == "arccot"
+    is_on_a_cut = piece.text in UNITS and following is not None and following.text == "0"
+    return is_on_a_cut or bool(operator_name(piece)) or is_repeated_integral(piece, following) or piece.text == "arccot"
 
 
 def operator_name(piece: Piece) -> str:
-    """The row for the principal value of `Arcsin` and its like, or for a name such as `si` that is set as a word."""
+    """The name of the principal value of `Arcsin` and its like."""
     if piece.kind not in ("name", "word") or function_name(piece):
         return ""
     name = piece.text.replace("Arc", "arc")
@@ -65,10 +68,12 @@ def is_rising(piece: Piece) -> bool:
 
 
 def _rising(reader: Reader, piece: Piece) -> Node | None:
-    if reader.choose("a bracket with a subscript", "a rising factorial", DOUBTFUL + "an entry") == "an entry":
+    meaning = reader.choose("a bracket with a subscript", "a rising factorial", DOUBTFUL + FALLING, "?an entry")
+    if meaning == "an entry":
         return None
-    values = (reader.expression(piece.script("_")), reader.expression(piece.parts[0]))
-    return raised(reader, guessed(reader, "rising", values), piece)
+    count, first = reader.expression(piece.script("_")), reader.expression(piece.parts[0])
+    least = tree.add(first, tree.negate(count), tree.ONE) if meaning == FALLING else first
+    return raised(reader, guessed(reader, "rising", (count, least)), piece)
 
 
 def _hypergeometric(reader: Reader, above: int, piece: Piece, cursor: Cursor) -> Node | None:
@@ -90,7 +95,7 @@ def _entries(run: Run) -> list[Run]:
 
 
 def is_repeated_integral(piece: Piece, following: Piece | None) -> bool:
-    return piece.text in ("i", r"\mathrm{i}") and following is not None and following.text == "erfc"
+    return piece.text in UNITS and following is not None and following.text == "erfc"
 
 
 def _repeated_integral(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:

@@ -1,9 +1,11 @@
 """What a handbook prints beside a formula: `n=0,1,2,\\dots`, `\\Re z\\gtrless0`, `0<\\Re z<1`, `z=x+iy`."""
 
+import math
 import re
 from dataclasses import replace
 from typing import NamedTuple
 
+from slipcheck.document.account import Account
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
@@ -15,12 +17,14 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.links import Formula, Link, read_formula
 from slipcheck.parse.pieces import Run, spell
 from slipcheck.read.members import read_quietly
+from slipcheck.sources.items import Item, ItemKind
 
 PAIRED = {r"\gtrless": ">", r"\lessgtr": "<"}
 # What the usual check makes no use of: paired relations, a list, an upper bound in a chain, or a substitution.
 BESIDE = re.compile(
     r"gtrless|lessgtr|,\s*\\[lc]?dots|(?:<|\\le).*(?:<|\\le)|,.*=.*\\(?:mathrm\{i\}|tan)|\bz\s*=", re.DOTALL
 )
+ENDLESS = re.compile(r"gtrless|lessgtr|,\s*\\[lc]?dots\W*$")
 Z, X, Y = map(tree.symbol, "zxy")
 CARTESIAN = Fact("=", Z, tree.add(X, tree.multiply(tree.IMAGINARY, Y)))
 # The rows whose last argument, or else whose first, counts something.
@@ -46,11 +50,36 @@ class Ranges(NamedTuple):
     definitions: tuple[Fact, ...] = ()
 
 
+class Sentence(NamedTuple):
+    """The lists and paired relations that are formulas of their own in a claim's sentence."""
+
+    items: tuple[Item, ...]
+
+
+def gather(account: Account, index: int, link: Link) -> Sentence | None:
+    if link.sign != "=" or account.passage.items[index].kind != ItemKind.DISPLAY:
+        return None
+    others = (account.passage.items[at] for at in account.prose.neighbours(index) if at != index)
+    items = tuple(own._replace(prose="") for own in others if own.kind == ItemKind.INLINE and ENDLESS.search(own.text))
+    return Sentence(items) if items else None
+
+
+def in_sentence(step: Step) -> tuple[Item, ...]:
+    return next((own.items for own in step.lexicon.gathered if isinstance(own, Sentence)), ())
+
+
 def stated_beside(step: Step) -> Ranges:
     formula = read_formula(step.formula)
-    ranges = [_of_link(link, formula, step) for link in _side_links(formula, step.link)]
-    ranges += [Ranges(conditions=_paired(side.run)) for side in formula.loose if side.start > step.link.start]
-    return Ranges(*(tuple(own for found in ranges for own in found[at]) for at in range(3)))  # type: ignore[arg-type]
+    found = [_of_link(link, formula, step) for link in _side_links(formula, step.link)]
+    runs = [side.run for side in formula.loose if side.start > step.link.start]
+    for other in map(read_formula, in_sentence(step)):
+        found += [_of_link(link, other, step) for link in other.links]
+        runs += [side.run for side in other.loose]
+    return Ranges(
+        tuple(trait for own in found for trait in own.traits),
+        (*(fact for own in found for fact in own.conditions), *(fact for run in runs for fact in _paired(run))),
+        tuple(fact for own in found for fact in own.definitions),
+    )
 
 
 def _side_links(formula: Formula, claim: Link) -> list[Link]:
@@ -70,9 +99,7 @@ def _of_link(link: Link, formula: Formula, step: Step) -> Ranges:
         return Ranges(conditions=(relate(link.sign, sides),)) if is_finite else Ranges(_traits(names, "real"))
     if link.sign != "=" or sides[0].kind != Kind.SYMBOL or link.position:
         return Ranges()
-    end = min(
-        (own.left.start for own in formula.links if own.left.start > link.right.start), default=len(step.formula.text)
-    )
+    end = min((own.left.start for own in formula.links if own.left.start > link.right.start), default=math.inf)
     listed = [side.run for side in formula.loose if link.right.start < side.start < end]
     if any(spell(run) == r"\dots" for run in listed):
         names = [node for side in link.others if (node := read_quietly(side.run))]
