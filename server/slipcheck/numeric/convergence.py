@@ -165,7 +165,8 @@ def limit(backend: Backend, at: Callable[[Scalar], Scalar], depth: int, whole: b
         lost = all(backend.magnitude(step) == -math.inf for step in steps[-1:]) and changes[-1] < scale - 4 * depth
         settled = changes[-1] < scale - 8 * depth and (backend.radius(values[-1]) == -math.inf or falls[-1] > 2 * depth)
         if not (lost or settled or (8 < 0.8 * falls[0] < falls[1] and changes[-1] < scale - 60)):
-            raise UndefinedError(NO_LIMIT)
+            is_slow = 2 < 0.8 * falls[0] < falls[1]
+            raise UndefinedError(Obstacle("the limit is neared too slowly", Cause.INACCURATE) if is_slow else NO_LIMIT)
         return backend.widen(values[-1], steps[-1] * 4)
 
 
