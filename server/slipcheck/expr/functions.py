@@ -88,6 +88,7 @@ ROWS = (
     Function("min", sympy="Min", arity=0, kinked=True),
     Function("gcd", sympy="gcd", arity=0, integers=True),
     Function("lcm", sympy="lcm", arity=0, integers=True),
+    Function("powermod", arity=3, integers=True),
     Function("conjugate", sympy="conjugate"),
     Function("re", r"Re \mathfrakR", sympy="re"),
     Function("im", r"Im \mathfrakI", sympy="im"),

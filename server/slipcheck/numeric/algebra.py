@@ -207,6 +207,12 @@ def _double_factorial(number: int) -> int:
     return math.prod(range(number, 0, -2))
 
 
+def _modular_power(*numbers: int) -> int:
+    if len(numbers) != 3 or not numbers[2] or (numbers[1] < 0 and math.gcd(numbers[0], numbers[2]) != 1):
+        raise UndefinedError("the power has no residue")
+    return pow(numbers[0], numbers[1], numbers[2])
+
+
 def _factorial(point: Point, value: Value) -> Scalar:
     return point.backend.call(FUNCTIONS["gamma"], [_real(point, value) + 1])
 
@@ -235,6 +241,7 @@ OWN_FUNCTIONS: dict[str, Callable[..., Value]] = {
     "min": _extreme(-1),
     "gcd": _whole_numbers(math.gcd),
     "lcm": _whole_numbers(math.lcm),
+    "powermod": _whole_numbers(_modular_power),
     "conjugate": lambda point, x: matrices.entrywise(x, lambda z: z.conjugate()),
     "re": lambda point, x: matrices.entrywise(x, lambda z: point.backend.number(z.real)),
     "im": lambda point, x: matrices.entrywise(x, lambda z: point.backend.number(z.imag)),

@@ -34,11 +34,13 @@ from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
 from slipcheck.sources.items import ItemKind
 from slipcheck.symbolic.inequalities import prove
+from slipcheck.symbolic.ranges import prove_on_range
 
 MOST_EDITS = 60
 UNEQUAL = r"\ne"
 FLIPPED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
 INTRODUCED = frozenset({Cue.PREMISE, Cue.PASSING})
+SUPPOSING = frozenset({Cue.CONDITION, Cue.PASSING, Cue.GUESS, Cue.MENTIONED, Cue.CONDITIONAL})
 LETTER_E = frozenset({tree.EULER, tree.function("exp", tree.TWO)})
 
 
@@ -74,7 +76,8 @@ class Question:
             return True
         share = Budget(self.budget.work // 3)
         self.budget.spend(share.work // 4)
-        return prove(tree.subtract(*problem.sides), wanted, problem.conditions, problem.model, share)
+        claim = (tree.subtract(*problem.sides), wanted, problem.conditions, problem.model)
+        return prove(*claim, share) or prove_on_range(*claim, Budget(self.budget.work // 6))
 
     @property
     def flipped(self) -> "Question":
@@ -118,7 +121,15 @@ def _is_condition(step: Step) -> bool:
         return False
     introduced = not step.cues.isdisjoint(INTRODUCED) and Cue.UNIVERSAL not in step.cues and not step.in_derivation
     bound = all(is_atom(_bare(side)) or not side.free for side in sides)
-    return bound or link.joint == "note" or (introduced and not step.is_later and _is_inline(step))
+    is_aside = introduced and not step.is_later and _is_inline(step) and not _is_quoted(step)
+    return bound or link.joint == "note" or is_aside
+
+
+def _is_quoted(step: Step) -> bool:
+    """Whether it compares two functions of the same symbols, and no word supposes or demands that."""
+    left, right = step.sides
+    is_curved = not (left.kinds | right.kinds).isdisjoint((Kind.FUNCTION, Kind.POWER))
+    return is_curved and left.free == right.free and step.cues.isdisjoint(SUPPOSING)
 
 
 def _bare(side: tree.Node) -> tree.Node:
@@ -186,17 +197,39 @@ def _is_slip(step: Step, question: Question) -> bool:
     universal = Cue.UNIVERSAL in step.cues and step.cues.isdisjoint((Cue.CONDITION, Cue.PREMISE))
     # In running text, the inequality beside "for all" is as likely to be the range as the claim.
     universal &= not _is_inline(step)
-    if not (universal or _is_estimate(step)) or names != left.free | right.free:
+    if names != left.free | right.free or any(not names.isdisjoint(fact.free) for fact in step.facts.equations):
         return False
-    if any(not names.isdisjoint(fact.free) for fact in step.facts.equations):
-        return False
-    if question.assuming(*(fact for fact in step.facts.conditions if fact.firm)).flipped.is_proved:
+    is_claimed = universal or _is_estimate(step)
+    firm = question.assuming(*(fact for fact in step.facts.conditions if fact.firm))
+    # What is nowhere true is no use as a condition.
+    if (is_claimed or _is_quoted(step)) and firm.flipped.is_proved:
         return True
+    if _is_lemma(step, problem):
+        return bool(replace(question, positive=True).survey.witness)
+    if not is_claimed:
+        return False
     # It fails only somewhere, so the text must be seen to claim all of a domain that it has just stated.
     conditions = [fact for fact in problem.used if fact.sign != "="]
-    stated = all(is_stated(problem, name) for name in names) and all(f.firm and f.free <= names for f in conditions)
+    ranged = (is_stated(problem, name) or problem.model.domain(name).properties == {"vector"} for name in names)
+    stated = all(ranged) and all(f.firm and f.free <= names for f in conditions)
     alike = left.free == right.free or (universal and len(names) == 1 and bool(conditions))
     return stated and alike and (universal or (step.in_derivation and bool(conditions)))
+
+
+def _is_lemma(step: Step, problem: Problem) -> bool:
+    """Whether a display is a standard inequality by name, or its sentence gives a range to each of its symbols."""
+    (left, right), cues = step.sides, step.cues
+    chained = step.is_later or (step.following is not None and step.following.chain == step.link.chain)
+    if _is_inline(step) or chained or not cues.isdisjoint(SUPPOSING) or step.cited:
+        return False
+    uses = [own.text for own in tree.find(Kind.SYMBOL, left, right)]
+    # A symbol that stands once may be a constant that is large enough.
+    if any(uses.count(name) < 2 for name in uses) or any(not fact.firm for fact in problem.used):
+        return False
+    if Cue.KNOWN_BOUND in cues:
+        return bool(left.free & right.free)
+    is_drawn = not cues.isdisjoint((Cue.DERIVED, Cue.THEREFORE, Cue.MANIPULATION, Cue.PREMISE))
+    return not is_drawn and {*uses} == {name for fact in problem.used for name in fact.free}
 
 
 def _is_numeric_slip(step: Step, question: Question) -> bool:

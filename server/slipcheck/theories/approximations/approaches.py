@@ -9,8 +9,8 @@ from slipcheck.expr import tree
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.expr.vocabulary import INDEX_LETTERS
 from slipcheck.numeric.approach import VANISHING
+from slipcheck.theories.approximations.regime import COUNTS
 
 SCALE = "~scale"
 SMALL_LETTERS = (r"\epsilon", r"\varepsilon", r"\delta", r"\Delta", "h", "x", r"\theta", r"\phi", r"\beta", "v", "t")
@@ -92,8 +92,8 @@ def tried(sides: Sequence[Node]) -> list[Approach]:
     larges = [large(name) for name in _ranked(names, LARGE_LETTERS)]
     shifts = [own for own in tree.find(Kind.ADD, sides[1]) if _is_shift(own)]
     counts = _factorial_limits(sides)
-    counted = [own for own in larges if own in counts or own.free <= INDEX_LETTERS]
-    singles = dict.fromkeys((*counted * bool(counts), *smalls, *larges, *shifts[:2]))
+    counted = [own for own in larges if own in counts or own.free <= COUNTS]
+    singles = dict.fromkeys((*counted, *smalls, *larges, *shifts[:2]))
     groups = dict.fromkeys((tuple(counts), tuple(smalls), *combinations(smalls[:4], 2), tuple(larges)))
     found = [own for small in singles for own in alone(small, sides)[:1]]
     return found + [own for group in groups if len(group) > 1 for own in together(group, sides)]

@@ -28,8 +28,12 @@ FARTHEST_ITEM, MOST_LIMITS = 30, 3
 
 PHRASES = phrases("limits")
 ORDERS = ("first_order", "second_order", "third_order", "fourth_order")
-HINTS = ("small", "large", "expansion", *ORDERS)
-ANYWHERE = {key: re.compile(WORD_START + PHRASES[key] + WORD_END) for key in (*HINTS, "rough", "turn", "parting")}
+# With one of these, even an equals sign is approximate.
+ANNOUNCERS = ("truncation", *ORDERS)
+HINTS = ("small", "large", "expansion", *ANNOUNCERS)
+ANYWHERE = {
+    key: re.compile(WORD_START + PHRASES[key] + WORD_END) for key in (*HINTS, "rough", "turn", "parting", "validity")
+}
 BEFORE = {
     key: re.compile(rf"{WORD_START}{PHRASES[key]}[ ,-]*(?:§(?:, ?| {PHRASES['parting']} ))*$")
     for key in ("small_before", "large_before", "variable_before", "near")
@@ -39,7 +43,12 @@ AFTER = {
     for key in ("small_after", "large_after")
 }
 BETWEEN = {key: re.compile(rf"§ (?:\w+ )?{PHRASES[key]} §") for key in ("smaller_than", "larger_than", "near")}
-ANNOUNCING = re.compile(WORD_START + f"(?:{'|'.join(PHRASES[key] for key in ('small', 'large', *ORDERS))}|order in)")
+USUAL_LETTERS = {"temperature": ("T",), "time": ("t",), "frequency": (r"\omega", r"\nu"), "distance": ("r",)}
+NOUNS = "|".join(f"(?P<{noun}>{PHRASES[noun]})" for noun in USUAL_LETTERS)
+BY_NOUN = re.compile(f"{WORD_START}(?:(?P<low>{PHRASES['low']})|{PHRASES['high']})[ -](?:{NOUNS}){WORD_END}")
+ANNOUNCING = re.compile(
+    WORD_START + f"(?:{'|'.join(PHRASES[key] for key in ('small', 'large', *ANNOUNCERS))}|order in)"
+)
 ON_THE_SIGN = re.compile(r"\\(?:underset|overset|stackrel)\s*\{((?:[^{}]|\{[^{}]*\})*)\}\s*\{?\s*\\(?:sim|approx)")
 
 
@@ -70,13 +79,17 @@ def gather(account: Account, index: int, link: Link) -> Regime | None:
     hints |= {"rough"} if ANYWHERE["rough"].search(prose.text[max(at - FIRM_REACH, 0) : end] + notes) else set()
     mentions = [(0, small) for small in (*_in_formula(account, index, link), *_trailing(account, index))]
     mentions += _earlier(account, index, at - len(prose.introduction(index)) if is_plain else at - REACH, start)
+    if not is_plain:
+        named = [] if any(distance == 0 for distance, _ in mentions) else _by_noun(sentence)
+        mentions = [*((0, small) for small in named), *mentions]
+        mentions += [(FIRM_REACH, small) for small in _afterwards(account, index)]
     kept: dict[Node, int] = {}
     for distance, small in mentions:
         # A nearer mention of the same symbols replaces one from another sentence.
         if not any(small.free == own.free or (distance and small.free <= own.free) for own in kept):
             kept[small] = distance
     smalls = tuple(kept)[:MOST_LIMITS]
-    if is_plain and not smalls and hints.isdisjoint(("small", *ORDERS)):
+    if is_plain and not smalls and hints.isdisjoint(ANNOUNCERS):
         return None
     firm = tuple(small for small in smalls if kept[small] <= FIRM_REACH)
     return Regime(smalls, firm, frozenset(hints), _original(account, index, link))
@@ -118,6 +131,27 @@ def _trailing(account: Account, index: int) -> Iterator[Node]:
         if is_parted or (not found and any(own.sign in SIGNS for own in account.formulas[later].links)):
             return
         yield from found
+
+
+def _by_noun(sentence: str) -> list[Node]:
+    """A phrase such as "at low temperature" speaks of `T`, if the formula has one."""
+    found = [own.groupdict() for own in BY_NOUN.finditer(sentence)][-1:]
+    symbols = [
+        tree.symbol(name) for own in found for noun in USUAL_LETTERS if own[noun] for name in USUAL_LETTERS[noun]
+    ]
+    return [own if found[0]["low"] else tree.divide(tree.ONE, own) for own in symbols]
+
+
+def _afterwards(account: Account, index: int) -> list[Node]:
+    """As in a next sentence that starts "This holds for"."""
+    prose, later = account.prose, index + 1
+    end = prose.sentence(index)[1]
+    is_next = later in account.formulas and prose.sentence(later)[0] == end
+    return (
+        _mentioned(account, later)
+        if is_next and ANYWHERE["validity"].match(prose.text[end:].lstrip()[:LONGEST_PHRASE])
+        else []
+    )
 
 
 def _earlier(account: Account, index: int, reach: int, start: int) -> Iterator[tuple[int, Node]]:

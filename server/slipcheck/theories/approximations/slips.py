@@ -1,74 +1,34 @@
 """Whether an approximation that holds in no limit is a slip, and the edit that mends it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
 from itertools import islice
-from typing import NamedTuple
 
 from slipcheck.checks import witness
 from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.checks.doubts.omissions import only_omits
 from slipcheck.checks.repair.search import Repair, describe_repair, edited_sides, small_repairs
-from slipcheck.checks.trials import Trial, attempt
+from slipcheck.checks.trials import Trial
 from slipcheck.checks.values.rounding import is_decimal
-from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Evidence, Mark, Remark, failing, observed, remark
 from slipcheck.expr import tree
-from slipcheck.expr.errors import UndecidedError
-from slipcheck.expr.facts import Fact, Facts
+from slipcheck.expr.errors import OutOfWorkError, UndecidedError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Span
-from slipcheck.lower.lowering import lower
 from slipcheck.numeric.backends import BALLS
 from slipcheck.numeric.compare import confirm
-from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.problem import Problem
-from slipcheck.read.readings import Reading
 from slipcheck.theories.approximations.approaches import Approach
-from slipcheck.theories.approximations.regime import SIMILAR, Regime
+from slipcheck.theories.approximations.claims import Claim, has_sum, is_exact, is_expansion, only_drops
+from slipcheck.theories.approximations.regime import SIMILAR
 from slipcheck.theories.approximations.remainder import Gauge, has_coefficient, measure
 
-MOST_EDITS = 70
+MOST_EDITS, SIMPLE = 70, 25
 # In binary digits: a value within this of 1 has a finite limit.
 FINITE = 24
-
-
-class Claim(NamedTuple):
-    """One reading of an approximation."""
-
-    step: Step
-    regime: Regime
-    reading: Reading[Sides]
-    facts: Facts
-    source: Fact | None  # the formula that was put in place of the left side
-    problem: Problem
-    smalls: tuple[Node, ...]  # the stated limits that bear on it, lowered
-    is_firm: bool  # one of those was stated just before it
-    budget: Budget
-
-    @property
-    def used(self) -> tuple[Fact, ...]:
-        return (*filter(None, [self.source]), *self.problem.used)
-
-    def with_right(self, right: Node) -> Problem:
-        return lower((self.source.right if self.source else self.reading.value[0], without_dots(right)), self.facts)
-
-
-def without_dots(side: Node) -> Node:
-    def cut(node: Node) -> Node:
-        if node.kind != Kind.ADD or node.children[-1].text != "dots":
-            return node
-        return node.rebuilt(node.children[:-1]) if len(node.children) > 2 else node.children[0]
-
-    return tree.rewrite(side, cut)
-
-
-def is_expansion(claim: Claim) -> bool:
-    """Whether the text says that some limit is taken, though perhaps not which."""
-    return bool(claim.regime.hints - {"rough"})
-
-
-def has_sum(side: Node, approach: Approach) -> bool:
-    return any(not own.free.isdisjoint(approach.values) for own in tree.find(Kind.ADD, side))
+# A factor such as pi may be rounded by this share.
+ROUNDING = 0.25
 
 
 def find_slip(claim: Claim, meant: list[Approach]) -> Evidence | Remark | None:
@@ -77,7 +37,8 @@ def find_slip(claim: Claim, meant: list[Approach]) -> Evidence | Remark | None:
     meant = [own for own in meant if right.free - left.free <= own.names]
     if not meant or _is_rounded_or_reversed(claim):
         return None
-    close = [own for own in meant if measure(problem, own, claim.budget, Gauge.WHOLE).agrees]
+    leading = [(own, measure(problem, own, claim.budget, Gauge.WHOLE)) for own in meant]
+    close = [own for own, trial in leading if trial.agrees]
     if not claim.smalls:
         close = [own for own in close if _is_series(right, own) or (is_expansion(claim) and has_sum(right, own))]
     if close and any(_holds_part_by_part(claim, left, right, own) for own in close[:2]):
@@ -86,9 +47,11 @@ def find_slip(claim: Claim, meant: list[Approach]) -> Evidence | Remark | None:
         return None
     if not close and not claim.smalls and not is_expansion(claim):
         return None
-    candidates = (close or meant)[:2]
-    mended = ((own, repair) for own in candidates for repair in _repairs(claim, own, bool(close)))
-    approach, repair = next(mended, (candidates[0], None))
+    candidates = (close or [own for own, trial in leading if _is_simple_multiple(trial)] or meant)[:2]
+    approach, repair = candidates[0], None
+    with suppress(OutOfWorkError), claim.budget.capped(claim.budget.work // 3) as share:
+        mended = ((own, one) for own in candidates for one in _repairs(claim._replace(budget=share), own, bool(close)))
+        approach, repair = next(mended, (approach, None))
     trial = measure(problem, approach, claim.budget, thorough=True)
     if not trial.differs or not (repair or _is_plain(claim, approach, trial, bool(close))):
         return None
@@ -98,12 +61,26 @@ def find_slip(claim: Claim, meant: list[Approach]) -> Evidence | Remark | None:
     return _failure(claim, approach, trial, repair, bool(close))
 
 
+def _is_simple_multiple(trial: Trial) -> bool:
+    """Of the limits that fail, the one that is meant is likely off by a small fraction, or by its root."""
+    square = _ratio(trial) ** 2 if 1 / SIMPLE < abs(_ratio(trial)) < SIMPLE else 0
+    return abs(square - float(Fraction(square.real).limit_denominator(SIMPLE**2))) < 1e-12 * abs(square)
+
+
+def _ratio(trial: Trial) -> complex:
+    seen = trial.comparison.witness if trial.comparison else None
+    return complex(seen.left / seen.right) if seen else 0
+
+
 def _is_rounded_or_reversed(claim: Claim) -> bool:
-    """Decimals are fitted or rounded, and in `n \\approx n - 1` it is the left side that drops a term."""
+    """A plain number is rounded, and in `n \\approx n - 1` it is the left side that drops a term."""
     left, right = claim.problem.sides
     kinds = left.kinds.union(*(small.kinds for small in claim.smalls))
     is_bare = kinds.isdisjoint((Kind.ADD, Kind.FUNCTION, Kind.CALL, *tree.BINDERS))
-    return is_bare or not right.free or any(map(is_decimal, tree.walk(left, right))) or only_omits((right, left))
+    # So does a plain sum that comes again on the right, which may also be an equation to solve.
+    one, other = claim.reading.value
+    is_bare |= one.kinds <= {Kind.ADD, Kind.NEGATE, Kind.SYMBOL, Kind.NUMBER} and one.free <= other.free
+    return is_bare or not right.free or only_omits((right, left))
 
 
 def _is_series(side: Node, approach: Approach) -> bool:
@@ -163,17 +140,14 @@ def _mends(claim: Claim, right: Node, approach: Approach) -> bool:
         problem = claim.with_right(right)
     except UndecidedError:
         return False
-    return measure(problem, approach, claim.budget, order=claim.regime.order).agrees
-
-
-def is_exact(claim: Claim, problem: Problem) -> bool:
-    return attempt(Reading(problem.sides), Facts(), claim.budget).agrees
+    trial = measure(problem, approach, claim.budget, order=claim.regime.order)
+    return trial.agrees and not only_drops(claim, problem, approach)
 
 
 def _is_plain(claim: Claim, approach: Approach, trial: Trial, is_close: bool) -> bool:
     """Whether nothing is left unknown that could explain a failure which no edit mends."""
     (left, right), step = claim.problem.sides, claim.step
-    if step.link.sign == "=" or Kind.CALL in left.kinds | right.kinds:
+    if step.link.sign == "=" or Kind.CALL in left.kinds | right.kinds or any(map(is_decimal, tree.walk(left, right))):
         return False
     others = (fact for fact in step.facts.equations if fact.left != step.sides[0])
     is_tied = any(len(fact.free & left.free) > 1 for fact in others)
@@ -189,7 +163,8 @@ def _is_plain(claim: Claim, approach: Approach, trial: Trial, is_close: bool) ->
     one, other = map(BALLS.magnitude, (trial.comparison.witness.left, trial.comparison.witness.right))
     # The zero of an energy is often moved without a word.
     drops_constant = abs(one) < FINITE and other < one - FINITE
-    return claim.is_firm and not (drops_constant or _may_drop_factors(claim, approach))
+    is_rounded = abs(_ratio(trial) - 1) < ROUNDING and not _is_simple_multiple(trial)
+    return claim.is_firm and not (drops_constant or is_rounded or _may_drop_factors(claim, approach))
 
 
 def _failure(claim: Claim, approach: Approach, trial: Trial, repair: Repair | None, is_close: bool) -> Evidence:
@@ -199,7 +174,7 @@ def _failure(claim: Claim, approach: Approach, trial: Trial, repair: Repair | No
     values = remark("last-term-differs" if is_close else "leading-term-differs")
     # The words that restrict it are the limit, which was read.
     doubts = [own for own in doubts_in_text(step) if own.name != "restricted" or not claim.is_firm]
-    doubts += observed({"omission": only_omits(sides), "unnamed-way": not claim.smalls and not is_expansion(claim)})
+    doubts += observed({"omission": only_omits(sides)})
     stale = [fact for fact in claim.used if not fact.firm and fact.sign == "="]
     seen = {
         "telling-repair": repair,
@@ -217,7 +192,7 @@ def _failure(claim: Claim, approach: Approach, trial: Trial, repair: Repair | No
             remark("fails-in-limit", approach.described),
             describe_repair(step, repair) if repair and fix else values,
         ),
-        is_disputed=all(own.name == "unnamed-way" for own in doubts),
+        is_disputed=not doubts,
         signs=(*doubts, *observed(seen)),
         reading=witness.reading_text(step, sides),
         marks=(Mark(Span(step.link.right.start, step.link.right.end), values),),

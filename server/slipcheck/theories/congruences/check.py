@@ -17,7 +17,7 @@ from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import Domain, Model, uniform
 from slipcheck.prose.cues import Cue
 from slipcheck.theories.congruences.modulus import Congruence
-from slipcheck.theories.congruences.residues import is_polynomial, residue, whole
+from slipcheck.theories.congruences.residues import is_polynomial, reduced, residue, whole
 
 MOST_RESIDUES, SAMPLES, LARGEST_SAMPLE, LARGEST_CLAIM, MOST_EDITS = 1000, 120, 60, 80, 40
 SUPPOSING = frozenset({Cue.PASSING, Cue.MENTIONED, Cue.CONDITIONAL})
@@ -39,6 +39,7 @@ def examine(step: Step) -> Evidence | None:
     read = try_reading((own.left, own.right, own.modulus), step.lexicon) if own else None
     if own is None or read is None or sum(side.size for side in read) > LARGEST_CLAIM:
         return None
+    # The terms of a sequence are no independent whole numbers.
     if any(index.free for part in tree.find(Kind.SYMBOL, *read) for index in part.children):
         return None
     try:
@@ -89,18 +90,14 @@ def _with_parity(step: Step, name: str, value: int) -> int:
 
 
 def _details(step: Step, read: Sides) -> dict[str, Any]:
-    """For a certificate, the difference is a multiple of the modulus where a sine vanishes. No inverse fits that."""
+    """For a certificate, the difference is a multiple of the modulus where a sine vanishes."""
     left, right, modulus = read
-    turns = tree.divide(tree.multiply(tree.PI, tree.subtract(left, right)), modulus)
+    turns = tree.divide(tree.multiply(tree.PI, reduced(tree.subtract(left, right), modulus)), modulus)
     model = Model({name: Domain(integer=True, properties=_parity(step, name)) for name in turns.free})
-    inverts = any(
-        own.kind == Kind.DIVIDE or (own.kind == Kind.POWER and own.children[1].kind == Kind.NEGATE)
-        for own in tree.walk(left, right)
-    )
     return {
         "method": "exact" if _is_exhaustive(read) else "numeric",
         "reading": rf"{latex(left)} \equiv {latex(right)} \pmod{{{latex(modulus)}}}",
-        "grounds": () if inverts else (Problem((tree.function("sin", turns), tree.ZERO), model),),
+        "grounds": (Problem((tree.function("sin", turns), tree.ZERO), model),),
     }
 
 

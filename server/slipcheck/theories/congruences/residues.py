@@ -45,6 +45,18 @@ def _power(base: int, exponent: int, modulus: int) -> int:
     return pow(base, exponent, modulus)
 
 
+def reduced(node: Node, modulus: Node) -> Node:
+    """A congruent expression for the core's evaluator, with no huge power and no fraction."""
+    children = node.children
+    if node.kind in (Kind.ADD, Kind.MULTIPLY, Kind.NEGATE):
+        return node.rebuilt(reduced(child, modulus) for child in children)
+    if node.kind == Kind.POWER:
+        return tree.function("powermod", reduced(children[0], modulus), children[1], modulus)
+    if node.kind == Kind.DIVIDE and (value := exact_value(node)) and value.denominator != 1:
+        return reduced(tree.multiply(children[0], tree.power(children[1], tree.number(-1))), modulus)
+    return node
+
+
 def is_polynomial(node: Node) -> bool:
     """Then only the residues of its symbols matter."""
     powers = tree.find(Kind.POWER, node)

@@ -172,7 +172,14 @@ def read_letter(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
 
 def _has_other_meaning(reader: Reader, piece: Piece, use: Use) -> bool:
     name, symbols, found = plain_name(piece), reader.symbols, reader.survey
-    if name in symbols.values or name in symbols.arrays or name in reader.bound or name in found.differentials:
+    # The words that name Euler's constant also declare a constant.
+    is_named = use.shape == r"\gamma" and symbols[name].traits == {"constant"} and GUESSING not in reader.lexicon.topics
+    if (
+        (name in symbols.values and not is_named)
+        or name in symbols.arrays
+        or name in reader.bound
+        or name in found.differentials
+    ):
         return True
     if use.bracket:
         return name in found.bare and use.shape.endswith("(.)") and not use.indices
