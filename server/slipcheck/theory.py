@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 # In the order in which they are asked. Each is a package whose `hooks.py` has a `THEORY`.
 INSTALLED = (
     "slipcheck.theories.congruences",
+    "slipcheck.theories.scaling",
     "slipcheck.theories.special",
     "slipcheck.theories.units",
     "slipcheck.theories.row_operations",

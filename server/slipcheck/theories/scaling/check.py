@@ -1,0 +1,98 @@
+"""The value check for a scaling law: the formula over the right side must not depend on that side's symbols."""
+
+import re
+from itertools import takewhile
+from typing import NamedTuple
+
+from slipcheck.checks import written_out
+from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.written_out import Component
+from slipcheck.document.account import Account
+from slipcheck.document.step import Sides, Step, try_reading
+from slipcheck.evidence import Evidence, Result, remark, untested
+from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.facts import Fact, is_atom, relate
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.languages import WORD_END, WORD_START, phrases
+from slipcheck.lower.definitions import expand_all
+from slipcheck.parse.links import Link
+from slipcheck.parse.pieces import spell
+from slipcheck.prose.cues import Cue
+from slipcheck.read.readings import Lexicon
+
+PROPORTIONAL = r"\propto"
+FARTHEST_ITEM = 12
+HELD = re.compile(WORD_START + phrases("scaling")["held"] + WORD_END)
+POWER_LAW = frozenset({Kind.NUMBER, Kind.CONSTANT, Kind.SYMBOL, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER})
+
+
+class Scaled(NamedTuple):
+    formula: Fact
+    is_alone: bool  # no other relation stands between it and the claim, and nothing is held fixed
+
+
+def gather(account: Account, index: int, link: Link) -> Scaled | None:
+    if link.sign != PROPORTIONAL or link.position:
+        return None
+    name, first = spell(link.left.run), max(index - FARTHEST_ITEM, 0, *account.resets[-1:])
+    near = takewhile(lambda own: own.item >= first, reversed(account.judged))
+    stated = next((own for own in near if not own.step.is_later and spell(own.step.link.left.run) == name), None)
+    if stated is None or not stated.sides or stated.step.link.sign not in words.EQUATIONS:
+        return None
+    if stated.evidence.is_disputed or stated.ignored or not is_atom(stated.sides[0]):
+        return None
+    chains = {
+        (at, own.chain)
+        for at in range(stated.item, index + 1)
+        if at in account.formulas
+        for own in account.formulas[at].links
+    }
+    is_held = HELD.search(account.prose.text, *account.prose.sentence(index))
+    return Scaled(relate("=", stated.sides, age=stated.item), len(chains) <= 2 and not is_held)
+
+
+def _scaled(lexicon: Lexicon) -> Scaled | None:
+    return next((own for own in lexicon.gathered if isinstance(own, Scaled)), None)
+
+
+def makes_claim(link: Link, lexicon: Lexicon) -> bool:
+    """In symbols that the formula lacks, it is a new law."""
+    scaled = _scaled(lexicon)
+    sides = try_reading((link.left, link.right), lexicon) if scaled else None
+    return bool(scaled and sides and sides[1].free and sides[1].free <= scaled.formula.right.free)
+
+
+def examine(step: Step) -> Evidence | None:
+    scaled = _scaled(step.lexicon)
+    if scaled is None or not makes_claim(step.link, step.lexicon):
+        return None
+    names, used = step.sides[1].free, (scaled.formula,)
+    definitions = tuple(fact for fact in step.facts.definitions if fact.name not in names)
+    (formula,), _ = expand_all([scaled.formula.right], definitions)
+
+    def write(sides: Sides) -> list[Component]:
+        others = {name: tree.symbol(name + "'") for name in names}
+        ratio = tree.divide(formula, sides[1])
+        return [Component((ratio, tree.substitute(ratio, others)))]
+
+    result = written_out.test(step, step.sides, write, step.budget())
+    if result.holds:
+        return written_out.agreement(step, step.sides, result, used, ())._replace(found=remark("scales-so", used[0]))
+    # With a sum in the formula, the law may hold in a limit.
+    is_drawn = (
+        scaled.is_alone and Cue.CONSEQUENCE in step.cues and _is_power_law(formula) and _is_power_law(step.sides[1])
+    )
+    if result.trial is None or not is_drawn:
+        return untested(result.obstacle or remark("other-symbols-vary"))
+    repair = written_out.find_slip(step, step.sides, write, step.budget())
+    evidence = written_out.failure(step, result, repair, write, used, ())
+    if evidence.result != Result.FAILS:
+        return evidence
+    return evidence._replace(found=remark("scales-otherwise", used[0]), marks=()).with_signs(
+        remark("found-by-search"), *doubts_in_text(step)
+    )
+
+
+def _is_power_law(node: Node) -> bool:
+    return all(own.kind in POWER_LAW or own.text == "sqrt" for own in tree.walk(node))
