@@ -19,7 +19,9 @@ from slipcheck.symbolic.bridge import to_sympy
 from slipcheck.theories.special.letters import EULER_GAMMA, MEANINGS
 
 X = tree.symbol("x")
-ANALYTIC = [row for row in ROWS if row.flint or row.formula or row.name in BALL_CALLS if row.arity]
+# A delta has no values: its formula is an unknown function.
+VALUED = [row for row in ROWS if row.arity and row.name != "dirac"]
+ANALYTIC = [row for row in VALUED if row.flint or row.formula or row.name in BALL_CALLS]
 # One point in each quadrant, and one on each stretch of the real line that a branch cut may cover.
 OFF_THE_LINE = ("0.4+0.7i", "-1.3+0.6i", "-0.6-1.4i", "2.1-0.3i")
 ON_THE_LINE = ("0.37", "2.6", "-0.45", "-2.3")

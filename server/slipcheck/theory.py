@@ -28,8 +28,11 @@ if TYPE_CHECKING:
 INSTALLED = (
     "slipcheck.theories.congruences",
     "slipcheck.theories.scaling",
-    "slipcheck.theories.special",
+    "slipcheck.theories.circuits",
     "slipcheck.theories.units",
+    "slipcheck.theories.regions",
+    "slipcheck.theories.transforms",
+    "slipcheck.theories.special",
     "slipcheck.theories.row_operations",
     "slipcheck.theories.thermodynamics",
     "slipcheck.theories.curvature",

@@ -79,9 +79,9 @@ ROWS = (
     Function("acsch", "arccsch arcsch", formula=_op("asinh", "1/x")),
     Function("abs", sympy="Abs", derivative=r"\frac{x}{|x|}", kinked=True),
     Function("sign", "sgn", "sgn", "sign", "sign", "0", kinked=True),
-    # A theory writes these two out. The first argument of the delta says how often it is differentiated.
-    Function("heaviside", "Heaviside", derivative=_op("dirac", "0,x")),
-    Function("dirac", derivative=_op("dirac", "n+1,x"), arity=2),
+    # The first argument of the delta is the order of its derivative. One that no theory takes out is any function.
+    Function("heaviside", "Heaviside", derivative=_op("dirac", "0,x"), formula=rf"\frac{{1 + {_op('sign')}}}{{2}}"),
+    Function("dirac", derivative=_op("dirac", "n+1,x"), formula=r"\delta(n,x)", arity=2),
     Function("floor", sympy="floor", derivative="0", kinked=True),
     Function("ceiling", sympy="ceiling", derivative="0", kinked=True),
     Function("max", sympy="Max", arity=0, kinked=True),

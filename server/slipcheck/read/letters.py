@@ -8,7 +8,7 @@ from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.functions import FUNCTIONS, LETTER_FUNCTIONS, Function
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.parse.pieces import CURLY, ROUND, SQUARE, Piece, Run, descend, letters_in, spell, split
+from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in, spell, split
 from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import TRANSPOSES, raised
 from slipcheck.read.survey import arguments
@@ -71,8 +71,6 @@ def read_variable(reader: Reader, run: Run) -> Node:
 def read_symbol(reader: Reader, name: Name, piece: Piece, cursor: Cursor) -> Node:
     """A letter with all that belongs to it. The cursor stands after it."""
     piece, base = piece._replace(scripts=name.scripts), name.base
-    if transform := _laplace_transform(reader, piece, cursor):
-        return transform
     if _is_average(base, cursor.peek()):
         bracket = cursor.take()
         return raised(reader, opaque((piece._replace(kind="letter", text=base), bracket.without("^"))), bracket)
@@ -97,22 +95,6 @@ def read_symbol(reader: Reader, name: Name, piece: Piece, cursor: Cursor) -> Nod
     if variables:
         node = Node(Kind.DERIVATIVE, "total" if order or name.dots else "partial", (node, *variables), *_span(piece))
     return raised(reader, node, piece)
-
-
-def _laplace_transform(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
-    bracket = cursor.peek()
-    if piece.text != r"\mathcal{L}" or piece.scripts or "laplace" not in reader.lexicon.topics:
-        return None
-    if bracket is None or bracket.text not in (CURLY, SQUARE) or bracket.scripts:
-        return None
-    body = reader.expression(bracket.parts[0])
-    # A bare letter such as `y` is a function of time, and only a capital is taken for a constant.
-    explicit = "t" in body.free or all(name.isupper() for name in body.free)
-    if not explicit or "s" in body.free or not body.kinds.isdisjoint((Kind.CALL, Kind.INTEGRAL)):
-        return None
-    cursor.take()
-    kernel = tree.function("exp", tree.negate(tree.multiply(tree.symbol("s"), TIME)))
-    return Node(Kind.INTEGRAL, "", (Node(Kind.MULTIPLY, "", (kernel, body)), TIME, tree.ZERO, tree.INFINITY))
 
 
 def opaque(run: Run) -> Node:

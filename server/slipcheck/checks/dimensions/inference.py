@@ -22,8 +22,8 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.unit_names import parse_unit
 
 KEEP_DIMENSION = frozenset({"abs", "norm", "re", "im", "conjugate", "transpose", "adjoint", "trace"})
-TAKE_ANY_DIMENSION = frozenset({"sign", "arg"})
-UNMODELLED = frozenset({"det", "diag", "floor", "ceiling", "gcd", "lcm"})
+TAKE_ANY_DIMENSION = frozenset({"sign", "arg", "heaviside"})
+UNMODELLED = frozenset({"det", "diag", "floor", "ceiling", "gcd", "lcm", "dirac"})
 LOGARITHMS = frozenset({"ln", "lg", "lb", "logarithm"})
 # Beside these, the logarithm of a quantity is usual, because the unit cancels or joins a constant.
 CALCULUS = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.INTEGRAL, Kind.AT, Kind.NABLA, Kind.SUM})

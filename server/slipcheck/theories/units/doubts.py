@@ -19,6 +19,7 @@ from slipcheck.numeric.compare import Observation
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.matrices import Matrix
 from slipcheck.prose.quantity_names import CONSTANT_SYMBOLS, CONSTANTS
+from slipcheck.theories.units.decibels import adds_powers
 from slipcheck.theories.units.si_values import constants_in, counts_from_zero, lone_result, without_units
 
 CLOSE = 0.02
@@ -47,6 +48,8 @@ def explain_difference(trial: Trial, sides: Sides, budget: Budget) -> Remark | N
     used = [side for fact in trial.used for side in (fact.left, fact.right)]
     if trial.comparison is None or not any(Kind.UNIT in node.kinds for node in (*sides, *used)):
         return None
+    if reason := adds_powers(sides):
+        return reason
     nodes = expand_all(list(sides[:2]), tuple(fact for fact in trial.used if fact in trial.facts.definitions))[0]
     ratio, names = _ratio(trial.comparison.witness), unit_names(*nodes, *used)
     constants = constants_in(nodes)

@@ -24,10 +24,14 @@ from slipcheck.expr.measures import (
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.unit_names import Unit, is_temperature_scale, parse_unit
 from slipcheck.prose.quantity_names import CONSTANT_SYMBOLS, CONSTANTS
+from slipcheck.theories.units.decibels import without_decibels
 
 
 def write_out_units(nodes: list[Node], facts: Facts) -> list[Node]:
     """The nodes are pairs of sides, the claim's first. Raises UndecidedError unless every pair is alike."""
+    if not any(Kind.UNIT in node.kinds for node in nodes):
+        return nodes
+    nodes = without_decibels(nodes)
     if not any(Kind.UNIT in node.kinds for node in nodes):
         return nodes
     nodes = [tree.rewrite(node, _word_as_unit) for node in nodes]

@@ -1,0 +1,1 @@
+"""The notation of circuits: phasors in polar form, and impedances in parallel."""

@@ -1,0 +1,1 @@
+"""Integrals over all space, the sphere, a ball, a disc or a box, worked out as one integral inside another."""

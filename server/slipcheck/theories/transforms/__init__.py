@@ -1,0 +1,1 @@
+"""Laplace, Fourier and Z transforms, convolution, and the step and delta functions that go with them."""

@@ -1,0 +1,134 @@
+"""What the core's check would miss: negative times, whole numbers, and what authors leave unsaid."""
+
+from collections.abc import Set
+from dataclasses import replace
+
+from slipcheck.checks.trials import Trial, attempt, imposing
+from slipcheck.checks.values import equality
+from slipcheck.document.step import Sides, Step
+from slipcheck.evidence import Evidence, Remark, remark, untested
+from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.facts import reaching
+from slipcheck.expr.printer import latex
+from slipcheck.expr.symbols import Trait
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.numeric.evaluate import Budget
+from slipcheck.prose.cues import Cue
+from slipcheck.read.readings import Reading
+from slipcheck.theories.transforms import deltas, kernels
+from slipcheck.theories.transforms.arrows import ARROW, examine_arrow
+from slipcheck.theories.transforms.context import is_on_an_interval
+from slipcheck.theories.transforms.pairs import examine_pair
+from slipcheck.theories.transforms.signals import AT_REST, calls_in, shows_initial_values, signal_of
+from slipcheck.theories.transforms.terms import DELTA, STEP, holds, is_call
+
+VARIABLES = ("t", "x", "n", r"\omega", "k")
+EARLY_COUNTS = range(-3, 4)
+
+
+def examine(step: Step) -> Evidence | None:
+    if step.link.sign == ARROW:
+        return examine_arrow(step)
+    if step.link.sign not in words.EQUALS:
+        return None
+    if found := examine_pair(step):
+        return found
+    left, right = step.sides
+    if _is_rule(left, right):
+        return _examine_rule(step)
+    behind = [fact.right for fact in reaching(step.facts.definitions, left.free | right.free)]
+    if any(map(deltas.is_indexed_delta, tree.find(Kind.SYMBOL, left, right))) and kernels.binders_in(left, right):
+        return _examine_kronecker(step)
+    return _examine_jumps(step) if _jumps(left, right, *behind) else None
+
+
+def _without(doubt: str, found: Evidence | None, *instead: Remark) -> Evidence | None:
+    if found is None or remark(doubt) not in found.signs:
+        return found
+    return found._replace(signs=(*(own for own in found.signs if own.name != doubt), *instead), is_disputed=True)
+
+
+def _examine_rule(step: Step) -> Evidence | None:
+    """Where nothing is known of the functions, it can only be meant for all of them, so no fact can be missing."""
+    if step.facts.equations or step.facts.definitions:
+        return None
+    found = equality.check(replace(step, cues=step.cues - {Cue.CONDITION} | {Cue.UNIVERSAL}))
+    return _without("no-repair", found, remark("plain"))
+
+
+def _is_rule(left: Node, right: Node) -> bool:
+    """Whether it gives the transform of something made from unknown functions in terms of their own transforms."""
+    if not kernels.is_transform(left) or not calls_in(left):
+        return False
+    inside, outside = ({call.children[0].text for call in calls_in(side)} for side in (left, right))
+    return inside <= {*map(signal_of, outside)} or {*map(signal_of, inside)} <= outside
+
+
+def _examine_kronecker(step: Step) -> Evidence | None:
+    """Off the diagonal both sides are zero, whatever the factor before the delta."""
+    left, right = step.sides
+    step = _declaring(step, words.INDEX_LETTERS & (left.mentions | right.mentions), "integer")
+    found = equality.check(step)
+    if found is None or not found.holds:
+        is_plain = found and remark("plain") in found.signs and remark("some-values") not in found.signs
+        return found.with_signs(remark("no-repair")) if found and is_plain else _without("some-values", found)
+    for index, value in (own.children for own in tree.find(Kind.SYMBOL, right) if deltas.is_indexed_delta(own)):
+        if index.kind == Kind.SYMBOL and index.text in left.free and not value.free:
+            sides = tuple(tree.rewrite(side, deltas.as_kronecker) for side in step.sides)
+            diagonal = Reading(tuple(tree.substitute(side, {index.text: value}) for side in sides))
+            if not attempt(diagonal, imposing(step.facts), step.budget()).agrees:
+                return untested(remark("off-diagonal", index.text, latex(value)))
+    return found
+
+
+def _jumps(*nodes: Node) -> bool:
+    parts = (*tree.find(Kind.FUNCTION, *nodes), *tree.find(Kind.CASES, *nodes))
+    return any(is_call(part, STEP) or deltas.is_kronecker(part) for part in parts)
+
+
+def _declaring(step: Step, names: Set[str], *traits: str) -> Step:
+    symbols = step.facts.symbols.declare(Trait(name, trait) for name in names for trait in traits)
+    return replace(step, facts=replace(step.facts, symbols=symbols))
+
+
+def _examine_jumps(step: Step) -> Evidence | None:
+    left, right = step.sides
+    name = next((own for own in VARIABLES if own in left.free | right.free), "")
+    is_count = name in ("n", "k")
+    is_stated = any(name in fact.free for fact in step.facts.conditions)
+    # Before a step both sides are zero, which is no sign that a failure after it is meant.
+    is_open = not is_stated and step.facts.symbols[name].traits.isdisjoint(("real", "any"))
+    found = equality.check(_declaring(step, {name}, *["positive"] * is_open, *["integer"] * is_count))
+    if found is None or not found.holds:
+        return _without("some-values", found) if found and remark("telling-repair") in found.signs else found
+    # A result that prints a step speaks of the other half as well, unless the left side is only meant for this one.
+    is_whole = is_count or _jumps(left, *(fact.right for fact in found.used)) or holds("abs", left)
+    if name and not is_stated and _jumps(right) and is_whole and _fails_earlier(step, name, is_count):
+        return untested(remark("other-half", name))
+    return found
+
+
+def _fails_earlier(step: Step, name: str, is_count: bool) -> bool:
+    facts = imposing(_declaring(step, {name}, "real").facts)
+    values = map(tree.number, EARLY_COUNTS) if is_count else [tree.symbol(name)]
+    readings = (Reading(tuple(tree.substitute(side, {name: own}) for side in step.sides)) for own in values)
+    return any(own.comparison and not own.agrees for own in (attempt(own, facts, step.budget()) for own in readings))
+
+
+def explain_difference(trial: Trial, sides: Sides, budget: Budget) -> Remark | None:
+    if not trial.reading.supported:
+        return None
+    lowered = tree.find(Kind.CALL, *trial.problem.sides) if trial.problem else []
+    if holds(DELTA, *sides) and any(call.children[0].text == r"\delta" for call in lowered):
+        return remark("unmodelled-delta")
+    marked = [own for own in kernels.binders_in(*sides, *(fact.right for fact in trial.used)) if kernels.is_marked(own)]
+    if not marked:
+        return None
+    facts, is_named = trial.facts, bool(calls_in(*marked)) or bool(trial.used)
+    if is_named and ("periodic" in facts.topics or is_on_an_interval(facts)):
+        return remark("described-signal")
+    if calls_in(*marked) and AT_REST not in facts.topics and not shows_initial_values(*sides):
+        if attempt(trial.reading, replace(facts, topics=facts.topics | {AT_REST}), budget).agrees:
+            return remark("at-rest")
+    return None
