@@ -181,8 +181,7 @@ class Scope:
         equations = (equations + linked)[:EQUATIONS_OFFERED]
         before = self.previous.free if self.previous else frozenset()
         near = near.union(*(fact.free for fact in equations), before if not names.isdisjoint(before) else ())
-        scene = {name: fact for name, fact in self.scene.items() if fact.age != item}
-        near = near.union(*(fact.right.free for fact in scene.values()))
+        near = near.union(*(fact.right.free for fact in self.scene.values()))
         definitions = reaching(definitions, near)
         near = near.union(*(fact.free for fact in definitions))
         stated = {name for fact in standing.conditions for name in fact.free}
@@ -206,7 +205,7 @@ class Scope:
             tuple(aged(fact, True) for fact in conditions if not near.isdisjoint(fact.free)),
             self.symbols_on({core_letter(name) for name in near}, standing),
             self.topics | standing.topics,
-            tuple(scene.items()),
+            tuple(self.scene.items()),
         )
 
     @property

@@ -1,5 +1,6 @@
 """Printed matrices whose entries are matrices. The core compares them, once it knows which letters those are."""
 
+import re
 from dataclasses import replace
 
 from slipcheck.checks.trials import attempt
@@ -10,12 +11,14 @@ from slipcheck.evidence import Evidence, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Facts, reaching
-from slipcheck.expr.symbols import Symbol, Symbols
+from slipcheck.expr.symbols import Symbol, Symbols, all_of
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.lower.domains import is_capital, symbols_of
 from slipcheck.read.readings import Reading
+from slipcheck.theories.blocks.regression import examine_regression
 
 ZEROS = frozenset({"O", r"\mathbf{0}", r"\mathbf{O}"})
+UNIT = re.compile(r"(?:I|\\mathbf\{I\})_\{[dkmnpqrN]\}")
 SIZED = "blocks of one size"
 
 
@@ -23,17 +26,19 @@ def examine(step: Step) -> Evidence | None:
     if step.link.sign not in words.EQUALS:
         return None
     facts = step.facts
-    trees = (
-        *step.sides,
-        *(fact.right for fact in reaching(facts.definitions, step.sides[0].free | step.sides[1].free)),
-    )
-    printed = tree.find(Kind.MATRIX, *trees)
-    defined = {fact.name for fact in facts.definitions}
-    names = {name for name in symbols_of(trees) - defined - ZEROS if is_capital(name) and r"\vec" not in name}
-    names -= facts.symbols.named("vector", "variable", "real", "constant", "integer", "function")
+    used = reaching(facts.definitions, step.sides[0].free | step.sides[1].free)
+    trees = (*step.sides, *(fact.right for fact in used))
+    if not (printed := tree.find(Kind.MATRIX, *trees)):
+        return examine_regression(step, trees) if "regression" in facts.topics else None
+    unknown = symbols_of(trees) - {fact.name for fact in used} - ZEROS
+    unknown -= facts.symbols.named("vector", "variable", "real", "constant", "integer", "function")
+    names = {name for name in unknown if is_capital(name) and r"\vec" not in name and not UNIT.fullmatch(name)}
     inside = names & symbols_of(printed)
     if not inside or not _has_blocks(printed, inside, facts):
         return None
+    # The blocks act on the parts of a column.
+    parts = {entry.text for own in printed if own.text == "1" for entry in own.children} & unknown - names
+    facts = replace(facts, symbols=facts.symbols.merged(all_of("vector", parts)))
     found = equality.check(replace(step, facts=_with_blocks(facts, names, ())))
     if found and found.holds and any(own.text in ("det", "trace") for own in tree.walk(*step.sides)):
         # Swapping two rows of blocks keeps the determinant only if their size is even.
@@ -63,7 +68,11 @@ def _has_blocks(printed: list[Node], names: set[str], facts: Facts) -> bool:
         return False
     transposed = any(own.text == "transpose" and own.children[0].text in names for own in tree.walk(*printed))
     is_declared = not names.isdisjoint(facts.symbols.named("matrix"))
-    return "blocks" in facts.topics or transposed or is_declared or tree.IDENTITY in tree.walk(*printed)
+    return "blocks" in facts.topics or transposed or is_declared or any(map(_is_unit, tree.walk(*printed)))
+
+
+def _is_unit(node: Node) -> bool:
+    return node == tree.IDENTITY or (node.kind == Kind.SYMBOL and bool(UNIT.fullmatch(node.text)))
 
 
 def _with_blocks(facts: Facts, names: set[str], shape: tuple[str, ...]) -> Facts:
@@ -85,7 +94,7 @@ def write_out_units(nodes: list[Node], facts: Facts) -> list[Node] | None:
     )
 
     def sized(node: Node, is_whole: bool) -> Node:
-        if node == tree.IDENTITY:
+        if _is_unit(node):
             return whole if is_whole else block
         if node.kind == Kind.SYMBOL:
             return tree.ZERO if node.text in ZEROS else node

@@ -1,5 +1,6 @@
 """The value check for the connection and the curvature of a stated metric."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ from slipcheck.theories.curvature.reading import CHRISTOFFEL, METRIC, RANKS
 from slipcheck.theories.curvilinear.reading import NAMED
 from slipcheck.theories.tensors.contraction import all_indices
 
+ZERO_INDEX = re.compile(r"[_^]\s*(?:\{[\d\s]*0[\d\s]*\}|0)")
 SIGNS = ((1, 1), (-1, -1), (-1, 1), (1, -1))
 THETA = tree.symbol(r"\theta")
 UNIT_SPHERE = Metric(
@@ -82,23 +84,23 @@ def _metrics(step: Step) -> Iterator[Metric]:
     named = [VARIANTS.get(own.text, own.text) for own in scene[NAMED].right.children] if NAMED in scene else []
     labels = {index.name[1:-1] for index in all_indices(*step.sides) if index.is_fixed}
     whole = scene.get(METRIC)
-    parts = [
-        fact for key, fact in scene.items() if key.startswith(METRIC + " ") and (not whole or fact.age >= whole.age)
-    ]
+    is_listing = step.sides[0].text == "g" and all(index.mark == "_" for index in all_indices(step.sides[0]))
+    entries = (fact for key, fact in scene.items() if key.startswith(METRIC + " ") and not is_listing)
+    parts = [fact for fact in entries if not whole or fact.age >= whole.age]
     wanted = {VARIANTS.get(name, name) for name in labels if not name.isdigit()}
     for metric in from_statement(whole, named, wanted) if whole else ():
         steps = (((fact.left, fact.right), _chart(step, metric, frozenset())) for fact in parts)
         if not any(written_out.test(step, sides, chart, step.budget()).trial for sides, chart in steps):
             yield metric
-    # A claim about a component of the metric is then only the next in the list.
-    if step.sides[0].text != "g" or any(index.mark == "^" for index in all_indices(step.sides[0])):
-        yield from from_components(parts, named)
+    yield from from_components(parts, named)
 
 
 def _chart(step: Step, metric: Metric, scalars: frozenset[str]) -> Chart:
     digits = {index.name[1:-1] for index in all_indices(*step.sides) if index.name[1:-1].isdigit()}
     has_time, size = metric.coordinates[0] in TIMES, len(metric.coordinates)
-    first = int("0" not in digits and (not has_time or str(size) in digits))
+    earlier = {index.name for fact in step.facts.equations for index in all_indices(*_objects(fact.left))}
+    has_zero = "{0}" in earlier or ZERO_INDEX.search(step.formula.text)
+    first = int(not has_zero and "0" not in digits and (not has_time or str(size) in digits))
     counts_light = bool(digits) and metric.coordinates[0] == "t" and "c" in metric.entries[0][0].free
     chart = Chart(metric, step.facts, step.sides, scalars, first, counts_light=counts_light)
     return replace(chart, signs=_defined_signs(step)[0]) if _has_sign(step, chart) else chart
@@ -161,9 +163,9 @@ def _is_determined(step: Step, chart: Chart) -> bool:
     known = letters.union(chart.metric.coordinates, VARIANTS, (fact.name for fact in chart.definitions))
     is_component = left.kind == Kind.TENSOR or left.text in chart.scalars
     is_exact = not chart.metric.is_guessed and "weak field" not in step.facts.topics
-    has_functions = not letters.isdisjoint(chart.functions)
-    shows_change = Kind.DERIVATIVE in right.kinds or any(name.endswith("'") for name in right.free)
-    is_equation = left.text != CHRISTOFFEL and right == tree.ZERO
-    if is_equation or (has_functions and not (shows_change and left.text == CHRISTOFFEL)):
+    functions, sums = letters & chart.functions.keys(), tree.find(Kind.ADD, *(own for row in chart.metric.entries for own in row))
+    # In `1 + 2\Phi`, the function is as a rule small, and its square is dropped without a word.
+    is_perturbed = any(tree.ONE in map(tree.unsigned, own.children) and own.free & functions for own in sums)
+    if is_perturbed or (left.text != CHRISTOFFEL and (functions or right == tree.ZERO)) or (functions and not right.free):
         return False
     return is_component and is_exact and {name.rstrip("'") for name in right.free} <= known

@@ -125,6 +125,8 @@ class Chart:
     def _term(self, node: Node, at: Mapping[str, int]) -> Node:
         if node.kind == Kind.FUNCTION and node.text == "det" and node.children[0].text == DETERMINANT:
             return self._scalar(DETERMINANT)
+        if node.kind == Kind.DERIVATIVE or node.text == PARTIAL:
+            self._refuse_other_fields(node)
         if node.kind != Kind.TENSOR:
             return tidy(_differentiated(node.rebuilt(self._write(child, at) for child in node.children)))
         indices, body, base = indices_of(node), body_of(node), node.text
@@ -141,6 +143,15 @@ class Chart:
             raise UndecidedError(f"`{latex(node)}` is not known from the metric")
         lights = sum(1 if mark == "^" else -1 for mark, axis in zip(marks, place, strict=True) if axis == 0)
         return tree.multiply(tree.power(LIGHT, tree.number(lights)), value) if self.counts_light and lights else value
+
+    def _refuse_other_fields(self, slope: Node) -> None:
+        """Only of the metric's own letters is it known how they change, and only along its coordinates."""
+        letters = {name for row in self.geometry.metric for own in row for name in own.free}
+        known = letters.union(self.metric.coordinates, self.functions, RANKS, self.scalars, (PARTIAL,))
+        variables = {own.text for own in slope.children[1:] if own.kind == Kind.SYMBOL and "~" not in own.text}
+        strange = {name for name in slope.free - known if "~" not in name}
+        if strange or (slope.kind == Kind.DERIVATIVE and not variables <= {*self.metric.coordinates}):
+            raise UndecidedError(f"`{latex(slope)}` is not known from the metric")
 
     def _signed(self, curvature: Node, rank: int) -> Node:
         return curvature if self.signs[rank != 4] > 0 else tree.negate(curvature)

@@ -16,7 +16,7 @@ from slipcheck.read.calculus import operand
 from slipcheck.read.readings import Cursor, Lexicon, Reader
 from slipcheck.read.superscripts import raised
 from slipcheck.theories.tensors.indices import GREEK, PARTIAL
-from slipcheck.theories.tensors.reading import Index, tensor
+from slipcheck.theories.tensors.reading import Index, indices_of, tensor
 
 METRIC, CHRISTOFFEL = "metric", r"\Gamma"
 RANKS = {CHRISTOFFEL: (3,), "R": (2, 4), "G": (2,), "g": (2,)}
@@ -38,15 +38,23 @@ def set_scene(prose: Prose, index: int, formula: Formula) -> dict[str, Fact | No
             continue
         chain = [link for link in formula.links if link.chain == head.chain]
         fact = _stated(head, chain[-1], index, all(link.sign not in words.APPROXIMATES for link in chain))
-        if fact and fact.left.kind == Kind.TENSOR and all(own.text[1] == "{" for own in fact.left.children):
-            scene[f"{METRIC} {left}"] = fact
-        elif not (fact and "g" in fact.right.free) and (left != "g" or (fact and is_whole(fact.right))):
+        if is_tensor and not _is_general(head.left.run):
+            is_entry = fact and fact.left.kind == Kind.TENSOR and fact.left.text == "g"
+            if fact and is_entry and all(own.is_fixed for own in indices_of(fact.left)):
+                scene[f"{METRIC} {left}"] = fact
+        elif not (fact and "g" in fact.right.free) and (left != "g" or (fact and _is_whole(fact.right))):
             # A metric that cannot be read still puts an end to the one before.
             scene[METRIC] = fact
     return scene
 
 
-def is_whole(right: Node) -> bool:
+def _is_general(left: Run) -> bool:
+    """Whether a `g` has no index that names a coordinate."""
+    below = [own for run in descend(left) for piece in run for own in piece.script("_")]
+    return all(own.text in INDICES for own in below) and (len(below) != 2 or below[0].text != below[1].text)
+
+
+def _is_whole(right: Node) -> bool:
     is_array = Kind.MATRIX in right.kinds or any(own.text == "diag" for own in tree.walk(right))
     return Kind.DIFFERENTIAL in right.kinds or (is_array and all(own.text != "det" for own in tree.walk(right)))
 
@@ -95,7 +103,10 @@ def read_component(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
     varied = [own for run in slopes for own in _indices(run, "_", is_general)]
     known = all(own.name.strip("{}") in (*COORDINATES, *INDICES, *"01234") for own in indices + varied)
     plain = all(not own.scripts for own in (*piece.script("^"), *piece.script("_")))
-    if len(indices) not in RANKS[piece.text] or not (known and plain and any(own.is_fixed for own in indices + varied)):
+    is_component = any(own.is_fixed for own in indices + varied)
+    # Elsewhere `R_{ij}` may be a rotation or a distance, so only here is it read as a tensor.
+    is_component |= not is_general and any(letter == "R" for letter, _ in reader.survey.subscripts)
+    if len(indices) not in RANKS[piece.text] or not (known and plain and is_component):
         return None
     if piece.text in "RG" and len(below) == 1 and spell(piece.script("^")) == "2" and CHRISTOFFEL not in letters:
         return None

@@ -30,15 +30,20 @@ def _writing(facts: Facts, system: System) -> Writing:
 
 
 def examine(step: Step) -> Evidence | None:
-    if step.link.sign not in words.EQUALS or not step.facts.scene:
+    if step.link.sign not in words.EQUALS or not (step.facts.scene or Kind.NABLA in step.sides[0].kinds):
         return None
     (left, right), facts = step.sides, step.facts
-    is_operator = left.kind == Kind.NABLA and (is_atom(left) or len(left.free) == 1) and Kind.DERIVATIVE in right.kinds
-    if not (is_operator or any(map(direction_of, left.free))) or step.is_repeated:
+    nablas = tree.find(Kind.NABLA, left)
+    differentiates = Kind.DERIVATIVE in right.kinds or any(own.text for own in tree.find(Kind.CALL, right))
+    is_operator = differentiates and any(map(is_atom, nablas))
+    if not (is_operator or (not nablas and any(map(direction_of, left.free)))) or step.is_repeated:
         return None
     used = reaching(facts.definitions, left.free | right.free)
-    system = find_system(expand_all([left, right], used)[0], facts)
-    if system is None or not (is_operator or Kind.NABLA not in left.kinds):
+    try:
+        system = find_system(expand_all([left, right], used)[0], facts)
+    except UndecidedError:
+        return None
+    if system is None:
         return None
     excuses = (
         (remark("other-coordinates", own.kind), _writing(facts, own))

@@ -12,7 +12,7 @@ from slipcheck.lower.derivatives import Variation, derivative
 from slipcheck.lower.linear import quotient
 from slipcheck.lower.vector_calculus import AXES, axis_of, explicit_size, vector
 from slipcheck.read.letters import DIFFERENTIATED_LETTERS, FUNCTION_LETTERS, TIME
-from slipcheck.theories.curvilinear.reading import POLAR
+from slipcheck.theories.curvilinear.reading import CYLINDRICAL, POLAR
 from slipcheck.theories.curvilinear.systems import POSITIONS, SUBSCRIPT, Axis, System, direction_of, find_system
 
 FIELD_LETTERS = FUNCTION_LETTERS | DIFFERENTIATED_LETTERS | {"V", "U", "T"}
@@ -47,6 +47,8 @@ def in_system(nodes: Sequence[Node], facts: Facts, system: System) -> list[Node]
         return tree.add(*(quotient(share, axis.scale) for share, axis in zip(shares, axes, strict=True)))
 
     def spread(part: Node) -> Node:
+        if part.text in ("abs", "norm") and part.children[0].text in POSITIONS and system.kind != CYLINDRICAL:
+            return coordinates[0]
         if part.kind != Kind.CALL or part.text:
             return part
         return part.rebuilt(
@@ -56,6 +58,8 @@ def in_system(nodes: Sequence[Node], facts: Facts, system: System) -> list[Node]
     def change(part: Node) -> Node:
         if part.kind == Kind.SYMBOL:
             return places.get(part.text, part)
+        if part.kind == Kind.FUNCTION and part.text in ("abs", "norm") and Kind.MATRIX in part.kinds:
+            return _length(part.children[0])
         if part.kind == Kind.NABLA:
             return _nabla(part, axes, arrays)
         if part.kind != Kind.DERIVATIVE:
@@ -146,6 +150,13 @@ def _nabla(node: Node, axes: list[Axis], arrays: frozenset[str]) -> Node:
             terms.append(Node(Kind.CROSS, "", (unit, vector(*(Node(Kind.ENTRY, str(at), (rate,)) for at in range(3))))))
     is_vector = node.text in ("grad", "curl")
     return tree.add(*terms) if terms or not is_vector else vector(*[ZERO] * len(axes[0].direction))
+
+
+def _length(of: Node) -> Node:
+    """The derivative of a norm would bring in a conjugate, and make the coordinates complex."""
+    if tree.IMAGINARY in tree.walk(of):
+        raise UndecidedError("the length of a complex vector is not modelled in these coordinates")
+    return tree.function("sqrt", _scalar(Node(Kind.DOT, "", (of, of))))
 
 
 def _scalar(node: Node) -> Node:

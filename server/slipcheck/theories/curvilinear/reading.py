@@ -7,7 +7,7 @@ from slipcheck.expr.facts import Fact
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.languages import WORD_START
 from slipcheck.parse.links import Formula
-from slipcheck.parse.pieces import ROUND, Piece, Run, split
+from slipcheck.parse.pieces import PARENTHESES, ROUND, Piece, Run, spell, split
 from slipcheck.prose.cues import TOPICS
 from slipcheck.prose.sentences import Prose
 from slipcheck.read.calculus import operand, read_nabla
@@ -47,10 +47,22 @@ def _listed(run: Run) -> tuple[Node, ...]:
     return tuple(tree.symbol(part[0].text) for part in parts) if is_plain else ()
 
 
+def _component(reader: Reader, bracket: Piece) -> Node | None:
+    """`(\\nabla\\times A)_\\theta`."""
+    axis, inside = spell(bracket.script("_")), bracket.parts[0]
+    if bracket.text not in PARENTHESES or axis not in (*ANGLES, *RADII, "z") or bracket.without("_").scripts:
+        return None
+    if not inside or spell(inside[:1]) not in (r"\nabla", r"\vec{\nabla}", r"\nabla^{2}", "curl", "rot", "grad"):
+        return None
+    return Node(Kind.DOT, "", (tree.symbol(rf"\mathbf{{e}}_{{{axis}}}"), reader.expression(inside)))
+
+
 def read_operator(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
     if piece.text == r"\vec" and [(own.text, own.primes) for own in piece.parts[0]] == [(r"\nabla", 0)]:
         return read_nabla(reader, piece.parts[0][0]._replace(scripts=piece.parts[0][0].scripts + piece.scripts), cursor)
     topics, following = reader.lexicon.topics, cursor.peek()
+    if piece.kind == "bracket" and piece.scripts and SYSTEM in topics:
+        return _component(reader, piece)
     if piece.text not in (r"\Delta", r"\triangle") or piece.scripts or not {SYSTEM, "laplacian"} <= topics:
         return None
     if following is None or (following.text in (*ANGLES, *RADII, *"xyzt") and not following.script("^")):

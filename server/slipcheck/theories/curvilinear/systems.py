@@ -116,7 +116,7 @@ def find_system(nodes: Sequence[Node], facts: Facts) -> System | None:
 
 def _needs_no_words(nablas: list[Node], names: set[str], shown: set[str], facts: Facts) -> bool:
     """Under nabla, `r` is the distance from the origin. The core knows it as the length of a bold `r`."""
-    if "r" in facts.symbols.named("constant") or not names.isdisjoint("xy"):
+    if "r" in facts.symbols.named("constant") or (not names.isdisjoint("xy") and "r" not in map(direction_of, names)):
         return False
     is_inside = any("r" in own.free and own.text != "grad" for own in nablas)
     return "r" in shown or (is_inside and names.isdisjoint(POSITIONS))

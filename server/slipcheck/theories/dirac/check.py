@@ -132,12 +132,8 @@ def examine(step: Step) -> Evidence | None:
     step = replace(step, facts=replace(step.facts, topics=step.facts.topics - {"other algebra"}))
     algebra = dict(step.facts.scene).get(reading.ALGEBRA)
     indices = all_indices(*step.sides)
-    has_delta = any(
-        own.text == DELTA
-        and all(is_greek(index.name) for index in indices_of(own))
-        and len({index.mark for index in indices_of(own)}) == 1
-        for own in tree.find(Kind.TENSOR, *step.sides)
-    )
+    deltas = (indices_of(own) for own in tree.find(Kind.TENSOR, *step.sides) if own.text == DELTA)
+    has_delta = any(is_greek(own[0].name) and own[0].mark == own[-1].mark for own in deltas)
     is_euclidean = DELTA in algebra.right.free if algebra else has_delta or any(own.name == "{4}" for own in indices)
     sign = -1 if algebra and algebra.right.kind == Kind.NEGATE else 1
     base = Gammas(step, (*stated, *usual), step.budget(), sizes, is_euclidean, sign)
@@ -234,7 +230,8 @@ def _conventions(step: Step, base: Gammas) -> Iterator[Gammas]:
 
 def _excuses(step: Step, choices: list[Gammas]) -> Iterator[Excuse]:
     scene, base = dict(step.facts.scene), choices[-1]
-    if len(base.sizes) > 1:
+    counting = _counting_letters(step) or any(own.text in EPSILONS for own in tree.find(Kind.SYMBOL, *step.sides))
+    if len(base.sizes) > 1 and not counting:
         yield from ((remark("other-size", 4), replace(own, sizes=(4,))) for own in choices)
     if reading.ORIENTATION in scene:
         # Well-known books state one sign for epsilon and use the other.

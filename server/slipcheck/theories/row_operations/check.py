@@ -57,7 +57,7 @@ def examine(step: Step) -> Evidence | None:
     equivalence = _test(step, *reduced) if len(reduced) == 2 else Test()
     if tests:
         # A swap or a scaling that goes unmentioned leaves the system as it was.
-        is_skipped = equivalence.holds and _differs_in_whole_rows(results[0], after)
+        is_skipped = equivalence.holds and _has_further_steps(before, results[0], after)
         return untested(remark("mislabelled")) if is_skipped else _failure(step, tests[0], None)
     if equivalence.holds and operations == []:
         return holding(remark("row-equivalent"), grounds=equivalence.grounds)
@@ -103,13 +103,17 @@ def _reduced(rows: Rows) -> Rows | None:
     return [[tree.number(Fraction(int(own.p), int(own.q))) for own in row] for row in reduced.tolist()]
 
 
-def _differs_in_whole_rows(expected: Rows, printed: Rows) -> bool:
-    """One wrong entry can leave a matrix of full rank equivalent, but it hardly looks like another operation."""
-    one, other = _numbers(expected) or [], _numbers(printed) or []
-    wrong = [(a, b) for rows in zip(one, other, strict=True) for a, b in zip(*rows, strict=True) if a != b]
-    return len(wrong) > 1 or sorted(map(repr, map(_reduced, zip(expected)))) == sorted(
-        map(repr, map(_reduced, zip(printed)))
-    )
+def _has_further_steps(before: Rows, expected: Rows, printed: Rows) -> bool:
+    """Whether the rows that differ were only swapped or cancelled down, or were not meant by the label."""
+    old, one, other = (_numbers(own) or [] for own in (before, expected, printed))
+    wrong = [(start, a, b) for start, a, b in zip(old, one, other, strict=True) if a != b]
+
+    def is_cancelled(row: list[Fraction], into: list[Fraction]) -> bool:
+        lead, new = (next(filter(None, own), Fraction(1)) for own in (row, into))
+        return (abs(new) <= abs(lead) or new == 1) and [own * new for own in row] == [own * lead for own in into]
+
+    is_tidied = all(any(is_cancelled(a, b) for _, a, _ in wrong) for _, _, b in wrong)
+    return is_tidied or (len(before) < len(before[0]) and all(start == a for start, a, _ in wrong))
 
 
 def _test(step: Step, expected: Rows, printed: Rows) -> Test:

@@ -13,6 +13,7 @@ from slipcheck.theories.thermodynamics.states import depth
 PRESSURES, VOLUMES = frozenset("Pp"), frozenset({"V", "v", r"\rho"})
 MECHANICAL = PRESSURES | VOLUMES | {"T"}
 VARIABLES = MECHANICAL | {*"SsUuHFGxyzr", r"\mu", r"\theta", r"\phi", r"\varphi"}
+CHEMICAL_POTENTIAL = r"\mu"
 CONSTANTS = frozenset({*"RkabcmhnN", "k_{B}", "N_{A}", r"\gamma", r"\hbar"})
 AMOUNTS, PATH_FUNCTIONS = frozenset("Nn"), frozenset("QWqw")
 # The letters that may stand for each of the usual ones.
@@ -70,6 +71,8 @@ def symbols_in(*nodes: Node) -> set[str]:
 
 def sort_facts(sides: tuple[Node, ...], facts: Facts) -> Text:
     known = [fact for fact in (*facts.definitions, *facts.equations) if fact.sign == "=" and _is_plain(fact)]
+    # A clause after a formula is learnt twice.
+    known = list({(fact.left, fact.right): fact for fact in reversed(known)}.values())[::-1]
     members = members_of(*sides, *(side for fact in known for side in (fact.left, fact.right)))
     lone = {head_name(own) or head_name(own.children[0]) for own in members if head_name(own) or own.text == "ln"}
     variables = VARIABLES | lone - {fact.name for fact in known if depth(fact.right)}
@@ -139,9 +142,9 @@ def with_amounts(node: Node, active: Set[str]) -> Node:
             return tree.multiply(*part.children) if part.kind == Kind.MULTIPLY else part
         top, bottom = halves(part)
         idle = {own for own in top if own in bottom and own.text in AMOUNTS - active}
-        unnamed = [
-            tree.symbol(name) for name in sorted(active - {own.text for own in bottom}) if name not in top[0].free
-        ]
+        named = {own.text for own in bottom}
+        missing = set() if CHEMICAL_POTENTIAL in named else active - named - top[0].free
+        unnamed = list(map(tree.symbol, sorted(missing)))
         return part.rebuilt(own for own in (*top, *unnamed, *bottom, *unnamed) if own not in idle)
 
     node = tree.rewrite(node, change)
@@ -149,10 +152,11 @@ def with_amounts(node: Node, active: Set[str]) -> Node:
 
 
 def active_amounts(sides: tuple[Node, ...]) -> frozenset[str]:
-    changed = [own for part in jacobians_in(*sides) for own in {*halves(part)[0]} ^ {*halves(part)[1]}]
-    return AMOUNTS & {
-        own.text for own in (*changed, *(own.children[0] for own in tree.find(Kind.DIFFERENTIAL, *sides)))
-    }
+    """Those that are differentiated, or whose place among three variables the chemical potential has taken."""
+    pairs = [tuple({own.text for own in half} for half in halves(part)) for part in jacobians_in(*sides)]
+    changed = symbols_in(*tree.find(Kind.DIFFERENTIAL, *sides)).union(*(top ^ bottom for top, bottom in pairs))
+    is_open = any(CHEMICAL_POTENTIAL in bottom and len(bottom - AMOUNTS) > 2 for _, bottom in pairs)
+    return AMOUNTS & changed or frozenset("N" * is_open)
 
 
 def spelling(names: Set[str]) -> dict[str, Node]:
