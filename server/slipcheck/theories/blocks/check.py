@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from slipcheck.checks.trials import attempt
+from slipcheck.checks.trials import attempt, imposing
 from slipcheck.checks.values import equality
 from slipcheck.checks.written_out import may_be_condition
 from slipcheck.document.step import Step
@@ -39,13 +39,12 @@ def examine(step: Step) -> Evidence | None:
     # The blocks act on the parts of a column.
     parts = {entry.text for own in printed if own.text == "1" for entry in own.children} & unknown - names
     facts = replace(facts, symbols=facts.symbols.merged(all_of("vector", parts)))
-    found = equality.check(replace(step, facts=_with_blocks(facts, names, ())))
-    if found and found.holds and any(own.text in ("det", "trace") for own in tree.walk(*step.sides)):
-        # Swapping two rows of blocks keeps the determinant only if their size is even.
-        odd = replace(_with_blocks(facts, names, ("3", "3")), equations=())
-        if attempt(Reading(step.sides), odd, step.budget()).differs and not any(
-            fact in facts.equations for fact in found.used
-        ):
+    # The sign of a determinant can depend on whether the blocks have an even or an odd size.
+    counts = any(own.text in ("det", "trace") for own in tree.walk(*step.sides))
+    found = equality.check(replace(step, facts=_with_blocks(facts, names, ("3", "3") if counts else ())))
+    if found and counts and not any(fact in facts.equations for fact in found.used):
+        even = attempt(Reading(step.sides), imposing(_with_blocks(facts, names, ("2", "2"))), step.budget())
+        if even.differs if found.holds else even.agrees:
             return untested(remark("block-size"))
     if found and remark("no-repair") in found.signs and _is_general(step):
         signs = (remark("plain") if own.name == "no-repair" else own for own in found.signs)

@@ -163,9 +163,16 @@ def _is_determined(step: Step, chart: Chart) -> bool:
     known = letters.union(chart.metric.coordinates, VARIANTS, (fact.name for fact in chart.definitions))
     is_component = left.kind == Kind.TENSOR or left.text in chart.scalars
     is_exact = not chart.metric.is_guessed and "weak field" not in step.facts.topics
-    functions, sums = letters & chart.functions.keys(), tree.find(Kind.ADD, *(own for row in chart.metric.entries for own in row))
+    functions, sums = (
+        letters & chart.functions.keys(),
+        tree.find(Kind.ADD, *(own for row in chart.metric.entries for own in row)),
+    )
     # In `1 + 2\Phi`, the function is as a rule small, and its square is dropped without a word.
     is_perturbed = any(tree.ONE in map(tree.unsigned, own.children) and own.free & functions for own in sums)
-    if is_perturbed or (left.text != CHRISTOFFEL and (functions or right == tree.ZERO)) or (functions and not right.free):
+    if (
+        is_perturbed
+        or (left.text != CHRISTOFFEL and (functions or right == tree.ZERO))
+        or (functions and not right.free)
+    ):
         return False
     return is_component and is_exact and {name.rstrip("'") for name in right.free} <= known

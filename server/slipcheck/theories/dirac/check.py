@@ -9,7 +9,7 @@ from slipcheck.checks import written_out
 from slipcheck.checks.conventions import Convention, Excuse, judge
 from slipcheck.checks.written_out import Component
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, imposed, remark
+from slipcheck.evidence import Evidence, Remark, imposed, remark
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UndecidedError
@@ -151,6 +151,12 @@ def examine(step: Step) -> Evidence | None:
     if found and found.is_disputed and any(fact.left.text == SIGMA for fact in usual):
         return written_out.unproven(step, remark("variant"))
     return found
+
+
+def doubt_agreement(sides: Sides) -> Remark | None:
+    """Gammas that were compared as unknown numbers have been allowed to commute."""
+    gammas = [own for own in tree.find(Kind.TENSOR, *sides) if own.text == GAMMA and len(own.children) == 1]
+    return remark("may-not-commute") if gammas else None
 
 
 def _has_gammas(step: Step) -> bool:

@@ -14,7 +14,9 @@ FONT = re.compile(r"\\(?:text|math)(?:rm|bf|it|sf)?\s*\{([^{}]*)\}")
 LINE = re.compile(r"(?:(?<![A-Z])(?P<letter>[RrLlZzFfEC])|\\rho|\\ell)\s*_?\s*(?:\{\s*(\d)\s*\}|(\d))'?")
 NUMERAL = re.compile(r"(?<![A-Za-z])(?:I{1,3}|IV|VI?)(?![A-Za-z])")
 # The first command may be the author's own arrow.
-ARROW = re.compile(r"^\W*\\[a-zA-Z]+(?=\{)|\\(?:x(?:long)?(?:right|Right)arrow|overset|underset|stackrel|substack|sim|scriptstyle)(?![a-z])")
+ARROW = re.compile(
+    r"^\W*\\[a-zA-Z]+(?=\{)|\\(?:x(?:long)?(?:right|Right)arrow|overset|underset|stackrel|substack|sim|scriptstyle)(?![a-z])"
+)
 LAYOUT = re.compile(
     r"%.*|\\begin\{(?:sub)?array\}\{\w+\}|\\(?:begin|end)\{\w+\}|\\(?:left|right)(?![a-z])|\\\[|\\[,;:! ]|[&$~]"
 )

@@ -131,7 +131,11 @@ def examine(step: Step) -> Evidence | None:
 def _is_about_a_state(step: Step) -> bool:
     (left, right), facts = step.sides, step.facts
     names, name = left.free | right.free, "" if step.is_later or is_jacobian(left) else head_name(left)
-    if name and name not in laws.VARIABLES and all(name not in fact.free for fact in (*facts.definitions, *facts.equations)):
+    if (
+        name
+        and name not in laws.VARIABLES
+        and all(name not in fact.free for fact in (*facts.definitions, *facts.equations))
+    ):
         # The text is free to define a new name as it likes.
         return len(names & RESPONSE_NAMES) > 1 and not jacobians_in(right) and "thermodynamics" in facts.topics
     if jacobians_in(left, right, *(fact.right for fact in reaching(facts.definitions, names))):
