@@ -21,7 +21,8 @@ class Trait(NamedTuple):
 
     name: str
     trait: str
-    detail: tuple[str, ...] = ()  # an array's sizes, or a function's variables
+    detail: tuple[str, ...] = ()  # an array's sizes, a function's variables, or what a theory keeps
+    holds: bool = True  # False ends the trait, unless the same place declares it again
 
 
 class Symbol(NamedTuple):
@@ -33,6 +34,10 @@ class Symbol(NamedTuple):
     stated: Dimension | None = None  # by prose, a value or a printed dimension
     listed: Dimension | None = None  # by a list of symbols
     measured: bool = False  # the prose names its unit
+    details: tuple[tuple[str, tuple[str, ...]], ...] = ()  # of its other traits
+
+    def detail(self, trait: str) -> tuple[str, ...]:
+        return dict(self.details).get(trait, ()) if trait in self.traits else ()
 
     @property
     def dimension(self) -> Dimension | None:
@@ -40,15 +45,21 @@ class Symbol(NamedTuple):
 
     def after(self, fresh: list[Trait]) -> Symbol:
         """A trait that is declared again with no detail keeps its old one."""
+        lapsed, fresh = {own.trait for own in fresh if not own.holds}, [own for own in fresh if own.holds]
         traits = {own.trait for own in fresh}
-        ended = frozenset[str]().union(*(sort for sort in SORTS if sort & traits))
+        ended = frozenset(lapsed).union(*(sort for sort in SORTS if sort & traits))
 
         def detail(kinds: Iterable[str], old: tuple[str, ...]) -> tuple[str, ...]:
             given = [own.detail or old * (own.trait in self.traits) for own in fresh if own.trait in kinds]
             return max(given, default=old * ended.isdisjoint(kinds))
 
         shape, variables = detail(ARRAY_KINDS, self.shape), detail({"function"}, self.variables)
-        return self._replace(traits=self.traits - ended | traits, shape=shape, variables=variables)
+        details = {trait: own for trait, own in self.details if trait not in ended}
+        details |= {
+            own.trait: own.detail for own in fresh if own.detail and own.trait not in {*ARRAY_KINDS, "function"}
+        }
+        kept = self.traits - ended | traits
+        return self._replace(traits=kept, shape=shape, variables=variables, details=tuple(sorted(details.items())))
 
 
 UNKNOWN_SYMBOL = Symbol()

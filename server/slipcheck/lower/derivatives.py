@@ -102,8 +102,12 @@ def _function(node: Node, by: Variation) -> Node:
     if node.text in LINEAR_FUNCTIONS:
         return node.rebuilt(derivative(child, by) for child in node.children)
     change, row = derivative(last, by), FUNCTIONS[node.text]
-    if node.text == "det":
+    is_square = last.kind == Kind.MATRIX and len(last.children) == int(last.text) ** 2
+    if node.text == "det" or (node.text == "abs" and is_square):
         return tree.multiply(node, tree.function("trace", tree.multiply(tree.power(last, tree.number(-1)), change)))
+    if node.text == "norm" and Kind.MATRIX in last.kinds:
+        inner = tree.function("trace", tree.multiply(tree.function("adjoint", last), change))
+        return tree.divide(tree.function("re", inner), node)
     if node.text in ("abs", "norm"):
         # This is also right for a vector. For a matrix it has no scalar value, which stops the evaluation.
         inner = Node(Kind.DOT, "", (tree.function("conjugate", last), change))

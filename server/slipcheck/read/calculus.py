@@ -16,8 +16,6 @@ D_MARKS = {"d": "total", words.UPRIGHT_D: "total", r"\partial": "partial"}
 # The upper limit of a sum that prints none.
 HIDDEN_COUNT = tree.symbol("#")
 SELECTING = (r"\in", r"\ne", r"\notin")
-# The squares of these are variables in their own right, as a variance is.
-SQUARED_PARAMETERS = frozenset({r"\sigma", r"\omega", "m", "k", "Q"})
 NABLAS = {r"\cdot": "div", r"\times": "curl"}
 
 
@@ -45,10 +43,6 @@ def read_leibniz(reader: Reader, top: Run, bottom: Run, cursor: Cursor) -> Node 
         if int(count) > limits.DERIVATIVE_ORDER:
             raise limits.LimitError(f"the derivative's order is past the limit of {limits.DERIVATIVE_ORDER}")
         variables += [read_variable(reader, (part[0].without("^"),))] * int(count)
-    if not top[0].script("^") and len(bottom) == 2 and len(variables) == 2 and variables[0].text in SQUARED_PARAMETERS:
-        body = reader.expression(top[1:]) if len(top) > 1 else operand(reader, cursor, wide=True)
-        slope = Node(Kind.DERIVATIVE, D_MARKS[top[0].text], (body, variables[0]))
-        return tree.divide(slope, tree.multiply(tree.TWO, variables[0]))
     if (spell(top[0].script("^")) or "1") != str(len(variables)):
         raise UnreadableError(Obstacle("the orders above and below the derivative's bar differ", Cause.UNEQUAL_ORDERS))
     body = reader.expression(top[1:]) if len(top) > 1 else operand(reader, cursor, wide=True)

@@ -141,6 +141,8 @@ def _claim(audit: Audit, position: int, judged: Judged) -> Evidence | None:
         audit.in_dimensions = printed.is_dimension_of(step.link.left.run)
     if judged.ignored or step.link.left.hedged or step.link.right.hedged or Cue.MISTAKE in step.cues:
         return None
+    if step.link.sign == r"\propto":
+        return None
     if audit.in_dimensions:
         return _printed_dimensions(audit, judged)
     quantities = scope.symbols.only(CONSTANT_LETTERS.__contains__)

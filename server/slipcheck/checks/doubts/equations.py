@@ -404,7 +404,11 @@ def partial_failure_counts(case: Case, repair: Repair | None) -> bool:
     stated = all(is_stated(case.problem, name) for name in names) and all(fact.firm for fact in case.trial.used)
     # With whole numbers a wrong formula is often right by accident, as n^2 = n is at 1.
     whole = any(case.problem.model.domain(name).integer for name in names) and not case.problem.unknown
-    accidental = whole and repair is not None and is_numerical(repair) and not _has_kinks(case)
+    # A sum that has one term makes many more right.
+    is_slight = repair is not None and (
+        is_numerical(repair) or not case.problem.model.counters.isdisjoint(repair.edit.new.free)
+    )
+    accidental = whole and is_slight and not _has_kinks(case)
     return case.step.must_hold or case.misses_roots or (stated and case.role == Role.IDENTITY) or accidental
 
 

@@ -143,7 +143,8 @@ def _atoms(node: Node) -> list[Node]:
     """The largest parts that only lowering can give a value."""
     if node.kind in PLAIN_KINDS and not (node.kind == Kind.FUNCTION and FUNCTIONS[node.text].formula):
         return [atom for child in node.children for atom in _atoms(child)]
-    return [node]
+    # The number of a sum's terms is a factor that is easily lost.
+    return [node, *(end for end in node.children[3:] if node.kind == Kind.SUM and end.kind == Kind.SYMBOL)]
 
 
 def find_repair(

@@ -116,6 +116,8 @@ def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence
                 return untested(remark("fails-at-end", *end))
             if Cue.UNIVERSAL in step.cues and (pole := lone_pole(trial.problem, share)):
                 return untested(remark("pole", pole[0], pole[1]))
+    if name := _spelled_twice(trial):
+        return untested(remark("unknown-function", name))
     if _is_vacuous(trial, budget):
         return untested(remark("vacuous"))
     if len(sides) > 2 and len(facts.equations) == 1 and not _leads_back(step, trial, facts.equations[0], budget):
@@ -126,6 +128,14 @@ def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence
     if premise and not _leads_back(step, trial, premise, budget):
         return untested(remark("one-way"))
     return None
+
+
+def _spelled_twice(trial: Trial) -> str:
+    """The `P` of `P(f)/P = 1`. Nobody compares a function's value with itself, so the bare letter is another thing."""
+    left, right = trial.reading.value[:2]
+    is_pair = left.kind in (Kind.DIVIDE, Kind.ADD) and len(left.children) == 2 and not right.free and not trial.used
+    names = {own.kind: head_name(own) for own in map(tree.unsigned, left.children if is_pair else ())}
+    return names.get(Kind.CALL, "") if names.get(Kind.CALL) == names.get(Kind.SYMBOL) else ""
 
 
 def _has_named_size(problem: Problem) -> bool:

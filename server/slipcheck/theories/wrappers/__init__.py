@@ -1,1 +1,1 @@
-"""Notation whose meaning we need not know to check a step inside it: integrals over regions, averages and optima."""
+"""Notation whose meaning we need not know to check a step inside it: integrals over regions, and optima."""

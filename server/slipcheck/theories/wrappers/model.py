@@ -6,14 +6,12 @@ from slipcheck.expr import tree
 from slipcheck.expr.facts import Facts
 from slipcheck.expr.tree import Kind, Node
 
-MEAN = r"\langle\cdot\rangle"
-# The second argument of a wrapper says what it is. Being a number, it also keeps `<x> = 0` from defining a function.
-OPTIMUM, INTEGRAL, AVERAGE = tree.ZERO, tree.ONE, tree.TWO
+# The second argument of a wrapper says what it is. Being a number, it also keeps its value from defining a function.
+OPTIMUM, INTEGRAL = tree.ZERO, tree.ONE
 # With two points, a square would be a linear function.
 POINTS = 3
 CONSTANT = re.compile(r"[abcmGN]|\\(?:alpha|beta|lambda|mu|sigma|hbar)|k_\{B\}|[^_]+_\{0\}|\\(?:bar|langle).*")
 UNSAMPLED = frozenset({Kind.DERIVATIVE, Kind.NABLA, Kind.DIFFERENTIAL, Kind.TENSOR, Kind.KET, Kind.HOLE})
-PLAIN_MEAN = re.compile(r"\\langle ?(.*)\\rangle")
 
 
 def wrapped(name: str, kind: Node, body: Node) -> Node:
@@ -21,7 +19,8 @@ def wrapped(name: str, kind: Node, body: Node) -> Node:
 
 
 def is_wrapper(node: Node) -> bool:
-    return node.kind == Kind.CALL and len(node.children) == 3 and node.children[0].text.endswith("~")
+    is_tagged = node.kind == Kind.CALL and node.children[2:] in ((OPTIMUM,), (INTEGRAL,))
+    return is_tagged and node.children[0].text.endswith("~")
 
 
 def wrappers_in(*nodes: Node) -> list[Node]:
@@ -29,20 +28,10 @@ def wrappers_in(*nodes: Node) -> list[Node]:
 
 
 def write_out_wrappers(nodes: list[Node], facts: Facts) -> list[Node] | None:
-    found = wrappers_in(*nodes)
-    if not found:
+    if not wrappers_in(*nodes):
         return None
-    if any(call.children[0].text == MEAN + "~" for call in found):
-        nodes = [tree.rewrite(node, _as_mean) for node in nodes]
     constants = frozenset(name for name in outside(*nodes[:2]) if is_constant(name, facts))
     return [tree.rewrite(node, lambda part: _sampled(part, constants) if is_wrapper(part) else part) for node in nodes]
-
-
-def _as_mean(node: Node) -> Node:
-    """On its own, as in a definition, the mean of one letter was read as a name."""
-    found = PLAIN_MEAN.fullmatch(node.text) if node.kind == Kind.OPAQUE else None
-    is_plain = found and [own.text for own in node.children] == [found[1]]
-    return wrapped(MEAN, AVERAGE, node.children[0]) if is_plain else node
 
 
 def outside(*nodes: Node) -> frozenset[str]:
@@ -70,4 +59,4 @@ def _sampled(wrapper: Node, constants: frozenset[str]) -> Node:
     for point, weight in enumerate(weights):
         values = {own: Node(Kind.CALL, "", (tree.symbol(own), tree.number(point))) for own in varying}
         terms.append(Node(Kind.MULTIPLY, "", (weight, tree.substitute(body, values))))
-    return tree.divide(tree.add(*terms), tree.add(*weights) if kind == AVERAGE else tree.ONE)
+    return tree.add(*terms)

@@ -5,25 +5,20 @@ import re
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.tree import Node
-from slipcheck.parse.pieces import ANGLE, PARENTHESES, ROUND, Piece, Run, descend, spell
+from slipcheck.parse.pieces import ROUND, Piece, Run, spell
 from slipcheck.read.calculus import ends_term
 from slipcheck.read.letters import name_of
 from slipcheck.read.readings import Cursor, Reader
-from slipcheck.read.superscripts import raised
-from slipcheck.theories.wrappers.model import AVERAGE, INTEGRAL, MEAN, OPTIMUM, wrapped
+from slipcheck.theories.wrappers.model import INTEGRAL, OPTIMUM, wrapped
 
 D_MARKS = frozenset({"d", words.UPRIGHT_D, r"\mathcal{D}"})
 OPTIMA = re.compile(r"(?:arg(?:\\,| )?)?(?:min|max)|sup|inf")
-EXPECTATIONS = frozenset({r"\mathbb{E}", r"\mathrm{E}"})
-NOT_IN_A_MEAN = frozenset({",", ";", "|", r"\|", r"\mid", r"\dots", *words.RELATIONS})
 
 
 def read_wrapper(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
     if piece.is_sign(words.INTEGRALS):
         return _integral(reader, piece, cursor)
-    if piece.kind in ("name", "word", "text"):
-        return _optimum(reader, piece, cursor)
-    return _mean(reader, piece, cursor) if piece.text == ANGLE or piece.text in EXPECTATIONS else None
+    return _optimum(reader, piece, cursor) if piece.kind in ("name", "word", "text") else None
 
 
 def _end_of_term(run: Run, at: int) -> int:
@@ -101,51 +96,3 @@ def _optimum(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
     bound = [spell(below[:1])] if name_of(below[0]) else []
     label = rf"\operatorname{{{re.sub('[^a-z]', '', name)}}}_{{{spell(below)}}}"
     return wrapped(label, OPTIMUM, _inside(reader, run[start:end], bound))
-
-
-def _mean(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
-    bracket = piece if piece.text == ANGLE else cursor.peek()
-    if (
-        bracket is None
-        or not _is_mean(piece, bracket)
-        or not reader.lexicon.topics.isdisjoint(("operators", "quantum"))
-    ):
-        return None
-    insides = [own for side in reader.survey.sides for run in descend(side) for own in _means_in(run)]
-    # Alone, or with only simple insides, a mean is a name that the text may define.
-    is_worked = any(part.is_sign(words.ADDITIVE) or part.kind == "number" for own in insides for part in _factors(own))
-    if len(insides) < 2 or (not is_worked and len({spell(own) for own in insides}) < 2):
-        return None
-    options = ("linear", "a name")
-    if reader.choose("a mean", *options[:: 1 if is_worked else -1]) != "linear":
-        return None
-    cursor.at += bracket is not piece
-    name = MEAN if piece.text == ANGLE else piece.text
-    below = spell(piece.script("_"))
-    return raised(
-        reader, wrapped(name + f"_{{{below}}}" * bool(below), AVERAGE, reader.expression(bracket.parts[0])), bracket
-    )
-
-
-def _is_mean(head: Piece, bracket: Piece) -> bool:
-    if bracket is not head and (bracket.text not in PARENTHESES or head.script("^") or bracket.script("_")):
-        return False
-    inside = [own for run in descend(bracket.parts[0]) for own in run]
-    return (
-        bool(inside)
-        and not any(own.is_sign(NOT_IN_A_MEAN) for own in bracket.parts[0])
-        and r"\hat" not in spell(tuple(inside))
-    )
-
-
-def _means_in(run: Run) -> list[Run]:
-    pairs = zip(run, (*run[1:], None), strict=False)
-    brackets = (
-        (own, own if own.text == ANGLE else after) for own, after in pairs if own.text in (ANGLE, *EXPECTATIONS)
-    )
-    return [bracket.parts[0] for head, bracket in brackets if bracket and _is_mean(head, bracket)]
-
-
-def _factors(run: Run) -> list[Piece]:
-    """The pieces of a run and of its brackets, without those in scripts."""
-    return [*run, *(own for piece in run if piece.kind == "bracket" for own in _factors(piece.parts[0]))]

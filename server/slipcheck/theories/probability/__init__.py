@@ -1,0 +1,1 @@
+"""Means, variances, events, densities and named distributions."""
