@@ -1,11 +1,11 @@
 """The facts in force at one place in a passage, and how they come and go."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from copy import copy
 from dataclasses import dataclass, field, replace
 
 from slipcheck.expr import tree
-from slipcheck.expr.facts import Fact, Facts, both_signs, family_of, head_name, is_value, reaching
+from slipcheck.expr.facts import Fact, Facts, both_signs, family_of, head_name, is_boundary_value, is_value, reaching
 from slipcheck.expr.symbols import NO_SYMBOLS, SIGNS, Symbols, Trait
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
@@ -16,7 +16,6 @@ HISTORY_KEPT = 48
 # A fact this many items old still verifies, but no longer raises an alarm.
 FIRM_FOR = 30
 LARGEST_VALUE = 3
-BOUNDARIES = frozenset({"L", "R", "T", "a", "b", "l", r"\ell"})
 
 
 @dataclass
@@ -63,7 +62,7 @@ class Scope:
         """Keep an equation as a definition if it can be one, and otherwise as a constraint."""
         for signed in both_signs(fact):
             self.learn(signed, derived)
-        name = fact.name if not self._is_boundary_value(fact) else ""
+        name = fact.name if not is_boundary_value(fact) else ""
         others = tuple(known for key, known in self.definitions.items() if key != name)
         reached = fact.right.free.union(*(known.right.free for known in reaching(others, fact.right.free)))
         recursive = any(tree.base_name(other) == family_of(fact) for other in reached if "_" in other)
@@ -78,20 +77,22 @@ class Scope:
         self.definitions[name] = fact
         self.declare(self._traits_of(fact))
 
-    def record(self, fact: Fact, is_derived: bool) -> None:
+    def record(self, fact: Fact, is_derived: bool, used: Iterable[Fact]) -> None:
         """A quantity that is defined anew, or gets a new value, is not the one that earlier equations spoke of."""
         older = [old for old in self.history if fact.name and old.name == fact.name and old != fact]
         is_number = not fact.right.free or not all(old.right.free for old in older)
         if any(old.age != fact.age or not is_derived for old in older) and (is_number or not is_derived):
             self.history = [old for old in self.history if fact.name not in old.free]
         self.history = [fact, *(old for old in self.history if old != fact)][:HISTORY_KEPT]
+        # It ends with the assumptions that it rests on.
+        grounds = {replace(own, firm=True) for own in used}
+        for brief in (self.local, self.passing):
+            brief += [fact] * (not grounds.isdisjoint(brief))
 
-    def _is_boundary_value(self, fact: Fact) -> bool:
-        """`u(L, t) = 0` gives a value at an edge; it does not define a function of `L`."""
-        if fact.left.kind != Kind.CALL or not fact.name:
-            return False
-        others = [part.text for part in fact.left.children[1:] if part.text not in fact.right.free]
-        return any(core_letter(name) in BOUNDARIES for name in others)
+    def rename(self, names: Set[str]) -> None:
+        """These now stand for something else."""
+        self.retract([fact for name, fact in self.definitions.items() if name in names])
+        self.history = [fact for fact in self.history if names.isdisjoint(fact.free)]
 
     def _redefine(self, old: Fact, new: Fact) -> None:
         """Two formulas for one quantity make an equation, but a new value ends what rested on the old one."""

@@ -111,7 +111,7 @@ def _formula(fold: Fold, index: int) -> None:
         return
     if account.prose.renames(index):
         names = {head_name(node) for node in subjects(formula)}
-        scope.retract([fact for name, fact in scope.definitions.items() if name in names])
+        scope.rename(names)
         for name in names:
             fold.memory.bind(name, None)
     for side in formula.loose:

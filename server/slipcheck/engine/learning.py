@@ -66,7 +66,8 @@ def record(fold: Fold, judged: Judged) -> None:
     # What is only mentioned or listed has just been taken back, and an identity adds nothing.
     if fact not in scope.retracted and not (evidence.holds and not evidence.used and not step.is_later):
         label(fold, judged.item, link, fact)
-        scope.record(fact, is_derived=step.is_later or evidence.holds or step.cues.isdisjoint(INTRODUCING))
+        is_derived = step.is_later or evidence.holds or step.cues.isdisjoint(INTRODUCING)
+        scope.record(fact, is_derived, evidence.used if evidence.holds else ())
 
 
 def _is_no_fact(judged: Judged) -> bool:

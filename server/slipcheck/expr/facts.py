@@ -7,7 +7,7 @@ from slipcheck.expr import tree
 from slipcheck.expr.printer import latex
 from slipcheck.expr.symbols import NO_SYMBOLS, Symbols
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.expr.vocabulary import INDEX_LETTERS
+from slipcheck.expr.vocabulary import INDEX_LETTERS, core_letter
 
 LARGEST_POINT = 12
 
@@ -131,3 +131,11 @@ def symbols_behind(facts: Facts, names: Set[str]) -> frozenset[str]:
     """The undefined names that some names stand for."""
     used = reaching(facts.definitions, frozenset(names))
     return frozenset(names).union(*(fact.right.free for fact in used)) - {fact.name for fact in used}
+
+
+def is_boundary_value(fact: Fact) -> bool:
+    """`u(L, t) = 0` gives a value at an edge; it does not define a function of `L`."""
+    if fact.left.kind != Kind.CALL or not fact.name:
+        return False
+    others = [part.text for part in fact.left.children[1:] if part.text not in fact.right.free]
+    return any(core_letter(name) in ("L", "R", "T", "a", "b", "l", r"\ell") for name in others)

@@ -5,10 +5,11 @@ commute, or cancel, stay together as one *word*, and the word is the unknown. An
 of its body at two points, so that it can be split and have constants taken out.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
+from itertools import pairwise
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
@@ -62,9 +63,26 @@ def seal(nodes: list[Node], facts: Facts) -> list[Node]:
     place = Place(
         _arrays(nodes, facts),
         plain,
-        facts.symbols.named("constant") | PHYSICAL_CONSTANTS - facts.symbols.functions.keys(),
+        facts.symbols.named("constant") | _constants(nodes) - facts.symbols.functions.keys(),
     )
     return [_joined(_terms(node, place)) for node in nodes]
+
+
+def _constants(nodes: list[Node]) -> frozenset[str]:
+    """A `c` may be a concentration, but that is rarely squared or divided by."""
+    powers = (own.children[0] for own in tree.find(Kind.POWER, *nodes))
+    divisors = (own.children[1] for own in tree.find(Kind.DIVIDE, *nodes))
+    return PHYSICAL_CONSTANTS - ({"c", "G"} - {own.text for own in (*powers, *divisors)})
+
+
+def operands(parts: list[Node]) -> Iterator[Node]:
+    """An operator with what it acts on, and what stands between a bra and a ket."""
+    for factors in (part.children for part in parts if part.kind == Kind.MULTIPLY):
+        states = [at for at, own in enumerate(factors) if Kind.KET in own.kinds]
+        yield from factors[states[0] + 1 : states[-1]] if states else ()
+        for one, other in pairwise(factors):
+            if one.text.startswith(r"\hat") and is_capital(one.text):
+                yield from (one, other.children[0] if other.kind == Kind.CALL else other)
 
 
 def _arrays(nodes: list[Node], facts: Facts) -> frozenset[str]:
@@ -72,6 +90,7 @@ def _arrays(nodes: list[Node], facts: Facts) -> frozenset[str]:
     parts = list(tree.walk(*nodes))
     names = {part.text for part in parts if part.kind == Kind.SYMBOL and not part.text.startswith(SEALED)}
     marked = {name for name in names if is_bold(name) or name in facts.symbols.arrays or r"\underline" in name}
+    marked |= {own.text for own in operands(parts) if own.kind == Kind.SYMBOL}
     has_states = any(part.kind == Kind.KET for part in parts)
     takes_arrays = any(part.kind == Kind.FUNCTION and part.text in MATRIX_FUNCTIONS for part in parts)
     if "other algebra" in facts.topics:

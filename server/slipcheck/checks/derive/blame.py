@@ -52,11 +52,14 @@ def _witnesses(account: Account) -> dict[Fact, list[Witness]]:
         evidence, step = judged.evidence, judged.step
         if judged.item < account.passage.lead_in or judged.marks or step.link.sign not in words.EQUALS:
             continue
+        # A line that goes on from a flagged one says nothing more against the premise.
+        if any(own.name == "carried" for own in evidence.signs):
+            continue
         used = tuple(fact for fact in evidence.used if fact.sign == "=")
         choices = dict.fromkeys((*[used] * (evidence.result == Result.FAILS), *evidence.missed))
         for fact, sources in {fact: own for own in reversed(choices) for fact in own}.items():
             premise = step.current(fact)
-            if premise and premise.right.size >= SMALLEST_PREMISE and _stating(account, premise) != position:
+            if premise and premise.right.size >= SMALLEST_PREMISE and premise.age != judged.item:
                 found.setdefault(premise, []).append(Witness(position, sources))
     return {premise: own[:MOST_WITNESSES] for premise, own in found.items() if not _is_settled(account, premise)}
 

@@ -22,6 +22,7 @@ OPERATORS = {
     Kind.LIMIT: "by-limit",
     Kind.NABLA: "by-nabla",
 }
+CONSERVED = ("E", "H")
 AXES = ("xyz", "123")
 
 
@@ -60,7 +61,7 @@ def _operated(step: Step, source: Fact) -> Iterator[Way]:
             operators[Node(Kind.DERIVATIVE, "total", (tree.HOLE, part.children[1]))] = None
     for operator in islice(operators, 2):
         is_derivative = operator.kind in (Kind.DERIVATIVE, Kind.DIFFERENTIAL)
-        premise = _both(source, partial(_differentiated, step) if is_derivative else _under, operator)
+        premise = _both(source, partial(_differentiated, step, source) if is_derivative else _under, operator)
         details = tuple(own.text for own in operator.children[1:2])
         way = Way(OPERATORS[operator.kind], (source,), (premise,), Cue.CALCULUS, details=details)
         if is_derivative or operator.kind == Kind.NABLA:
@@ -71,9 +72,11 @@ def _operated(step: Step, source: Fact) -> Iterator[Way]:
         yield way._replace(is_sealed=True)
 
 
-def _differentiated(step: Step, side: Node, operator: Node) -> Node:
-    """A side that has left no trace in the claim is a constant."""
+def _differentiated(step: Step, source: Fact, side: Node, operator: Node) -> Node:
+    """A side that has left no trace in the claim is a constant. Of the names that are defined, only an energy is."""
     names = step.sides[0].free | step.sides[1].free
+    if core_letter(source.name) not in CONSERVED and source.name not in step.facts.symbols.named("constant"):
+        names |= {source.name}
     is_constant = side.free.isdisjoint(names) and side.kinds.isdisjoint((Kind.CALL, Kind.DERIVATIVE))
     return tree.ZERO if is_constant else _under(side, operator)
 

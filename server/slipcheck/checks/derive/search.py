@@ -1,5 +1,6 @@
 """The search for a way to a claim that the usual trials left open."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +14,7 @@ from slipcheck.checks.roles import Role, is_given_as_result
 from slipcheck.checks.trials import Trial, attempt, branches
 from slipcheck.checks.values import equality
 from slipcheck.checks.values.failure import failure_evidence
-from slipcheck.document.step import Step
+from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Evidence, Remark, holding, observed, remark
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
@@ -79,6 +80,8 @@ def _near_miss(step: Step, way: Way, trial: Trial, budget: Budget) -> Evidence |
     # Any number is one edit from any other.
     if size < SMALLEST_MISS or (is_atom(step.sides[0]) and not step.sides[1].free and way.is_algebra):
         return None
+    if way.is_algebra and len(way.sources) == 1 and _is_variant(step.sides, way.sources[0]):
+        return None
     # The text need not say that the result of an operation follows: it is put as if an arrow led to it.
     step = step if way.is_algebra else replace(step, link=replace(step.link, joint="implies"))
     case = Case(step, Role.CONSEQUENCE if way.sources and not step.is_later else Role.REWRITING, trial)
@@ -97,6 +100,19 @@ def _near_miss(step: Step, way: Way, trial: Trial, budget: Budget) -> Evidence |
         "stale-fact": not all(source.firm for source in way.sources),
     }
     return evidence._replace(used=_sources(way, trial)).with_signs(*observed(signs))
+
+
+def _is_variant(sides: Sides, source: Fact) -> bool:
+    """No algebra leads to a copy with another number or sign. The check of restatements weighs those."""
+    new, old = (
+        Counter(own.text for own in tree.walk(*pair) if own.text) for pair in (sides, (source.left, source.right))
+    )
+    is_other_value = sides[0] == source.left and not sides[1].free and not source.right.free
+    return is_other_value or (max((new - old).total(), (old - new).total()) <= 1 and _keeps_sides(sides, source))
+
+
+def _keeps_sides(sides: Sides, source: Fact) -> bool:
+    return (sides[0].free, sides[1].free) == (source.left.free, source.right.free)
 
 
 def _is_drawn(step: Step, way: Way) -> bool:

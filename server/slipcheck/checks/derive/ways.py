@@ -15,10 +15,11 @@ from slipcheck.checks.trials import Trial, attempt, branches, imposing
 from slipcheck.document.step import Sides, Step
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError, UndefinedError
-from slipcheck.expr.facts import Fact, Facts, is_atom, reaching, relate
+from slipcheck.expr.facts import Fact, Facts, is_atom, is_boundary_value, reaching, relate
 from slipcheck.expr.tree import Kind
 from slipcheck.expr.vocabulary import is_bold
 from slipcheck.lower.lowering import Options, lower
+from slipcheck.lower.sealing import operands
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.compare import BITS, COSTLY, points_at
 from slipcheck.numeric.evaluate import Budget
@@ -50,12 +51,13 @@ def is_algebraic(fact: Fact) -> bool:
 
 
 def _pool(step: Step) -> list[Fact]:
-    (left, right), facts = step.sides, step.facts
+    (left, right), facts, parts = step.sides, step.facts, set(tree.walk(*step.sides))
 
     def is_usable(fact: Fact) -> bool:
         # That x happens to be 3 is no ground for a step that keeps x on both sides.
         is_accident = len(fact.free) == 1 and fact.free <= left.free & right.free and fact not in step.cited
-        return fact.sign == "=" and {fact.left, fact.right} != {left, right} and not is_accident
+        is_other = fact.sign == "=" and {fact.left, fact.right} != {left, right}
+        return is_other and not is_accident and not (is_boundary_value(fact) and fact.left not in parts)
 
     # Of a fact that is known twice, the scope's copy says whether it may have lapsed.
     known = {(own.left, own.right): own for own in (*step.cited, *step.earlier, *facts.definitions, *facts.equations)}
@@ -74,10 +76,16 @@ def _by_algebra(step: Step, pool: list[Fact]) -> Iterator[Way]:
         if frozenset(route) in tried:
             continue
         # An integral takes more work than the whole search has.
-        if all(COSTLY.isdisjoint(own.left.kinds | own.right.kinds) for own in (claim, *route)):
+        if all(
+            COSTLY.isdisjoint(own.left.kinds | own.right.kinds) and not _has_operator(own) for own in (claim, *route)
+        ):
             yield Way("by-algebra", route, route, Cue.MANIPULATION)
         if any(own.name for own in route):
             yield Way("by-substitution", route, route, Cue.MANIPULATION, is_sealed=True)
+
+
+def _has_operator(fact: Fact) -> bool:
+    return any(operands(list(tree.walk(fact.left, fact.right))))
 
 
 def try_way(step: Step, way: Way, budget: Budget, edited: Sides = ()) -> Trial | None:
@@ -99,7 +107,8 @@ def _facts(step: Step, way: Way) -> Facts:
     elif way.name == "by-substitution" or not way.is_sealed:
         for fact in way.premises:
             behind = fact.right.free.union(*(own.right.free for own in reaching(tuple(definitions), fact.right.free)))
-            if fact.name and fact.name not in behind and all(fact.name != own.name for own in definitions):
+            is_new = all(fact.name != own.name for own in definitions)
+            if fact.name and fact.name not in behind and is_new and not is_boundary_value(fact):
                 definitions.append(fact)
     equations = tuple(fact for fact in way.premises if fact not in definitions)
     return replace(step.facts, definitions=tuple(definitions), equations=equations)

@@ -31,6 +31,9 @@ def review(account: Account) -> Review:
         sides = try_reading((step.link.left, step.link.right), step.tolerant.lexicon) or ()
         before = sides[:1] if step.is_later else [side for own in step.earlier[:1] for side in (own.left, own.right)]
         pairs = _near_copies(tuple(before), sides[step.is_later :])
+        # Where all else is copied too, the whole equation is stated again.
+        is_restated = not step.is_later and not {*sides}.isdisjoint(before)
+        pairs = (pair for pair in pairs if not (is_restated and pair[1] in sides))
         if pair := max(pairs, key=lambda pair: pair[0].size, default=None):
             found.evidence[position] = _evidence(judged, *pair)
     return found

@@ -17,6 +17,7 @@ from slipcheck.sources.items import ItemKind
 RULE = "changed-restatement"
 SHORTEST, LONG = 9, 18
 SIGNS = ("+", "-")
+CASES = frozenset({Cue.CIRCUMSTANCE, Cue.CONDITIONAL})
 
 
 class Token(NamedTuple):
@@ -112,8 +113,8 @@ def _evidence(
         "several-versions": versions > 2,
         "long": sum(own.piece is not None for own in odd.tokens) > LONG,
         "quotes-it": Cue.RECALLED in around or any(name in labels for name in account.prose.cited(later.item)),
-        "introduced": Cue.RECALLED not in around
-        and not around.isdisjoint(INTRODUCING | {Cue.CIRCUMSTANCE, Cue.CONDITIONAL}),
+        "introduced": Cue.RECALLED not in around and not around.isdisjoint(INTRODUCING | CASES),
+        "special-case": not account.prose.cues(min(odd.item, other.item)).isdisjoint(CASES),
         "distant-fact": other.item < account.passage.distant,
         "other-scope": any(min(odd.item, other.item) < own <= later.item for own in account.resets),
         "running-text": items[other.item].kind == ItemKind.INLINE,

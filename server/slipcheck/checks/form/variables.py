@@ -23,6 +23,7 @@ class Claim(NamedTuple):
     binders: tuple[list[Binder], list[Binder]]
     named: frozenset[str]  # the letters of the other formulas in its sentence, and of its own other chains
     around: frozenset[str]  # those that are free in the claims before it
+    implies_sums: bool
 
 
 class Slip(NamedTuple):
@@ -56,11 +57,13 @@ def _claim(account: Account, position: int) -> Claim | None:
     others = [side for near in formulas for side in near.loose]
     others += [side for own in links for side in (own.left, own.right, *own.others)]
     others += [own.left for own in formula.links if own.chain == link.chain and own.position == 0 < link.position]
+    others += [own.right for own in formula.links if own.chain == link.chain and own.position > link.position]
     named = frozenset(use.letter for side in others for use in uses_in(side.run) if use.is_free)
     before = (own.step.link for own in account.judged[max(position - NEAR, 0) : position])
     runs = (side.run for own in before for side in (own.left, own.right) if side != link.left)
     around = frozenset(use.letter for run in runs for use in uses_in(run) if use.is_free)
-    return Claim(sides, (list(uses_in(sides[0])), list(uses_in(sides[1]))), binders, named, around)
+    implies_sums = not judged.step.lexicon.topics.isdisjoint(("summation convention", "einstein", "cartesian"))
+    return Claim(sides, (list(uses_in(sides[0])), list(uses_in(sides[1]))), binders, named, around, implies_sums)
 
 
 def _free(claim: Claim, side: int) -> list[Use]:
@@ -79,9 +82,11 @@ def _escaped(claim: Claim) -> Iterator[Slip]:
         free, other = {use.letter for use in claim.uses[side] if use.is_free}, claim.sides[1 - side]
         for binder in (own for own in claim.binders[side] if own.is_certain):
             for use in (own for own in _free(claim, 1 - side) if own.letter in binder.letters - free):
-                is_name = bool(_arguments(other)) or (use.mark == "_" and use.letter not in COUNTERS)
+                is_label = use.mark == "_" and use.letter not in COUNTERS
+                indices = [own for own in _free(claim, 1 - side) if own.letter == use.letter and own.mark]
                 signs = {
-                    "names-the-variable": is_name and binder.is_sum,
+                    "names-the-variable": is_label or (bool(_arguments(other)) and binder.is_sum),
+                    "summed-by-convention": claim.implies_sums and binder.is_sum and len(indices) > 1,
                     "open-ended": any(own.is_sign((r"\dots",)) for run in descend(other) for own in run),
                     "bound-on-both-sides": any(use.letter in own.letters for own in claim.binders[1 - side]),
                 }
