@@ -18,7 +18,7 @@ from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
 from slipcheck.theories.transforms import deltas, kernels
 from slipcheck.theories.transforms.arrows import ARROW, examine_arrow
-from slipcheck.theories.transforms.context import is_on_an_interval
+from slipcheck.theories.transforms.context import is_about_signals, is_on_an_interval
 from slipcheck.theories.transforms.pairs import examine_pair
 from slipcheck.theories.transforms.signals import AT_REST, calls_in, shows_initial_values, signal_of
 from slipcheck.theories.transforms.terms import DELTA, STEP, holds, is_call
@@ -40,7 +40,13 @@ def examine(step: Step) -> Evidence | None:
     behind = [fact.right for fact in reaching(step.facts.definitions, left.free | right.free)]
     if any(map(deltas.is_indexed_delta, tree.find(Kind.SYMBOL, left, right))) and kernels.binders_in(left, right):
         return _examine_kronecker(step)
-    return _examine_jumps(step) if _jumps(left, right, *behind) else None
+    if _jumps(left, right, *behind):
+        return _examine_jumps(step)
+    # Under a transform, `f` and `F` are signals. No later theory need guess at another meaning.
+    has_signals = is_about_signals(step.lexicon) and calls_in(
+        *(own for own in kernels.binders_in(left, right) if own.kind == Kind.INTEGRAL)
+    )
+    return equality.check(step) if has_signals else None
 
 
 def _without(doubt: str, found: Evidence | None, *instead: Remark) -> Evidence | None:
@@ -104,7 +110,8 @@ def _examine_jumps(step: Step) -> Evidence | None:
         return _without("some-values", found) if found and remark("telling-repair") in found.signs else found
     # A result that prints a step speaks of the other half as well, unless the left side is only meant for this one.
     is_whole = is_count or _jumps(left, *(fact.right for fact in found.used)) or holds("abs", left)
-    if name and not is_stated and _jumps(right) and is_whole and _fails_earlier(step, name, is_count):
+    is_printed = (_jumps(right) and is_whole) or (_jumps(left) and not kernels.binders_in(left))
+    if name and not is_stated and is_printed and _fails_earlier(step, name, is_count):
         return untested(remark("other-half", name))
     return found
 

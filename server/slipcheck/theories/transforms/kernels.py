@@ -74,7 +74,13 @@ def transformed(key: str, body: Node, variable: Node, point: Node) -> Node:
 
 
 def is_transform(node: Node) -> bool:
-    return node.text in TRANSFORMS and node.binds
+    """A repair or a derivation may keep the node's text and yet change its kernel."""
+    if node.text not in TRANSFORMS or not node.binds:
+        return False
+    try:
+        return node == transformed(node.text, operand_of(node), node.children[1], point_of(node))
+    except IndexError:
+        return False
 
 
 def is_marked(node: Node) -> bool:

@@ -38,6 +38,8 @@ def write_out_transforms(nodes: list[Node], facts: Facts) -> list[Node]:
     if binders and any(map(deltas.is_indexed_delta, tree.find(Kind.SYMBOL, *nodes))):
         nodes = [tree.rewrite(node, deltas.as_kronecker) for node in nodes]
         binders = kernels.binders_in(*nodes)
+    if any(own.text in TRANSFORMS and not kernels.is_transform(own) for own in binders):
+        raise UndecidedError("a transform with another kernel is not modelled")
     if any(map(kernels.is_transform, binders)):
         nodes = with_spectra(nodes)
         binders = kernels.binders_in(*nodes)
@@ -91,6 +93,9 @@ def _worked(node: Node, setting: Setting, is_inside: bool) -> Node:
     node = node.rebuilt(_worked(child, setting, is_inside or kernels.is_marked(node)) for child in node.children)
     body, *variables = node.children
     is_singular = holds(STEP, body) or holds(DELTA, body)
+    if node.kind == Kind.DERIVATIVE and any(map(kernels.is_marked, kernels.binders_in(body))):
+        # Differentiating would take the kernel and the operand of a transform apart.
+        return node
     if node.kind == Kind.DERIVATIVE and (is_singular or (is_inside and variables[0].text in body.free)):
         for variable in variables:
             body = derivative(body, Variation(variable.text))
@@ -112,7 +117,9 @@ def _evaluated(node: Node, setting: Setting, is_inside: bool) -> Node:
     body, variable, *ends = node.children
     undone = picked = ZERO
     if kernels.is_transform(node):
-        body, pairs = linear_parts(body, lambda part: part.text == kernels.opposite(node.text) and part.binds)
+        body, pairs = linear_parts(
+            body, lambda part: part.text == kernels.opposite(node.text) and kernels.is_transform(part)
+        )
         undone = tree.add(*(_undone(node, *pair) for pair in pairs))
     if deltas.has_delta(body, variable.text):
         counts_edges = LAPLACE in setting.facts.topics or is_inside or kernels.is_marked(node)

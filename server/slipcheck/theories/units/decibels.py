@@ -36,6 +36,9 @@ def without_decibels(nodes: list[Node]) -> list[Node]:
         is_level = _levels(node) or any(map(_is_scaled_logarithm, tree.find(Kind.MULTIPLY, node)))
         if not is_level and (node.kind != Kind.ADD or Kind.UNIT in node.kinds):
             raise UndecidedError("cannot tell whether the ratio is one of powers or of amplitudes")
+    alone = [_levels(node) for node in nodes[:2] if Kind.ADD not in node.kinds and _levels(node)]
+    if len({own.isdisjoint(REFERENCES) for own in alone}) > 1:
+        raise UndecidedError("one side is a level of power, and the other a ratio")
     if {"m", "W"} <= kinds:
         nodes = [_in_milliwatts(node) for node in nodes]
     return [tree.rewrite(node, _bare) for node in nodes]
