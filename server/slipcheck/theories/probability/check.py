@@ -18,7 +18,7 @@ from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
 from slipcheck.sources.items import ItemKind
 from slipcheck.theories.probability.notation import density, notation_in, statistic
-from slipcheck.theories.probability.slips import exchanged
+from slipcheck.theories.probability.slips import exchanged, uncorrelated
 from slipcheck.theories.probability.variables import (
     DESCRIPTIONS,
     RIVAL_LAWS,
@@ -46,12 +46,12 @@ def examine(step: Step) -> Evidence | None:
         if trial.agrees:
             agreeing = trial
             break
-        failed.insert(0 if trial.comparison and _is_fixed(trial) else len(failed), trial)
+        failed.insert(0 if trial.comparison and (_is_fixed(trial) or _is_in_moments(step)) else len(failed), trial)
     if agreeing:
         return equality.agreement(step, agreeing, budget)
     if _is_new(step, failed[0]):
         return untested(remark("unstated-distribution")) if step.is_later else imposed("premise")
-    if plain and plain.differs and (slip := exchanged(step, plain, budget)):
+    if plain and plain.differs and (slip := exchanged(step, plain, budget) or uncorrelated(step, plain, budget)):
         return slip
     with budget.capped(step.budget().work // REPAIR_SHARE) as share:
         found = equality.judge_failure(step, failed, share, _role(step, failed[0]))
@@ -153,7 +153,14 @@ def _role(step: Step, trial: Trial) -> Role | None:
             if is_atom(right) and right.free and not notation_in(right) and _names(trial)
             else Role.COMPUTATION
         )
-    return Role.REWRITING if notation_in(right) and notation_in(left) else None
+    return Role.REWRITING if notation_in(left) and (notation_in(right) or _is_in_moments(step)) else None
+
+
+def _is_in_moments(step: Step) -> bool:
+    """Whether the right side is a formula in letters that the text has introduced for statistics."""
+    facts = (*step.facts.definitions, *step.facts.equations)
+    named = [plain_names(fact.left, fact.right) for fact in facts if notation_in(fact.left, fact.right)]
+    return len(step.sides[1].free) > 1 and step.sides[1].free <= set[str]().union(*named)
 
 
 def _names(trial: Trial) -> bool:

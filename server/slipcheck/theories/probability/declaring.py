@@ -47,11 +47,10 @@ class State:
 
 
 def declare(prose: Prose, formulas: Mapping[int, Formula]) -> dict[int, list[Trait]] | None:
-    declared = letters_used(prose, formulas, WORDS)
-    has_law = any(link.sign == r"\sim" and law_in(link.right.run) for own in formulas.values() for link in own.links)
-    if not declared and not has_law and not WORDS["about"].search(prose.text):
+    used = letters_used(prose, formulas)
+    if used is None and not WORDS["about"].search(prose.text):
         return None
-    state, read_to = State(), 0
+    declared, state, read_to = used or {}, State(), 0
     for (start, end), group in groupby(sorted(formulas), prose.sentence):
         items = list(group)
         notes = " ".join(link.note + link.prose for item in items for link in formulas[item].links).lower()
@@ -101,15 +100,17 @@ class Subjects(NamedTuple):
         before = [names for start, names in self.lists if start < word.start()]
         return before[-1] if before else self.after(word) or self.recent
 
-    def after(self, word: re.Match[str], reach: int = 1000) -> list[str]:
-        return next((names for start, names in self.lists if 0 <= start - word.end() <= reach), [])
+    def after(self, word: re.Match[str]) -> list[str]:
+        return next((names for start, names in self.lists if start >= word.end()), [])
 
 
 def _said(sentence: Sentence, state: State) -> Iterator[Trait]:
     text = sentence.text
     subjects = Subjects(sentence.lists(is_sure=bool(WORDS["about"].search(text))), state.recent)
-    for match in WORDS["random"].finditer(text) if subjects.lists else ():
-        names = subjects.after(match, reach=2) or subjects.of(match)
+    if WORDS["hypothesis"].search(text):
+        yield from (Trait(*key, holds=False) for key in state.living if key[1] in DESCRIPTIONS)
+    for match in WORDS["random"].finditer(text) if sentence.formulas else ():
+        names = sentence.declared(match) or (subjects.of(match) if subjects.lists else [])
         is_new = not WORDS["known"].search(text[: match.start()])
         yield from (Trait(name, own, holds=False) for name in names * is_new for own in EVERY_TRAIT)
         yield from (Trait(name, "random") for name in names)

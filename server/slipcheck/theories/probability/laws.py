@@ -37,7 +37,7 @@ def _counting(name: str, forms: str, arity: int, mean: str, variance: str, densi
     return Law(name, forms, arity, mean, variance, density, more.pop("low", "0"), is_discrete=True, variants={}, **more)
 
 
-SPREADS = {"variance": "x", "deviation": "x^2"}
+SPREADS = {"variance": "x", "deviation": "x^2", "precision": "1/x"}
 RATES = {"rate": "x", "scale": "1/x"}
 ROWS = (
     Law(
@@ -132,7 +132,8 @@ LAWS = {row.name: row for row in ROWS}
 # A geometric variable counts either the trials or the failures, which makes two rows.
 COUNTED = {"trials": "geometric", "failures": "failures"}
 # These letters, bare, are seldom a rate or a variance.
-TELLING_LETTERS = {"scale": (r"\theta", r"\mu", r"\tau", "s"), "deviation": (r"\sigma", r"\tau", "s")}
+TELLING_LETTERS = {"scale": (r"\theta", r"\mu", r"\tau", "s"), "deviation": (r"\sigma", "s")}
+PRECISIONS = (r"\tau", r"\lambda", r"\beta")
 
 
 @dataclass(frozen=True)
@@ -154,8 +155,10 @@ def variants_of(law: Law, last: Node) -> list[str]:
     names = list(COUNTED if law.name == "geometric" else law.variants) or [""]
     if "variance" in names and last.free and last.kind != Kind.SYMBOL and last.text != "sqrt":
         return names[:1]
-    is_told = last.kind == Kind.SYMBOL and core_letter(last.text) in TELLING_LETTERS.get(names[-1], ())
-    return names[::-1] if is_told else names
+    letter = core_letter(last.text) if last.kind == Kind.SYMBOL else ""
+    if "precision" in names and letter in PRECISIONS:
+        return ["variance", "precision", "deviation"]
+    return sorted(names, key=lambda name: letter not in TELLING_LETTERS.get(name, ()))
 
 
 def distribution(law: Law, variant: str, parameters: Sequence[Node]) -> Distribution:

@@ -7,7 +7,7 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter
 from slipcheck.languages import GRAMMAR, WORD_END, WORD_START, phrases
 from slipcheck.parse.links import Formula
-from slipcheck.parse.pieces import PARENTHESES, Run, letters_in, spell, split
+from slipcheck.parse.pieces import CURLY, PARENTHESES, Run, descend, letters_in, spell, split
 from slipcheck.read.members import read_quietly
 from slipcheck.theories.probability.laws import LAWS, Law, law_named
 from slipcheck.theories.probability.variables import family, looks_random
@@ -15,6 +15,8 @@ from slipcheck.theories.probability.variables import family, looks_random
 WORDS = {key: re.compile(WORD_START + own + WORD_END) for key, own in phrases("probability").items()}
 LAW_WORDS = {key: re.compile(WORD_START + own + WORD_END) for key, own in phrases("laws").items()}
 LIST = re.compile(rf"§(?:(?:, ?|,? {GRAMMAR['and']} )§)*")
+FOLLOWING = re.compile(rf" (?:{GRAMMAR['is']} )?({LIST.pattern})")
+PRECEDING = re.compile(rf"({LIST.pattern}) {GRAMMAR['is']} [^§,]{{0,40}}$")
 NUMBERS = {"zero": "0", "one": "1"}
 VALUE = re.compile(rf" (?:{LIST.pattern}|\d+(?:\.\d+)?|{'|'.join(NUMBERS)})(?![a-z])")
 
@@ -33,6 +35,12 @@ class Sentence:
             is_value = WORDS["value"].search(self.text[max(match.start() - 30, 0) : match.start() + 1])
             found += [(match.start(), list(dict.fromkeys(names)))] * bool(names and not is_value)
         return found
+
+    def declared(self, word: re.Match[str]) -> list[str]:
+        """Whatever their letters, the names in "random variables § and §" and in "§ is a random variable"."""
+        found = FOLLOWING.match(self.text, word.end()) or PRECEDING.search(self.text[: word.start()])
+        places = range(*found.span(1)) if found else ()
+        return [name for at in places if at in self.formulas for name, _ in names_in(self.formulas[at])]
 
     def values(self, start: int) -> list[str]:
         """The numbers or formulas that stand here."""
@@ -94,7 +102,8 @@ def _values(formula: Formula) -> list[Run]:
 
 def law_in(run: Run) -> tuple[Law, list[str]] | None:
     """As in `N(0, 1)`, `Poisson(2)` and `\\chi^2_n`."""
-    if not run:
+    # In braces stand the values of a discrete law.
+    if not run or any(piece.text == CURLY for own in descend(run) for piece in own):
         return None
     if run[-1].kind == "bracket" and not run[-1].scripts:
         head, listed = spell(run[:-1]), split(run[-1].parts[0], (",", ";"))

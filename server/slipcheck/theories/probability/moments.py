@@ -61,7 +61,7 @@ class Moments:
         """Under a sum, `X_i` and `X_j` are sometimes one variable."""
         for one, other in combinations(dict.fromkeys(atom.variable for atom in atoms), 2):
             indices = one.children + other.children
-            counts = any(name.rstrip("~") in self.bound for index in indices for name in index.free)
+            counts = any(name in self.bound or name.endswith("~") for index in indices for name in index.free)
             if not counts or tree.base_name(one.text) != tree.base_name(other.text) or {one, other} in unequal:
                 continue
             if len(one.children) != 1 or len(other.children) != 1:

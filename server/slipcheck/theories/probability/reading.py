@@ -141,7 +141,10 @@ def _divergence(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
 
 def _entropy(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
     bracket = bracket_at(cursor)
-    if bracket is None or piece.scripts or not (is_declared(reader, piece, "entropy") or piece.text == r"\mathbb{H}"):
+    if bracket is None or piece.scripts:
+        return None
+    is_of_q = words.core_letter(piece.text) == "H" and spell(bracket.parts[0]).partition("(")[0] == "q"
+    if not (is_of_q or piece.text == r"\mathbb{H}" or is_declared(reader, piece, "entropy")):
         return None
     arguments, given = parted(bracket.parts[0], (",", ";"))
     name = notation.INFORMATION if words.core_letter(piece.text) == "I" else notation.ENTROPY

@@ -17,6 +17,7 @@ from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Node
 from slipcheck.lower.lowering import PLAIN
 from slipcheck.numeric.evaluate import Budget
+from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
 from slipcheck.theories.probability import notation
 from slipcheck.theories.probability.notation import Statistic, density, notation_in, statistic
@@ -66,12 +67,28 @@ def exchanged(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
     if len(notation_in(*sides)) < 3 or doubts_in_text(step) or trial.used:
         return None
     for repair in list(_exchanges(step, sides))[:MOST_EXCHANGES]:
-        if not is_alike(*repair.sides) and attempt(Reading(repair.sides), trial.facts, budget).agrees:
+        is_telling = not is_alike(*repair.sides) and {*_variables(repair.sides[1])} == {*_variables(sides[1])}
+        if is_telling and attempt(Reading(repair.sides), trial.facts, budget).agrees:
             if explain_difference(trial, sides, budget):
                 return None
             result = Test(False, trial, Component(sides))
             return written_out.failure(step, result, repair, lambda own: [Component(own)], (), ())
     return None
+
+
+def uncorrelated(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    """A variance without its covariance, of variables that the text has called correlated."""
+    sides, facts = trial.reading.value[:2], trial.facts
+    is_supposed = not step.cues.isdisjoint((Cue.PASSING, Cue.MENTIONED, Cue.GUESS, Cue.CONDITIONAL, Cue.APPROXIMATION))
+    if len(facts.symbols.named("correlated") & plain_names(*sides)) < 2 or is_supposed or doubts_in_text(step):
+        return None
+    is_drawn = step.is_later or Cue.CONSEQUENCE in step.cues
+    if not is_drawn or {own.name for own in notation.statistics_in(*sides)} != {notation.VARIANCE}:
+        return None
+    if not attempt(trial.reading, replace(facts, topics=facts.topics | {INDEPENDENT}), budget).agrees:
+        return None
+    result = Test(False, trial, Component(sides, shown=remark("lost-covariance")))
+    return written_out.failure(step, result, None, lambda own: [Component(own)], trial.used, ())
 
 
 def _exchanges(step: Step, sides: Sides) -> Iterator[Repair]:
@@ -82,10 +99,11 @@ def _exchanges(step: Step, sides: Sides) -> Iterator[Repair]:
         text = source[second.start : second.end] + source[first.end : second.start] + source[first.start : first.end]
         moved = (sides[0], edits.applied(sides[1], other.path, first))
         yield repaired(moved, 1, Edit("symbol", one, second, first.start, second.end, text))
-    variables = list(dict.fromkeys(part for node in notation_in(*sides) for own in _parts(node) for part in own))
+    variables = _variables(*sides)
     for site in places:
         targets, given = _parts(site.node)
-        turned = [(given, targets)] if given else [((own,), ()) for own in variables if len(targets) == 1]
+        turned = [(given, targets)] * bool(given)
+        turned += [((own,), given) for own in variables if len(targets) == 1 and own not in given]
         for new in (own for own in turned if own != (targets, given)):
             inside = r" \mid ".join(", ".join(map(latex, own)) for own in new if own)
             head = source[site.node.start : site.node.end].partition("(")[0].removesuffix(r"\left")
@@ -93,6 +111,10 @@ def _exchanges(step: Step, sides: Sides) -> Iterator[Repair]:
                 "symbol", site, _with_parts(site.node, *new), site.node.start, site.node.end, f"{head}({inside})"
             )
             yield repaired(sides, 1, edit)
+
+
+def _variables(*sides: Node) -> list[Node]:
+    return list(dict.fromkeys(part for node in notation_in(*sides) for own in _parts(node) for part in own))
 
 
 def _parts(node: Node) -> tuple[tuple[Node, ...], ...]:

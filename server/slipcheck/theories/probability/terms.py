@@ -101,6 +101,8 @@ def expand(node: Node, variables: Variables) -> list[Term]:
     if node.kind == Kind.SYMBOL:
         is_indicator = tree.base_name(node.text) in INDICATORS and len(parts) == 1
         return [Term(ONE, (Atom(parts[0], OCCURS) if is_indicator else Atom(node),))]
+    if node in variables.wholes:
+        return [Term(ONE, (Atom(parts[0]),))]
     if node.kind in (Kind.ADD, Kind.NEGATE):
         terms = [term for part in parts for term in expand(part, variables)]
         return terms if node.kind == Kind.ADD else _negated(terms)

@@ -10,6 +10,7 @@ from slipcheck.parse.links import Formula
 from slipcheck.parse.pieces import PARENTHESES, descend, spell
 from slipcheck.prose.sentences import Prose
 from slipcheck.theories.probability.chances import BARS, CHANCE_NAMES, DENSITY_LETTERS, SET_SIGNS, is_event, parted
+from slipcheck.theories.probability.mentions import WORDS, law_in
 
 # The letters that get each trait.
 LETTERS = {
@@ -45,19 +46,19 @@ def _uses(formula: Formula) -> tuple[frozenset[str], frozenset[str]]:
             if head.text in DENSITY_LETTERS | CHANCE_NAMES and any(own.is_sign({*BARS, *SET_SIGNS}) for own in inside):
                 is_chance = head.text in CHANCE_NAMES and all(is_event(own) for part in parted(inside) for own in part)
                 shown.add("chance" if is_chance else head.text)
+    if any(link.sign == r"\sim" and law_in(link.right.run) for link in formula.links):
+        shown.add("statistic")
     return frozenset(letters), frozenset(shown)
 
 
-def letters_used(
-    prose: Prose, formulas: Mapping[int, Formula], words: Mapping[str, re.Pattern[str]]
-) -> dict[int, list[Trait]]:
+def letters_used(prose: Prose, formulas: Mapping[int, Formula]) -> dict[int, list[Trait]] | None:
     """A meaning that the passage shows anywhere holds in all of it, so that a letter is read alike throughout."""
     uses = {item: _uses(formula) for item, formula in formulas.items()}
     letters = frozenset[str]().union(*(own for own, _ in uses.values()))
     shown = set[str]().union(*(own for _, own in uses.values()))
 
     def says(key: str) -> bool:
-        return bool(words[key].search(prose.text))
+        return bool(WORDS[key].search(prose.text))
 
     shown |= {trait for trait, own in LETTERS.items() if not letters.isdisjoint(own) and says(trait)}
     if "E" in letters and "statistic" in shown and says("energy") and not says("random"):
@@ -65,6 +66,8 @@ def letters_used(
     if not letters.isdisjoint("pqfP") and says("density"):
         shown |= {"p", "q", "f"}
     shown |= {"p", "q"} if "p" in shown or "q" in shown else set()
+    if not shown:
+        return None
     traits = [Trait(letter, trait) for trait in LETTERS.keys() & shown for letter in LETTERS[trait]]
     traits = sorted({*traits, *(Trait(letter, "density") for letter in shown & WATCHED)})
     found = {item: [own for own in traits if own.name in used] for item, (used, _) in uses.items()} if traits else {}

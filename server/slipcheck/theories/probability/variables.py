@@ -12,9 +12,17 @@ from slipcheck.expr.symbols import Symbol
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
 from slipcheck.lower.definitions import expand_all
+from slipcheck.lower.domains import is_capital
 from slipcheck.read.reader import read_text
 from slipcheck.theories.probability.laws import LAWS, Distribution, distribution
-from slipcheck.theories.probability.notation import MOMENTS, as_symbol, density, statistic, statistics_in
+from slipcheck.theories.probability.notation import (
+    DENSITY,
+    MOMENTS,
+    as_symbol,
+    notation_in,
+    statistic,
+    statistics_in,
+)
 from slipcheck.theories.wrappers.model import CONSTANT
 
 # Suppositions that can excuse a step. They are passed among the topics.
@@ -59,6 +67,7 @@ class Variables:
     facts: Facts
     random: frozenset[str] = frozenset()
     outside: frozenset[str] = frozenset()  # the names that stand outside every mean
+    wholes: frozenset[Node] = frozenset()  # the calls that may be taken for variables of their own
 
     def known(self, name: str) -> Symbol:
         """What is said of a member counts for more than what is said of its family."""
@@ -110,8 +119,8 @@ class Variables:
 
 def plain_names(*nodes: Node) -> set[str]:
     """The free names that the author typed as letters."""
-    made_up = {call.children[0].text for call in tree.find(Kind.CALL, *nodes) if statistic(call) or density(call)}
-    return {name for node in nodes for name in node.free} - made_up - {r"\cdot"}
+    made_up = {call.children[0].text for call in tree.find(Kind.CALL, *nodes) if statistic(call)}
+    return {name for node in nodes for name in node.free if not DENSITY.fullmatch(name)} - made_up - {r"\cdot"}
 
 
 def _outside(node: Node) -> set[str]:
@@ -136,6 +145,7 @@ def find_variables(nodes: Sequence[Node], facts: Facts) -> Variables:
         texts = (*own.detail("law")[3:], *own.detail("mean"), *own.detail("variance"))
         fixed.update(name for text in texts for name in read_detail(text).free)
     has_variable = any(looks_random(name) or "random" in known.known(name).traits for name in inside)
+    has_variable |= any(map(is_capital, inside - outside))
 
     def is_constant(name: str) -> bool:
         traits = known.known(name).traits
@@ -147,4 +157,15 @@ def find_variables(nodes: Sequence[Node], facts: Facts) -> Variables:
             return has_variable or TAKEN_OUT in facts.topics or bool(CONSTANT.fullmatch(name))
         return has_variable and name not in alone and bool(COEFFICIENT.fullmatch(name))
 
-    return Variables(facts, frozenset(name for name in inside if not is_constant(name)), frozenset(outside))
+    random = frozenset(name for name in inside if not is_constant(name))
+    return Variables(facts, random, frozenset(outside), _wholes(bodies, known, fixed))
+
+
+def _wholes(bodies: list[Node], known: Variables, fixed: set[str]) -> frozenset[Node]:
+    """Beside noise with stated moments, `f(x)` is just one more variable, if `f` has no other argument."""
+    described = {name for name in plain_names(*bodies) if not known.known(name).traits.isdisjoint(DESCRIPTIONS)}
+    calls = {call for call in tree.find(Kind.CALL, *bodies) if described and not notation_in(call)}
+    heads = [call.children[0] for call in calls]
+    return frozenset(
+        own for own in calls if heads.count(own.children[0]) == 1 and own.mentions.isdisjoint(described | fixed)
+    )
