@@ -77,7 +77,7 @@ def read_event(reader: Reader, run: Run) -> Node:
         return joined(r"\cap", [read_event(reader, (piece,)) for piece in run])
     if spell(first.script("^")) in COMPLEMENTS:
         return negated(read_event(reader, (first.without("^"),)))
-    if first.text == r"\bar" and not first.script("^"):
+    if first.text == r"\bar" and first.parts[0] and not first.script("^"):
         inner = first.parts[0]
         return negated(read_event(reader, (*inner[:-1], inner[-1]._replace(scripts=inner[-1].scripts + first.scripts))))
     if first.text in (ROUND, CURLY) or first.kind == "group":
