@@ -6,7 +6,8 @@ import pytest
 
 from slipcheck.engine.plan import plan_check
 from slipcheck.engine.workers import JobError, Worker
-from slipcheck.services.localization.localize import LocalizeError, localization_data, localize
+from slipcheck.services.localization.localize import localize
+from slipcheck.services.localization.result import LocalizeError, localization_data
 from slipcheck.sources.project import Files
 from support import NOWHERE, run_command
 

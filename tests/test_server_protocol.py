@@ -114,7 +114,11 @@ def test_an_editor_without_capabilities_is_asked_nothing(tmp_path):
 
 
 def test_commands_are_prefixed_and_nothing_of_another_server_is_claimed(editor):
-    assert editor.capabilities["executeCommandProvider"]["commands"] == ["slipcheck.localize", "slipcheck.series"]
+    assert editor.capabilities["executeCommandProvider"]["commands"] == [
+        "slipcheck.localize",
+        "slipcheck.series",
+        "slipcheck.upstream",
+    ]
     providers = {name.removesuffix("Provider") for name, offered in editor.capabilities.items() if offered}
     assert providers.isdisjoint({"diagnostic", "completion", "definition", "documentFormatting", "rename"})
 

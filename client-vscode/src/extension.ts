@@ -29,7 +29,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     status,
     output,
     vscode.commands.registerCommand("slipcheck.restart", restart),
-    vscode.commands.registerCommand("slipcheck.localizeAtCursor", () => inEditor(localize)),
+    vscode.commands.registerCommand("slipcheck.localizeAtCursor", () => inEditor((editor) => localize(editor, "localize"))),
+    vscode.commands.registerCommand("slipcheck.upstreamAtCursor", () => inEditor((editor) => localize(editor, "upstream"))),
     vscode.commands.registerCommand("slipcheck.openReport", () => inEditor((editor) => openReport(editor.document))),
     vscode.workspace.onDidGrantWorkspaceTrust(() => mayRun() && restart()),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
@@ -87,7 +88,7 @@ async function inEditor(action: (editor: vscode.TextEditor) => Promise<void>): P
   }
 }
 
-async function localize({ document, selection }: vscode.TextEditor): Promise<void> {
+async function localize({ document, selection }: vscode.TextEditor, command: "localize" | "upstream"): Promise<void> {
   // The command may be what activated the extension, or may follow a restart closely.
   await restarts;
   if (!client?.isRunning()) {
@@ -97,5 +98,5 @@ async function localize({ document, selection }: vscode.TextEditor): Promise<voi
   const first = selection.start.line + 1;
   // A selection of whole lines ends at the start of the next one.
   const last = Math.max(first, selection.end.line + (selection.end.character > 0 ? 1 : 0));
-  await vscode.commands.executeCommand("slipcheck.localize", document.uri.toString(), first, last);
+  await vscode.commands.executeCommand(`slipcheck.${command}`, document.uri.toString(), first, last);
 }

@@ -50,6 +50,9 @@ class Finding(NamedTuple):
     derivation: int  # the claims of one chain, or of equations that follow each other, share this
     repeats: bool = False
     uses: tuple[Span, ...] = ()  # the equations and conditions that its verdict rests on
+    rests_on: tuple[Span, ...] = ()  # the signs of the claims that it comes from, whatever its verdict
+    extent: Span | None = None  # both of its sides
+    is_later: bool = False  # it goes on with a chain, whose link before is the first that it rests on
 
 
 class Findings(NamedTuple):

@@ -40,12 +40,17 @@ wait('the hover', function() return vim.b.lsp_floating_preview end)
 local hover = vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(vim.b.lsp_floating_preview), 0, -1, false)
 assert(hover[1]:find('refuted') and hover[1]:find('2ab'), hover[1])
 
-run_action('Localize')
+run_action('Localize faulty')
 wait('the summary', function() return #messages > 0 and progress.begin and progress['end'] end)
 assert(messages[1]:find('line 19'), messages[1])
 vim.cmd('17,21SlipcheckLocalize')
 wait('the second summary', function() return #messages > 1 end)
 assert(messages[2]:find('line 19'), messages[2])
+
+run_action('Localize what this rests on')
+wait('the links to what it rests on', function() return flagged('localized') end)
+assert(messages[3]:find('rests on') and messages[3]:find('faulty: line 19'), messages[3])
+assert(flagged('localized').user_data.lsp.relatedInformation[1].location.range.start.line == 18)
 
 run_action('Replace')
 wait('the slip to go', function() return #vim.diagnostic.get(0) == 2 and not flagged('false-step') end)

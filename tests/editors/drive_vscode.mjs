@@ -96,6 +96,10 @@ async function trusted() {
     await runAction("Localize faulty steps");
     await toast("line 19", A_WHILE);
   });
+  await persist(async () => {
+    await runAction("Localize what this rests on");
+    await toast("the result rests on", A_WHILE);
+  });
   const mended = page.locator(".view-line", { hasText: /a\^2\s\+\s2ab\s\+\sb\^2/ });
   await persist(async () => {
     if (!(await mended.isVisible())) await runAction(/Replace .ab. with .2ab./);

@@ -152,4 +152,4 @@ def test_only_the_user_can_choose_what_the_extension_runs():
 def test_the_extension_leaves_the_servers_commands_to_the_client_library():
     manifest = json.loads((EXTENSION / "package.json").read_text(encoding="utf-8"))
     own = {command["command"] for command in manifest["contributes"]["commands"]}
-    assert own and own.isdisjoint({"slipcheck.localize", "slipcheck.series"})
+    assert own and own.isdisjoint({"slipcheck.localize", "slipcheck.series", "slipcheck.upstream"})

@@ -12,7 +12,8 @@ return {
     end
     vim.api.nvim_buf_create_user_command(buffer, 'SlipcheckLocalize', function(lines)
       local arguments = { vim.uri_from_bufnr(buffer), lines.line1, lines.line2 }
-      client:exec_cmd({ title = 'Localize', command = 'slipcheck.localize', arguments = arguments }, { bufnr = buffer })
-    end, { range = true, desc = 'Localize the faulty steps of a derivation' })
+      local command = lines.bang and 'slipcheck.upstream' or 'slipcheck.localize'
+      client:exec_cmd({ title = 'Localize', command = command, arguments = arguments }, { bufnr = buffer })
+    end, { range = true, bang = true, desc = 'Localize faulty steps; with !, in all that the line rests on' })
   end,
 }

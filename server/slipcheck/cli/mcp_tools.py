@@ -15,10 +15,12 @@ from slipcheck import limits
 from slipcheck.engine.plan import Plan, plan_check
 from slipcheck.engine.run import run_plan
 from slipcheck.engine.workers import JobError, Pool
-from slipcheck.report.json_report import report_data
+from slipcheck.report.json_report import report_data, shown_path
 from slipcheck.report.wording import summary_line
 from slipcheck.results import Report, Verdict
 from slipcheck.services.localization import localize as pooled
+from slipcheck.services.localization.result import LocalizeError, localization_data
+from slipcheck.services.localization.upstream import localize_upstream
 from slipcheck.sources.project import Files
 from slipcheck.version import __version__
 
@@ -87,15 +89,18 @@ def evaluate(
     return answer
 
 
-def localize(line: Line, path: Name = "snippet.tex", text: Text | None = None, budget: Line | None = None) -> Answer:
+def localize(
+    line: Line, path: Name = "snippet.tex", text: Text | None = None, budget: Line | None = None, upstream: bool = False
+) -> Answer:
     """Find the faulty steps of the derivation that holds `line`, by testing pools of steps.
 
     Give the `path` of a saved file, or the document's `text`. Lines count from 1. `budget` caps the queries.
+    With `upstream`, search all that the line rests on, in any section or file. The unchecked steps are then listed
+    likeliest first, and `lost_at` is the first line that lacks a dimension or an `expect` that the line fails.
     """
+    search = localize_upstream if upstream else pooled.localize
     with _explained(), Pool(1) as pool, pool.borrow() as worker:
-        return pooled.localization_data(
-            pooled.localize(_plan(path, text), worker, Path(path), line, line, budget=budget)
-        )
+        return localization_data(search(_plan(path, text), worker, Path(path), line, line, budget=budget), shown_path)
 
 
 def _plan(name: str, text: str | None) -> Plan:
@@ -110,7 +115,7 @@ def _explained() -> Iterator[None]:
     """The SDK withholds the message of any other error than its own."""
     try:
         yield
-    except (OSError, JobError, pooled.LocalizeError) as error:
+    except (OSError, JobError, LocalizeError) as error:
         raise ToolError(str(error)) from None
 
 

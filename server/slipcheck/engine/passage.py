@@ -9,6 +9,7 @@ from slipcheck.document.passages import Passage
 from slipcheck.engine.examine import PASSAGE_CHECKS
 from slipcheck.engine.fold import fold_passage
 from slipcheck.engine.placing import is_same_slip, place_review
+from slipcheck.engine.reliance import reliances
 from slipcheck.evidence import Evidence, Mark, remark
 from slipcheck.expr.facts import Fact
 from slipcheck.findings import OWN, Finding, Findings, Span
@@ -36,10 +37,10 @@ def findings_of(account: Account) -> Findings:
     for review in reviews:
         place_review(account, review)
     claims: list[Finding] = []
-    for position, judged in enumerate(account.judged):
+    for position, (judged, sources) in enumerate(zip(account.judged, reliances(account), strict=True)):
         if judged.item >= passage.lead_in and not judged.ignored:
             others = [review.evidence[position] for review in reviews if position in review.evidence]
-            finding = finding_of(account, judged, others)
+            finding = finding_of(account, judged, others)._replace(rests_on=sources)
             if claims and all(claim.outcomes[0].verdict == Verdict.REFUTED for claim in (claims[-1], finding)):
                 finding = _as_repeat(finding) if is_same_slip(account.judged[position - 1], judged) else finding
             claims.append(finding)
@@ -65,7 +66,17 @@ def finding_of(account: Account, judged: Judged, others: list[Evidence]) -> Find
     if any(macro.outside for at in (judged.item, *cited, *(fact.age for fact in facts)) for macro in items[at].macros):
         outcomes = [withheld(outcome, "it") for outcome in outcomes]
     span = outcomes[0].focus or Span(link.start, max(link.end, link.right.end))
-    return Finding(judged.item, link.start, span, tuple(outcomes), judged.derivation, uses=tuple(dict.fromkeys(uses)))
+    extent = Span(link.start if judged.step.continued else link.left.start, max(link.end, link.right.end))
+    return Finding(
+        judged.item,
+        link.start,
+        span,
+        tuple(outcomes),
+        judged.derivation,
+        uses=tuple(dict.fromkeys(uses)),
+        extent=extent,
+        is_later=judged.step.is_later,
+    )
 
 
 def _where(account: Account, fact: Fact) -> Span:

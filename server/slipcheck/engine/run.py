@@ -127,7 +127,6 @@ def place_claim(task: Task, finding: Finding) -> Claim:
         for span, text in deciding.labels
         if (place := own if span.item == OWN else placed.place(span.item))
     ]
-    used = ((placed.place(span.item), span) for span in finding.uses)
     refuted = deciding.verdict == Verdict.REFUTED
     return Claim(
         *own.source.position(own.start + finding.sign),
@@ -147,8 +146,14 @@ def place_claim(task: Task, finding: Finding) -> Claim:
         confidence=deciding.confidence,
         reasons=deciding.reasons,
         cell=own.source.cell(own.start + finding.sign),
-        uses=tuple(Location(place.source.path, place_span(place, span)) for place, span in used if place),
+        uses=locations(task, finding.uses),
+        rests_on=locations(task, finding.rests_on),
     )
+
+
+def locations(task: Task, spans: Iterable[Span]) -> tuple[Location, ...]:
+    places = ((task.placed.place(span.item), span) for span in spans)
+    return tuple(Location(place.source.path, place_span(place, span)) for place, span in places if place)
 
 
 def place_span(place: Located, span: Span) -> Range:

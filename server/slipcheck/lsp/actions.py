@@ -7,22 +7,22 @@ from lsprotocol import types
 
 from slipcheck.engine.run import place_claim
 from slipcheck.lsp.annotations import derivations, localize_command
-from slipcheck.lsp.diagnostics import Pages, claim_diagnostic, further_claims
+from slipcheck.lsp.diagnostics import Pages, claim_diagnostic
 from slipcheck.lsp.hover import abridged
+from slipcheck.lsp.notes import Note, further_claims
 from slipcheck.lsp.positions import Page
 from slipcheck.lsp.projects import Project, Spot
 from slipcheck.results import Claim, Verdict
-from slipcheck.services.localization.localize import Localization
 from slipcheck.sources.formats import LATEX, format_of
 
-SERIES = "slipcheck.series"
+SERIES, UPSTREAM = "slipcheck.series", "slipcheck.upstream"
 KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite]
 ROW_DIRECTIVES = {"given": "Take this step as given", "ignore": "Ignore this step"}
 CODE = re.compile(r"(?:\\.?|[^\\%])*+")
 
 
 def code_actions(
-    project: Project, page: Page, pages: Pages, localized: Localization | None, start: int, end: int
+    project: Project, page: Page, pages: Pages, notes: list[Note], start: int, end: int
 ) -> Iterator[types.CodeAction]:
     source = page.source
     first, last = source.position(start)[0], source.position(max(start, end - 1))[0]
@@ -32,11 +32,16 @@ def code_actions(
     # The second link that a wrong line breaks is repaired, or silenced, with the first.
     slips = [group for group in _slips(near) if any(spot in chosen for spot in group)]
     claims = [place_claim(spot.unit.task, spot.finding) for spot, *_ in slips]
-    further = further_claims(localized, claims)
+    further = further_claims(notes, source.path, claims)
     for claim in [*claims, *(own for own in further if own.range.start.line <= last and first <= own.range.end.line)]:
         yield from _repair(project, claim, page, pages)
     if near or _in_derivation(project, page, low, high):
         command = localize_command("Localize faulty steps", page, first, last)
+        yield types.CodeAction(title=command.title, kind=types.CodeActionKind.QuickFix, command=command)
+    if next(project.spots(source.path, low, high), None):
+        command = types.Command(
+            title="Localize what this rests on", command=UPSTREAM, arguments=[page.uri, first, last]
+        )
         yield types.CodeAction(title=command.title, kind=types.CodeActionKind.QuickFix, command=command)
     if not format_of(source.path).has_line_comments:
         return

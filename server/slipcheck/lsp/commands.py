@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +10,28 @@ from lsprotocol import types
 
 from slipcheck.engine.workers import JobError, Worker
 from slipcheck.lsp.editor import Editor, Localizing
-from slipcheck.services.localization.localize import Localization, LocalizeError, localization_data
+from slipcheck.lsp.notes import notes_of
 from slipcheck.services.localization.localize import localize as localize_steps
+from slipcheck.services.localization.result import Entry, Localization, LocalizeError, localization_data
+from slipcheck.services.localization.upstream import localize_upstream
 
 LINES_NAMED = 8
+Search = Callable[..., Localization]
 SIDE_START = re.compile(r"(?:[=&$]|\\[\[(\\]|\\approx|\\begin\{[^{}]*\}|\\label\{[^{}]*\})\s*\Z")
 SIDE_END = re.compile(r"[\s.,;]*(?:[=&$]|\\[\])\\]|\\(?:end|label|tag|nonumber|approx)\b|\Z)")
 
 
 async def localize(editor: Editor, uri: str, first: int, last: int) -> dict[str, Any] | None:
     """Lines count from 1. Gives the data of `localize --format json`, or null if the search did not finish."""
+    return await _localize(editor, localize_steps, uri, first, last)
+
+
+async def upstream(editor: Editor, uri: str, first: int, last: int) -> dict[str, Any] | None:
+    """The same for `localize --upstream`."""
+    return await _localize(editor, localize_upstream, uri, first, last)
+
+
+async def _localize(editor: Editor, method: Search, uri: str, first: int, last: int) -> dict[str, Any] | None:
     editor.stop_if_cancelled()
     if (view := await editor.view(uri)) is None:
         editor.warn("this file is not being checked")
@@ -28,7 +41,7 @@ async def localize(editor: Editor, uri: str, first: int, last: int) -> dict[str,
         editor.localizing.worker.cancel()
     editor.localizing = running = Localizing(Worker(), project)
     try:
-        result = await _search(editor, running, page.source.path, first, last)
+        result = await _search(editor, method, running, page.source.path, first, last)
     except (LocalizeError, JobError) as error:
         if not running.worker.cancelled:
             editor.warn(str(error) if isinstance(error, LocalizeError) else f"the search was stopped: {error}")
@@ -40,14 +53,22 @@ async def localize(editor: Editor, uri: str, first: int, last: int) -> dict[str,
         editor.localizing = None if editor.localizing is running else editor.localizing
     if not is_wanted:
         return None
-    editor.localized[result.path] = result
-    editor.publish_diagnostics()
-    lines = ", ".join(str(entry.line) for entry in result.faulty[:LINES_NAMED])
-    editor.tell(result.summary + f"; see line{'s' * (len(result.faulty) > 1)} {lines}" * bool(lines))
+    editor.notes = notes_of(result)
+    editor.publish()
+    groups = {"faulty": result.faulty, "suspected": result.suspected, "undecided": result.undecided}
+    named = (f"{name}: {_lines(own, result.path)}" for name, own in groups.items() if own)
+    editor.tell("; ".join((result.summary, *named)))
     return localization_data(result)
 
 
-async def _search(editor: Editor, running: Localizing, path: Path, first: int, last: int) -> Localization:
+def _lines(entries: tuple[Entry, ...], path: Path) -> str:
+    lines = dict.fromkeys(f"line {own.line}" + f" of {own.path.name}" * (own.path != path) for own in entries)
+    return ", ".join(list(lines)[:LINES_NAMED]) + " and more" * (len(lines) > LINES_NAMED)
+
+
+async def _search(
+    editor: Editor, method: Search, running: Localizing, path: Path, first: int, last: int
+) -> Localization:
     loop, plan, worker = asyncio.get_running_loop(), running.project.plan, running.worker
     allow_run = editor.session.allow_run
     verifier = editor.preferences.verifier if allow_run else None
@@ -58,7 +79,7 @@ async def _search(editor: Editor, running: Localizing, path: Path, first: int, l
 
         def search() -> Localization:
             try:
-                return localize_steps(
+                return method(
                     plan, worker, path, first, last, verifier=verifier or None, allow_run=allow_run, progress=advance
                 )
             finally:
@@ -67,14 +88,10 @@ async def _search(editor: Editor, running: Localizing, path: Path, first: int, l
         return await loop.run_in_executor(editor.session.threads, search)
 
 
-def drop_localization(editor: Editor, changed: Path) -> None:
-    """Forget what was found, or is being looked for, in any document that reads a file."""
+def stop_localizing(editor: Editor, changed: Path) -> None:
     if (running := editor.localizing) and changed in running.project.sources and not running.worker.cancelled:
         running.worker.cancel()
         editor.tell("the search was stopped because the text changed")
-    for path in list(editor.localized):
-        if (project := editor.session.project_of(path)) is None or changed in project.sources:
-            del editor.localized[path]
 
 
 async def expand_series(editor: Editor, uri: str, selection: types.Range) -> str | None:

@@ -1,45 +1,30 @@
 """Findings as diagnostics: one for each slip, and one for each problem in a file."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from lsprotocol import types
 
 from slipcheck.engine.run import build_report
+from slipcheck.lsp.notes import Note, further_claims
 from slipcheck.lsp.positions import Page
 from slipcheck.lsp.projects import Project
-from slipcheck.results import Claim, Problem, Verdict
-from slipcheck.services.localization.localize import Localization
+from slipcheck.results import Claim, Problem
 
 SOURCE = "slipcheck"
 PROBLEM = "problem"  # the code of a bad directive, an unreadable file or a limit exceeded
-SUSPECTED = "suspected"  # by an outside verifier
 Pages = Callable[[Project, Path], Page]
 
 
 def project_diagnostics(
-    project: Project, localized: Mapping[Path, Localization], pages: Pages, levels: Mapping[str, str]
+    project: Project, notes: list[Note], pages: Pages, levels: Mapping[str, str]
 ) -> Iterator[tuple[Path, list[types.Diagnostic]]]:
     shown = [(task, result.shown) for task, result in project.units if result.shown.claims or result.shown.problems]
     for file in build_report(project.plan, shown).files:
-        claims = [*file.claims, *further_claims(localized.get(file.path), file.claims)]
+        claims = [*file.claims, *further_claims(notes, file.path, file.claims)]
         found = [problem_diagnostic(problem, pages(project, file.path), levels) for problem in file.problems]
         found += [claim_diagnostic(claim, project, file.path, pages, levels) for claim in claims]
         yield file.path, [diagnostic for diagnostic in found if diagnostic]
-
-
-def further_claims(result: Localization | None, shown: Iterable[Claim]) -> Iterator[Claim]:
-    """What a localization found beyond the live checks."""
-    signs = {(claim.line, claim.column) for claim in shown}
-    for entry in result.faulty if result else ():
-        if entry.claim and (entry.claim.line, entry.claim.column) not in signs:
-            yield replace(entry.claim, message=entry.message)
-    for entry in result.suspected if result else ():
-        column = entry.range.start.column
-        yield Claim(
-            entry.line, column, Verdict.INCONCLUSIVE, entry.range, entry.message, rule=SUSPECTED, severity="information"
-        )
 
 
 def claim_diagnostic(

@@ -18,13 +18,13 @@ from pygls.uris import to_fs_path
 
 from slipcheck.engine.workers import Worker
 from slipcheck.lsp.diagnostics import project_diagnostics
+from slipcheck.lsp.notes import Note
 from slipcheck.lsp.positions import Page
 from slipcheck.lsp.preferences import Preferences
 from slipcheck.lsp.projects import Project
 from slipcheck.lsp.questions import Questions
 from slipcheck.lsp.session import Session
 from slipcheck.results import Verdict
-from slipcheck.services.localization.localize import Localization
 from slipcheck.sources.formats import FORMATS, LATEX, format_of
 from slipcheck.sources.paths import true_path
 from slipcheck.sources.reading import UnreadableFileError, read_text
@@ -59,7 +59,7 @@ class Editor(LanguageServer):
         self.texts: dict[str, Source] = {}  # the editor's copy of each, with the lines that it counts
         self.breaks_at_returns = True  # whether a carriage return on its own ends one of those
         self.localizing: Localizing | None = None
-        self.localized: dict[Path, Localization] = {}  # until the next edit
+        self.notes: list[Note] = []  # of the last localization
         self.wants_status = False
         self._published: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
         self._timer: asyncio.TimerHandle | None = None
@@ -155,7 +155,7 @@ class Editor(LanguageServer):
             return
         session, lists = self.session, dict[Path, tuple[list[types.Diagnostic], bool]]()
         for project in session.projects:
-            for path, found in project_diagnostics(project, self.localized, self.page, self.preferences.severity):
+            for path, found in project_diagnostics(project, self.notes, self.page, self.preferences.severity):
                 lists.setdefault(path, (found, project.is_settled))
         uris = {path: path.as_uri() for path in lists} | {path: own.uri for path, own in session.buffers.items()}
         # An editor may spell a file's URI otherwise than we did before it was open, so the old list must go first.
@@ -179,6 +179,11 @@ class Editor(LanguageServer):
     def _status(self, path: Path) -> dict[str, object]:
         project = self.session.project_of(path)
         counts = project.count_verdicts(path) if project else Counter()
+        faults = {own.claim.line for own in self.notes if own.path == path and own.claim.verdict == Verdict.REFUTED}
+        if project and faults:
+            flagged = {spot.line for spot in project.spots(path) if spot.verdict == Verdict.REFUTED}
+            counts[Verdict.REFUTED] += len(faults - flagged)
+            counts[Verdict.INCONCLUSIVE] = max(counts[Verdict.INCONCLUSIVE] - len(faults - flagged), 0)
         return {
             "version": self.session.buffers[path].version,
             "checking": bool(project and not project.is_settled),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from slipcheck.findings import OWN, Label
 from slipcheck.lsp.projects import Spot
-from slipcheck.results import Verdict
+from slipcheck.results import Claim, Verdict
 
 Sections = tuple[tuple[str, str], ...]  # each a title, and LaTeX or plain text
 
@@ -34,8 +34,12 @@ def spot_at(spots: Iterable[Spot], offset: int) -> Spot | None:
     return min(after, key=lambda spot: spot.sign)
 
 
-def hover_text(spot: Spot | None, sections: Sections, footnote: str = "") -> str:
-    blocks = list(_verdict(spot)) if spot else []
+def hover_text(spot: Spot | None, sections: Sections, footnote: str, localized: list[Claim]) -> str:
+    """A fault that only a localization found takes the place of the live verdict."""
+    faults = [own for own in localized if own.verdict == Verdict.REFUTED and not (spot and spot.verdict == own.verdict)]
+    blocks = [f"{HEADINGS[own.verdict]} ({own.rule}): {as_text(own.message)}" for own in faults]
+    blocks += _verdict(spot) if spot and not faults else ()
+    blocks += [f"Localize: {as_text(own.message)}" for own in localized if own.verdict != Verdict.REFUTED]
     blocks += [f"{as_text(title)}\n{_fenced(body)}" for title, body in sections]
     if spot and (reading := spot.finding.outcomes[0].reading):
         blocks.append(f"Read as\n{_fenced(reading)}")

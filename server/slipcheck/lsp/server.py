@@ -5,13 +5,14 @@ import gc
 import logging
 import os
 import signal
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from slipcheck.engine import cache
-from slipcheck.lsp import actions, annotations, commands, hover
+from slipcheck.lsp import actions, annotations, commands, hover, notes
 from slipcheck.lsp.editor import Editor
 from slipcheck.lsp.positions import apply_changes
 from slipcheck.lsp.preferences import read_preferences
@@ -34,6 +35,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> int:
         editor.feature(method, options)(handler)
     editor.command(annotations.LOCALIZE)(commands.localize)
     editor.command(actions.SERIES)(commands.expand_series)
+    editor.command(actions.UPSTREAM)(commands.upstream)
 
     def terminate(number: int, frame: object) -> None:
         # The thread that reads requests cannot be interrupted, so an ordinary exit would wait for it.
@@ -104,8 +106,9 @@ def opened(editor: Editor, params: types.DidOpenTextDocumentParams) -> None:
 def changed(editor: Editor, params: types.DidChangeTextDocumentParams) -> None:
     uri, version = params.text_document.uri, params.text_document.version
     if (path := editor.paths.get(uri)) and params.content_changes:
-        commands.drop_localization(editor, path)
+        commands.stop_localizing(editor, path)
         source = apply_changes(editor.texts[uri], params.content_changes, editor.encoding, editor.breaks_at_returns)
+        editor.notes = notes.after_edit(editor.notes, editor.texts[uri], source)
         editor.texts[uri], buffer = source, Buffer(uri, source.text, version)
         editor.session.edit(path, buffer, hold=editor.preferences.check_on == "save")
 
@@ -117,8 +120,14 @@ def saved(editor: Editor, params: types.DidSaveTextDocumentParams) -> None:
 def closed(editor: Editor, params: types.DidCloseTextDocumentParams) -> None:
     if path := editor.paths.pop(params.text_document.uri, None):
         del editor.texts[params.text_document.uri]
-        commands.drop_localization(editor, path)
+        _forget(editor, path)
         editor.session.close(path)
+
+
+def _forget(editor: Editor, path: Path) -> None:
+    """The file may now have any text."""
+    commands.stop_localizing(editor, path)
+    editor.notes = notes.without_file(editor.notes, path)
 
 
 def files_changed(editor: Editor, params: types.DidChangeWatchedFilesParams) -> None:
@@ -129,7 +138,7 @@ def files_changed(editor: Editor, params: types.DidChangeWatchedFilesParams) -> 
         for path, kind in events.items()
     ):
         for path in events:
-            commands.drop_localization(editor, path)
+            _forget(editor, path)
         editor.session.reload(forget=any(path.suffix == ".csv" for path in events))
 
 
@@ -152,7 +161,9 @@ async def hovered(editor: Editor, params: types.HoverParams) -> types.Hover | No
             footnote = "It is checked when you save." if editor.session.is_held else "It is still being checked."
         elif not answer.done():
             footnote = "Closed forms are still being worked out; hover again."
-    text = hover.hover_text(spot, sections, footnote)
+    text = hover.hover_text(
+        spot, sections, footnote, notes.notes_on(editor.notes, path, page.source.position(offset)[0])
+    )
     return types.Hover(contents=types.MarkupContent(kind=types.MarkupKind.Markdown, value=text)) if text else None
 
 
@@ -181,9 +192,7 @@ async def code_actions(editor: Editor, params: types.CodeActionParams) -> list[t
     kinds = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
     return [
         action
-        for action in actions.code_actions(
-            project, page, editor.page, editor.localized.get(page.source.path), start, end
-        )
+        for action in actions.code_actions(project, page, editor.page, editor.notes, start, end)
         if not kinds or f"{getattr(action.kind, 'value', '')}.".startswith(kinds)
     ]
 

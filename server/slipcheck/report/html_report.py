@@ -6,10 +6,12 @@ from importlib.resources import files
 
 from slipcheck.engine.plan import Plan
 from slipcheck.report.figures import Figures, Typeset, make_figures
+from slipcheck.report.graphs import claims_of, render_graph, result_graphs
 from slipcheck.report.json_report import shown_path
 from slipcheck.report.svg import render_plot
 from slipcheck.report.wording import details, entries, one_line, printable, quote, remedy, summary_line
 from slipcheck.results import Claim, FileReport, Problem, Report, Verdict
+from slipcheck.services.localization.graph import Key
 from slipcheck.services.questions.curves import Plot
 from slipcheck.sources.source import Source
 from slipcheck.version import __version__
@@ -17,6 +19,7 @@ from slipcheck.version import __version__
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 MARKS = {Verdict.VERIFIED: "✓", Verdict.REFUTED: "✗", Verdict.INCONCLUSIVE: "?", Verdict.GIVEN: "•"}
 HIDEABLE = (Verdict.VERIFIED, Verdict.INCONCLUSIVE, Verdict.GIVEN)
+LONGEST_CAPTION = 64
 LEGEND = (
     "A verified step holds given the stated facts; where the method is numeric, it was tested at sampled points, "
     "which is evidence and not proof. An inconclusive step was not decided. A given one is a definition, law or "
@@ -26,6 +29,7 @@ LEGEND = (
 
 def render_html(report: Report, plan: Plan, jobs: int | None = None) -> str:
     figures = make_figures(report, plan, jobs)
+    graphs = _graphs(report, plan)
     switches = (
         f'<label class="{verdict}"><input type="checkbox" id="show-{verdict}" checked> {_verdict(verdict)}</label>'
         for verdict in HIDEABLE
@@ -43,7 +47,7 @@ def render_html(report: Report, plan: Plan, jobs: int | None = None) -> str:
         *(
             line
             for number, file in enumerate(report.files)
-            for line in _section(number, file, plan.sources.get(file.path), figures)
+            for line in _section(number, file, plan.sources.get(file.path), figures, graphs)
         ),
         f"<footer>{LEGEND} Made by slipcheck {__version__}.</footer>\n</body>\n</html>\n",
     ]
@@ -61,11 +65,25 @@ def _index(report: Report) -> list[str]:
     return ["<nav><ol>", *links, "</ol></nav>"] if links else []
 
 
+def _graphs(report: Report, plan: Plan) -> dict[Key, str]:
+    claims, numbers = claims_of(report), {file.path: number for number, file in enumerate(report.files)}
+
+    def describe(key: Key) -> tuple[str, str]:
+        claim, source = claims[key], plan.sources.get(key.path)
+        typed = one_line(source.line(key.line)).replace("&", "")[:LONGEST_CAPTION] if source else ""
+        caption = f"{MARKS[claim.verdict]} {key.path.name}:{key.line}\u2003{typed}"
+        return _anchor(numbers[key.path], claim), printable(caption)
+
+    return {key: render_graph(graph, claims, describe) for key, graph in result_graphs(report).items()}
+
+
 def _anchor(number: int, entry: Claim | Problem) -> str:
     return f"file{number}-{entry.line}-{entry.column}"
 
 
-def _section(number: int, file: FileReport, source: Source | None, figures: Figures) -> Iterator[str]:
+def _section(
+    number: int, file: FileReport, source: Source | None, figures: Figures, graphs: dict[Key, str]
+) -> Iterator[str]:
     if file.claims or file.problems:
         yield f"<h2>{_text(shown_path(file.path))}</h2>"
     for entry in entries(file, everything=True):
@@ -77,6 +95,7 @@ def _section(number: int, file: FileReport, source: Source | None, figures: Figu
             formula, later = _formula(entry, source, figures.typeset.get(place))
             classes, verdict = entry.verdict + " later" * later, _verdict(entry.verdict)
             body = f'<div class="formula">{formula}</div>{_reason(entry, source, figures.plots.get(place))}'
+            body += graphs.get(Key(*place), "")
         line = f'<span class="line">{entry.line}</span>'
         yield f'<div class="step {classes}" id="{_anchor(number, entry)}">{line}{verdict}<div>{body}</div></div>'
 

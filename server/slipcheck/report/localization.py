@@ -3,18 +3,41 @@
 from itertools import groupby
 
 from slipcheck.report.json_report import shown_path
-from slipcheck.services.localization.localize import Entry, Localization, Query
+from slipcheck.services.localization.result import Entry, Localization, Query, Upstream
 
 MARKS = {True: "x", False: "o", None: "?"}
 LEGEND = "x holds a fault   o passed   ? cannot tell   . not in the pool"
-WIDEST = 96
+WIDEST, MOST_LISTED = 96, 10
 
 
 def render_localization(result: Localization) -> str:
+    if result.upstream:
+        return _upstream(result, result.upstream)
     groups = (("error", result.faulty), ("suspected", result.suspected), ("undecided", result.undecided))
     entries = [line for kind, own in groups for line in _entries(result, kind, own)]
     blocks = [*_grids(result), [LEGEND] if result.pools else [], entries, [result.summary]]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _upstream(result: Localization, upstream: Upstream) -> str:
+    """The findings, then a short list for a person to go through."""
+    found = [_entry(f"error[{own.claim.rule}]" if own.claim else "error", own) for own in result.faulty]
+    found += [_entry("lost", upstream.lost_at)] if upstream.lost_at else []
+    found += [_entry("suspected", own) for own in result.suspected if own != upstream.lost_at]
+    listed = [_entry(f"unchecked ({own.probability:.0%})", own) for own in result.undecided[:MOST_LISTED]]
+    lists = {"also unchecked": result.undecided[MOST_LISTED:], "given": upstream.given, "cleared": upstream.cleared}
+    rest = [f"{name}: {_lines(own)}" for name, own in lists.items() if own]
+    blocks = [found, list(upstream.remarks), listed, rest, [result.summary]]
+    return "\n\n".join("\n".join(map(_printable, block)) for block in blocks if block) + "\n"
+
+
+def _entry(label: str, entry: Entry) -> str:
+    return f"{shown_path(entry.path)}:{entry.line}:{entry.range.start.column}: {label}: {entry.message}"
+
+
+def _lines(entries: tuple[Entry, ...]) -> str:
+    files = groupby(sorted({(shown_path(own.path), own.line) for own in entries}), lambda place: place[0])
+    return "; ".join(f"{name}:{', '.join(str(line) for _, line in own)}" for name, own in files)
 
 
 def _grids(result: Localization) -> list[list[str]]:

@@ -57,8 +57,8 @@ def review(account: Account) -> Review:
         return Review(cacheable=False) if refusal else audit_passage(account, len(account.passage.items)).review
 
 
-def audit_passage(account: Account, end: int) -> Audit:
-    """Walk through the items before `end`."""
+def audit_passage(account: Account, end: int, described: bool = False) -> Audit:
+    """Walk through the items before `end`, and if `described` on to the words that speak of that one."""
     audit = Audit(account, DimensionScope(account.passage.outline.topics))
     descriptions = _descriptions(account)
     directives = {index: (name, rest) for index, name, rest in account.directives if name in ("dim", "units")}
@@ -66,7 +66,7 @@ def audit_passage(account: Account, end: int) -> Audit:
     for position, judged in enumerate(account.judged):
         claims.setdefault(judged.item, []).append(position)
     resets = set(account.resets)
-    for index in range(account.passage.distant, end):
+    for index in range(account.passage.distant, end + described):
         if index in resets:
             audit.scope.reset()
         _read_words(audit, index)
@@ -75,7 +75,7 @@ def audit_passage(account: Account, end: int) -> Audit:
         audit.scope.expire(index)
         for description in descriptions.get(index, ()):
             audit.scope.describe(description)
-        for position in claims.get(index, ()):
+        for position in claims.get(index, ()) if index < end else ():
             if evidence := _claim(audit, position, account.judged[position]):
                 audit.review.evidence[position] = evidence
     _note_repeated_alarms(audit)

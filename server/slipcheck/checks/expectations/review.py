@@ -58,20 +58,27 @@ class Expectation:
 def review(account: Account) -> Review:
     result = Review()
     for item, text in expectations_in(account):
-        word, rest = re.findall(r"([a-zA-Z-]*)(.*)", text.replace("$", " ").strip(), re.DOTALL)[0]
-        try:
-            if (word := _known_word(word, rest)) in OTHER_WORDS:
-                continue
-            request = Request(account, item, word, rest.strip(), subject_of(account, item), result)
-            with account.guard(f"expect:{item}") as refusal:
-                evidence = undecided(Obstacle(refusal)) if refusal else _judge_or_report(request)
-        except DirectiveError as error:
-            evidence = str(error)
+        evidence = judge_expectation(account, item, text, None, result)
         if isinstance(evidence, str):
             result.problems.append(Label(Span(0, len(account.passage.items[item].text), item), evidence))
-        else:
+        elif evidence:
             result.expectations[item] = evidence
     return result
+
+
+def judge_expectation(
+    account: Account, item: int, text: str, subject: Subject | None, result: Review
+) -> Evidence | str | None:
+    """The evidence, or what is wrong with the directive. Its subject is the next formula, unless another is given."""
+    word, rest = re.findall(r"([a-zA-Z-]*)(.*)", text.replace("$", " ").strip(), re.DOTALL)[0]
+    try:
+        if (word := _known_word(word, rest)) in OTHER_WORDS:
+            return None
+        request = Request(account, item, word, rest.strip(), subject or subject_of(account, item), result)
+        with account.guard(f"expect:{item}") as refusal:
+            return undecided(Obstacle(refusal)) if refusal else _judge_or_report(request)
+    except DirectiveError as error:
+        return str(error)
 
 
 def _known_word(word: str, rest: str) -> str:

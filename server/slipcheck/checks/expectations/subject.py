@@ -52,16 +52,23 @@ def subject_of(account: Account, directive: int) -> Subject:
     item = _formula_after(account, directive)
     facts, equations = account.facts_before[directive], equations_in(account, item)
     if equations:
-        last = equations[-1].step
-        first = next(own.step for own in equations if own.step.link.chain == last.link.chain)
-        head = try_reading((first.link.left,), first.lexicon)
-        # The first link's facts hold the formula's earlier rows and its "where" clauses, but not its own chain.
-        return Subject(item, last.link.right, head[0] if head else None, last.lexicon, _merged(facts, first.facts))
+        subject = subject_at(account, equations[-1])
+        return replace(subject, facts=_merged(facts, subject.facts))
     formula = account.formulas[item]
     sides = formula.loose or [link.right for link in formula.links if link.sign in words.EQUATIONS]
     if not sides:
         raise DirectiveError(formula.refusal or "the formula after `expect` has no right-hand side")
     return Subject(item, sides[-1], None, Lexicon(facts.symbols, facts.topics), facts)
+
+
+def subject_at(account: Account, judged: Judged) -> Subject:
+    """The first link's facts hold the formula's earlier rows and its "where" clauses, but not its own chain."""
+    step = judged.step
+    first = next(
+        own.step for own in account.judged if own.item == judged.item and own.step.link.chain == step.link.chain
+    )
+    head = try_reading((first.link.left,), first.lexicon)
+    return Subject(judged.item, step.link.right, head[0] if head else None, step.lexicon, first.facts)
 
 
 def equations_in(account: Account, item: int) -> list[Judged]:

@@ -83,7 +83,7 @@ def _escaped(claim: Claim) -> Iterator[Slip]:
         for binder in (own for own in claim.binders[side] if own.is_certain):
             for use in (own for own in _free(claim, 1 - side) if own.letter in binder.letters - free):
                 is_label = use.mark == "_" and use.letter not in COUNTERS
-                indices = [own for own in _free(claim, 1 - side) if own.letter == use.letter and own.mark]
+                indices = [own for own in claim.uses[1 - side] if own.letter == use.letter and own.mark]
                 signs = {
                     "names-the-variable": is_label or (bool(_arguments(other)) and binder.is_sum),
                     "summed-by-convention": claim.implies_sums and binder.is_sum and len(indices) > 1,

@@ -37,18 +37,21 @@ OBSTACLES = (UndecidedError, UnreadableError, LimitError, ProgramError, Recursio
 def review(account: Account) -> Review:
     result = Review()
     for item, text in matches_in(account):
-        # No run is ever remembered: the program may have changed, or anything that it reads.
-        result.cacheable = False
-        directive = account.passage.items[item]
-        try:
-            name, tolerance = read_matches(text, directive)
-            subject = subject_of(account, item)
-            evidence = _consult(account, item, subject, _program(account, name), tolerance)
-        except DirectiveError as error:
-            result.problems.append(Label(Span(0, len(directive.text), item), str(error)))
-            evidence = _undecided(Obstacle(str(error)))
-        result.expectations[item] = evidence
+        result.expectations[item] = judge_match(account, item, text, None, result)
     return result
+
+
+def judge_match(account: Account, item: int, text: str, subject: Subject | None, result: Review) -> Evidence:
+    """The directive's subject is the next formula, unless another is given."""
+    # No run is ever remembered: the program may have changed, or anything that it reads.
+    result.cacheable = False
+    directive = account.passage.items[item]
+    try:
+        name, tolerance = read_matches(text, directive)
+        return _consult(account, item, subject or subject_of(account, item), _program(account, name), tolerance)
+    except DirectiveError as error:
+        result.problems.append(Label(Span(0, len(directive.text), item), str(error)))
+        return _undecided(Obstacle(str(error)))
 
 
 def matches_in(account: Account) -> list[tuple[int, str]]:

@@ -2,85 +2,24 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from slipcheck.engine.plan import Plan, Task
-from slipcheck.engine.run import place_claim, place_span
+from slipcheck.engine.run import locations, place_claim, place_span
 from slipcheck.engine.workers import JobError, Worker, time_limit
 from slipcheck.findings import Span
 from slipcheck.programs import ProgramError
-from slipcheck.results import Claim, Range, Verdict
+from slipcheck.results import Range, Verdict
 from slipcheck.services.localization.outline import Outline, Selection
-from slipcheck.services.localization.search import JOBS, Asked, Inquiry, Method, search
-from slipcheck.services.localization.verifiers import Opinion, consult, find_verifier
+from slipcheck.services.localization.result import Entry, Localization, LocalizeError, Method, Query
+from slipcheck.services.localization.search import JOBS, Asked, Inquiry, search
+from slipcheck.services.localization.verifiers import LARGEST_PRIOR, Opinion, Question, consult, find_verifier
 from slipcheck.settings import Program
 
 OUT_OF_QUERIES = "the budget of queries ran out"
 STILL_HIDDEN = ", with a fault narrowed down to here"
-MOST_NAMED = 6
-
-
-class LocalizeError(Exception):
-    """Localization cannot start, or an outside verifier failed. The message names the cause."""
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One step of the result. Steps count from 1."""
-
-    step: int
-    line: int
-    range: Range
-    message: str
-    claim: Claim | None = None  # of a faulty step: its rule, evidence and repair
-    probability: float | None = None  # that it is faulty, by an outside verifier
-    between: tuple[int, int] | None = None  # the lines that enclose a fault which is not pinned to one step
-    first_step: int | None = None  # of such a fault
-
-
-@dataclass(frozen=True)
-class Query:
-    method: Method
-    steps: tuple[int, ...]
-    faulty: bool | None
-    lines_evaluated: int
-
-
-@dataclass(frozen=True)
-class Localization:
-    path: Path
-    lines: tuple[int, ...] = ()  # of each step
-    pools: tuple[Query, ...] = ()
-    faulty: tuple[Entry, ...] = ()
-    suspected: tuple[Entry, ...] = ()  # by an outside verifier, and never more than that
-    undecided: tuple[Entry, ...] = ()
-
-    @property
-    def steps(self) -> int:
-        return len(self.lines)
-
-    @property
-    def queries(self) -> int:
-        return len(self.pools)
-
-    @property
-    def lines_evaluated(self) -> int:
-        return sum(query.lines_evaluated for query in self.pools)
-
-    @property
-    def summary(self) -> str:
-        """Such as "step 23 of 64, in 8 queries"."""
-        found = f"{_name_steps(self.faulty)} of {self.steps}"
-        # A pool may have failed although the queries ran out before its faulty step was reached.
-        is_open = bool(self.suspected or (self.undecided and any(query.faulty for query in self.pools)))
-        nothing = f"no fault {'pinned down' if is_open else 'found'} in {_counted(self.steps, 'step', 'steps')}"
-        parts = [f"{found if self.faulty else nothing}, in {_counted(self.queries, 'query', 'queries')}"]
-        parts += [f"{_name_steps(self.suspected)} suspected"] if self.suspected else []
-        parts += [f"{len(self.undecided)} undecided"] if self.undecided else []
-        return "; ".join(parts)
 
 
 def localize(
@@ -110,7 +49,7 @@ def localize(
     result = Localization(path)
     for task in plan.tasks:
         if selection := _select(task, path, first_line, last_line):
-            program = _find_verifier(task, verifier, allow_run) if verifier else None
+            program = verifier_for(task, verifier, allow_run) if verifier else None
             outline: Outline = worker.run(f"{JOBS}:survey", (task.placed.passage, selection), time_limit(False))[0]
             inquiry = Inquiry(outline, worker, math.inf if budget is None else budget - result.queries, advance)
             search(inquiry)
@@ -120,49 +59,6 @@ def localize(
         unread = [problem.message for problem in plan.problems.get(path, ()) if plan.sources.get(path) is None]
         raise LocalizeError(unread[0] if unread else f"there is no derivation at {lines}")
     return result
-
-
-def localization_data(result: Localization) -> dict[str, Any]:
-    """The JSON format. Later releases only add to it."""
-    pools = [
-        {"lines": [result.lines[step - 1] for step in query.steps], "faulty": query.faulty, "method": query.method}
-        for query in result.pools
-    ]
-    return {
-        "summary": result.summary,
-        "steps": result.steps,
-        "queries": result.queries,
-        "lines_evaluated": result.lines_evaluated,
-        "faulty": [_entry_data(entry) for entry in result.faulty],
-        "suspected": [_entry_data(entry) for entry in result.suspected],
-        "undecided": [_entry_data(entry) for entry in result.undecided],
-        "pools": pools,
-    }
-
-
-def _entry_data(entry: Entry) -> dict[str, Any]:
-    fix = entry.claim and entry.claim.fix
-    optional = {
-        "rule": entry.claim and entry.claim.rule,
-        "fix": fix and asdict(fix),
-        "probability": entry.probability,
-        "between": entry.between and list(entry.between),
-    }
-    data = {"line": entry.line, "step": entry.step, "range": asdict(entry.range), "message": entry.message}
-    return data | {key: value for key, value in optional.items() if value is not None}
-
-
-def _counted(number: int, one: str, many: str) -> str:
-    return f"{number} {one if number == 1 else many}"
-
-
-def _name_steps(entries: tuple[Entry, ...]) -> str:
-    names = [f"{entry.first_step}–{entry.step}" if entry.first_step else str(entry.step) for entry in entries]
-    if len(names) > MOST_NAMED:
-        return f"{len(names)} steps"
-    if len(names) > 1:
-        return f"steps {', '.join(names[:-1])} and {names[-1]}"
-    return "".join(f"{'step' if name.isdigit() else 'steps'} {name}" for name in names)
 
 
 def _select(task: Task, path: Path, first_line: int, last_line: int) -> Selection | None:
@@ -176,7 +72,7 @@ def _select(task: Task, path: Path, first_line: int, last_line: int) -> Selectio
     return Selection(min(reaching), max(begun), frozenset(extents)) if reaching and begun else None
 
 
-def _find_verifier(task: Task, name: str, allow_run: bool) -> Program:
+def verifier_for(task: Task, name: str, allow_run: bool) -> Program:
     try:
         return find_verifier(task.settings, name, allow_run)
     except ProgramError as error:
@@ -184,10 +80,14 @@ def _find_verifier(task: Task, name: str, allow_run: bool) -> Program:
 
 
 def _consult(inquiry: Inquiry, program: Program) -> dict[int, Opinion]:
-    try:
-        return consult(inquiry, program)
-    except ProgramError as error:
-        raise (JobError("cancelled") if inquiry.worker.cancelled else LocalizeError(str(error))) from None
+    """There is about one fault in all, and one more in each span that the CAS refuted."""
+    steps = enumerate(inquiry.outline.steps)
+    questions = {number: Question(own.text, own.context) for number, own in steps if inquiry.is_undecided(number)}
+    priors = {number: min(1 / len(questions), LARGEST_PRIOR) for number in questions}
+    for first, last, finding in inquiry.bridges:
+        if finding.outcomes[0].rule:
+            priors |= dict.fromkeys(range(first, last + 1), 1 / (last - first + 1))
+    return consult(program, questions, priors, inquiry.queries_left, lambda: inquiry.worker.cancelled, inquiry.note)
 
 
 def _range(task: Task, span: Span) -> Range:
@@ -199,8 +99,9 @@ def _range(task: Task, span: Span) -> Range:
 def _extend(result: Localization, task: Task, inquiry: Inquiry, opinions: dict[int, Opinion]) -> Localization:
     first = result.steps + 1
     entries = [
-        Entry(first + number, _range(task, step.sign).start.line, _range(task, step.span), "")
+        Entry(first + number, result.path, _range(task, step.sign).start.line, _range(task, step.span), "", (before,))
         for number, step in enumerate(inquiry.outline.steps)
+        for before in locations(task, [step.before])
     ]
     pools = [
         Query(asked.method, tuple(first + number for number in asked.pool), asked.answer, _lines_in(inquiry, asked))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any, NamedTuple
 
 from slipcheck.engine.workers import Worker, time_limit
@@ -12,18 +11,12 @@ from slipcheck.pooling.noise import Pool
 from slipcheck.pooling.splitting import Splitting
 from slipcheck.results import Verdict
 from slipcheck.services.localization.outline import Outline
+from slipcheck.services.localization.result import Method
 
 JOBS = "slipcheck.services.localization.jobs"
 SHORTEST_RUN = 4
 # Only slips that cancel hide in a span that passed, so its steps are that much less likely to be faulty.
 PASSED_WEIGHT = 0.05
-
-
-class Method(StrEnum):
-    SPAN = "span"
-    SUM = "sum"
-    STEP = "step"
-    VERIFIER = "verifier"
 
 
 class Asked(NamedTuple):

@@ -1,13 +1,14 @@
 """Outside verifiers, for the steps that the CAS leaves undecided. Their word is only ever a suspicion."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from slipcheck.engine.workers import JobError
 from slipcheck.pooling.noise import Noise, Pool
 from slipcheck.programs import ProgramError, run_program
-from slipcheck.services.localization.search import Inquiry, Method
+from slipcheck.services.localization.result import LocalizeError, Method
 from slipcheck.settings import FILE_NAME, Program, Settings
 
 LARGEST_POOL, MOST_STEPS, QUERIES_PER_STEP = 8, 512, 3
@@ -71,40 +72,39 @@ def _ask_command(program: Program, cancelled: Callable[[], bool], questions: Seq
     raise ProgramError(f'`{program.name}` must print {{"faulty": true}}, false or null, but printed {output[:80]!r}')
 
 
-def consult(inquiry: Inquiry, program: Program) -> dict[int, Opinion]:
-    """An opinion on each undecided step that the verifier gave some answer about."""
+def consult(
+    program: Program,
+    questions: Mapping[int, Question],
+    priors: Mapping[int, float],
+    budget: float,
+    cancelled: Callable[[], bool],
+    note: Callable[[Method, Pool, bool | None], None],
+) -> dict[int, Opinion]:
+    """An opinion on each step that the verifier gave some answer about. Raises LocalizeError or JobError."""
     from slipcheck.pooling.bayesian import search_noisy
 
-    steps, verifier = inquiry.outline.steps, connect(program, lambda: inquiry.worker.cancelled)
-    numbers = list(filter(inquiry.is_undecided, range(len(steps))))[:MOST_STEPS]
+    numbers, verifier, answered = list(questions)[:MOST_STEPS], connect(program, cancelled), set[int]()
     if not numbers:
         return {}
-    answered: set[int] = set()
 
     def ask(pool: Pool) -> bool | None:
         own = tuple(numbers[at] for at in pool)
-        answer = verifier([Question(steps[number].text, steps[number].context) for number in own])
-        inquiry.note(Method.VERIFIER, own, answer)
+        try:
+            answer = verifier([questions[number] for number in own])
+        except ProgramError as error:
+            raise (JobError("cancelled") if cancelled() else LocalizeError(str(error))) from None
+        note(Method.VERIFIER, own, answer)
         answered.update(() if answer is None else own)
         return answer
 
-    budget = int(min(inquiry.queries_left, QUERIES_PER_STEP * len(numbers)))
-    priors, noise = _priors(inquiry, numbers), Noise(program.false_alarm, program.miss)
-    posterior = search_noisy(len(numbers), ask, budget, noise, None, priors, 0, LARGEST_POOL, repeat=False)
+    most, noise = int(min(budget, QUERIES_PER_STEP * len(numbers))), Noise(program.false_alarm, program.miss)
+    chances = [priors[number] for number in numbers]
+    posterior = search_noisy(len(numbers), ask, most, noise, None, chances, 0, LARGEST_POOL, repeat=False)
     return {
         number: _opinion(program.name, chance)
         for number, chance in zip(numbers, posterior, strict=True)
         if number in answered
     }
-
-
-def _priors(inquiry: Inquiry, numbers: list[int]) -> list[float]:
-    """About one fault in all, and one more in each span that the CAS refuted."""
-    priors = dict.fromkeys(numbers, min(1 / len(numbers), LARGEST_PRIOR))
-    for first, last, finding in inquiry.bridges:
-        if finding.outcomes[0].rule:
-            priors |= dict.fromkeys(range(first, last + 1), 1 / (last - first + 1))
-    return [priors[number] for number in numbers]
 
 
 def _opinion(name: str, chance: float) -> Opinion:
