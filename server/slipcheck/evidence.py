@@ -58,6 +58,11 @@ class Evidence(NamedTuple):
     grounds: tuple[object, ...] = ()  # for a certificate: the lowered problems, or the oracle's run
 
     @property
+    def is_carried(self) -> bool:
+        """Whether it fails only because it goes on from a flagged line."""
+        return any(own.name == "carried" for own in self.signs)
+
+    @property
     def holds(self) -> bool:
         return self.result == Result.HOLDS
 

@@ -3,7 +3,9 @@
 import re
 from dataclasses import replace
 
+from slipcheck.checks.derive.operations import is_explicit
 from slipcheck.checks.doubts.equations import INTRODUCING
+from slipcheck.checks.values.rounding import is_decimal
 from slipcheck.document.account import Judged
 from slipcheck.document.scope import RETRACTED_KEPT, signatures
 from slipcheck.document.step import Sides, Step, try_reading
@@ -136,7 +138,10 @@ def _worth_keeping(judged: Judged, own: Fact | None, whole: Fact) -> list[Fact]:
         derived = any(fact.sign == "=" and fact not in step.facts.definitions for fact in judged.evidence.used)
         # What follows from a flagged line would contradict the definitions that it was flagged for.
         is_carried = not whole.name and any(fact in step.retracted for fact in evidence.used)
-        return [whole] if derived and not step.is_later and not is_carried else []
+        # Otherwise each function that is built on the last would be worked out again from the first.
+        is_worked_out = whole.left.kind == Kind.CALL and whole.name and any(fact.name for fact in evidence.used)
+        is_worked_out = is_worked_out and is_explicit(whole.right) and not any(map(is_decimal, tree.walk(whole.right)))
+        return [whole] if (derived and not step.is_later and not is_carried) or is_worked_out else []
     if evidence.is_assumed and own:
         renewed = step.is_later and head_name(whole.left) and not is_atom(own.left) and own.right != tree.ZERO
         return [own, whole] if renewed else [own]
@@ -220,7 +225,13 @@ def learn_loose_relation(fold: Fold, index: int, link: Link) -> None:
 def look_ahead(fold: Fold, index: int) -> None:
     """Conditions and "where" clauses that are printed after a formula hold for it too."""
     own = fold.account.formulas[index].links
-    notes = [link for link in own if link.joint == "note" or (link.joint == "beside" and link.position == 0)]
+    beside = {link.chain for link in own if link.joint == "beside" and link.position == 0}
+    # Both bounds of `0 < x < 1` hold.
+    notes = [
+        link
+        for link in own
+        if link.joint == "note" or (link.chain in beside and not (link.position and link.sign in EQUATIONS))
+    ]
     trailing = [(index, link) for link in notes if link.sign not in EQUATIONS or TRAILING_CLAUSE.search(link.prose)]
     trailing += _trailing_clauses(fold, index)
     subject, named = try_reading((own[0].left,), Lexicon()) if trailing else None, set[str]()

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from slipcheck.languages import GRAMMAR, language_of
 from slipcheck.prose import cues
@@ -116,7 +117,7 @@ def last_words(text: str) -> str:
 
 def read_prose(items: tuple[Item, ...]) -> Prose:
     parts, offsets, references, length = [], [], [], 0
-    for item in items:
+    for item, following in zip_longest(items, items[1:]):
         words = cues.plain(item.prose)
         length += len(words)
         offsets.append(length)
@@ -125,7 +126,7 @@ def read_prose(items: tuple[Item, ...]) -> Prose:
                 (length, name.strip()) for names in REFERENCE.findall(item.prose) for name in names.split(",")
             ]
         mark = "§" if item.is_formula else "" if item.kind == ItemKind.DIRECTIVE or _is_layout(item) else "¶"
-        mark += ". " if item.is_formula and ENDS_WITH_STOP.search(item.text[-80:]) else ""
+        mark += ". " if item.is_formula and _ends_sentence(item, following) else ""
         parts += [words, mark]
         length += len(mark)
     text = "".join(parts)
@@ -133,6 +134,12 @@ def read_prose(items: tuple[Item, ...]) -> Prose:
     after_inline = (at for at in range(1, len(items)) if items[at - 1].kind == ItemKind.INLINE)
     displays = frozenset(at for at in after_inline if items[at].kind == ItemKind.DISPLAY)
     return Prose(text, tuple(offsets), ends, tuple(references), displays)
+
+
+def _ends_sentence(formula: Item, following: Item | None) -> bool:
+    """Many people put no full stop in a display, but all start the next sentence with a capital."""
+    word = following.prose.lstrip()[:2] if following and formula.kind == ItemKind.DISPLAY else ""
+    return bool(ENDS_WITH_STOP.search(formula.text[-80:])) or (word.istitle() and word.isalpha())
 
 
 def _is_layout(boundary: Item) -> bool:

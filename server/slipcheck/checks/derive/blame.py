@@ -53,7 +53,7 @@ def _witnesses(account: Account) -> dict[Fact, list[Witness]]:
         if judged.item < account.passage.lead_in or judged.marks or step.link.sign not in words.EQUALS:
             continue
         # A line that goes on from a flagged one says nothing more against the premise.
-        if any(own.name == "carried" for own in evidence.signs):
+        if evidence.is_carried:
             continue
         used = tuple(fact for fact in evidence.used if fact.sign == "=")
         choices = dict.fromkeys((*[used] * (evidence.result == Result.FAILS), *evidence.missed))

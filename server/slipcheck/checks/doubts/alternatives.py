@@ -83,8 +83,8 @@ def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tup
 def _with_flagged(step: Step, fact: Fact) -> Iterator[Facts]:
     """A wrong line alone, with one other equation, or in place of the definitions that it contradicts."""
     yield imposing(step.facts, fact)
-    if function := integrated(fact):
-        # A wrong derivative is carried into its values, and into the next derivative.
+    # A wrong derivative is carried into its values, and into the next derivative.
+    if function := integrated(fact) or (fact if fact.name and fact.name not in fact.right.free else None):
         others = (own for own in step.facts.definitions if own.name != function.name)
         yield replace(step.facts, definitions=(*others, function), equations=())
     for other in dict.fromkeys((*step.cited, *step.facts.equations[:1])):

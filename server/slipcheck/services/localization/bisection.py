@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from slipcheck.services.localization.graph import Graph, Key, lineage
+from slipcheck.services.localization.graph import Graph, Key, ancestors, lineage
 
 
 class Loss(NamedTuple):
@@ -30,7 +30,8 @@ class Bisection:
     def search(self, result: Key) -> Loss:
         """A line that joins two branches may have the fault from the other one."""
         loss = self._along(lineage(self.graph, result, self.quantities))
-        others = (own for own in self.graph[loss.lost] if own != loss.kept and own not in loss.between)
+        behind = ancestors(self.graph, loss.between[-1] if loss.between else loss.kept)
+        others = (own for own in self.graph[loss.lost] if own not in behind)
         akin = (own for own in others if self.quantities[own] == self.quantities[loss.lost])
         branch = next((own for own in akin if self.ask(own) is False), None)
         return self.search(branch) if branch else loss

@@ -38,6 +38,14 @@ def slice_of(results: Iterable[Key], claim_at: Callable[[Key], Claim | None]) ->
     return graph
 
 
+def ancestors(graph: Graph, last: Key | None) -> set[Key]:
+    """With the claim itself."""
+    found = {last} if last else set()
+    for key in reversed(graph):
+        found.update(graph[key] if key in found else ())
+    return found
+
+
 def lineage(graph: Graph, last: Key, quantities: Mapping[Key, str]) -> list[Key]:
     """The main line that leads to a claim: through the same quantity where it can, and else the longest way."""
     depths: dict[Key, int] = {}
