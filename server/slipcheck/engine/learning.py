@@ -105,6 +105,10 @@ def _learn_equation(fold: Fold, judged: Judged, right: tree.Node) -> None:
     uses_facts = any(fact.sign == "=" for fact in judged.evidence.used)
     if evidence.holds and not evidence.is_assumed and not step.is_later and not uses_facts:
         scope.previous, chain.head = None, None
+    elif evidence.is_carried and whole.name:
+        # The author goes on from the flagged line, and so must we, or every later line would fail too.
+        scope.previous = whole
+        scope.learn(replace(whole, firm=exact), derived=True)
     elif evidence.is_disputed:
         # Kept as a premise, a false identity such as (a+b)^2 = a^2+b^2 would verify other slips.
         stands = evidence.rule != "false-step" or bool(head_name(whole.left))

@@ -100,8 +100,10 @@ class Prose:
 
     def cited(self, item: int) -> list[str]:
         """The labels that the words before a formula refer to."""
-        at = self.offsets[item]
-        return [label for offset, label in self.references if at - len(self.introduction(item)) <= offset <= at]
+        at, start = self.offsets[item], self.sentence(item)[0]
+        # What led to the formula that ends the sentence before does not lead to this one.
+        start = start if self.text.endswith("§.", 0, start) else at - len(self.introduction(item))
+        return [label for offset, label in self.references if max(start, at - LONGEST_CONTEXT) <= offset <= at]
 
     def same_paragraph(self, one: int, other: int) -> bool:
         return self.text.find("¶", self.offsets[one], self.offsets[other]) < 0
