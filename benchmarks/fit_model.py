@@ -48,7 +48,7 @@ PRIOR = {
     "role-statement": -10,
     **dict.fromkeys(("outvoted", "quotes-it", "idle-index", "stands-once", "takes-the-index"), 10),
     **dict.fromkeys(("sealed", "other-scope", "known-letter", "in-a-subscript", "several-versions"), -8),
-    "special-case": -15,
+    **dict.fromkeys(("special-case", "reindexed", "sibling-line", "named-point"), -15),
     **dict.fromkeys(("introduced", "other-letter", "named-nearby", "relied-on"), -20),
     "rule-contradicted-premise": -28,
     "several-witnesses": 20,

@@ -11,7 +11,7 @@ from slipcheck.expr.errors import TOO_DEEP, Obstacle, UndecidedError, obstacle_o
 from slipcheck.expr.facts import Fact, Facts, head_name, is_atom, is_value, reaching, symbols_behind
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS
-from slipcheck.limits import LimitError
+from slipcheck.limits import TREE_NODES, LimitError
 from slipcheck.lower.domains import is_capital, symbols_of
 from slipcheck.lower.lowering import PLAIN, Options, has_integration_constant, lower
 from slipcheck.numeric.compare import Agreement, Comparison, compare
@@ -23,6 +23,8 @@ from slipcheck.read.readings import Reading
 VARYING = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.NABLA})
 # The likeliest choice of premises gets this fraction of the budget, and each other choice a smaller one.
 LIKELY_SHARE, UNLIKELY_SHARE = 16, 100
+# Making a node takes about as long as evaluating this many.
+LOWERED_WORK = 2
 SIZE_LETTERS = frozenset("dDmnN")
 PERIODIC = frozenset({"sin", "cos", "tan", "exp", "floor", "ceiling"})
 
@@ -66,8 +68,10 @@ def attempt(
     problem = None
     try:
         problem = lower(reading.value, facts, options)
+        budget.work -= LOWERED_WORK * sum(side.size for side in problem.sides)
         return Trial(reading, facts, options, problem, compare(problem, budget, thorough))
     except (UndecidedError, LimitError) as error:
+        budget.work -= LOWERED_WORK * TREE_NODES * (problem is None and isinstance(error, LimitError))
         return Trial(reading, facts, options, problem, None, obstacle_of(error))
     except RecursionError:
         return Trial(reading, facts, options, problem, None, TOO_DEEP)

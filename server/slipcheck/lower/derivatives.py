@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
@@ -23,10 +24,15 @@ class Variation:
     depends: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     arrays: frozenset[str] = frozenset()
     held: frozenset[str] = frozenset()  # symbols that a partial derivative keeps fixed
+    # The chain rule meets the same arguments again and again.
+    taken: dict[Node, Node] = field(default_factory=dict, init=False, compare=False)
 
-    def moves(self, name: str) -> bool:
-        inner = self.depends.get(name, ()) if name not in self.held else ()
-        return name == self.variable or any(map(self.moves, inner))
+    @cached_property
+    def moving(self) -> frozenset[str]:
+        found, loose = {self.variable}, self.depends.keys() - self.held
+        while more := {name for name in loose - found if not found.isdisjoint(self.depends[name])}:
+            found |= more
+        return frozenset(found)
 
 
 def apply_template(formula: str, arguments: tuple[Node, ...]) -> Node:
@@ -35,12 +41,14 @@ def apply_template(formula: str, arguments: tuple[Node, ...]) -> Node:
 
 
 def derivative(node: Node, by: Variation) -> Node:
-    if not any(map(by.moves, node.free)):
+    if by.moving.isdisjoint(node.free):
         return ZERO
+    if known := by.taken.get(node):
+        return known
     rule = RULES.get(node.kind)
     if rule is None:
         raise UndecidedError(f"the derivative of `{latex(node)}` is not modelled")
-    return rule(node, by)
+    return by.taken.setdefault(node, rule(node, by))
 
 
 def _symbol(node: Node, by: Variation) -> Node:
@@ -56,8 +64,9 @@ def _call(node: Node, by: Variation) -> Node:
     orders = [int(order) for order in node.text.split(",")] if node.text else [0] * len(arguments)
     terms = []
     for index, argument in enumerate(arguments):
-        raised = ",".join(str(order + (at == index)) for at, order in enumerate(orders))
-        terms.append(tree.multiply(Node(Kind.CALL, raised, node.children), derivative(argument, by)))
+        if (change := derivative(argument, by)) != ZERO:
+            raised = ",".join(str(order + (at == index)) for at, order in enumerate(orders))
+            terms.append(tree.multiply(Node(Kind.CALL, raised, node.children), change))
     return tree.add(*terms)
 
 
@@ -131,7 +140,7 @@ def _inner(node: Node, by: Variation) -> Node:
 def _integral(node: Node, by: Variation) -> Node:
     body, variable, *ends = node.children
     if not ends:
-        return tree.multiply(body, derivative(variable, by)) if by.moves(variable.text) else _under(node, by)
+        return tree.multiply(body, derivative(variable, by)) if variable.text in by.moving else _under(node, by)
     moving = [ZERO if infinite_sign(end) else derivative(end, by) for end in ends]
     lower, upper = (tree.multiply(Node(Kind.AT, "", (body, variable, e)), m) for e, m in zip(ends, moving, strict=True))
     return tree.add(upper, tree.negate(lower), _under(node, by))

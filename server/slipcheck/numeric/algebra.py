@@ -81,7 +81,7 @@ def _call(point: Point, node: Node) -> Value:
     orders = [int(order) for order in node.text.split(",")] if node.text else [0] * len(arguments)
     if len(orders) != len(arguments):
         raise UndecidedError("the derivative of a function of a vector is not modelled")
-    point.budget.spend(20)
+    point.budget.spend(14 + 6 * len(arguments))
     return smooth_function(point.backend, point.model, point.sample, (_name(point, head), head.text), orders, arguments)
 
 

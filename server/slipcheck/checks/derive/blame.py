@@ -11,6 +11,7 @@ from slipcheck.checks.doubts.equations import INTRODUCING, doubts_in_text, is_al
 from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.edits import Edit
 from slipcheck.checks.repair.search import describe_edit
+from slipcheck.checks.roles import is_given_as_result
 from slipcheck.document.account import Account, Judged
 from slipcheck.document.step import Step
 from slipcheck.evidence import Evidence, Mark, Result, failing, observed, remark
@@ -54,6 +55,11 @@ def _witnesses(account: Account) -> dict[Fact, list[Witness]]:
             continue
         # A line that goes on from a flagged one says nothing more against the premise.
         if evidence.is_carried:
+            continue
+        # A value in passing, such as a table's `p = 1`, is not drawn from anything.
+        if account.passage.items[judged.item].kind == ItemKind.INLINE and not (
+            step.is_later or is_given_as_result(step)
+        ):
             continue
         used = tuple(fact for fact in evidence.used if fact.sign == "=")
         choices = dict.fromkeys((*[used] * (evidence.result == Result.FAILS), *evidence.missed))

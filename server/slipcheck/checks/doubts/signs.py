@@ -46,8 +46,15 @@ def signs_of_sides(case: Case) -> tuple[Remark, ...]:
             "ambiguous": len({own.value for own in step.readings() if own.supported}) > 1,
             "unknown-symbol": any(map(is_guessed, names)),
             "equals-zero": right == tree.ZERO,
+            "named-point": not step.is_later and _is_at_named_point(case),
         }
     )
+
+
+def _is_at_named_point(case: Case) -> bool:
+    """As in a formula that holds only at the roots `x_i` of a function."""
+    points = {call.children[-1] for call in tree.find(Kind.FUNCTION, *case.sides)}
+    return len(points) == 1 and all(own.kind == Kind.SYMBOL and "_{" in own.text for own in points)
 
 
 def signs_of_repair(case: Case, repairs: Repairs) -> tuple[Remark, ...]:

@@ -35,7 +35,7 @@ def review(account: Account) -> Review:
         is_restated = not step.is_later and not {*sides}.isdisjoint(before)
         pairs = (pair for pair in pairs if not (is_restated and pair[1] in sides))
         if pair := max(pairs, key=lambda pair: pair[0].size, default=None):
-            found.evidence[position] = _evidence(judged, *pair)
+            found.evidence[position] = _evidence(judged, *pair, _likenesses(tuple(before), sides, pair[1]))
     return found
 
 
@@ -63,7 +63,16 @@ def _is_shielded(one: Node, other: Node, is_inside: bool = False, may_shield: bo
     return _is_shielded(one.children[changed[0]], other.children[changed[0]], is_inside, may_shield)
 
 
-def _evidence(judged: Judged, original: Node, copy: Node) -> Evidence:
+def _likenesses(before: Sides, sides: Sides, copy: Node) -> dict[str, bool]:
+    """Ways in which the change may be one of several that belong together."""
+    left, earlier = sides[0], before[0]
+    return {
+        "reindexed": not copy.free <= sides[0].free | sides[1].free,
+        "sibling-line": left != earlier and (left.kind, left.size) == (earlier.kind, earlier.size),
+    }
+
+
+def _evidence(judged: Judged, original: Node, copy: Node, likenesses: dict[str, bool]) -> Evidence:
     doubts = (own for own in doubts_in_text(judged.step) if own.name != "unread")
     signs = {"copied-part": True, "short": copy.size < SHORT, "later-link": judged.step.is_later}
     return failing(
@@ -71,6 +80,6 @@ def _evidence(judged: Judged, original: Node, copy: Node) -> Evidence:
         check="restatement",
         method="exact",
         rule=RULE,
-        signs=(*doubts, *observed(signs)),
+        signs=(*doubts, *observed(signs | likenesses)),
         marks=(Mark(Span(copy.start, copy.end), remark("stated-with", latex(copy))),) * (copy.end > copy.start),
     )

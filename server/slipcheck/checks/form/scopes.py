@@ -41,6 +41,10 @@ class Use(NamedTuple):
     def is_free(self) -> bool:
         return all(self.letter not in own.letters for own in self.binders)
 
+    @property
+    def may_be_free(self) -> bool:
+        return all(self.letter not in own.letters or own.piece.kind == "bracket" for own in self.binders)
+
 
 def uses_in(run: Run, binders: tuple[Binder, ...] = (), owner: Piece | None = None, mark: str = "") -> Iterator[Use]:
     """A letter with a subscript, a prime or an accent is another name, so only its scripts are listed."""
@@ -59,7 +63,8 @@ def uses_in(run: Run, binders: tuple[Binder, ...] = (), owner: Piece | None = No
             # Below a sum, the index is being named. In an integral's limits, its letter is free.
             names = (*binders, binder) if binder and own == "_" and not piece.is_sign(words.INTEGRALS) else binders
             for part in (part for part in split(script, ",") if not _is_word(part, own)):
-                yield from uses_in(part, names, piece, own)
+                # In `[F]_{t=a}`, the letter before the sign is being named.
+                yield from uses_in(part if binder else split(part, "=")[-1], names, piece, own)
         binders += (binder,) if binder else ()
 
 

@@ -96,7 +96,7 @@ def _escaped(claim: Claim) -> Iterator[Slip]:
 def _stray_index(claim: Claim) -> Iterator[Slip]:
     """A counter in the terms of a sum that nothing binds, and that the other side lacks."""
     for side in (1, 0):
-        elsewhere = {use.letter for use in claim.uses[1 - side] if use.is_free} | claim.named
+        elsewhere = {use.letter for use in claim.uses[1 - side] if use.may_be_free} | claim.named
         for use in (own for own in _free(claim, side) if own.letter in COUNTERS - elsewhere and own.mark):
             same = [own for own in claim.uses[side] if own.letter == use.letter and own.is_free]
             sums = [own for own in use.binders if own.is_sum and own.is_certain]

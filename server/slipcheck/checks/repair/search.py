@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.edits import Edit, Site
-from slipcheck.checks.trials import Trial, attempt, branches, imposing
+from slipcheck.checks.trials import LOWERED_WORK, Trial, attempt, branches, imposing
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.evidence import Remark, remark
 from slipcheck.expr import tree
@@ -129,6 +129,7 @@ class Probe:
             return self._pinned, sides
         self.budget.spend(LOWERING_WORK * sum(side.size for side in sides))
         problem = lower(_branches(self.step, self.trial, sides), self.trial.facts, self.trial.options)
+        self.budget.spend(LOWERED_WORK * sum(side.size for side in problem.sides))
         same = problem.unknown == self.problem.unknown and problem.model == self.point.model
         point = self.point if same else points_at(problem, self.point.sample, self.budget)[0]
         # The side that was not edited keeps its identity, and so its remembered value.

@@ -25,7 +25,8 @@ from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Fact, Facts, head_name, relate
-from slipcheck.expr.tree import Kind
+from slipcheck.expr.printer import latex
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.lower.domains import symbols_of
 from slipcheck.numeric.endpoints import failing_end, lone_pole
 from slipcheck.numeric.evaluate import Budget
@@ -120,6 +121,8 @@ def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence
         return untested(remark("unknown-function", name))
     if _is_vacuous(trial, budget):
         return untested(remark("vacuous"))
+    if trial.problem and not step.must_hold and (idle := _idle_operator(sides, trial.problem)):
+        return untested(remark("idle-operator", latex(idle)))
     if len(sides) > 2 and len(facts.equations) == 1 and not _leads_back(step, trial, facts.equations[0], budget):
         return untested(remark("false-root"))
     premise = (
@@ -160,6 +163,19 @@ def _is_vacuous(trial: Trial, budget: Budget) -> bool:
     if not (trial.used and rewrites and right.size > LARGEST_VANISHING and trial.agrees and vanishes(trial)):
         return False
     return attempt(trial.reading._replace(value=(right, tree.ZERO)), Facts(), budget).differs
+
+
+def _idle_operator(sides: Sides, problem: Problem) -> Node | None:
+    """Nobody states that numbers commute, or that `f(a)` has no gradient in `x`: such a zero is a misreading."""
+    for side in sides[:2] if tree.ZERO in sides[:2] else ():
+        for part in tree.factors_of(side):
+            is_gradient = part.kind == Kind.NABLA and len(part.children) == 2 and part.children[0].kind == Kind.CALL
+            if is_gradient and part.children[1].text not in part.children[0].free:
+                return part
+            shapes = (any(problem.model.domain(name).shape for name in own.free) for own in part.children)
+            if part.kind == Kind.COMMUTATOR and side != part and not all(shapes):
+                return part
+    return None
 
 
 def _leads_back(step: Step, trial: Trial, premise: Fact, budget: Budget) -> bool:

@@ -144,6 +144,9 @@ def _role(step: Step, trial: Trial) -> Role | None:
     left, right = step.sides
     if step.must_hold or (step.is_later and not notation_in(left)):
         return None
+    if right.kind == Kind.POWER and right.children[0].kind == Kind.SYMBOL and _names(trial):
+        # A variance is given its name as a square.
+        return Role.PREMISE
     is_passing = step.formula.kind == ItemKind.INLINE and trial.facts.equations and Cue.CONSEQUENCE not in step.cues
     if not step.is_later and (not step.cues.isdisjoint(INTRODUCING) or is_passing) and not notation_in(right):
         return Role.PREMISE
