@@ -1,5 +1,7 @@
 """The list of checks, and the order in which they are asked."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
@@ -23,8 +25,6 @@ from slipcheck.read.readings import Reading
 from slipcheck.read.unknown_macros import unknown_macro
 from slipcheck.theory import theories
 
-# A claim's value is examined by the first of these that answers.
-VALUE_CHECKS = (inequality.check, solutions.check, *(theory.examine for theory in theories()), equality.check)
 # These read a whole passage once its values are examined. They add checks to claims, or claims of their own.
 PASSAGE_CHECKS = (
     dimensions.review,
@@ -72,12 +72,22 @@ def _is_promising(step: Step, is_disputed: bool) -> bool:
     return left == right and not (is_disputed and left)
 
 
+def _answers(step: Step) -> Iterator[Evidence | None]:
+    """A claim's value is examined by the first of these that answers."""
+    yield from (check(step) for check in (inequality.check, solutions.check))
+    for theory in theories():
+        # What one theory cannot read may be the notation of the next.
+        with suppress(UnreadableError):
+            yield theory.examine(step)
+    yield equality.check(step)
+
+
 @lru_cache(maxsize=4096)
 def examine_alone(step: Step) -> Evidence:
     if step.link.sign in words.DEFINES and not step.must_hold:
         return imposed("definition")
     try:
-        found = next(filter(None, (check(step) for check in VALUE_CHECKS)), imposed("definition"))
+        found = next(filter(None, _answers(step)), imposed("definition"))
         is_open = not found.holds and (not found.is_assumed or step.is_later)
         unknown = is_open and unknown_macro(step.link.left.run + step.link.right.run, is_strict=step.must_hold)
         return untested(Obstacle(unknown)) if unknown else found

@@ -366,7 +366,8 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
         return None
     if (upright := rf"\mathrm{{{name}}}") in found.letters and upright in FIXED_CONSTANTS:
         # Beside an upright letter, the italic one is another thing, unless the author mixes them.
-        is_mixed = name not in found.in_subscripts and reader.choose(f"`{name}`", Meaning.VARIABLE, upright) == upright
+        may_mix = name not in found.in_subscripts and (name != "e" or piece.script("^"))
+        is_mixed = may_mix and reader.choose(f"`{name}`", Meaning.VARIABLE, upright) == upright
         constant = FIXED_CONSTANTS[upright] if is_mixed else None
     elif name == r"\pi":
         constant = (

@@ -12,6 +12,7 @@ from slipcheck.expr import tree
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Span
+from slipcheck.theory import theories
 
 REPAIRED = ("telling-repair", "other-repair")
 SMALLEST, SHORT, LARGEST_LINE = 5, 8, 300
@@ -66,8 +67,9 @@ def _is_shielded(one: Node, other: Node, is_inside: bool = False, may_shield: bo
 def _likenesses(before: Sides, sides: Sides, copy: Node) -> dict[str, bool]:
     """Ways in which the change may be one of several that belong together."""
     left, earlier = sides[0], before[0]
+    is_wrapped = any(theory.signs((copy, copy)) == remark("wrapped") for theory in theories())
     return {
-        "reindexed": not copy.free <= sides[0].free | sides[1].free,
+        "reindexed": is_wrapped or not copy.free <= sides[0].free | sides[1].free,
         "sibling-line": left != earlier and (left.kind, left.size) == (earlier.kind, earlier.size),
     }
 

@@ -28,8 +28,6 @@ from slipcheck.theories.probability.variables import (
 )
 
 INTRODUCING = frozenset({Cue.PREMISE, Cue.PASSING, Cue.MENTIONED, Cue.CONDITION})
-# An edit inside a mean is written out anew, which takes more time than it is charged.
-REPAIR_SHARE = 2
 
 
 def examine(step: Step) -> Evidence | None:
@@ -53,8 +51,7 @@ def examine(step: Step) -> Evidence | None:
         return untested(remark("unstated-distribution")) if step.is_later else imposed("premise")
     if plain and plain.differs and (slip := exchanged(step, plain, budget) or uncorrelated(step, plain, budget)):
         return slip
-    with budget.capped(step.budget().work // REPAIR_SHARE) as share:
-        found = equality.judge_failure(step, failed, share, _role(step, failed[0]))
+    found = equality.judge_failure(step, failed, budget, _role(step, failed[0]))
     if failed[0].problem and not any(Kind.INTEGRAL in side.kinds for side in failed[0].problem.sides):
         # The integrals without limits were taken over all values, as they are meant.
         found = found._replace(signs=tuple(own for own in found.signs if own.name != "omitted-limits"))
