@@ -21,11 +21,14 @@ class Memory:
         is_function = definition is not None and definition.left.kind == Kind.CALL
         bind(self.tables, key_of(name), definition, is_function)
 
-    def beyond(self, scope: Scope, names: frozenset[str], with_values: bool) -> tuple[Fact, ...]:
-        """The definitions that these names can reach, and that are no longer in scope."""
+    def beyond(
+        self, scope: Scope, names: frozenset[str], cited: tuple[Fact, ...], with_values: bool
+    ) -> tuple[Fact, ...]:
+        """The definitions that these names can reach, and that are no longer in scope. What is cited comes first."""
         latest: dict[str, Fact | None] = {}
         for table in self.tables:
             latest.update(table)
+        latest |= {key_of(own.name): own for own in cited if own.name and own.name not in own.right.free}
         taken = {*scope.definitions, *(fact.name for fact in scope.retracted)}
         distant = [fact for fact in latest.values() if fact and fact.name not in taken]
         distant = distant if with_values else [fact for fact in distant if not is_value(fact)]

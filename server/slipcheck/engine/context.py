@@ -12,7 +12,7 @@ from slipcheck.document.walk import (
 )
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
-from slipcheck.expr.facts import Fact, Facts, head_name, integrated, is_value, reaching
+from slipcheck.expr.facts import Fact, Facts, head_name, integrated, is_boundary_value, is_value, reaching
 from slipcheck.expr.tree import Kind
 from slipcheck.expr.vocabulary import core_letter
 from slipcheck.parse.links import Link
@@ -37,7 +37,8 @@ def with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> S
     if is_introduced or step.link.sign in words.DEFINES:
         return near
     # A number is given anew so often that an old one serves only to work out another number.
-    distant = fold.memory.beyond(fold.scope, names, with_values=not sides[1].free and not head_name(sides[0]))
+    with_values = not sides[1].free and not head_name(sides[0])
+    distant = fold.memory.beyond(fold.scope, names, tuple(own for own in near.cited if _is_function(own)), with_values)
     # A letter that once named a function is another thing where it stands alone.
     text = step.quote(step.link.start if step.continued else step.link.left.start, step.link.right.end)
     bare = {name for name in names if not re.search(re.escape(core_letter(name)) + APPLIED, text)}
@@ -57,6 +58,10 @@ def with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> S
     )
     read = try_reading((step.link.left, step.link.right), step.lexicon)
     return replace(near, wider=_in_scope(fold, scope, index, at, step, read)) if read else near
+
+
+def _is_function(fact: Fact) -> bool:
+    return fact.left.kind == Kind.CALL and not is_boundary_value(fact)
 
 
 def _in_scope(fold: Fold, scope: Scope, index: int, at: int, step: Step, sides: Sides) -> Step:

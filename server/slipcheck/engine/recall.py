@@ -1,5 +1,6 @@
 """What a passage remembers: the formulas that it cites, and the definitions that have left its scope."""
 
+from slipcheck.checks.derive.operations import is_explicit
 from slipcheck.document.account import Judged
 from slipcheck.document.bindings import ARRAY, defined_in, key_of
 from slipcheck.document.passages import Recalled
@@ -10,7 +11,7 @@ from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Fact, head_name, relate
 from slipcheck.expr.symbols import ARRAY_KINDS
-from slipcheck.expr.tree import Kind
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.links import Link
 from slipcheck.prose.cues import Cue
 from slipcheck.prose.declarations import applied
@@ -57,6 +58,9 @@ def _recall_definition(fold: Fold, recalled: Recalled) -> None:
         if link.position == 0 and any(own[0] == recalled.key for own in defined_in(f"{left}=")):
             sides = try_reading((link.left, link.right), Lexicon())
             if sides and (name := head_name(sides[0])):
+                last = [own for own in account.formulas[index].links if own.chain == link.chain][-1]
+                whole = try_reading((link.left, last.right), Lexicon())
+                link, sides = (last, whole) if whole and _works_out(sides[1], whole) else (link, sides)
                 table[key_of(name)] = _lasting(link, sides, account.prose.cues(index), index)
 
 
@@ -67,6 +71,15 @@ def remember(fold: Fold, judged: Judged) -> None:
         is_sound = not (judged.evidence.is_disputed or judged.ignored or step.alternatives)
         lasting = _lasting(step.link, judged.sides, step.cues, judged.item) if judged.sides and is_sound else None
         fold.memory.bind(name, lasting)
+    elif judged.sides and (head := fold.chain.head) and step.link.sign == "=":
+        if _works_out(judged.sides[0], whole := (head, judged.sides[1])) and not judged.ignored:
+            fold.memory.bind(head_name(head), _lasting(step.link, whole, step.cues, judged.item))
+
+
+def _works_out(first: Node, whole: Sides) -> bool:
+    """Whether a chain ends in a function's own formula, which the text goes on with, right or wrong."""
+    is_function = whole[0].kind == Kind.CALL and bool(head_name(whole[0]))
+    return is_function and Kind.CALL in first.kinds and is_explicit(whole[1])
 
 
 def _lasting(link: Link, sides: Sides, around: frozenset[Cue], index: int) -> Fact | None:

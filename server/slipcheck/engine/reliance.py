@@ -9,6 +9,7 @@ from slipcheck.document.bindings import key_of
 from slipcheck.document.step import try_reading
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Fact, head_name
+from slipcheck.expr.vocabulary import core_letter
 from slipcheck.findings import Span
 from slipcheck.parse.links import Link
 from slipcheck.parse.pieces import letters_in, spell
@@ -40,11 +41,13 @@ def reliances(account: Account) -> list[tuple[Span, ...]]:
         is_later = bool(chains) and step.is_later
         chain = chains.pop() if is_later else Chain(spell(link.left.run), _name(judged), letters, sign)
         sources = [*[chain.end] * is_later, *_used(account, judged), *_cited(account, judged)]
-        if not (is_later or sources) and (earlier := _likeliest(account, judged, chain, chains[-NEAR_CHAINS:])):
+        names = {key_of(name) for name in _names(judged, letters) - {chain.name}} & defined.keys()
+        # A formula in quantities that were given earlier does not come from that of a quantity which it lacks.
+        near = [own for own in chains[-NEAR_CHAINS:] if not (names and own.name) or core_letter(own.name) in letters]
+        if not (is_later or sources) and (earlier := _likeliest(account, judged, chain, near)):
             sources.append(earlier.end)
         if not is_later or not judged.evidence.holds:
-            names = {key_of(name) for name in _names(judged, letters) - {chain.name}}
-            sources += [defined[key] for key in sorted(names) if key in defined]
+            sources += [defined[key] for key in sorted(names)]
         found.append(tuple(own for own in dict.fromkeys(sources) if own != sign))
         chains.append(chain._replace(letters=chain.letters | letters, end=sign))
         if chain.name and link.sign in words.EQUATIONS and not _is_in_passing(judged):
