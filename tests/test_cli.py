@@ -73,6 +73,7 @@ def test_an_ascii_terminal_gets_a_report(tmp_path):
         (["check", "--format", "xml"], "invalid choice"),
         (["check", "--jobs", "0"], "not a positive whole number"),
         (["check", "--certificate", "absent/notes.json"], "cannot write the certificate"),
+        (["check", "--baseline", "absent.json"], "the baseline absent.json does not exist"),
         (["explain", "false-stop"], "did you mean `false-step`?"),
     ],
 )

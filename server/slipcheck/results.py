@@ -78,6 +78,9 @@ class Claim:
     uses: tuple[Location, ...] = ()  # the equations that its verdict rests on
     cell: int | None = None  # in a notebook, the number of its cell, from 1
     rests_on: tuple[Location, ...] = ()  # the signs of the claims that it seems to come from, whatever its verdict
+    typed: str = ""  # both of its sides as they are typed, by which a baseline knows it
+    after: str = ""  # the end of the prose before its formula
+    baselined: bool = False  # it is a finding or a suspect, and inconclusive only because a baseline lists it
 
     @property
     def is_suspect(self) -> bool:

@@ -49,6 +49,7 @@ class Settings:
     oracles: tuple[Program, ...] = ()
     verifiers: tuple[Program, ...] = ()
     problems: tuple[tuple[int, str], ...] = ()  # each with its line
+    baseline: Path | None = None
 
     def excludes(self, path: Path) -> bool:
         if self.path is None or not path.is_relative_to(self.path.parent):
@@ -79,6 +80,10 @@ KEYS = {
     "encoding": (
         "the name of an encoding, such as `latin1`",
         lambda value: isinstance(value, str) and bool(codec_named(value)),
+    ),
+    "baseline": (
+        "the name of a `.json` file",
+        lambda value: isinstance(value, str) and value.lower().endswith(".json") and "\0" not in value,
     ),
     "oracles": TABLES,
     "verifiers": TABLES,
@@ -128,6 +133,11 @@ def load_settings(path: Path | None) -> Settings:
     root = (path.parent / table["root"]).resolve() if "\0" not in table.get("root", "\0") else None
     if root and not root.is_file():
         problems.append(("root", f"the root file `{table['root']}` does not exist"))
+    baseline = (path.parent / table["baseline"]).resolve() if "baseline" in table else None
+    # The editor writes to it, so a project must not be able to name a file elsewhere.
+    if baseline and not baseline.is_relative_to(path.parent.resolve()):
+        problems.append(("baseline", f"the baseline must be in the folder of {FILE_NAME}, or below it"))
+        baseline = None
     macros = table.get("macros", "")
     macros = macros if isinstance(macros, str) else "\n".join(macros)
     if re.search(r"[\b\f]|(?<![^\n\r\t])(?:ewcommand|enewcommand)", macros + "".join(table.get("directives", ()))):
@@ -137,6 +147,7 @@ def load_settings(path: Path | None) -> Settings:
         codec_named(table.get("encoding", "utf-8")),
         *(programs["oracles"], programs["verifiers"]),
         tuple((line_of(text, key), message) for key, message in problems),
+        baseline,
     )
 
 

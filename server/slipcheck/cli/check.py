@@ -9,9 +9,12 @@ from slipcheck.cli.main import UsageError
 from slipcheck.engine import cache
 from slipcheck.engine.plan import Plan, plan_check
 from slipcheck.engine.run import run_plan
+from slipcheck.report.baseline import Baseline, apply_baseline, baseline_of, read_baseline, save_baseline
 from slipcheck.report.colour import paint_for
 from slipcheck.report.progress import progress_bar
+from slipcheck.report.wording import count
 from slipcheck.results import Report
+from slipcheck.services.stored import is_replaceable
 from slipcheck.sources.formats import SUFFIXES
 from slipcheck.sources.project import Files
 from slipcheck.sources.reading import UnreadableFileError, decode
@@ -71,6 +74,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--certificate", type=Path, metavar="FILE", help="also write a certificate, for `slipcheck replay`"
     )
+    known = parser.add_mutually_exclusive_group()
+    known.add_argument("--baseline", type=Path, metavar="FILE", help="report only the findings that it does not list")
+    known.add_argument("--no-baseline", action="store_true", help="disregard the project's own baseline")
+    parser.add_argument("--save-baseline", type=Path, metavar="FILE", help="record today's findings, and pass")
     parser.add_argument("--stdin-filename", default="stdin.tex", metavar="NAME", help="the name of standard input")
 
 
@@ -85,21 +92,47 @@ def run(options: argparse.Namespace) -> int:
     buffers = {piped: _read_standard_input()} if "-" in options.paths else {}
     paths = [piped if path == "-" else Path(path) for path in options.paths]
     plan = plan_check(paths, Files(buffers, Path.cwd().resolve()), options.deep, options.allow_run)
-    report = _judge(plan, options)
+    # A file that will not do is refused before the long part of the work.
+    _refuse_to_overwrite(plan, options)
+    baseline = _baseline(plan, options)
+    found = _judge(plan, options)
+    report = apply_baseline(found, baseline) if baseline else found
+    saved = options.save_baseline and save_baseline(options.save_baseline, found)
     sys.stdout.write(FORMATS[options.format](report, plan, options))
+    if options.save_baseline:
+        sys.stdout.flush()
+        print(f"slipcheck: recorded {count(saved, 'finding')} in {options.save_baseline}", file=sys.stderr)
+        return int(any(file.problems for file in report.files))
     return 0 if report.ok else 1
+
+
+def _refuse_to_overwrite(plan: Plan, options: argparse.Namespace) -> None:
+    """`check --certificate paper.tex`, with the certificate's name forgotten, must not cost the author the paper."""
+    outputs = {"certificate": options.certificate, "baseline": options.save_baseline}
+    for kind, path in outputs.items():
+        if path and (path.name.lower().endswith(SUFFIXES) or path.resolve() in plan.read):
+            raise UsageError(f"the {kind} would be written to {path}, which is a source file; name a file of its own")
+    if options.certificate and not is_replaceable(options.certificate, "slipcheck-certificate"):
+        raise UsageError(f"{options.certificate} is not a certificate, so it is not replaced; name another file")
+    if options.save_baseline:
+        if options.certificate and options.certificate.resolve() == options.save_baseline.resolve():
+            raise UsageError("the certificate and the baseline need a file each")
+        read_baseline(options.save_baseline)
+
+
+def _baseline(plan: Plan, options: argparse.Namespace) -> Baseline:
+    if options.baseline and not options.baseline.exists():
+        raise UsageError(f"the baseline {options.baseline} does not exist; make it with `--save-baseline`")
+    if options.baseline or options.no_baseline:
+        return read_baseline(options.baseline) if options.baseline else ()
+    paths = dict.fromkeys(baseline_of(volume) for volume in plan.volumes)
+    return tuple(entry for path in paths for entry in read_baseline(path))
 
 
 def _judge(plan: Plan, options: argparse.Namespace) -> Report:
     if options.certificate:
         from slipcheck.services.certificates.certificate import write_certificate
 
-        # `check --certificate paper.tex`, with the certificate's name forgotten, must not cost the author the paper.
-        if options.certificate.name.lower().endswith(SUFFIXES) or options.certificate.resolve() in plan.read:
-            raise UsageError(
-                f"the certificate would be written to {options.certificate}, which is a source file; "
-                "name its own file, as in `--certificate verdicts.json`"
-            )
         # The report comes from the run that is certified, so that the two cannot disagree.
         return write_certificate(plan, options.certificate, options.jobs)
     with progress_bar(sys.stderr) as progress:

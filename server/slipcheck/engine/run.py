@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from hashlib import sha256
 from pathlib import Path
 
 from slipcheck.engine import cache
@@ -22,10 +23,12 @@ from slipcheck.results import (
     Verdict,
 )
 from slipcheck.settings import line_of
-from slipcheck.sources.items import Located
+from slipcheck.sources.items import Item, Located
+from slipcheck.sources.project import OUTSIDE
 from slipcheck.sources.reading import read_text
 
 CHECK_PASSAGE = "slipcheck.engine.passage:check_passage"
+LEADING_CHARACTERS = 200
 Progress = Callable[[int, int], None]
 
 
@@ -148,7 +151,16 @@ def place_claim(task: Task, finding: Finding) -> Claim:
         cell=own.source.cell(own.start + finding.sign),
         uses=locations(task, finding.uses),
         rests_on=locations(task, finding.rests_on),
+        typed=_typed(own.item, finding),
+        after="" if OUTSIDE in own.item.macros else own.item.prose[-LEADING_CHARACTERS:],
     )
+
+
+def _typed(item: Item, finding: Finding) -> str:
+    start, end, _ = finding.extent or finding.span
+    text = item.text[start:end]
+    # A file from outside the project must not be quoted.
+    return sha256("".join(text.split()).encode(errors="replace")).hexdigest() if OUTSIDE in item.macros else text
 
 
 def locations(task: Task, spans: Iterable[Span]) -> tuple[Location, ...]:

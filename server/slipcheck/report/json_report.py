@@ -65,4 +65,5 @@ def _claim(claim: Claim, names: dict[Path, str]) -> dict[str, Any]:
         "reasons": claim.reasons,
         "uses": [{"path": names[own.path], "range": _range(own.range)} for own in claim.uses],
         **({"cell": claim.cell} if claim.cell else {}),
+        **({"baselined": True} if claim.baselined else {}),
     }

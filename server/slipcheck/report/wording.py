@@ -96,7 +96,9 @@ def summary_line(report: Report) -> str:
     distinct = sum(len(slips(file)) for file in report.files)
     problems = sum(len(file.problems) for file in report.files)
     refuted = f"{counts['refuted']} refuted" + f" ({count(distinct, 'slip')})" * (distinct != counts["refuted"])
-    others = [f"{counts[verdict]} {verdict}" for verdict in ("verified", "inconclusive", "given")]
+    known = sum(claim.baselined for file in report.files for claim in file.claims)
+    undecided = f"{counts['inconclusive']} inconclusive" + f" ({known} in the baseline)" * bool(known)
+    others = [f"{counts['verified']} verified", undecided, f"{counts['given']} given"]
     text = ", ".join([refuted, *others]) if any(counts.values()) else "nothing to check: no claims"
     return f"{text} in {files}" + f"; {count(problems, 'problem')}" * bool(problems)
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -15,6 +14,7 @@ from slipcheck.engine.run import build_report, unchecked
 from slipcheck.engine.workers import JobError, Pool, time_limit
 from slipcheck.findings import Findings
 from slipcheck.results import Report
+from slipcheck.services.stored import replace_file
 from slipcheck.version import __version__
 
 FORMAT, VERSION = "slipcheck-certificate", 1
@@ -36,7 +36,7 @@ def write_certificate(plan: Plan, path: Path, jobs: int | None = None) -> Report
     # One record to a line keeps the file small, and a diff of two certificates readable.
     lines = ",\n".join(json.dumps(record, separators=(",", ":")) for record in records)
     try:
-        _replace(path, f'{json.dumps(head)[:-1]}, "records": [\n{lines}\n]}}\n')
+        replace_file(path, f'{json.dumps(head)[:-1]}, "records": [\n{lines}\n]}}\n')
     except OSError as error:
         raise OSError(f"cannot write the certificate {path}: {error.strerror or error}") from None
     return report
@@ -83,17 +83,3 @@ def _records(results: Iterable[tuple[Task, Certified]], folder: Path | None) -> 
                 found.setdefault((path.as_posix(), *place.source.position(place.start + finding.sign), count), claim)
     for (name, line, column, _), claim in sorted(found.items()):
         yield {"path": name, "line": line, "column": column, "address": address(claim), "claim": claim}
-
-
-def _replace(path: Path, text: str) -> None:
-    """A reader sees the old file or the new one, never a part."""
-    path = Path(os.path.realpath(path))
-    if path.exists() and not path.is_file():
-        raise OSError("it is not a regular file")
-    with tempfile.TemporaryDirectory(prefix=".slipcheck-", dir=path.parent) as folder:
-        draft = Path(folder, "draft")
-        with draft.open("wb") as file:
-            file.write(text.encode())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
