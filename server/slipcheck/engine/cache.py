@@ -84,7 +84,11 @@ def _outcome(data: list[Any]) -> Outcome:
 
 
 def _finding(data: list[Any]) -> Finding:
-    item, sign, span, outcomes, derivation, repeats, uses = data
-    return Finding(
-        item, sign, Span(*span), tuple(map(_outcome, outcomes)), derivation, repeats, tuple(map(Span._make, uses))
+    own = Finding._make(data)
+    return own._replace(
+        span=Span(*own.span),
+        outcomes=tuple(_outcome(list(outcome)) for outcome in own.outcomes),
+        uses=tuple(map(Span._make, own.uses)),
+        rests_on=tuple(map(Span._make, own.rests_on)),
+        extent=own.extent and Span(*own.extent),
     )
