@@ -46,6 +46,16 @@ def run_command(*arguments, cwd=None, **options):
     return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", timeout=300, check=False, **options)
 
 
+def apply_directive(text, claim):
+    """On a line of its own, above the formula of the claim."""
+    plan = plan_check([NOWHERE / "case.tex"], Files({NOWHERE / "case.tex": text}))
+    places = (place for task in plan.tasks for _, place in task.placed.own_places())
+    starts = (place.source.position(place.start) for place in places)
+    line = max(start for start in starts if start <= (claim.line, claim.column))[0]
+    lines = text.split("\n")
+    return "\n".join([*lines[: line - 1], f"% slipcheck: {claim.directive}", *lines[line - 1 :]])
+
+
 def apply_fix(text, fix):
     lines = text.splitlines(keepends=True)
     start, end = (sum(map(len, lines[: at.line - 1])) + at.column - 1 for at in (fix.range.start, fix.range.end))

@@ -48,13 +48,6 @@ def test_methods():
     ]
 
 
-def test_the_suggested_directive_decides_the_claim():
-    text = "\\[ z = x^3 + y = x y + 7 \\]"
-    claim = check(text).claims[1]
-    assert claim.verdict == "inconclusive"
-    assert verdicts(f"% slipcheck: {claim.directive}\n{text}")[1] == "refuted"
-
-
 def test_a_directive_holds_to_the_end_of_its_section_or_from_the_preamble():
     directive, body = "% slipcheck: let q = 3\n", "$q + 1 = 4$ \\section{Next} $q + 2 = 5$"
     assert verdicts(directive + body) == ["verified", "given"]
@@ -120,11 +113,6 @@ def test_the_python_functions(tmp_path):
     assert slipcheck.check_paths([tmp_path]).files[0].claims[1].message == report.files[0].claims[1].message
     with pytest.raises(FileNotFoundError, match=r"none\.tex"):
         slipcheck.check_paths([tmp_path / "none.tex"])
-
-
-def test_an_equation_taken_as_a_condition_names_the_directive_that_would_test_it():
-    (claim,) = check(r"\[ a^2 + ab = b^3 - a + 5 \]").claims
-    assert (claim.verdict, claim.directive) == ("given", "expect identity")
 
 
 def test_a_claim_names_the_row_that_it_rests_on_in_another_section():

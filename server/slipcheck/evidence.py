@@ -52,7 +52,7 @@ class Evidence(NamedTuple):
     marks: tuple[Mark, ...] = ()
     fix: Label | None = None  # the text to put in place of a span
     focus: Span | None = None  # what is at fault, if not the sign and its right side
-    directive: str = ""  # one that would settle it
+    directive: str = ""  # one that may settle it; the engine tries it before it is offered
     used: tuple[Fact, ...] = ()
     missed: tuple[tuple[Fact, ...], ...] = ()  # sets of equations that have all its unknowns, but do not lead to it
     grounds: tuple[object, ...] = ()  # for a certificate: the lowered problems, or the oracle's run

@@ -72,7 +72,7 @@ class Claim:
     reading: str = ""
     notes: tuple[str, ...] = ()
     related: tuple[Related, ...] = ()
-    directive: str | None = None  # one that would decide an inconclusive claim
+    directive: str | None = None  # one that verifies an inconclusive claim, and changes no other verdict
     confidence: float | None = None  # the probability of a real slip, if it failed a test
     reasons: tuple[str, ...] = ()  # what raised or lowered that, weightiest first
     uses: tuple[Location, ...] = ()  # the equations that its verdict rests on

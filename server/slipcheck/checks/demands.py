@@ -138,6 +138,8 @@ def unmet(found: Remark, trial: Trial | None = None, rule: str = "failed-expecta
     return met(found, trial)._replace(result=Result.FAILS, rule=rule, is_demanded=True)
 
 
-def undecided(reason: Reason | None, directive: str = "") -> Evidence:
+def undecided(reason: Reason | None, directive: str = "", template: str = "") -> Evidence:
+    """A `template` is a directive with a gap that only the author can fill."""
     assert reason is not None
-    return untested(reason, check="expectation", directive=directive)
+    notes = (remark("template", template),) if template else ()
+    return untested(reason, check="expectation", directive=directive, notes=notes)

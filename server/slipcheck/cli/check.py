@@ -48,7 +48,7 @@ def _github(report: Report, plan: Plan, options: argparse.Namespace) -> str:
 def _sarif(report: Report, plan: Plan, options: argparse.Namespace) -> str:
     from slipcheck.report.sarif import render_sarif
 
-    return render_sarif(report, plan.sources, options.all, options.review)
+    return render_sarif(report, plan.sources, options.review)
 
 
 def _html(report: Report, plan: Plan, options: argparse.Namespace) -> str:

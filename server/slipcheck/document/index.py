@@ -58,6 +58,13 @@ class Entry(NamedTuple):
     borrowed: tuple[Item | None, ...]  # the originals of the items before the lead-in proper; None if there is none
 
 
+class Following(NamedTuple):
+    """What comes after a block."""
+
+    words: str = ""
+    is_same_section: bool = False
+
+
 class Context(NamedTuple):
     """All that a passage takes from outside its block."""
 
@@ -66,7 +73,7 @@ class Context(NamedTuple):
     tables: Tables
     sought: frozenset[str]  # the keys that were looked up, found or not
     cited: tuple[Item | None, ...]
-    following: str  # the words after the block
+    following: Following
     folder: str
 
 
@@ -102,7 +109,8 @@ def _linked(index: Index, earlier: list[Entry]) -> Index:
     entries: list[Entry] = []
     for number, block in enumerate(blocks):
         old = known.get(block) or next((own for own in replaced if _is_alike(own.block, block)), None)
-        following = blocks[number + 1].items[0].prose if number + 1 < len(blocks) else ""
+        first = blocks[number + 1].items[0] if number + 1 < len(blocks) else None
+        following = Following(first.prose, first.text != "section") if first else Following()
         entries.append(_entry(block, entries[-1] if entries else None, old, labels, following, index.settings))
     return replace(index, entries=entries)
 
@@ -116,7 +124,7 @@ def _entry(
     before: Entry | None,
     old: Entry | None,
     labels: Mapping[str, Item],
-    following: str,
+    following: Following,
     settings: tuple[Item, ...],
 ) -> Entry:
     outline, tables = (before.walk.tail.outline, before.after) if before else (Outline(), ({}, {}))
@@ -151,7 +159,12 @@ def _at_section(outline: Outline) -> Outline:
 
 
 def _is_current(
-    old: Context, lead: Block | None, outline: Outline, tables: Tables, cited: tuple[Item | None, ...], following: str
+    old: Context,
+    lead: Block | None,
+    outline: Outline,
+    tables: Tables,
+    cited: tuple[Item | None, ...],
+    following: Following,
 ) -> bool:
     if not (old.cited == cited and old.following == following and old.outline == outline and _is_alike(old.lead, lead)):
         return False
@@ -222,7 +235,8 @@ def _passage(
     count, first = len(items), len(borrowed) + len(lead)
     items += [*settings, *(item._replace(prose="") for item in standing), *lead, *block.items]
     # The words after the last formula belong to the item that follows it.
-    items += [Item(ItemKind.BOUNDARY, "end", context.following)] * bool(context.following)
+    words, goes_on = context.following
+    items += [Item(ItemKind.BOUNDARY, "end", words)] * bool(words)
     marks = [(first + at, word, start, end) for at, word, start, end in block.marks]
     if context.lead:
         size = len(context.lead.items)
@@ -232,7 +246,7 @@ def _passage(
         for level, key, own in recalled
     )
     outline = context.outline._replace(preamble=(), standing=())
-    return Passage(tuple(items), first, count, bound, outline, tuple(marks), context.folder), borrowed
+    return Passage(tuple(items), first, count, bound, outline, tuple(marks), context.folder, goes_on), borrowed
 
 
 def _data_folder(block: Block) -> str:

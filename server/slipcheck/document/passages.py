@@ -26,6 +26,7 @@ class Passage(NamedTuple):
     outline: Outline  # as it is after those
     marks: tuple[Mark, ...]
     folder: str  # where data files are looked for
+    goes_on: bool = False  # its section does, in the next passage
 
     @property
     def has_outside_macros(self) -> bool:

@@ -10,6 +10,7 @@ from slipcheck.engine.examine import PASSAGE_CHECKS
 from slipcheck.engine.fold import fold_passage
 from slipcheck.engine.placing import is_same_slip, place_review
 from slipcheck.engine.reliance import reliances
+from slipcheck.engine.suggestions import with_tried_directives
 from slipcheck.evidence import Evidence, Mark, remark
 from slipcheck.expr.facts import Fact
 from slipcheck.findings import OWN, Finding, Findings, Span
@@ -32,6 +33,10 @@ def without_grounds(finding: Finding) -> Finding:
 
 
 def findings_of(account: Account) -> Findings:
+    return with_tried_directives(account, _conclude(account), _conclude)
+
+
+def _conclude(account: Account) -> Findings:
     passage = account.passage
     reviews = [review for check in PASSAGE_CHECKS if (review := check(account))]
     for review in reviews:

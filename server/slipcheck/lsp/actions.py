@@ -8,10 +8,10 @@ from lsprotocol import types
 from slipcheck.engine.run import place_claim
 from slipcheck.lsp.annotations import derivations, localize_command
 from slipcheck.lsp.diagnostics import Pages, claim_diagnostic
-from slipcheck.lsp.hover import abridged
 from slipcheck.lsp.notes import Note, further_claims
 from slipcheck.lsp.positions import Page
 from slipcheck.lsp.projects import Project, Spot
+from slipcheck.report.wording import describe_fix
 from slipcheck.results import Claim, Verdict
 from slipcheck.sources.formats import LATEX, format_of
 
@@ -94,8 +94,8 @@ def _repair(project: Project, claim: Claim, page: Page, pages: Pages) -> Iterato
     if claim.fix is None:
         return
     start, end = (page.source.offset(at.line, at.column) for at in (claim.fix.range.start, claim.fix.range.end))
-    old, new = abridged(page.source.text[start:end]), abridged(claim.fix.text)
-    title = f"Replace `{old}` with `{new}`" if old and new else f"Insert `{new}`" if new else f"Remove `{old}`"
+    words = describe_fix(page.source, claim.fix)
+    title = words[0].upper() + words[1:]
     # It is not marked as preferred, because editors apply those unseen, and a change of mathematics needs a look.
     action = _edit(title, page, [types.TextEdit(range=page.between(start, end), new_text=claim.fix.text)])
     diagnostic = claim_diagnostic(claim, project, page.source.path, pages, {})

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from slipcheck.findings import OWN, Label
 from slipcheck.lsp.projects import Spot
+from slipcheck.report.wording import directive_effect
 from slipcheck.results import Claim, Verdict
 
 Sections = tuple[tuple[str, str], ...]  # each a title, and LaTeX or plain text
@@ -55,7 +56,7 @@ def _verdict(spot: Spot) -> Iterable[str]:
         notes += [f"the chance of a real slip is about {deciding.confidence:.0%}", *deciding.reasons]
     notes += [f"{other.check} {other.verdict}: {other.message}" for other in others if other.verdict != Verdict.GIVEN]
     if deciding.directive:
-        notes.append(f"the directive `{deciding.directive}` would decide it")
+        notes.append(directive_effect(deciding.directive))
     if notes:
         yield "\n".join(f"- {as_text(note)}" for note in dict.fromkeys(notes))
 

@@ -7,25 +7,25 @@ from typing import Any
 from urllib.parse import quote_from_bytes
 
 from slipcheck.report.rule_pages import rule_page
-from slipcheck.report.wording import Sources, details, level, listed, printable, repository_path
+from slipcheck.report.wording import Sources, describe_fix, details, level, listed, printable, repository_path
 from slipcheck.results import Claim, Position, Problem, Range, Report, Verdict
 from slipcheck.rules import RULES, Rule
 from slipcheck.sources.source import Source
 from slipcheck.version import __version__
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-KINDS = {Verdict.VERIFIED: "pass", Verdict.INCONCLUSIVE: "open", Verdict.GIVEN: "notApplicable"}
 # Code scanning wants a rule for every result, also for those that break none.
 OTHER_RULES = {
     "problem": "A bad directive or setting, an unreadable file, or a limit exceeded",
-    "claim": "A claim that is not refuted",
+    "claim": "A suspect: it failed a test, but is not likely enough to be a slip to be flagged",
 }
 
 
-def render_sarif(report: Report, sources: Sources, everything: bool = False, review: bool = False) -> str:
+def render_sarif(report: Report, sources: Sources, review: bool = False) -> str:
+    """GitHub makes an alert of every result, whatever its `kind`, so a claim in good order is only counted."""
     others = [{"id": name, "shortDescription": {"text": text}} for name, text in OTHER_RULES.items()]
     driver = {"name": "slipcheck", "version": __version__, "rules": [*map(_rule, RULES.values()), *others]}
-    results = [_result(path, entry, sources.get(path)) for path, entry in listed(report, everything, review)]
+    results = [_result(path, entry, sources.get(path)) for path, entry in listed(report, False, review)]
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
@@ -54,7 +54,7 @@ def _result(path: Path, entry: Claim | Problem, source: Source | None) -> dict[s
     refuted = entry.verdict == Verdict.REFUTED
     result = {
         "ruleId": entry.rule if refuted and entry.rule else "claim",
-        "kind": KINDS.get(entry.verdict, "fail"),
+        "kind": "fail" if refuted else "open",
         "level": level(entry) if refuted else "none",
         "message": message,
         "locations": [_location(path, entry.range)],
@@ -66,7 +66,8 @@ def _result(path: Path, entry: Claim | Problem, source: Source | None) -> dict[s
     if entry.fix and not entry.repeats:
         replacement = {"deletedRegion": _region(entry.fix.range), "insertedContent": {"text": entry.fix.text}}
         change = {"artifactLocation": _artifact(path), "replacements": [replacement]}
-        result["fixes"] = [{"description": {"text": "One edit that makes the step hold"}, "artifactChanges": [change]}]
+        words = describe_fix(source, entry.fix) if source else "one edit that makes the step hold"
+        result["fixes"] = [{"description": _message(words), "artifactChanges": [change]}]
     return result
 
 

@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
-from slipcheck.results import Claim, FileReport, Position, Problem, Range, Related, Report, Verdict
+from slipcheck.results import Claim, FileReport, Fix, Position, Problem, Range, Related, Report, Verdict
 from slipcheck.sources.formats import LATEX, format_of
 from slipcheck.sources.source import Source
+from slipcheck.sources.tex.pinpoint import pinpoint
 
 Sources = Mapping[Path, Source | None]
 # Controls, the marks that reorder text, surrogates, and line and paragraph separators.
@@ -63,7 +64,7 @@ def remedy(claim: Claim, source: Source | None) -> str:
     """The repair or the directive to suggest, or nothing."""
     if claim.directive:
         comment = (format_of(source.path) if source else LATEX).directive
-        return f"`{comment.format(claim.directive)}` may decide it"
+        return directive_effect(comment.format(claim.directive))
     if claim.fix is None or source is None:
         return ""
     fix = claim.fix
@@ -73,9 +74,23 @@ def remedy(claim: Claim, source: Source | None) -> str:
     repaired = one_line(before + fix.text + after)
     if 0 < len(repaired) <= LONGEST_SUGGESTION:
         return f"did you mean `{repaired}`?"
-    old, new = one_line(quote(source, fix.range)), one_line(fix.text)
+    return describe_fix(source, fix)
+
+
+def directive_effect(directive: str) -> str:
+    """What a suggested directive was seen to do when it was tried."""
+    return f"`{directive}` above it verifies this step and changes no other verdict; it holds to the end of the section"
+
+
+def describe_fix(source: Source, fix: Fix) -> str:
+    """Such as "replace `2\\pi r` with `4\\pi r`", with enough around the edit to tell where in its line it is."""
+    first, last = fix.range.start, fix.range.end
+    before, after = source.line(first.line)[: first.column - 1], source.line(last.line)[last.column - 1 :]
+    typed = quote(source, fix.range)
+    found = pinpoint(before + typed + after, len(before), len(before) + len(typed), fix.text)
+    old, new = map(shorten, found or (typed, fix.text))
     edit = f"replace `{old}` with `{new}`" if old and new else f"remove `{old}`" if old else f"insert `{new}`"
-    return f"{edit} at line {fix.range.start.line}, column {fix.range.start.column}"
+    return edit if found else f"{edit} at line {first.line}, column {first.column}"
 
 
 def contains(outer: Range, inner: Range) -> bool:

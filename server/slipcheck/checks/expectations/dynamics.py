@@ -87,12 +87,12 @@ def solves(
         parts = (*(own.fact for own in proposal.equations), *proposal.conditions)
         return met(remark("solves-all", ", ".join(map(quoted, parts[:4]))), trial)
     if trial.comparison and (unknown := unknown_functions(trial) - proposal.unknowns):
-        return undecided(remark("unknown-function", min(unknown)), f"let {min(unknown)}(x) = ...")
+        return undecided(remark("unknown-function", min(unknown)), template=f"let {min(unknown)}(x) = ...")
     if doubt := doubt_about(trial, budget):
         return undecided(doubt)
     missing, new = proposal.parameters - proposal.symbols, proposal.constants & proposal.sides[1].free
     if missing and (new := frozenset(filter(lambda own: not own[0].isupper() and own[0] != "c", new))):
-        return undecided(remark("unknown-relation", min(new), min(missing)), f"let {min(new)} = ...")
+        return undecided(remark("unknown-relation", min(new), min(missing)), template=f"let {min(new)} = ...")
     name, left = "does-not-meet" if demand.source in proposal.conditions else "does-not-solve", residual(trial, budget)
     return unmet(remark(name, quoted(demand.source), remark("residual", left)), trial, "not-a-solution")
 
@@ -148,7 +148,7 @@ def conserved_under(node: Node, facts: Facts, stated: list[Fact], budget: Budget
     loose -= {name for name in loose if name.endswith("_{0}")}
     if trial.comparison and (open_names := loose | (unknown_functions(trial) - unknowns)):
         name = min(open_names)
-        return undecided(remark("unknown-motion", name), f"let {name} = ...")
+        return undecided(remark("unknown-motion", name), template=f"let {name} = ...")
     if len(equations) < len(unknowns):
         return undecided(remark("few-equations"))
     if doubt := doubt_about(trial, budget):

@@ -56,7 +56,7 @@ def _ruling(trial: Trial, holds: Remark, fails: Remark, budget: Budget) -> Evide
         return met(holds, trial)
     moving = {part.children[0].text for part in tree.find(Kind.DERIVATIVE, *trial.reading.value)}
     if trial.comparison and (unknown := unknown_functions(trial) - moving):
-        return undecided(remark("unknown-function", min(unknown)), f"let {min(unknown)}(x) = ...")
+        return undecided(remark("unknown-function", min(unknown)), template=f"let {min(unknown)}(x) = ...")
     if doubt := doubt_about(trial, budget):
         return undecided(doubt)
     return unmet(remark("because", fails, both_values(trial, budget)), trial)
@@ -156,7 +156,7 @@ def homogeneity(node: Node, facts: Facts, degree: Node | None, variables: list[N
     if degree is None:
         if has_degree:
             return met(remark("homogeneous", found, names), actual)
-        return undecided(remark("no-degree", names), "expect homogeneous of degree ... in ...")
+        return undecided(remark("no-degree", names), template="expect homogeneous of degree ... in ...")
     wanted = latex(degree)
     fails = remark("other-degree", names, found, wanted) if has_degree else remark("not-homogeneous", names, wanted)
     return _ruling(stated, remark("homogeneous", wanted, names), fails, budget)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from slipcheck.checks.doubts.equations import doubts_in_text
-from slipcheck.checks.repair.search import edited_sides
+from slipcheck.checks.repair.search import describe_replacement, edited_sides
 from slipcheck.checks.trials import attempt, imposing
 from slipcheck.document.step import Step, try_reading
 from slipcheck.evidence import Evidence, failing, remark
@@ -51,7 +51,7 @@ def mend(step: Step, obstacle: Obstacle) -> Evidence | None:
             with budget.capped(share) as own:
                 trial = attempt(Reading(sides), facts, own)
             if trial.agrees:
-                repair = remark("replace", edit.text, step.quote(*edit.span[:2]))
+                repair = describe_replacement(step, *edit.span[:2], edit.text)
                 found, signs = (
                     remark("because", remark(symptom), repair),
                     (remark("telling-repair"), remark("no-value")),

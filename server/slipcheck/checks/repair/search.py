@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, combinations, islice, product
@@ -29,6 +29,7 @@ from slipcheck.numeric.evaluate import Budget, Point
 from slipcheck.numeric.matrices import entries
 from slipcheck.numeric.problem import Problem
 from slipcheck.parse.links import read_formula
+from slipcheck.sources.tex.pinpoint import pinpoint
 
 LARGEST_SIDE, MOST_NUMBERS = 260, 6
 MOST_SMALL_EDITS = 120
@@ -379,8 +380,26 @@ def describe_edit(step: Step, edit: Edit) -> Remark:
         change = edit.text.strip() or step.quote(edit.start, edit.end).lstrip("&\\ ")
         return remark("add-term" if edit.text else "drop-term", change)
     start, end = min(node.start, edit.start if edit.end else node.start), max(node.end, edit.end)
-    text = step.formula.text
-    new = " ".join((text[start : edit.start] + edit.text + text[edit.end : end]).split())
     if end - start > 60 or not edit.end:
         return remark("change", edit.kind, step.quote(start, start + 40))
-    return remark("replace", new, step.quote(start, end))
+    text = step.formula.text
+    return describe_replacement(step, start, end, text[start : edit.start] + edit.text + text[edit.end : end])
+
+
+@dataclass(frozen=True)
+class Quoted:
+    """One edit is the same wherever it is made, so what is shown around it is not compared."""
+
+    text: str
+    shown: str = field(compare=False)
+
+    def __str__(self) -> str:
+        return self.shown
+
+
+def describe_replacement(step: Step, start: int, end: int, new: str) -> Remark:
+    link, bare = step.link, (step.quote(start, end), " ".join(new.split()))
+    low = min(start, link.start if step.continued else link.left.start)
+    claim = step.formula.text[low : max(end, link.right.end)]
+    before, after = map(Quoted, bare, pinpoint(claim, start - low, end - low, new) or bare)
+    return remark("replace", after, before)

@@ -29,6 +29,7 @@ from slipcheck.checks.repair.search import (
 from slipcheck.checks.roles import Role, role_of
 from slipcheck.checks.trials import Trial
 from slipcheck.checks.values import rounding
+from slipcheck.checks.values.assumptions import missing_assumption
 from slipcheck.checks.values.rounding import Miss
 from slipcheck.document.step import Step
 from slipcheck.evidence import Evidence, Reason, Remark, failing, imposed, observed, remark, untested
@@ -160,7 +161,7 @@ def failure_evidence(case: Case, repairs: Repairs, failed: list[Trial], misses: 
         is_demanded=step.must_hold,
         signs=(*doubts, *signs),
         premise=_as_premise(case),
-        directive=_directive(case),
+        directive=missing_assumption(case, explanation),
         method="exact" if None not in map(exact_value, case.sides) else "numeric",
         rule="false-consequence" if follows else "false-step",
         marks=marks,
@@ -193,13 +194,8 @@ def _as_premise(case: Case) -> Remark | None:
     return remark("fails-as-identity" if is_alone else "premise")
 
 
-def _directive(case: Case) -> str:
-    is_settled = case.role == Role.CONSEQUENCE or _as_premise(case) == remark("premise")
-    return "" if is_settled else "expect identity"
-
-
 def _unsettled(case: Case, reason: Reason) -> Evidence:
-    return untested(reason, premise=_as_premise(case), directive=_directive(case))
+    return untested(reason, premise=_as_premise(case))
 
 
 def _is_definite(case: Case) -> bool:
