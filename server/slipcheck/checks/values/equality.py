@@ -107,7 +107,8 @@ def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence
         careful = attempt(trial.reading, facts, budget, replace(trial.options, cautious=True))
         if careful.comparison and not careful.agrees:
             names = ", ".join(sorted(filter(might_be_array, symbols_of(sides))))
-            return untested(remark("may-not-commute"), directive=f"assume {names} variable")
+            # To call an operator a number would be bad advice.
+            return untested(remark("may-not-commute"), directive=f"assume {names} variable" * (r"\hat" not in names))
     if trial.agrees and trial.problem and _has_named_size(trial.problem):
         if attempt(trial.reading, facts, budget, replace(trial.options, size=4)).differs:
             return untested(remark("one-size"))

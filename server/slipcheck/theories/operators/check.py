@@ -66,8 +66,7 @@ def _by_order_alone(step: Step) -> Evidence | None:
         or not written_out.test(step, sides, writing(True), budget).holds
     ):
         return None
-    names = ", ".join(sorted(name for name in suspects if name[0] != "|")[:6])
-    return untested(remark("may-not-commute"), directive=f"assume {names} variable")
+    return untested(remark("may-not-commute"))
 
 
 def _as_relation(step: Step) -> Evidence | None:
