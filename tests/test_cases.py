@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import CASE_FILES, FORM_RULES, MARKER, apply_fix, cases_in, check, unmarked
+from support import CASE_FILES, FORM_RULES, MARKER, apply_directive, apply_fix, cases_in, check, unmarked
 
 WANTED = {
     "verified": lambda seen: seen["verified"] and not seen["inconclusive"],
@@ -38,6 +38,10 @@ def fault(mark, known, seen):
     return "" if met else f"not {mark}"
 
 
+def newly_flagged(before, after):
+    return [new for old, new in zip(before, after, strict=True) if new.verdict == "refuted" != old.verdict]
+
+
 @pytest.mark.parametrize("lines", CASES)
 def test_case(lines):
     text = unmarked(lines)
@@ -47,10 +51,15 @@ def test_case(lines):
         if found := fault(marker[1] if marker else "quiet", marker and marker[2], seen_on(report, number)):
             faults.append((found, line, [claim.message for claim in report.claims if claim.line == number]))
     assert not faults
-    for claim in report.claims:
+    for at, claim in enumerate(report.claims):
+        if claim.directive:
+            settled = [own.verdict for own in check(apply_directive(text, claim)).claims]
+            assert settled == ["verified" if own is claim else own.verdict for own in report.claims], claim.directive
         if claim.fix:
             fixed = check(apply_fix(text, claim.fix)).claims
             if claim.rule in FORM_RULES | {"contradicted-premise"}:
                 assert not any(own.verdict == "refuted" for own in fixed), claim.fix
             else:
-                assert fixed[report.claims.index(claim)].verdict == "verified", claim.fix
+                assert fixed[at].verdict == "verified", claim.fix
+                # A later line that went on from the slip is wrong too, and is due a flag once the slip is mended.
+                assert all(own.repeats for own in newly_flagged(report.claims[:at], fixed[:at])), claim.fix

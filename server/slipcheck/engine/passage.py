@@ -48,6 +48,8 @@ def _conclude(account: Account) -> Findings:
             finding = finding_of(account, judged, others)._replace(rests_on=sources)
             if claims and all(claim.outcomes[0].verdict == Verdict.REFUTED for claim in (claims[-1], finding)):
                 finding = _as_repeat(finding) if is_same_slip(account.judged[position - 1], judged) else finding
+            if judged.step.is_later and position and account.judged[position - 1].evidence.holds:
+                finding = _sparing_the_left(finding)
             claims.append(finding)
     claims += [_expectation(passage, *own) for review in reviews for own in review.expectations.items()]
     problems = account.problems + [problem for review in reviews for problem in review.problems]
@@ -59,6 +61,13 @@ def _as_repeat(finding: Finding) -> Finding:
     deciding, *others = finding.outcomes
     fix = deciding.fix if deciding.fix and deciding.fix.span.start < finding.sign else None
     return finding._replace(outcomes=(deciding._replace(fix=fix), *others), repeats=True)
+
+
+def _sparing_the_left(finding: Finding) -> Finding:
+    """The link before vouches for the left side, so an edit there would only move the flag up."""
+    deciding, *others = finding.outcomes
+    fix = deciding.fix if deciding.fix and deciding.fix.span.start >= finding.sign else None
+    return finding._replace(outcomes=(deciding._replace(fix=fix), *others))
 
 
 def finding_of(account: Account, judged: Judged, others: list[Evidence]) -> Finding:

@@ -35,10 +35,11 @@ def _names(case: Case) -> list[str]:
 
 
 def _whole(case: Case) -> Iterator[tuple[str, Facts]]:
-    facts, names = case.trial.facts, _names(case)
-    for chosen in (*([name] for name in names), *[names] * (len(names) > 1)):
-        symbols = facts.symbols.declare(Trait(name, kind) for name in chosen for kind in ("integer", "real"))
-        yield f"{', '.join(chosen)} integer", replace(facts, symbols=symbols)
+    """One symbol at a time: with all of them whole, both sides of a wrong step may just be zero."""
+    facts = case.trial.facts
+    for name in _names(case):
+        symbols = facts.symbols.declare(Trait(name, kind) for kind in ("integer", "real"))
+        yield f"{name} integer", replace(facts, symbols=symbols)
 
 
 def _signs(case: Case) -> Iterator[tuple[str, Facts]]:
