@@ -55,6 +55,10 @@ def test_a_certificate_comes_with_the_usual_report(tmp_path):
     assert json.loads((tmp_path / "notes.json").read_text())["records"]
 
 
+def test_more_jobs_than_any_machine_has_are_harmless(tmp_path):
+    assert check(tmp_path, RIGHT, "--jobs", 10**20).returncode == 0
+
+
 def test_standard_input_is_quoted_under_its_name(tmp_path):
     done = run_command("check", "-", "--stdin-filename", "piped.md", cwd=tmp_path, input="$$1 + 2 = 2 + 1 = 4$$")
     assert "--> piped.md:1:17" in done.stdout

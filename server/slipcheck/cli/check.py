@@ -54,7 +54,7 @@ def _sarif(report: Report, plan: Plan, options: argparse.Namespace) -> str:
 def _html(report: Report, plan: Plan, options: argparse.Namespace) -> str:
     from slipcheck.report.html_report import render_html
 
-    return render_html(report, plan, options.jobs)
+    return render_html(report, plan, options.jobs, options.review)
 
 
 FORMATS = {"full": _full, "concise": _concise, "json": _json, "github": _github, "sarif": _sarif, "html": _html}

@@ -15,7 +15,7 @@ from typing import Any
 
 from slipcheck import limits
 
-MOST_RESTARTS = 12
+MOST_RESTARTS, MOST_JOBS = 12, 256
 # One thread each, and the same hash seed, so that workers are small and verdicts are the same on every run.
 WORKER_ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
@@ -115,7 +115,9 @@ class Pool:
     """
 
     def __init__(self, size: int | None = None) -> None:
-        self.workers = [HEAD_START.pop() if HEAD_START else Worker() for _ in range(size or default_jobs())]
+        self.workers = [
+            HEAD_START.pop() if HEAD_START else Worker() for _ in range(min(size or default_jobs(), MOST_JOBS))
+        ]
         self.idle = list(reversed(self.workers))
         self.changed = threading.Condition()
         self.closed = False

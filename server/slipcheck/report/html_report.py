@@ -1,39 +1,72 @@
-"""The `html` format: one page for co-authors, with no script and nothing to fetch."""
+"""The `html` format: one page for co-authors, with no script and nothing to fetch. What needs a look comes first."""
 
-from collections.abc import Iterator
-from html import escape
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from importlib.resources import files
+from pathlib import Path
 
 from slipcheck.engine.plan import Plan
-from slipcheck.report.figures import Figures, Typeset, make_figures
-from slipcheck.report.graphs import claims_of, render_graph, result_graphs
+from slipcheck.report import html_steps as steps
+from slipcheck.report.figures import Figures, make_figures
+from slipcheck.report.graphs import Line, claims_of, render_graph, result_graphs
+from slipcheck.report.html_prose import phrases_in, text
 from slipcheck.report.json_report import shown_path
-from slipcheck.report.svg import render_plot
-from slipcheck.report.wording import details, entries, one_line, printable, quote, remedy, summary_line
-from slipcheck.results import Claim, FileReport, Problem, Report, Verdict
-from slipcheck.services.localization.graph import Key
-from slipcheck.services.questions.curves import Plot
-from slipcheck.sources.source import Source
+from slipcheck.report.sections import Section, sections_of
+from slipcheck.report.wording import Sources, slips, summary_line, suspects
+from slipcheck.results import Claim, Report, Verdict
+from slipcheck.services.localization.graph import Graph, Key
 from slipcheck.version import __version__
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-MARKS = {Verdict.VERIFIED: "✓", Verdict.REFUTED: "✗", Verdict.INCONCLUSIVE: "?", Verdict.GIVEN: "•"}
-HIDEABLE = (Verdict.VERIFIED, Verdict.INCONCLUSIVE, Verdict.GIVEN)
-LONGEST_CAPTION = 64
-LEGEND = (
-    "A verified step holds given the stated facts; where the method is numeric, it was tested at sampled points, "
-    "which is evidence and not proof. An inconclusive step was not decided. A given one is a definition, law or "
-    "premise, and was taken on trust."
-)
+COLUMNS = (Verdict.VERIFIED, Verdict.REFUTED, Verdict.INCONCLUSIVE, Verdict.GIVEN)
+# Each part of the page, by its anchor: its heading, and what a reader who has never used slipcheck must know of it.
+PARTS = {
+    "findings": ("Findings", "Each of these steps is presented as true, and fails a test."),
+    "suspects": (
+        "Suspects",
+        "These fail a test too, but may have an innocent explanation. The likeliest slip is first.",
+    ),
+    "sections": (
+        "How much was checked",
+        "The share that was verified or refuted, of all but definitions and premises.",
+    ),
+    "inconclusive": (
+        "Unchecked results",
+        "These are for a person to check. Where the sides differ, slipcheck may lack a fact or misread a symbol.",
+    ),
+    "verified": (
+        "Verified steps",
+        "These hold, given the stated facts. A numeric one was tested at sampled points: evidence, but not proof.",
+    ),
+    "given": ("Definitions and premises", "These were taken on trust."),
+}
 
 
-def render_html(report: Report, plan: Plan, jobs: int | None = None) -> str:
-    figures = make_figures(report, plan, jobs)
-    graphs = _graphs(report, plan)
-    switches = (
-        f'<label class="{verdict}"><input type="checkbox" id="show-{verdict}" checked> {_verdict(verdict)}</label>'
-        for verdict in HIDEABLE
-    )
+@dataclass(frozen=True)
+class Page:
+    sources: Sources
+    claims: dict[Key, Claim]
+    numbers: dict[Path, int]  # of the files, for anchors
+    figures: Figures
+    graphs: dict[Key, Graph]
+
+
+def render_html(report: Report, plan: Plan, jobs: int | None = None, review: bool = False) -> str:
+    """The suspects are folded away unless a `review` is asked for."""
+    claims, sections = claims_of(report), sections_of(report, plan)
+    phrases = {key: phrases_in(steps.said_of(claim, plan.sources.get(key.path)).lines) for key, claim in claims.items()}
+    figures = make_figures(report, plan, phrases, jobs)
+    numbers = {file.path: number for number, file in enumerate(report.files)}
+    page = Page(plan.sources, claims, numbers, figures, result_graphs(claims))
+    findings = [steps.problem_row(file.path, problem) for file in report.files for problem in file.problems]
+    findings += [_card(page, file.path, claim) for file in report.files for claim in slips(file)]
+    doubted = [_card(page, path, claim) for path, claim in suspects(report)]
+    sizes = Counter(claim.verdict.value for own in sections for _, claim in own.claims if not claim.is_suspect)
+    sizes.update(findings=len(findings), suspects=len(doubted), sections=len(sections))
+    contents = {"findings": findings, "suspects": doubted, "sections": list(_coverage(sections))}
+    contents |= {name: list(_listing(page, sections, Verdict(name))) for name in PARTS if name not in contents}
+    folded = {"verified", "given"} | (set() if review else {"suspects"})
     lines = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">',
@@ -41,103 +74,102 @@ def render_html(report: Report, plan: Plan, jobs: int | None = None) -> str:
         "<title>slipcheck report</title>",
         f"<style>\n{files(__package__).joinpath('page.css').read_text('utf-8')}</style>\n</head>\n<body>",
         f"<h1>slipcheck report</h1>\n<p>{summary_line(report)}</p>",
-        *(f"<p>Some formulas were not typeset or plotted: {_text(cause)}.</p>" for cause in sorted(figures.failures)),
-        *_index(report),
-        f"<p>{''.join(switches)}</p>",
-        *(
-            line
-            for number, file in enumerate(report.files)
-            for line in _section(number, file, plan.sources.get(file.path), figures, graphs)
-        ),
-        f"<footer>{LEGEND} Made by slipcheck {__version__}.</footer>\n</body>\n</html>\n",
+        *(f"<p>Some formulas were not typeset or plotted: {text(cause)}.</p>" for cause in sorted(figures.failures)),
+        "<nav>",
+        *(f'<a href="#{name}">{_heading(name, sizes[name])}</a>' for name in PARTS if sizes[name]),
+        "</nav>",
+        *(_part(name, sizes[name], contents[name], name not in folded) for name in PARTS if sizes[name]),
+        f"<footer>Made by slipcheck {__version__}.</footer>\n</body>\n</html>\n",
     ]
     # In ASCII the page is the same whatever the encoding of standard output.
     return "\n".join(lines).encode("ascii", "xmlcharrefreplace").decode()
 
 
-def _index(report: Report) -> list[str]:
-    links = [
-        f'<li><a href="#{_anchor(number, entry)}">{_text(shown_path(file.path))}:{entry.line}</a> '
-        f"{_prose(entry.message)}</li>"
-        for number, file in enumerate(report.files)
-        for entry in entries(file, everything=False)
-    ]
-    return ["<nav><ol>", *links, "</ol></nav>"] if links else []
+def _heading(name: str, size: int) -> str:
+    return PARTS[name][0] + f" ({size})" * (name != "sections")
 
 
-def _graphs(report: Report, plan: Plan) -> dict[Key, str]:
-    claims, numbers = claims_of(report), {file.path: number for number, file in enumerate(report.files)}
-
-    def describe(key: Key) -> tuple[str, str]:
-        claim, source = claims[key], plan.sources.get(key.path)
-        typed = one_line(source.line(key.line)).replace("&", "")[:LONGEST_CAPTION] if source else ""
-        caption = f"{MARKS[claim.verdict]} {key.path.name}:{key.line}\u2003{typed}"
-        return _anchor(numbers[key.path], claim), printable(caption)
-
-    return {key: render_graph(graph, claims, describe) for key, graph in result_graphs(report).items()}
+def _part(name: str, size: int, contents: list[str], is_open: bool) -> str:
+    start = f'<details id="{name}"{" open" * is_open}><summary><h2>{_heading(name, size)}</h2></summary>'
+    return "\n".join([start, f'<p class="legend">{PARTS[name][1]}</p>', *contents, "</details>"])
 
 
-def _anchor(number: int, entry: Claim | Problem) -> str:
-    return f"file{number}-{entry.line}-{entry.column}"
+def _coverage(sections: list[Section]) -> Iterator[str]:
+    heads = "".join(f'<th class="{verdict}"><span class="verdict">{verdict}</span></th>' for verdict in COLUMNS)
+    yield f'<div class="table"><table><tr><th>Section</th><th colspan="2">Checked</th>{heads}</tr>'
+    for number, section in enumerate(sections):
+        claims = [claim for _, claim in section.claims]
+        is_linked = any(claim.verdict == Verdict.INCONCLUSIVE and not claim.is_suspect for claim in claims)
+        title = f'<a href="#inconclusive-{number}">{_title(section)}</a>' if is_linked else _title(section)
+        yield _share(title, claims)
+    if len(sections) > 1:
+        yield _share("<b>In all</b>", (claim for section in sections for _, claim in section.claims))
+    yield "</table></div>"
 
 
-def _section(
-    number: int, file: FileReport, source: Source | None, figures: Figures, graphs: dict[Key, str]
-) -> Iterator[str]:
-    if file.claims or file.problems:
-        yield f"<h2>{_text(shown_path(file.path))}</h2>"
-    for entry in entries(file, everything=True):
-        if isinstance(entry, Problem):
-            classes, verdict = "refuted", '<span class="verdict">! problem</span>'
-            body = f'<p class="reason">{_prose(entry.message)}</p>'
-        else:
-            place = (file.path, entry.line, entry.column)
-            formula, later = _formula(entry, source, figures.typeset.get(place))
-            classes, verdict = entry.verdict + " later" * later, _verdict(entry.verdict)
-            body = f'<div class="formula">{formula}</div>{_reason(entry, source, figures.plots.get(place))}'
-            body += graphs.get(Key(*place), "")
-        line = f'<span class="line">{entry.line}</span>'
-        yield f'<div class="step {classes}" id="{_anchor(number, entry)}">{line}{verdict}<div>{body}</div></div>'
+def _share(title: str, claims: Iterable[Claim]) -> str:
+    counts = Counter(claim.verdict for claim in claims)
+    total, start, bars = counts.total() - counts[Verdict.GIVEN], 0, []
+    for verdict in COLUMNS[:3]:
+        bars.append(f'<rect class="{verdict}" x="{start}" width="{counts[verdict]}" height="1"/>')
+        start += counts[verdict]
+    bar = f'<svg class="bar" viewBox="0 0 {total} 1" preserveAspectRatio="none">{"".join(bars)}</svg>' * bool(total)
+    # Rounded down, so that 100% means all.
+    share = f"{100 * (total - counts[Verdict.INCONCLUSIVE]) // total}%" if total else "&ndash;"
+    cells = "".join(f"<td>{counts[verdict] or ''}</td>" for verdict in COLUMNS)
+    return f"<tr><td>{title}</td><td>{share}</td><td>{bar}</td>{cells}</tr>"
 
 
-def _verdict(verdict: Verdict) -> str:
-    return f'<span class="verdict">{MARKS[verdict]} {verdict}</span>'
+def _title(section: Section) -> str:
+    return text(section.title or shown_path(section.path) + f":{section.line}" * (section.line > 1))
 
 
-def _formula(claim: Claim, source: Source | None, typeset: Typeset | None) -> tuple[str, bool]:
-    """The markup, and whether it leaves out the left side, which is the row above."""
-    if typeset and typeset.later and claim.verdict != Verdict.REFUTED:
-        return typeset.later, True
-    if typeset and typeset.whole:
-        return typeset.whole, False
-    typed = typeset.source if typeset else quote(source, claim.range) if source else ""
-    return f"<code>{_text(one_line(typed))}</code>", False
+def _listing(page: Page, sections: list[Section], verdict: Verdict) -> Iterator[str]:
+    """The claims with one verdict, section by section. A row gives only its line, so each new file is named."""
+    for number, section in enumerate(sections):
+        named: Path | None = None
+        was_listed = False
+        for path, claim in section.claims:
+            is_listed = claim.verdict == verdict and not claim.is_suspect
+            if is_listed and path != named:
+                anchor = f' id="{verdict}-{number}"' * (named is None)
+                place = f'<span class="place">{text(shown_path(path))}</span>'
+                yield f"<h3{anchor}>{text(section.title)} {place}</h3>"
+                named = path
+            if is_listed:
+                yield _row(page, path, claim, was_listed)
+            was_listed = is_listed
 
 
-def _reason(claim: Claim, source: Source | None, plot: Plot | None) -> str:
-    if claim.repeats:
-        return '<p class="reason">the same slip as in the step before</p>'
-    if claim.verdict != Verdict.REFUTED:
-        parts = [claim.message + f" ({claim.method})" * bool(claim.method), *claim.notes, remedy(claim, source)]
-        return f'<p class="reason">{" · ".join(map(_prose, filter(None, parts)))}</p>'
-    evidence = "".join(f"<li>{_prose(line)}</li>" for line in details(claim, source))
-    headline = f'<p class="reason"><b>{_text(claim.rule or claim.verdict)}</b>: {_prose(claim.message)}</p>'
-    return f'{headline}<ul class="evidence">{evidence}</ul>{_figure(plot) if plot else ""}'
+def _row(page: Page, path: Path, claim: Claim, follows_on: bool) -> str:
+    key = Key(path, claim.line, claim.column)
+    typeset = page.figures.typeset.get(key)
+    is_later = bool(follows_on and typeset and typeset.later)
+    formula = steps.formula_of(claim, page.sources.get(path), typeset, is_later)
+    return steps.row(_anchor(page, key), claim, formula, _body(page, key, claim), is_later)
 
 
-def _figure(plot: Plot) -> str:
-    held = f" at {', '.join(f'`{text}`' for text in plot.held)}" if plot.held else ""
-    words = "; ".join([f"against `{plot.variable}`{held}", *plot.notes])
-    style = "rings" if plot.discrete else "dashed"
-    sides = f'<b class="left">Left side</b> (solid) and <b class="right">right side</b> ({style})'
-    caption = f"{sides} {_prose(words)}. The dotted line is the counterexample."
-    return f"<figure>{render_plot(plot)}<figcaption>{caption}</figcaption></figure>"
+def _card(page: Page, path: Path, claim: Claim) -> str:
+    key = Key(path, claim.line, claim.column)
+    formula = steps.formula_of(claim, page.sources.get(path), page.figures.typeset.get(key))
+    return steps.card(_anchor(page, key), path, claim, formula, _body(page, key, claim))
 
 
-def _prose(message: str) -> str:
-    """What a message puts between backticks is set as code."""
-    return "".join(f"<code>{part}</code>" if at % 2 else part for at, part in enumerate(_text(message).split("`")))
+def _body(page: Page, key: Key, claim: Claim) -> str:
+    said, figures = steps.said_of(claim, page.sources.get(key.path)), page.figures
+    parts = steps.explanation(said, figures.phrases.get(key, {}), figures.plots.get(key))
+    graph = page.graphs.get(key)
+    return "".join(parts) + (render_graph(graph, {own: _line(page, own, key) for own in graph}) if graph else "")
 
 
-def _text(text: str) -> str:
-    return escape(printable(text))
+def _line(page: Page, key: Key, result: Key) -> Line:
+    claim = page.claims[key]
+    place = f"{text(key.path.name)}:" * (key.path != result.path) + str(key.line)
+    # The second link that a wrong line breaks has no row of its own.
+    link = place if claim.repeats else f'<a href="#{_anchor(page, key)}">{place}</a>'
+    formula = steps.formula_of(claim, page.sources.get(key.path), page.figures.typeset.get(key))
+    return Line(claim.verdict, link, formula)
+
+
+def _anchor(page: Page, key: Key) -> str:
+    return f"file{page.numbers[key.path]}-{key.line}-{key.column}"

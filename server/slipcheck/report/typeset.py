@@ -1,4 +1,4 @@
-"""A worker job: the sides of each claim in a passage as MathML, in the author's notation."""
+"""Worker jobs: the claims of a passage, and what messages quote, as MathML, in the author's notation."""
 
 import re
 from itertools import accumulate
@@ -8,12 +8,14 @@ from slipcheck.document.passages import Passage
 from slipcheck.engine.passage import unguarded
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.unit_names import PREFIXED, PREFIXES, UNPREFIXED, parse_unit
+from slipcheck.limits import LimitError
 from slipcheck.parse.links import read_formula
 from slipcheck.report.figures import Typeset
 from slipcheck.report.mathml import mathml
 from slipcheck.sources.items import Item
 from slipcheck.sources.project import OUTSIDE
 from slipcheck.sources.tex.expand import expand
+from slipcheck.sources.tex.macros import Macro
 from slipcheck.sources.tex.tokens import Token, untokenize
 
 ROW_MARKS = frozenset({"&", "\\\\"})
@@ -25,6 +27,7 @@ QUANTITY = re.compile(r"\\quantity@" + r"\s*\{((?:[^{}]|\{[^{}]*\})*)\}" * 2)
 SPELLINGS = sorted([*PREFIXED.items(), *UNPREFIXED.items(), *PREFIXES.items(), ("", 0)], key=lambda row: len(row[0]))
 SYMBOLS = {meaning: spelling for spelling, meaning in reversed(SPELLINGS)}
 END = re.compile(r"\\end\s*\{[^{}]*\}")
+CUT = re.compile(r"(?:\\[a-zA-Z]*)?…$")
 SIZED = re.compile(r"\\(left|right)(?![a-zA-Z])\s*\.?")
 
 
@@ -36,6 +39,28 @@ def typeset_passage(passage: Passage, guard: Guard = unguarded) -> dict[tuple[in
             with guard(f"typeset:{index}") as refusal:
                 found |= {} if refusal else {(index, sign): own for sign, own in _typeset_item(item).items()}
     return found
+
+
+def typeset_phrases(wanted: list[tuple[set[str], tuple[Macro, ...]]], guard: Guard = unguarded) -> list[dict[str, str]]:
+    """Each set of phrases comes with the macros of the formula that it speaks of."""
+    found = []
+    for at, (phrases, macros) in enumerate(wanted):
+        with guard(f"phrases:{at}") as refusal:
+            is_shown = not refusal and not any(macro.outside for macro in macros)
+            found.append({phrase: _typeset_phrase(phrase, macros) for phrase in phrases if is_shown})
+    return found
+
+
+def _typeset_phrase(phrase: str, macros: tuple[Macro, ...]) -> str:
+    """One that was cut short loses a word or two more, until what is left can be typeset."""
+    whole = [phrase] * (phrase.count("{") == phrase.count("}"))
+    words = CUT.sub("", phrase).split()
+    shorter = [" ".join(words[:end]) + r" \dots" for end in range(len(words), 0, -1)[:3]]
+    try:
+        drawn = (mathml(_latex(expand(own, macros))) for own in (shorter if CUT.search(phrase) else whole))
+        return next(filter(None, drawn), "")
+    except LimitError:
+        return ""
 
 
 def _typeset_item(item: Item) -> dict[int, Typeset]:

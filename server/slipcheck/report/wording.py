@@ -79,7 +79,7 @@ def remedy(claim: Claim, source: Source | None) -> str:
 
 def directive_effect(directive: str) -> str:
     """What a suggested directive was seen to do when it was tried."""
-    return f"`{directive}` above it verifies this step and changes no other verdict; it holds to the end of the section"
+    return f"adding `{directive}` verifies this step and changes no other verdict; it holds to the end of the section"
 
 
 def describe_fix(source: Source, fix: Fix) -> str:

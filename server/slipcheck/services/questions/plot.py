@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 from slipcheck.checks.trials import imposing
 from slipcheck.checks.witness import format_value, is_visible, model_notes, small_witness
@@ -23,10 +24,11 @@ from slipcheck.numeric.matrices import Matrix
 from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import Domain, Sample
 from slipcheck.results import Verdict
-from slipcheck.services.questions.curves import Plot
+from slipcheck.services.questions.curves import Plot, Point
 from slipcheck.settings import Options
 
 POINTS, COSTLY_POINTS, WHOLE_POINTS, FEWEST_POINTS = 96, 16, 10, 3
+POINTS_IN_A_TURN, MOST_DOUBLINGS = 14, 3
 USUAL_VARIABLES = ("x", "t", r"\theta", "r", "z", "y", "s", "n")
 MOST_VARIABLES_TRIED = 3
 Part = tuple[int, bool]  # which entry of a value is drawn, and whether its imaginary part
@@ -83,11 +85,21 @@ def _can_vary(problem: Problem, name: str) -> bool:
 
 def _curves(problem: Problem, witness: Observation, name: str, centre: float, budget: Budget) -> Plot | None:
     domain, (part, part_words) = problem.model.domain(name), _differing_part(witness)
-    points = []
-    for place in sorted({centre, *_places(domain, centre, COSTLY_POINTS if is_costly(problem) else POINTS)}):
+    count = COSTLY_POINTS if is_costly(problem) else POINTS
+
+    def point_at(place: float, budget: Budget) -> Point:
         pinned = {**problem.model.domains, name: replace(domain, low=place, high=place)}
         there = replace(problem, model=replace(problem.model, domains=pinned))
-        points.append((place, *_sides_at(there, witness.point.sample, part, budget)))
+        return place, *_sides_at(there, witness.point.sample, part, budget)
+
+    spare = Budget(budget.work)
+    points = [point_at(place, budget) for place in sorted({centre, *_places(domain, centre, count)})]
+    for _ in range(0 if domain.integer else MOST_DOUBLINGS):
+        if not _is_jagged(points):
+            break
+        between = [point_at((one[0] + other[0]) / 2, spare) for one, other in pairwise(points)]
+        # A point that there was no work left for would be a gap in the curve.
+        points = sorted([*points, *between], key=lambda point: point[0]) if spare.work > 0 else points
     whole = [point for point in points if None not in point]
     if len(whole) < FEWEST_POINTS or len({point[1:] for point in whole}) == 1:
         return None
@@ -97,6 +109,16 @@ def _curves(problem: Problem, witness: Observation, name: str, centre: float, bu
     if problem.unknown:
         notes.append("where the earlier equation holds")
     return Plot(name, tuple(points), centre, domain.integer, notes=tuple(filter(None, notes)))
+
+
+def _is_jagged(points: list[Point]) -> bool:
+    """Whether a side turns so often that straight lines between the points would not show a wave."""
+    for side in ([point[1] for point in points], [point[2] for point in points]):
+        values = [value for value in side if value is not None]
+        rises = [after > before for before, after in pairwise(values) if not math.isclose(before, after, abs_tol=1e-12)]
+        if sum(one != other for one, other in pairwise(rises)) * POINTS_IN_A_TURN > len(points):
+            return True
+    return False
 
 
 def _places(domain: Domain, centre: float, count: int) -> list[float]:
