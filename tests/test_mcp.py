@@ -141,3 +141,9 @@ def test_an_expression_with_variables_gets_a_closed_form():
 )
 def test_what_has_no_value_says_why(expression, values, cause):
     assert cause in evaluate(expression, values, 6)["error"]
+
+
+def test_localize_follows_a_result_upstream(tmp_path):
+    text = "\\[ g(x) = (x + 1)^2 = x^2 + 3x + 1 \\]\n\nHence\n\\[ h(x) = 2g(x) \\]\n"
+    _, [found] = in_session(tmp_path, ("localize", {"text": text, "line": 4, "upstream": True}))
+    assert [own["line"] for own in found.structured_content["faulty"]] == [1]

@@ -33,6 +33,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.seen.append((self.path, self.headers["Authorization"], body))
+        self.server.agents.add(self.headers["User-Agent"])
         reply = (
             self.server.replies.pop(0) if self.server.replies else self.server.answer(body["messages"][1]["content"])
         )
@@ -54,7 +55,7 @@ def server(monkeypatch):
     monkeypatch.setattr(chat, "FIRST_PAUSE", 0.001)
     monkeypatch.delenv(chat.KEY_VARIABLE, raising=False)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as own:
-        own.seen, own.replies, own.finished = [], [], threading.Event()
+        own.seen, own.replies, own.agents, own.finished = [], [], set(), threading.Event()
         own.answer = lambda text: completion("VERDICT: FAULTY")
         own.program = Program("judge", "", url=f"http://127.0.0.1:{own.server_port}/v1", model="small")
         threading.Thread(target=own.serve_forever, args=(0.01,), daemon=True).start()
@@ -78,6 +79,20 @@ def test_the_request(server, monkeypatch):
     [(path, key, body)] = server.seen
     assert (path, key, body["model"]) == ("/v1/chat/completions", "Bearer made-up", "small")
     assert body["messages"][1]["content"] == "Step 1: 1 + 1 = 3\n  given: a = 2"
+    assert [agent.partition("/")[0] for agent in server.agents] == ["slipcheck"]
+
+
+def test_a_model_that_refuses_a_temperature_is_asked_without_one(server):
+    server.replies = [(400, {}, '{"error": {"message": "`temperature` is not supported by this model"}}')]
+    ask = connect(server.program)
+    assert (ask(STEP), ask(STEP)) == (True, True)
+    assert ["temperature" in body for _, _, body in server.seen] == [True, False, False]
+
+
+def test_content_in_parts(server):
+    parts = [{"type": "text", "text": "VERDICT: CORRECT"}, {"type": "thinking", "thinking": "VERDICT: FAULTY"}]
+    server.replies = [completion(parts)]
+    assert connect(server.program)(STEP) is False
 
 
 @pytest.mark.parametrize(
@@ -97,9 +112,9 @@ def test_reading_a_verdict(content, answer):
 
 
 def test_passing_failures_are_retried(server):
-    server.replies = [(429, {"Retry-After": "0.01"}, ""), (503, {}, ""), completion("VERDICT: CORRECT")]
+    server.replies = [(429, {"Retry-After": "0.01"}, ""), (503, {}, ""), (529, {}, ""), completion("VERDICT: CORRECT")]
     assert connect(server.program)(STEP) is False
-    assert len(server.seen) == 3
+    assert len(server.seen) == 4
 
 
 @pytest.mark.parametrize(
