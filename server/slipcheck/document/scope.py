@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 
 from slipcheck.expr import tree
-from slipcheck.expr.facts import Fact, Facts, both_signs, family_of, head_name, is_boundary_value, is_value, reaching
+from slipcheck.expr.facts import Fact, Facts, both_signs, head_name, is_boundary_value, is_value, reaching
 from slipcheck.expr.symbols import NO_SYMBOLS, SIGNS, Symbols, Trait
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
@@ -65,7 +65,7 @@ class Scope:
         name = fact.name if not is_boundary_value(fact) else ""
         others = tuple(known for key, known in self.definitions.items() if key != name)
         reached = fact.right.free.union(*(known.right.free for known in reaching(others, fact.right.free)))
-        recursive = any(tree.base_name(other) == family_of(fact) for other in reached if "_" in other)
+        recursive = any(tree.base_name(other) == fact.family for other in reached if "_" in other)
         if not name or name in reached or recursive or Kind.ORDER in fact.right.kinds:
             if name in fact.right.free:
                 self.definitions.pop(name, None)

@@ -19,7 +19,7 @@ from slipcheck.document.step import Step, try_reading
 from slipcheck.evidence import Evidence, imposed, remark, untested
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import Obstacle, UnreadableError, obstacle_of
-from slipcheck.expr.facts import family_of, is_atom, is_value
+from slipcheck.expr.facts import is_atom, is_value
 from slipcheck.limits import LimitError
 from slipcheck.read.readings import Reading
 from slipcheck.read.unknown_macros import unknown_macro
@@ -52,7 +52,7 @@ def _examine_widely(step: Step) -> Evidence:
     far = examine_alone(step.wider)
     distant = step.wider.distant_among(far.used)
     # `w_0` is as often a constant of its own as a member of some old `w_n`, and the two can agree by chance.
-    if len(distant) > 1 and any(map(family_of, distant)) and not step.cited:
+    if len(distant) > 1 and any(fact.family for fact in distant) and not step.cited:
         return near
     # An old value is more likely to have been replaced in words than to show a slip.
     is_mended = far.is_disputed and remark("telling-repair") in far.signs and not any(map(is_value, distant))

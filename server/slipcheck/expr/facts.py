@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from slipcheck.expr import tree
 from slipcheck.expr.printer import latex
@@ -25,14 +26,23 @@ class Fact:
     def __str__(self) -> str:
         return f"{latex(self.left)} {self.sign} {latex(self.right)}"
 
-    @property
+    @cached_property
     def free(self) -> frozenset[str]:
         return self.left.free | self.right.free
 
-    @property
+    @cached_property
     def name(self) -> str:
         """The name that a definition defines."""
         return head_name(self.left)
+
+    @cached_property
+    def family(self) -> str:
+        """The `a` of `a_n = 1/n`, which defines `a` for every subscript; otherwise nothing."""
+        head = self.left.children[0] if self.left.kind == Kind.CALL else self.left
+        indices = head.children if head.kind == Kind.SYMBOL else ()
+        if len(indices) != 1 or indices[0].text not in INDEX_LETTERS or indices[0].text not in self.right.mentions:
+            return ""
+        return tree.base_name(head.text)
 
 
 def relate(sign: str, sides: tuple[Node, ...], firm: bool = True, age: int = 0) -> Fact:
@@ -111,20 +121,17 @@ def both_signs(fact: Fact) -> list[Fact]:
 
 def reaching(definitions: tuple[Fact, ...], names: frozenset[str]) -> tuple[Fact, ...]:
     """The definitions that an expression with these names can use, directly or not."""
-    wanted, found = {*names, *map(tree.base_name, names)}, set[Fact]()
-    while fresh := [f for f in definitions if f not in found and (f.name in wanted or family_of(f) in wanted)]:
-        found.update(fresh)
-        wanted.update(name for fact in fresh for name in fact.right.free)
-    return tuple(fact for fact in definitions if fact in found)
-
-
-def family_of(definition: Fact) -> str:
-    """The `a` of `a_n = 1/n`, which defines `a` for every subscript; otherwise nothing."""
-    head = definition.left.children[0] if definition.left.kind == Kind.CALL else definition.left
-    indices = head.children if head.kind == Kind.SYMBOL else ()
-    if len(indices) != 1 or indices[0].text not in INDEX_LETTERS or indices[0].text not in definition.right.mentions:
-        return ""
-    return tree.base_name(head.text)
+    places: dict[str, list[int]] = {}
+    for at, fact in enumerate(definitions):
+        places.setdefault(fact.name, []).append(at)
+        if fact.family:
+            places.setdefault(fact.family, []).append(at)
+    wanted, found = [*names, *map(tree.base_name, names)], set[int]()
+    while wanted and places:
+        for at in places.pop(wanted.pop(), ()):
+            found.add(at)
+            wanted += definitions[at].right.free
+    return tuple(definitions[at] for at in sorted(found))
 
 
 def symbols_behind(facts: Facts, names: Set[str]) -> frozenset[str]:

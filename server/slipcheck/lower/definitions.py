@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
-from slipcheck.expr.facts import Fact, family_of
+from slipcheck.expr.facts import Fact
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS
 from slipcheck.read.letters import USUAL_VARIABLES, differentiated_at
@@ -31,7 +31,7 @@ def expand_all(nodes: list[Node], definitions: tuple[Fact, ...]) -> tuple[list[N
     varied = {node.children[0].text for node in operators if node.children[0].kind == Kind.SYMBOL}
     usable = [fact for fact in definitions if fact.right.free or fact.left.kind == Kind.CALL or fact.name not in varied]
     variables = tuple(node.children[1 if node.kind != Kind.DIFFERENTIAL else 0].text for node in operators)
-    expansion = Expansion({f.name: f for f in usable}, {family_of(f): f for f in usable if family_of(f)}, variables)
+    expansion = Expansion({f.name: f for f in usable}, {f.family: f for f in usable if f.family}, variables)
     return [_expand(node, expansion) for node in nodes], tuple(expansion.used)
 
 

@@ -36,6 +36,7 @@ class Files:
     linked: dict[Path, Path] = field(default_factory=dict)  # where a link to each file was found in those
     sources: dict[Path, Source | None] = field(default_factory=dict)
     documents: dict[tuple[Path, str, Path], Document] = field(default_factory=dict)
+    roots: dict[Path, list[Path]] = field(default_factory=dict)  # by folder
     listings: Listings = field(default_factory=dict)
     encoding: str = UTF_8  # from the settings of the file that is being planned
 
@@ -131,14 +132,19 @@ def _candidate_roots(source: Source, files: Files, configured: Path | None) -> I
     if _is_root(source):
         return
     for folder in source.path.parents[:ANCESTORS_SEARCHED]:
+        yield from filter(None, (_load_quietly(files, path) for path in _roots_in(folder, files)))
+        if _is_project(folder):
+            break
+
+
+def _roots_in(folder: Path, files: Files) -> list[Path]:
+    if folder not in files.roots:
         nearby = {path for path in files.buffers if path.parent == folder}
         with suppress(OSError):
             nearby.update(folder.glob("[!.]*.[tT][eE][xX]"))
-        for path in sorted(nearby):
-            if (found := _load_quietly(files, path)) and format_of(found.path) is LATEX and _is_root(found):
-                yield found
-        if _is_project(folder):
-            break
+        sources = ((path, _load_quietly(files, path)) for path in sorted(nearby))
+        files.roots[folder] = [path for path, own in sources if own and format_of(own.path) is LATEX and _is_root(own)]
+    return files.roots[folder]
 
 
 def named_root(text: str) -> str:
