@@ -11,7 +11,7 @@ from slipcheck.engine.plan import plan_check
 from slipcheck.engine.run import run_plan
 from slipcheck.engine.workers import JobError, Pool, Worker
 from slipcheck.sources.project import Files
-from support import check
+from support import NOWHERE, check
 
 JOBS = """
 import os, signal
@@ -23,6 +23,10 @@ def steps(faulty, guard):
                 eval(faulty)
             done.append(refusal or key)
     return done
+def faulty_review(passage, options, guard):
+    from slipcheck.engine import passage as job
+    job.PASSAGE_CHECKS["restatements"] = lambda account: 1 / 0
+    return job.check_passage(passage, options, guard)
 def interrupted_once(mark, guard):
     if not os.path.exists(mark):
         open(mark, "w").close()
@@ -58,6 +62,17 @@ def test_a_fault_costs_only_its_own_step(jobs, faulty, cause):
         worker.stop()
     assert (first, third, complete) == ("a", "c", False)
     assert cause in second
+
+
+def test_a_fault_in_a_check_of_a_whole_passage_is_reported_and_costs_no_other(jobs):
+    path, worker = NOWHERE / "a.tex", Worker()
+    [task] = plan_check([path], Files({path: "$1 + 1 = 2$"})).tasks
+    try:
+        findings, complete = worker.run("jobs:faulty_review", (task.placed.passage, task.options), 8)
+    finally:
+        worker.stop()
+    assert ([own.outcomes[0].verdict for own in findings.claims], complete) == (["verified"], False)
+    assert ["restatements" in own.text and "internal error" in own.text for own in findings.problems] == [True]
 
 
 def test_without_a_processor_timer_the_time_limit_still_costs_only_one_step(jobs, tmp_path, monkeypatch):

@@ -23,18 +23,18 @@ from slipcheck.expr.facts import is_atom, is_value
 from slipcheck.limits import LimitError
 from slipcheck.read.readings import Reading
 from slipcheck.read.unknown_macros import unknown_macro
-from slipcheck.theory import theories
+from slipcheck.theory import INSTALLED, theories
 
 # These read a whole passage once its values are examined. They add checks to claims, or claims of their own.
-PASSAGE_CHECKS = (
-    dimensions.review,
-    variables.review,
-    restatement.review,
-    miscopy.review,
-    *(theory.review for theory in theories()),
-    expectations.review,
-    oracle.review,
-)
+PASSAGE_CHECKS = {
+    "dimensions": dimensions.review,
+    "bound variables": variables.review,
+    "restatements": restatement.review,
+    "copied parts": miscopy.review,
+    **{name.rpartition(".")[2]: theory.review for name, theory in zip(INSTALLED, theories(), strict=True)},
+    "expectations": expectations.review,
+    "oracles": oracle.review,
+}
 
 
 def examine(step: Step) -> Evidence:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from slipcheck.decide.verdicts import decide, decide_claim, withheld
-from slipcheck.document.account import Account, Guard, Judged
+from slipcheck.document.account import Account, Guard, Judged, Review
 from slipcheck.document.passages import Passage
 from slipcheck.engine.examine import PASSAGE_CHECKS
 from slipcheck.engine.fold import fold_passage
@@ -13,7 +13,7 @@ from slipcheck.engine.reliance import reliances
 from slipcheck.engine.suggestions import with_tried_directives
 from slipcheck.evidence import Evidence, Mark, remark
 from slipcheck.expr.facts import Fact
-from slipcheck.findings import OWN, Finding, Findings, Span
+from slipcheck.findings import OWN, Finding, Findings, Label, Span
 from slipcheck.results import Verdict
 from slipcheck.settings import Options
 
@@ -36,9 +36,20 @@ def findings_of(account: Account) -> Findings:
     return with_tried_directives(account, _conclude(account), _conclude)
 
 
+def _reviews(account: Account) -> Iterator[Review | None]:
+    """A fault in one costs no other."""
+    for name, check in PASSAGE_CHECKS.items():
+        with account.guard(f"review of {name}") as refusal:
+            message = f"the check of {name} was left out from here to the next section: {refusal}"
+            review = (
+                Review(problems=[Label(Span(0, 0, account.passage.lead_in), message)]) if refusal else check(account)
+            )
+        yield review
+
+
 def _conclude(account: Account) -> Findings:
     passage = account.passage
-    reviews = [review for check in PASSAGE_CHECKS if (review := check(account))]
+    reviews = list(filter(None, _reviews(account)))
     for review in reviews:
         place_review(account, review)
     claims: list[Finding] = []

@@ -70,7 +70,7 @@ def _run(
     job = getattr(importlib.import_module(module), function)
     _announce(progress, "", seconds * UNGUARDED_FACTOR)
     try:
-        return True, job(*arguments, guard=partial(_guard, progress, seconds, stopped))
+        return True, job(*arguments, guard=partial(_guard, progress, seconds, stopped, []))
     except Exception as error:
         if os.environ.get("SLIPCHECK_DEBUG"):
             import traceback
@@ -87,10 +87,13 @@ def _run(
 
 
 @contextmanager
-def _guard(progress: IO[bytes], seconds: float, stopped: dict[str, str], key: str) -> Iterator[str]:
+def _guard(progress: IO[bytes], seconds: float, stopped: dict[str, str], outer: list[str], key: str) -> Iterator[str]:
+    """Guards nest, and a fault costs the innermost."""
     _announce(progress, key, seconds)
+    outer.append(key)
     yield stopped.get(key, "")
-    _announce(progress, "", seconds * UNGUARDED_FACTOR)
+    del outer[outer.index(key) :]
+    _announce(progress, outer[-1] if outer else "", seconds * UNGUARDED_FACTOR)
 
 
 def shed_memory() -> None:
