@@ -49,6 +49,7 @@ PRIOR = {
     **dict.fromkeys(("outvoted", "quotes-it", "idle-index", "stands-once", "takes-the-index"), 10),
     **dict.fromkeys(("sealed", "other-scope", "known-letter", "in-a-subscript", "several-versions"), -8),
     **dict.fromkeys(("special-case", "reindexed", "sibling-line", "named-point"), -15),
+    **dict.fromkeys(("other-root", "erasing-repair", "skips-the-line-before"), -20),
     **dict.fromkeys(("introduced", "other-letter", "named-nearby", "relied-on"), -20),
     "rule-contradicted-premise": -28,
     "several-witnesses": 20,

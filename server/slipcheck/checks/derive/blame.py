@@ -151,7 +151,7 @@ def _evidence(
         "telling-repair": True,
         "wrong-sign": edit.kind == "sign",
         "wrong-number": edit.kind != "sign",
-        "relied-on": any(own.evidence.holds and premise in own.evidence.used for own in account.judged),
+        "relied-on": any(own.evidence.holds and _rests_on(own, premise) for own in account.judged),
         "long": premise.right.size > LONG_PREMISE,
         "distant-fact": not is_own,
         "stale-fact": not premise.firm,
@@ -173,6 +173,12 @@ def _evidence(
         fix=edit.fix if is_own else None,
         used=() if is_own else (premise,),
     )
+
+
+def _rests_on(judged: Judged, premise: Fact) -> bool:
+    """The next link of its chain does too."""
+    is_next = judged.item == premise.age and judged.sides is not None and judged.sides[0] == premise.right
+    return is_next or premise in judged.evidence.used
 
 
 def _span(judged: Judged) -> Span:

@@ -29,6 +29,7 @@ from slipcheck.read.readings import Reading
 
 # The whole search gets this fraction of a claim's budget, and one trial or one search for a repair that of the search.
 SEARCH_SHARE, TRIAL_SHARE, REPAIR_SHARE = 4, 12, 3
+FOLLOWING = ("row", "implies", "iff")
 MOST_MISSES, SMALLEST_MISS = 2, 7
 # A mere "hence" stands for these.
 EVERYDAY = (Cue.MANIPULATION, Cue.CALCULUS)
@@ -97,9 +98,16 @@ def _near_miss(step: Step, way: Way, trial: Trial, budget: Budget) -> Evidence |
         "unnamed-way": not is_named and not way.is_algebra,
         "sealed": trial.options.sealed and not all(map(is_algebraic, (relate("=", step.sides), *way.sources))),
         "introduced": not step.is_later and not step.cues.isdisjoint(INTRODUCING),
+        "skips-the-line-before": step.link.joint in FOLLOWING and _skips(step, way),
         "stale-fact": not all(source.firm for source in way.sources),
     }
     return evidence._replace(used=_sources(way, trial)).with_signs(*observed(signs))
+
+
+def _skips(step: Step, way: Way) -> bool:
+    """A row usually comes from the row above, and a way round it may be chance."""
+    items = [own.age for own in way.sources]
+    return bool(items and step.earlier) and step.earlier[0].age > max(items)
 
 
 def _is_variant(sides: Sides, source: Fact) -> bool:

@@ -7,6 +7,7 @@ from slipcheck.checks.doubts.omissions import flattened
 from slipcheck.checks.repair.search import Repairs
 from slipcheck.checks.roles import OPERATORS, UNKNOWNS, names_in_passing
 from slipcheck.checks.trials import attempt
+from slipcheck.document.step import Sides
 from slipcheck.evidence import Remark, observed
 from slipcheck.expr import tree
 from slipcheck.expr.facts import head_name
@@ -76,8 +77,14 @@ def signs_of_repair(case: Case, repairs: Repairs) -> tuple[Remark, ...]:
             "wrong-number": kind != "sign" and is_numerical(repair),
             "wrong-symbol": kind == "symbol",
             "wrong-term": kind == "term",
+            "erasing-repair": _erases(repair.sides) and not _erases(case.sides),
         }
     )
+
+
+def _erases(sides: Sides) -> bool:
+    """An exponent of zero only stands in for a value that we don't know."""
+    return any(own.children[1] == tree.ZERO for own in tree.find(Kind.POWER, *sides))
 
 
 def distributes_wrongly(case: Case) -> bool:

@@ -70,6 +70,7 @@ def _likenesses(before: Sides, sides: Sides, copy: Node) -> dict[str, bool]:
     is_wrapped = any(theory.signs((copy, copy)) == remark("wrapped") for theory in theories())
     return {
         "reindexed": is_wrapped or not copy.free <= sides[0].free | sides[1].free,
+        "other-root": tree.IMAGINARY in copy.parts or any(tree.unsigned(own).text == "sqrt" for own in copy.children),
         "sibling-line": left != earlier and (left.kind, left.size) == (earlier.kind, earlier.size),
     }
 

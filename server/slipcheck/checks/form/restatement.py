@@ -107,6 +107,7 @@ def _evidence(
     labels = account.formulas[min(odd.item, other.item)].labels
     signs = {
         "other-letter" if token.piece.kind == "letter" else f"wrong-{_kind(token)}": True,
+        "other-root": token.text in SIGNS and odd.texts[at + 1 : at + 2] == (r"\sqrt",),
         "in-a-subscript": token.is_subscript,
         "outvoted": copies[other.texts] > copies[odd.texts],
         "recurs": copies[odd.texts] > 1,

@@ -91,6 +91,9 @@ def binder_at(run: Run, at: int) -> Binder | None:
     if not piece.is_sign(words.BIG_OPERATORS) and not (piece.kind == "name" and below and piece.text != "log"):
         return None
     named, *others = split(below, RANGING)
+    # Over `i \ne j`, both may run.
+    if any(own.is_sign((r"\ne",)) for own in below):
+        return Binder(piece, frozenset(letters_in(below)), rest)
     is_plain = len(named) == 1 and named[0].kind == "letter" and not named[0].scripts and len(others) < 2
     is_certain = is_plain and (piece.kind == "sign" or piece.text == "lim")
     # With no index shown, it may run over any.
@@ -100,7 +103,9 @@ def binder_at(run: Run, at: int) -> Binder | None:
 def _integral(piece: Piece, rest: Run) -> Binder:
     """With several integrals in a term, each is given all the variables."""
     pairs = (pair for run in descend(rest) for pair in pairwise(run))
-    letters = frozenset(own.text for mark, own in pairs if mark.text in D_MARKS and own.kind == "letter")
+    measures = [own for mark, own in pairs if mark.text in D_MARKS and own.kind in ("letter", "bracket")]
+    letters = frozenset(own.text for own in measures if own.kind == "letter")
+    letters = letters.union(*(letters_in(own.parts[0]) for own in measures if own.kind == "bracket"))
     plain = [own for mark, own in pairwise(rest) if mark.text in D_MARKS and not mark.scripts and not own.scripts]
     is_certain = bool(piece.script("_") and piece.script("^")) and {own.text for own in plain} == letters
     return Binder(piece, letters, rest, is_certain and len(letters) == 1)

@@ -11,7 +11,7 @@ from slipcheck.checks.repair.search import Repair, small_repairs
 from slipcheck.checks.trials import Trial, attempt, imposing
 from slipcheck.checks.written_out import Component, Test
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, holding, remark, untested
+from slipcheck.evidence import Evidence, holding, observed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr.facts import is_atom, symbols_behind
 from slipcheck.expr.printer import latex
@@ -135,7 +135,8 @@ def _failure(step: Step, ways: Sequence[Way], trials: list[Trial], is_plain: boo
     ):
         return None
     result = Test(False, trial, list(way.components(step.sides))[len(trials) - 1])
-    return written_out.failure(step, result, repair, way.components, trial.used, ())
+    signs = {"rests-on-facts": trial.used, "no-repair": trial.used and not repair}
+    return written_out.failure(step, result, repair, way.components, trial.used, ()).with_signs(*observed(signs))
 
 
 def _mends(step: Step, way: Way, repair: Repair, budget: Budget) -> bool:
