@@ -26,6 +26,10 @@ SATURATION: dict[str, Callable[[float], float]] = {
     **dict.fromkeys(("erf", "erfc"), lambda size: 1.5 * size * size),
     "zeta": lambda size: size,
 }
+# These take many times as long as a sine, and more so at a high precision.
+SLOW_FUNCTIONS = frozenset(
+    {"erf", "erfc", "erfi", "Ei", "Si", "Ci", "Shi", "Chi", "li", "Ai", "Bi", "fresnels", "fresnelc"}
+)
 
 
 def _number(point: Point, node: Node) -> Value:
@@ -154,6 +158,8 @@ def _function(point: Point, node: Node) -> Value:
         point.budget.spend(40)
         if any(type(argument) is Matrix for argument in arguments):
             raise UndecidedError(f"`{name}` of an array is not modelled")
+    elif name in SLOW_FUNCTIONS:
+        point.budget.spend(backend.bits // 8)
     if point.watching:
         point.note(last, 2)
         if name in SATURATION:

@@ -16,7 +16,7 @@ from slipcheck.expr.tree import Kind
 from slipcheck.lower.lowering import Options
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.parse.links import Link
-from slipcheck.parse.pieces import descend
+from slipcheck.parse.pieces import descend, letters_in
 from slipcheck.read.applications import function_name
 from slipcheck.read.readings import Lexicon, Meaning, Reading
 from slipcheck.theories.special import asymptotic
@@ -30,6 +30,7 @@ FOREIGN = frozenset(
     {Kind.OPAQUE, Kind.UNIT, Kind.MATRIX, Kind.KET, Kind.TENSOR, Kind.NABLA, Kind.COMMUTATOR, Kind.DIFFERENTIAL}
 )
 MOST_SYMBOLS, MOST_READINGS, TELLING_DIGITS, LARGEST_TRIFLE = 6, 8, 4, 8
+ANY_FUNCTION = frozenset("fgwFGK")
 SPECIAL_NAMES = frozenset(["erf", "erfc", "erfi", "Ei", "Ein", "Si", "si", "Ci", "Cin", "Shi", "Chi", "li", "Ai", "Bi"])
 
 
@@ -77,7 +78,11 @@ def _under(step: Step, *topics: str) -> Step:
 
 
 def _has_handbook_notation(step: Step) -> bool:
-    defined, found = {fact.name for fact in step.facts.definitions}, False
+    sides, found = (step.link.left.run, step.link.right.run), False
+    defined = {fact.name for fact in step.facts.definitions}
+    # A function that is summed or integrated on both sides is any function, and guessing at it is slow.
+    if all(any(own.is_sign((r"\int", r"\sum")) for own in side) for side in sides):
+        defined |= letters_in(sides[0]) & letters_in(sides[1]) & ANY_FUNCTION
     for run in descend(step.link.left.run + step.link.right.run):
         found = found or has_general_term(run)
         for piece, following in zip_longest(run, run[1:]):
