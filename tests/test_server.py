@@ -17,6 +17,7 @@ CHAIN = r"""We expand:
 \end{align}
 """
 UNDECIDED = "\\[ (a+b)^2 = (a+b)(a+b) = \\mystery{a} \\]\n"
+BRIDGE = "\\begin{align}\n(a+b)^2 &= (a+b)(a+b) \\\\\n&= \\mystery{a} \\\\\n&= a^2 + ab + b^2\n\\end{align}\n"
 
 
 @pytest.fixture(scope="module")
@@ -127,12 +128,55 @@ def test_localize_names_the_faulty_line_and_does_not_double_its_diagnostic(edito
     assert lines(editor.diagnostics("localize.tex")) == [4]
 
 
-def test_localize_reaches_across_an_unreadable_line_until_the_next_edit(editor):
-    text = "\\begin{align}\n(a+b)^2 &= (a+b)(a+b) \\\\\n&= \\mystery{a} \\\\\n&= a^2 + ab + b^2\n\\end{align}\n"
-    assert editor.check("bridge.tex", text) == []
-    editor.answer(editor.execute(editor.actions("bridge.tex", "mystery")["Localize faulty steps"]["command"]))
-    assert "between lines 2 and 4" in editor.diagnostics("bridge.tex")[0]["message"]
-    assert editor.check("bridge.tex", "\n" + text) == []
+def localize_bridge(editor, name):
+    assert editor.check(name, BRIDGE) == []
+    editor.answer(editor.execute(editor.actions(name, "mystery")["Localize faulty steps"]["command"]))
+    [found] = editor.diagnostics(name)
+    return found
+
+
+def test_a_fault_that_only_localize_finds_shows_in_the_status_and_the_hover_too(editor):
+    assert "between lines 2 and 4" in localize_bridge(editor, "bridge.tex")["message"]
+    assert editor.sent("slipcheck/status", "bridge.tex")[-1]["refuted"] == 1
+    assert editor.hover("bridge.tex", "ab + b^2").startswith("✗ **refuted** (false-step)")
+
+
+def test_what_localize_found_moves_with_the_text(editor):
+    before = localize_bridge(editor, "moved.tex")
+    [after] = editor.check("moved.tex", "Words.\n\n" + BRIDGE)
+    assert lines([after]) == [lines([before])[0] + 2] and "between lines 4 and 6" in after["message"]
+    assert editor.check("moved.tex", "Words.\n\n" + BRIDGE + "More words.\n") == [after]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("+ ab", "+ 2ab"), ("(a+b)(a+b)", "(b+a)(a+b)"), ("\\begin", "\\newcommand{\\other}{1}\n\\begin")],
+    ids=["own line", "line before", "macro"],
+)
+def test_what_localize_found_ends_when_its_grounds_change(editor, old, new):
+    localize_bridge(editor, "ended.tex")
+    assert editor.check("ended.tex", BRIDGE.replace(old, new)) == []
+    assert editor.sent("slipcheck/status", "ended.tex")[-1]["refuted"] == 0
+
+
+def test_localizing_upstream_links_a_result_to_the_fault_and_the_unchecked_step_behind_it(editor):
+    text = (
+        "Let\n\\[ u = (a+b)(a+b) = a^2 + ab + b^2 \\]\nand\n\\[ v = (a-b)(a-b) = \\mystery{a} . \\]\n"
+        "Then\n\\[ w = u + v . \\]\n\\section{Apart}\n" + UNDECIDED
+    )
+    editor.check("upstream.tex", text)
+    command = editor.actions("upstream.tex", "u + v")["Localize what this rests on"]["command"]
+    result = editor.answer(editor.execute(command))["result"]
+    assert [entry["line"] for entry in result["faulty"]] == [2]
+    assert "faulty: line 2" in editor.sent("window/showMessage")[-1]["message"]
+    found = editor.diagnostics("upstream.tex")
+    shown = {(line, own["code"]) for line, own in zip(lines(found), found, strict=True)}
+    assert {(2, "false-step"), (4, "undecided"), (6, "localized")} <= shown and max(lines(found)) == 6
+    [summary] = [own for own in found if own["code"] == "localized"]
+    assert lines([link["location"] for link in summary["relatedInformation"]])[0] == 2
+    assert "the result rests on" in editor.hover("upstream.tex", "u + v")
+    mended = editor.check("upstream.tex", text.replace("+ ab", "+ 2ab"))
+    assert {own["code"] for own in mended} <= {"undecided"}
 
 
 def test_localize_outside_a_derivation_says_so(editor):

@@ -13,6 +13,7 @@ SUSPECTED, UNDECIDED, SUMMARY = "suspected", "undecided", "localized"
 MOST_UNDECIDED = 8
 # A line with one of these may change the meaning of every other.
 FAR_REACHING = re.compile(r"slipcheck\s*:|\\(?:(?:re)?newcommand|def|Declare|let)")
+LINES_NAMED = re.compile(r"\b(?P<lines>lines? \d+(?: and \d+)?)(?: of (?P<file>[^\s,;:]+))?")
 
 
 @dataclass(frozen=True)
@@ -77,14 +78,28 @@ def after_edit(notes: list[Note], before: Source, after: Source) -> list[Note]:
         shift = new_last - last if path == before.path and span.start.line >= moved else 0
         return Range(*(Position(own.line + shift, own.column) for own in (span.start, span.end)))
 
+    def renumbered(path: Path, message: str) -> str:
+        def number(line: re.Match[str]) -> str:
+            return str(int(line[0]) + (new_last - last) * (int(line[0]) >= moved))
+
+        def named(found: re.Match[str]) -> str:
+            is_edited = found["file"] == before.path.name if found["file"] else path == before.path
+            return re.sub(r"\d+", number, found["lines"]) + found[0][len(found["lines"]) :] if is_edited else found[0]
+
+        return LINES_NAMED.sub(named, message)
+
+    def linking(other: Related) -> Related:
+        return Related(other.path, shifted(other.path, other.range), renumbered(other.path, other.message))
+
     def moving(note: Note) -> Note:
         claim, span = note.claim, shifted(note.path, note.claim.range)
         claim = replace(
             claim,
             line=claim.line + span.start.line - claim.range.start.line,
             range=span,
+            message=renumbered(note.path, claim.message),
             fix=claim.fix and replace(claim.fix, range=shifted(note.path, claim.fix.range)),
-            related=tuple(replace(own, range=shifted(own.path, own.range)) for own in claim.related),
+            related=tuple(map(linking, claim.related)),
         )
         return Note(note.path, claim, tuple(Location(own.path, shifted(own.path, own.range)) for own in note.grounds))
 

@@ -148,6 +148,7 @@ def _faulty(task: Task, inquiry: Inquiry, entries: list[Entry]) -> Iterator[Entr
                 entries[last],
                 range=extent,
                 message=message,
+                grounds=entries[first].grounds,
                 claim=claim,
                 between=(start, end),
                 first_step=entries[first].step,
