@@ -2,7 +2,7 @@
 
 import pytest
 
-from editors.lsp_client import Client
+from editors.lsp_client import Client, hover_in_full, lines
 from slipcheck import limits
 from slipcheck.lsp.hover import as_text
 from support import REPOSITORY, check
@@ -27,10 +27,6 @@ def editor(tmp_path_factory):
         yield client
     assert not [message for message in client.messages if "error" in message]
     assert not [shown for shown in client.sent("window/showMessage") if shown["type"] == 1]
-
-
-def lines(diagnostics):
-    return [diagnostic["range"]["start"]["line"] + 1 for diagnostic in diagnostics]
 
 
 def test_a_wrong_middle_line_is_one_diagnostic_with_its_evidence(editor):
@@ -80,10 +76,6 @@ def test_hover_leads_with_the_verdict_and_fences_the_mathematics(editor):
     verified = editor.hover("hover.tex", "(a+b)^2")
     assert verified.startswith("✓ **verified**") and "Read as\n```latex\n" in verified
     assert editor.hover("hover.tex", "expand") == ""
-
-
-def hover_in_full(editor, name, fragment):
-    return next(text for _ in range(60) if "hover again" not in (text := editor.hover(name, fragment)))
 
 
 def test_hover_gives_the_closed_form_of_a_lone_integral(editor):
@@ -207,6 +199,23 @@ def test_unsaved_buffers_are_checked_by_their_language(editor):
 
 def test_markdown_is_known_by_its_language_whatever_its_suffix(editor):
     assert lines(editor.check("notes.mdown", f"In 50% of cases {SLIP}", "markdown")) == [1]
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "text"),
+    [
+        ("a.qmd", "quarto", f"```{{r}}\nx$a = y$b\n```\n50% of {SLIP}"),
+        ("a.Rmd", "plaintext", f"```{{r}}\nx$a = y$b\n```\n50% of {SLIP}"),
+        ("untitled:Quarto", "quarto", f"\n\n\n50% of {SLIP}"),
+        ("a.rst", "rst", "Expand:\n\n.. math::\n   (a+b)^2 = (a+b)(a+b) = a^2 + ab + b^2\n"),
+        ("a.Rnw", "rnoweb", f"<<>>=\nx$a = y$b\n@\n{SLIP}"),
+    ],
+)
+def test_every_format_of_the_command_line_is_checked_and_repaired(editor, name, language, text):
+    assert lines(editor.check(name, text, language)) == [4]
+    assert editor.hover(name, "ab + b^2").startswith("✗")
+    repair = editor.actions(name, "ab + b^2")["Replace `ab` with `2ab`"]
+    assert editor.check(name, editor.edited(name, repair["edit"])) == []
 
 
 def test_a_buffer_past_the_limit_is_refused(editor):

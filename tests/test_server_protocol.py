@@ -118,9 +118,12 @@ def test_commands_are_prefixed_and_nothing_of_another_server_is_claimed(editor):
         "slipcheck.localize",
         "slipcheck.series",
         "slipcheck.upstream",
+        "slipcheck.review",
+        "slipcheck.dismiss",
+        "slipcheck.report",
     ]
     providers = {name.removesuffix("Provider") for name, offered in editor.capabilities.items() if offered}
-    assert providers.isdisjoint({"diagnostic", "completion", "definition", "documentFormatting", "rename"})
+    assert providers.isdisjoint({"diagnostic", "completion", "documentFormatting", "rename"})
 
 
 def test_asking_for_code_actions_starts_no_work(editor):

@@ -14,6 +14,7 @@ PATIENCE = 120
 CAPABILITIES = {
     "window": {"workDoneProgress": True},
     "workspace": {"applyEdit": True},
+    "notebookDocument": {"synchronization": {}},
     "experimental": {"slipcheckStatus": True},
 }
 SERVER = (sys.executable, "-P", "-m", "slipcheck", "server", "--stdio")
@@ -157,6 +158,14 @@ class Client:
         """Starts a command, and gives the number of the request."""
         return self.ask("workspace/executeCommand", {key: command[key] for key in ("command", "arguments")})
 
+    def run(self, command, *arguments):
+        return self.request("workspace/executeCommand", {"command": command, "arguments": arguments})
+
+    def definition(self, name, fragment):
+        return self.request(
+            "textDocument/definition", {**self.document(name), "position": self.position(name, fragment)}
+        )
+
     def edited(self, name, edit):
         lines = self.texts[name].split("\n")
         for change in reversed(edit["changes"][self.uri(name)]):
@@ -164,6 +173,14 @@ class Client:
             joined = lines[start["line"]][: start["character"]] + change["newText"]
             lines[start["line"] : end["line"] + 1] = [joined + lines[end["line"]][end["character"] :]]
         return "\n".join(lines)
+
+
+def hover_in_full(editor, name, fragment):
+    return next(text for _ in range(60) if "hover again" not in (text := editor.hover(name, fragment)))
+
+
+def lines(found):
+    return [own["range"]["start"]["line"] + 1 for own in found]
 
 
 def status_fields(process):

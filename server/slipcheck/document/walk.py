@@ -166,6 +166,8 @@ def obey_directive(fold: Fold, index: int, item: Item) -> None:
         following = next((at for at in account.formulas if at > index), None)
         if (index, "unused", 0, 0) in account.passage.marks or (name == "expect" and following is None):
             raise DirectiveError(f"no formula follows `{name}`")
+        if (index, "unmatched", 0, 0) in account.passage.marks:
+            raise DirectiveError(f"what `{name} only` quotes is not in its row or formula")
         if name in ("assume", "let"):
             read = directives.read_assume if name == "assume" else directives.read_relations
             _stand(fold.standing, index, read(rest, item, fold.lexicon(set(re.findall(r"\\[a-zA-Z]+|\w", rest)))))

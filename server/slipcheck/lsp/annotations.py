@@ -15,8 +15,8 @@ MARKS = {Verdict.VERIFIED: "✓", Verdict.INCONCLUSIVE: "?"}
 def inlay_hints(spots: Iterable[Spot], page: Page, start: int, end: int) -> Iterator[types.InlayHint]:
     for spot in spots:
         at = spot.place.start + spot.finding.span.end
-        if spot.verdict in MARKS and start <= at <= end:
-            tooltip = f"{spot.verdict}: {spot.finding.outcomes[0].message}"
+        if spot.verdict in MARKS and start <= at <= end and page.location(at, at).uri == page.uri:
+            tooltip = f"{'in the baseline' if spot.baselined else spot.verdict}: {spot.finding.outcomes[0].message}"
             yield types.InlayHint(
                 position=page.position(at), label=MARKS[spot.verdict], tooltip=tooltip, padding_left=True
             )
@@ -30,9 +30,10 @@ def code_lenses(spots: Iterable[Spot], page: Page) -> Iterator[types.CodeLens]:
             verified = sum(spot.verdict == Verdict.VERIFIED for spot in steps)
             title = f"{verified} of {len(steps)} steps verified · Localize"
             start = derivation[0].place.start
-            yield types.CodeLens(
-                range=page.between(start, start), command=localize_command(title, page, steps[0].line, steps[0].line)
-            )
+            place = page.location(start, start)
+            if place.uri == page.uri:
+                command = search_command(title, LOCALIZE, page, steps[0].sign, steps[0].sign)
+                yield types.CodeLens(range=place.range, command=command)
 
 
 def derivations(spots: Iterable[Spot]) -> list[list[Spot]]:
@@ -43,6 +44,8 @@ def derivations(spots: Iterable[Spot]) -> list[list[Spot]]:
     return list(groups.values())
 
 
-def localize_command(title: str, page: Page, first: int, last: int) -> types.Command:
-    """Lines count from 1."""
-    return types.Command(title=title, command=LOCALIZE, arguments=[page.uri, first, last])
+def search_command(title: str, command: str, page: Page, start: int, end: int) -> types.Command:
+    """Its arguments are the lines that the editor shows at these offsets, from 1."""
+    place = page.location(start, end)
+    arguments = [place.uri, place.range.start.line + 1, place.range.end.line + 1]
+    return types.Command(title=title, command=command, arguments=arguments)

@@ -10,6 +10,7 @@ from lsprotocol import types
 
 from slipcheck.engine.workers import JobError, Worker
 from slipcheck.lsp.editor import Editor, Localizing
+from slipcheck.lsp.notebooks import in_cells
 from slipcheck.lsp.notes import notes_of
 from slipcheck.services.localization.localize import localize as localize_steps
 from slipcheck.services.localization.result import Entry, Localization, LocalizeError, localization_data
@@ -41,10 +42,12 @@ async def _localize(editor: Editor, method: Search, uri: str, first: int, last: 
         editor.localizing.worker.cancel()
     editor.localizing = running = Localizing(Worker(), project)
     try:
-        result = await _search(editor, method, running, page.source.path, first, last)
+        result = await _search(editor, method, running, page.source.path, page.file_line(first), page.file_line(last))
     except (LocalizeError, JobError) as error:
         if not running.worker.cancelled:
-            editor.warn(str(error) if isinstance(error, LocalizeError) else f"the search was stopped: {error}")
+            editor.warn(
+                in_cells(str(error), page) if isinstance(error, LocalizeError) else f"the search was stopped: {error}"
+            )
         return None
     finally:
         is_wanted = not running.worker.cancelled
@@ -57,7 +60,7 @@ async def _localize(editor: Editor, method: Search, uri: str, first: int, last: 
     editor.publish()
     groups = {"faulty": result.faulty, "suspected": result.suspected, "undecided": result.undecided}
     named = (f"{name}: {_lines(own, result.path)}" for name, own in groups.items() if own)
-    editor.tell("; ".join((result.summary, *named)))
+    editor.tell(in_cells("; ".join((result.summary, *named)), page))
     return localization_data(result)
 
 
@@ -118,10 +121,7 @@ async def expand_series(editor: Editor, uri: str, selection: types.Range) -> str
         return None
     # A whole side gains a step. Part of a side is replaced, since a new `=` would change what the line says.
     is_side = SIDE_START.search(text, max(start - 200, 0), start) and SIDE_END.match(text, end)
-    edit = types.TextEdit(
-        range=page.between(end if is_side else start, end),
-        new_text=f" = {series}" if is_side else rf"\left({series}\right)",
-    )
+    edit = page.edit(end, end, f" = {series}") if is_side else page.edit(start, end, rf"\left({series}\right)")
     await editor.workspace_apply_edit_async(
         types.ApplyWorkspaceEditParams(edit=types.WorkspaceEdit(changes={uri: [edit]}), label="Expand as a series")
     )

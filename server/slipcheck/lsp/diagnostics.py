@@ -5,57 +5,67 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from slipcheck.engine.run import build_report
+from slipcheck.lsp.notebooks import in_cells
 from slipcheck.lsp.notes import Note, further_claims
 from slipcheck.lsp.positions import Page
+from slipcheck.lsp.preferences import Preferences
 from slipcheck.lsp.projects import Project
 from slipcheck.results import Claim, Problem
 
 SOURCE = "slipcheck"
 PROBLEM = "problem"  # the code of a bad directive, an unreadable file or a limit exceeded
+SUSPECT = "suspect"
 Pages = Callable[[Project, Path], Page]
+Shown = tuple[str, types.Diagnostic]  # with the URI of its file or cell
 
 
 def project_diagnostics(
-    project: Project, notes: list[Note], pages: Pages, levels: Mapping[str, str]
-) -> Iterator[tuple[Path, list[types.Diagnostic]]]:
-    shown = [(task, result.shown) for task, result in project.units if result.shown.claims or result.shown.problems]
-    for file in build_report(project.plan, shown).files:
-        claims = [*file.claims, *further_claims(notes, file.path, file.claims)]
+    project: Project, notes: list[Note], pages: Pages, preferences: Preferences
+) -> Iterator[tuple[Path, list[Shown]]]:
+    levels = {SUSPECT: "hint" if preferences.suspects else "off", **preferences.severity}
+    for file in project.doubts.files:
+        live = [claim for claim in file.claims if not claim.baselined]
+        claims = [*live, *further_claims(notes, file.path, file.claims)]
         found = [problem_diagnostic(problem, pages(project, file.path), levels) for problem in file.problems]
         found += [claim_diagnostic(claim, project, file.path, pages, levels) for claim in claims]
-        yield file.path, [diagnostic for diagnostic in found if diagnostic]
+        yield file.path, [shown for shown in found if shown]
 
 
 def claim_diagnostic(
     claim: Claim, project: Project, path: Path, pages: Pages, levels: Mapping[str, str]
-) -> types.Diagnostic | None:
-    severity = severity_of(claim.rule or "", claim.severity or "error", levels)
+) -> Shown | None:
+    code = SUSPECT if claim.is_suspect else claim.rule or ""
+    severity = severity_of(code, "hint" if claim.is_suspect else claim.severity or "error", levels)
+    if severity is None:
+        return None
     related = [
         types.DiagnosticRelatedInformation(
-            location=types.Location(uri=(page := pages(project, other.path)).uri, range=page.range(other.range)),
-            message=other.message,
+            location=(page := pages(project, other.path)).location(*page.offsets(other.range)),
+            message=in_cells(other.message, page),
         )
         for other in claim.related
     ]
-    if severity is None:
-        return None
-    return types.Diagnostic(
-        range=pages(project, path).range(claim.range),
-        message=claim.message,
+    page = pages(project, path)
+    place = page.location(*page.offsets(claim.range))
+    chance = f" (the chance of a real slip is about {claim.confidence:.0%})" if claim.is_suspect else ""
+    return place.uri, types.Diagnostic(
+        range=place.range,
+        message=in_cells(claim.message, page) + chance,
         severity=severity,
-        code=claim.rule,
+        code=code,
         source=SOURCE,
         related_information=related or None,
     )
 
 
-def problem_diagnostic(problem: Problem, page: Page, levels: Mapping[str, str]) -> types.Diagnostic | None:
-    severity = severity_of(PROBLEM, "warning", levels)
-    span = page.between(page.source.offset(problem.line, problem.column), page.line_end(problem.line))
-    if severity is None:
+def problem_diagnostic(problem: Problem, page: Page, levels: Mapping[str, str]) -> Shown | None:
+    if (severity := severity_of(PROBLEM, "warning", levels)) is None:
         return None
-    return types.Diagnostic(range=span, message=problem.message, severity=severity, code=PROBLEM, source=SOURCE)
+    start = page.source.offset(problem.line, problem.column)
+    place = page.location(start, max(start, page.line_around(start)[1]))
+    return place.uri, types.Diagnostic(
+        range=place.range, message=problem.message, severity=severity, code=PROBLEM, source=SOURCE
+    )
 
 
 def severity_of(code: str, default: str, levels: Mapping[str, str]) -> types.DiagnosticSeverity | None:

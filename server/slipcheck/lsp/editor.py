@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -18,10 +19,11 @@ from pygls.uris import to_fs_path
 
 from slipcheck.engine.workers import Worker
 from slipcheck.lsp.diagnostics import project_diagnostics
+from slipcheck.lsp.notebooks import SYNC, Notebook
 from slipcheck.lsp.notes import Note
 from slipcheck.lsp.positions import Page
 from slipcheck.lsp.preferences import Preferences
-from slipcheck.lsp.projects import Project
+from slipcheck.lsp.projects import UNSAVED, Project
 from slipcheck.lsp.questions import Questions
 from slipcheck.lsp.session import Session
 from slipcheck.results import Verdict
@@ -35,6 +37,8 @@ STATUS = "slipcheck/status"
 # Results that come within this time of each other are sent together, and a shorter check shows no progress.
 GATHER_SECONDS = 0.25
 QUIET_SECONDS = 1.0
+# Other names that editors give the languages of `FORMATS`.
+LANGUAGES = {"quarto": "markdown", "rmd": "markdown", "rst": "restructuredtext", "rnoweb": "rsweave"}
 
 
 class Localizing(NamedTuple):
@@ -48,19 +52,27 @@ class Protocol(LanguageServerProtocol):
         """pygls keeps no copy: it would split the whole text at each edit, and miscount lines after a form feed."""
         self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
 
+    @lsp_method(types.NOTEBOOK_DOCUMENT_DID_CHANGE)
+    def lsp_notebook_document__did_change(self, params: types.DidChangeNotebookDocumentParams) -> None:
+        self.fm.features[types.NOTEBOOK_DOCUMENT_DID_CHANGE](params)
+
 
 class Editor(LanguageServer):
     def __init__(self) -> None:
-        super().__init__("slipcheck", __version__, protocol_cls=Protocol)
+        super().__init__("slipcheck", __version__, protocol_cls=Protocol, notebook_document_sync=SYNC)
         self.session = Session(self.updated, self.warn)
         self.questions = Questions(self.session.threads)
         self.preferences = Preferences()
-        self.paths: dict[str, Path] = {}  # of the open files, by URI
+        self.paths: dict[str, Path] = {}  # of the open files, by their URI and those of their cells
         self.texts: dict[str, Source] = {}  # the editor's copy of each, with the lines that it counts
+        self.notebooks: dict[str, Notebook] = {}
         self.breaks_at_returns = True  # whether a carriage return on its own ends one of those
         self.localizing: Localizing | None = None
         self.notes: list[Note] = []  # of the last localization
+        self.reporting: Worker | None = None
+        self.reviewing = asyncio.Lock()
         self.wants_status = False
+        self.hover_shows_diagnostics = False
         self._published: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
         self._timer: asyncio.TimerHandle | None = None
         self._reporter: asyncio.Task[None] | None = None
@@ -89,13 +101,13 @@ class Editor(LanguageServer):
             raise asyncio.CancelledError
         request.add_done_callback(lambda _: task.cancel())
 
-    def path_for(self, document: types.TextDocumentItem) -> Path:
+    def path_for(self, uri: str, language: str) -> Path:
         """A buffer that is no file gets a name that no file has. The suffix says which language the editor sees."""
-        seen = FORMATS.get(document.language_id, LATEX)
-        if name := to_fs_path(document.uri) if document.uri.startswith("file:") else None:
+        seen = FORMATS.get(LANGUAGES.get(language, language), LATEX)
+        if name := to_fs_path(uri) if uri.startswith("file:") else None:
             path = true_path(name)
         else:
-            path = true_path("/slipcheck-unsaved") / re.sub(r"\W", "-", document.uri)[-100:] / "text.tex"
+            path = true_path(UNSAVED) / re.sub(r"\W", "-", uri)[-100:] / "text.tex"
         return path if seen in (LATEX, format_of(path)) else Path(f"{path}{seen.suffixes[0]}")
 
     @property
@@ -103,20 +115,22 @@ class Editor(LanguageServer):
         return types.PositionEncodingKind(self.workspace.position_encoding or "utf-16").value
 
     def page(self, project: Project, path: Path) -> Page:
-        buffer = self.session.buffers.get(path)
-        source = project.sources.get(path) or _read_quietly(path)
-        return Page(
-            buffer.uri if buffer else path.as_uri(),
-            source,
-            self.encoding,
-            bool(buffer and buffer.text.startswith("\ufeff")),
-        )
+        buffer, volume = self.session.buffers.get(path), project.volume_of(path)
+        source = volume.document.sources[path] if volume else project.sources.get(path) or _read_quietly(path)
+        if buffer is None:
+            return Page(path.as_uri(), source, self.encoding)
+        # A review may still hold a notebook as it was before a cell was added.
+        cells = buffer.cells if len(buffer.cells) == len(source.cell_ends) else ()
+        return Page(buffer.uri, source, self.encoding, buffer.text.startswith("\ufeff"), cells)
 
     async def view(self, uri: str, seconds: float = 0) -> tuple[Project, Page] | None:
-        """An open file as it is now, after waiting up to `seconds` for its verdicts."""
+        """An open file or cell as it is now, after waiting up to `seconds` for its verdicts."""
         path = self.paths.get(uri)
         project = path and await self.session.checked(path, seconds)
-        return (project, self.page(project, path)) if project and path else None
+        if not project or not path:
+            return None
+        page = self.page(project, path)
+        return project, replace(page, uri=uri) if uri in page.cells else page
 
     def updated(self) -> None:
         """Final results go out at once. Partial ones wait a moment for the rest."""
@@ -153,22 +167,26 @@ class Editor(LanguageServer):
         """Each list replaces the last, so a file that is no longer checked gets an empty one."""
         if not self.session.is_current:
             return
-        session, lists = self.session, dict[Path, tuple[list[types.Diagnostic], bool]]()
-        for project in session.projects:
-            for path, found in project_diagnostics(project, self.notes, self.page, self.preferences.severity):
-                lists.setdefault(path, (found, project.is_settled))
-        uris = {path: path.as_uri() for path in lists} | {path: own.uri for path, own in session.buffers.items()}
+        buffers, lists = self.session.buffers, dict[str, tuple[list[types.Diagnostic], bool]]()
+        for project in reversed(self.session.projects):
+            for path, shown in project_diagnostics(project, self.notes, self.page, self.preferences):
+                own = (buffers[path].uri, *buffers[path].cells) if path in buffers else (path.as_uri(),)
+                lists |= {uri: ([found for at, found in shown if at == uri], project.is_settled) for uri in own}
+        versions = {buffer.uri: buffer.version for buffer in buffers.values() if not buffer.cells}
+        lists = {uri: ([], True) for uri in versions} | lists
         # An editor may spell a file's URI otherwise than we did before it was open, so the old list must go first.
-        for uri in self._published.keys() - uris.values():
+        for uri in self._published.keys() - lists.keys():
             self._send(uri, None, [])
             del self._published[uri]
-        for path, uri in uris.items():
-            (found, is_final), buffer = lists.get(path, ([], True)), session.buffers.get(path)
-            version = buffer.version if buffer else None
+        for uri, (found, is_final) in lists.items():
             last_version, last = self._published.get(uri, (None, []))
             is_news = len(found) > len(last) if only_new and not is_final else found != last
-            if is_news or (is_final and version != last_version):
-                self._send(uri, version, found)
+            if is_news or (is_final and versions.get(uri) != last_version):
+                self._send(uri, versions.get(uri), found)
+
+    def diagnostics_at(self, uri: str, position: types.Position) -> list[types.Diagnostic]:
+        _, found = self._published.get(uri, (None, []))
+        return [own for own in found if own.range.start <= position <= own.range.end]
 
     def _send(self, uri: str, version: int | None, found: list[types.Diagnostic]) -> None:
         self._published[uri] = (version, found)
@@ -181,7 +199,7 @@ class Editor(LanguageServer):
         counts = project.count_verdicts(path) if project else Counter()
         faults = {own.claim.line for own in self.notes if own.path == path and own.claim.verdict == Verdict.REFUTED}
         if project and faults:
-            flagged = {spot.line for spot in project.spots(path) if spot.verdict == Verdict.REFUTED}
+            flagged = {spot.line for spot in project.spots(path) if spot.verdict == Verdict.REFUTED or spot.baselined}
             counts[Verdict.REFUTED] += len(faults - flagged)
             counts[Verdict.INCONCLUSIVE] = max(counts[Verdict.INCONCLUSIVE] - len(faults - flagged), 0)
         return {
@@ -226,7 +244,7 @@ class Editor(LanguageServer):
 
     def stop_workers(self) -> None:
         self.session.scheduler.close()
-        for worker in (self.questions.worker, self.localizing and self.localizing.worker):
+        for worker in (self.questions.worker, self.reporting, self.localizing and self.localizing.worker):
             if worker:
                 worker.cancel()
                 worker.stop()

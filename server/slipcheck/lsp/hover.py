@@ -1,12 +1,22 @@
 """The text of a hover. It leads with the verdict, and whatever comes from the document stays text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+from urllib.parse import quote
 
-from slipcheck.findings import OWN, Label
-from slipcheck.lsp.projects import Spot
+from lsprotocol import types
+
+from slipcheck.findings import OWN, Label, Span
+from slipcheck.lsp.diagnostics import Pages
+from slipcheck.lsp.notebooks import in_cells
+from slipcheck.lsp.positions import Page
+from slipcheck.lsp.projects import Project, Spot
+from slipcheck.lsp.symbols import Origin, Symbol, formula_words, words_around
 from slipcheck.report.wording import directive_effect
 from slipcheck.results import Claim, Verdict
+from slipcheck.sources.items import Located
+from slipcheck.sources.project import OUTSIDE
 
 Sections = tuple[tuple[str, str], ...]  # each a title, and LaTeX or plain text
 
@@ -16,8 +26,29 @@ HEADINGS = {
     Verdict.INCONCLUSIVE: "? **inconclusive**",
     Verdict.GIVEN: "**given**",
 }
-LONGEST_QUOTE = 60
+ABOUT_THE_SYMBOL = ("Kind", "Dimension")
+LONGEST_QUOTE, MOST_LINKS = 60, 6
 MARKUP = re.compile(r"[\\*_\[\]<>&~$]|(?<=\w):(?=//)|(?<=www)\.")
+
+
+class Scene(NamedTuple):
+    """Where a hover is shown."""
+
+    project: Project
+    page: Page
+    pages: Pages
+    above: list[types.Diagnostic]  # what the editor itself shows in the same box
+
+    def shows(self, message: str) -> bool:
+        return any(own.message.startswith(in_cells(message, self.page)) for own in self.above)
+
+    def link(self, place: Located, offset: int) -> str:
+        page, at = self.pages(self.project, place.source.path), place.start + offset
+        name = page.line_name(at) + f" of {place.source.path.name}" * (place.source.path != self.page.source.path)
+        target = page.location(at, at)
+        # The URI of a cell has a fragment already.
+        line = "" if page.cells else f"#L{target.range.start.line + 1}"
+        return f"[{as_text(name.replace('`', ''))}]({quote(target.uri, safe=':/%#=')}{line})"
 
 
 def spot_at(spots: Iterable[Spot], offset: int) -> Spot | None:
@@ -35,41 +66,95 @@ def spot_at(spots: Iterable[Spot], offset: int) -> Spot | None:
     return min(after, key=lambda spot: spot.sign)
 
 
-def hover_text(spot: Spot | None, sections: Sections, footnote: str, localized: list[Claim]) -> str:
+def hover_text(
+    scene: Scene, spot: Spot | None, symbol: Symbol | None, sections: Sections, localized: list[Claim], footnote: str
+) -> str:
     """A fault that only a localization found takes the place of the live verdict."""
-    faults = [own for own in localized if own.verdict == Verdict.REFUTED and not (spot and spot.verdict == own.verdict)]
-    blocks = [f"{HEADINGS[own.verdict]} ({own.rule}): {as_text(own.message)}" for own in faults]
-    blocks += _verdict(spot) if spot and not faults else ()
-    blocks += [f"Localize: {as_text(own.message)}" for own in localized if own.verdict != Verdict.REFUTED]
-    blocks += [f"{as_text(title)}\n{_fenced(body)}" for title, body in sections]
+    is_flagged = spot is not None and spot.finding.outcomes[0].verdict == Verdict.REFUTED
+    faults = [own for own in localized if own.verdict == Verdict.REFUTED and not is_flagged]
+    remarks = [own for own in localized if own.verdict != Verdict.REFUTED]
+
+    def fresh(claims: list[Claim]) -> Iterator[tuple[Claim, str]]:
+        return ((own, as_text(in_cells(own.message, scene.page))) for own in claims if not scene.shows(own.message))
+
+    blocks = [f"{HEADINGS[own.verdict]} ({own.rule}): {message}" for own, message in fresh(faults)]
+    blocks += _verdict(scene, spot) if spot and not faults else ()
+    blocks += [f"Localize: {message}" for _, message in fresh(remarks)]
+    blocks += _symbol(scene, symbol, [own for own in sections if own[0] in ABOUT_THE_SYMBOL])
+    blocks += [f"{as_text(title)}\n{_fenced(body)}" for title, body in sections if title not in ABOUT_THE_SYMBOL]
     if spot and (reading := spot.finding.outcomes[0].reading):
         blocks.append(f"Read as\n{_fenced(reading)}")
     return "\n\n".join([*blocks, footnote] if footnote else blocks)
 
 
-def _verdict(spot: Spot) -> Iterable[str]:
+def _verdict(scene: Scene, spot: Spot) -> Iterator[str]:
+    """It leaves out what the diagnostic above it says: the message, and the labels."""
     deciding, *others = spot.finding.outcomes
-    detail = deciding.rule if spot.verdict == Verdict.REFUTED else deciding.method
-    yield HEADINGS[spot.verdict] + f" ({detail})" * bool(detail) + f": {as_text(deciding.message)}"
-    notes = [*(_labelled(spot, label) for label in deciding.labels), *deciding.notes]
-    if deciding.confidence is not None:
-        notes += [f"the chance of a real slip is about {deciding.confidence:.0%}", *deciding.reasons]
+    chance = [] if deciding.confidence is None else [f"the chance of a real slip is about {deciding.confidence:.0%}"]
+    labels = [] if scene.shows(deciding.message) else [_labelled(scene, spot, own) for own in deciding.labels]
+    if spot.baselined:
+        yield f"{HEADINGS[spot.verdict]} (in the baseline): {as_text(deciding.message)}"
+    elif not scene.shows(deciding.message):
+        detail = deciding.rule if spot.verdict == Verdict.REFUTED else deciding.method
+        yield HEADINGS[spot.verdict] + f" ({detail})" * bool(detail) + f": {as_text(deciding.message)}"
+    else:
+        # The diagnostic of a suspect gives its chance too.
+        yield ": ".join([HEADINGS[spot.verdict], *chance * (spot.verdict == Verdict.REFUTED)])
+        chance = []
+    notes = [*deciding.notes, *chance, *deciding.reasons]
     notes += [f"{other.check} {other.verdict}: {other.message}" for other in others if other.verdict != Verdict.GIVEN]
-    if deciding.directive:
-        notes.append(directive_effect(deciding.directive))
-    if notes:
-        yield "\n".join(f"- {as_text(note)}" for note in dict.fromkeys(notes))
+    notes += [directive_effect(deciding.directive)] * bool(deciding.directive)
+    if lines := [*labels, *map(as_text, notes), *_grounds(scene, spot)]:
+        yield "\n".join(f"- {line}" for line in dict.fromkeys(lines))
 
 
-def _labelled(spot: Spot, label: Label) -> str:
-    """A hover cannot point, so it quotes what a label is about, or names its line."""
+def _labelled(scene: Scene, spot: Spot, label: Label) -> str:
+    """A hover cannot point, so it quotes what a label is about, or links to its line."""
     start, end, item = label.span
     if item in (OWN, spot.finding.item) and end - start < len(spot.place.item.text):
-        return f"`{abridged(spot.place.item.text[start:end])}`: {label.text}"
+        return as_text(f"`{abridged(spot.place.item.text[start:end])}`: {label.text}")
     if item != OWN and (place := spot.unit.task.placed.place(item)):
-        file = "" if place.source is spot.place.source else f"{place.source.path.name}, "
-        return f"{file}line {place.source.position(place.start + start)[0]}: {label.text}"
-    return label.text
+        return f"{scene.link(place, start)}: {as_text(label.text)}"
+    return as_text(label.text)
+
+
+def _grounds(scene: Scene, spot: Spot) -> Iterator[str]:
+    """The claims that it comes from, but for the link before it in its chain, and those that a label names."""
+    named = [label.span for label in spot.finding.outcomes[0].labels]
+
+    def is_named(sign: Span) -> bool:
+        return any(own.item == sign.item and own.start <= sign.start < own.end for own in named)
+
+    for sign in [own for own in spot.finding.rests_on[spot.finding.is_later :] if not is_named(own)][:MOST_LINKS]:
+        if place := spot.unit.task.placed.place(sign.item):
+            at = place.start + sign.start
+            other = next((own for own in scene.project.spots(place.source.path, at, at) if own.sign == at), None)
+            start, end, _ = (other and other.finding.extent) or Span(0, len(place.item.text))
+            standing = f" ({other.verdict})" if other else ""
+            yield f"rests on {scene.link(place, sign.start)}{standing}{_quoted(place, start, end)}"
+
+
+def _symbol(scene: Scene, symbol: Symbol | None, sections: list[tuple[str, str]]) -> Iterator[str]:
+    lines = [_origin(scene, symbol.origin)] if symbol and symbol.origin else []
+    lines += [as_text(f"{title}: {text}") for title, text in sections]
+    if lines:
+        yield "\n".join(
+            [as_text(f"The symbol `{symbol.text}`" if symbol else "The symbol"), *(f"- {own}" for own in lines)]
+        )
+
+
+def _origin(scene: Scene, origin: Origin) -> str:
+    place, start, _, is_defined = origin
+    if is_defined:
+        return f"Defined in {scene.link(place, start)}{_quoted(place, start, len(place.item.text))}"
+    words = "" if OUTSIDE in place.item.macros else f": {as_text(words_around(place))}"
+    return f"Introduced in {scene.link(place, start)}{words}"
+
+
+def _quoted(place: Located, start: int, end: int) -> str:
+    """Nothing of a file outside the project."""
+    text = abridged(formula_words(place.item.text[start:end]))
+    return "" if OUTSIDE in place.item.macros else as_text(f": `{text}`")
 
 
 def abridged(text: str) -> str:

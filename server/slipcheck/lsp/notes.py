@@ -44,8 +44,8 @@ def _remark(entry: Entry, rule: str, message: str) -> Note:
 
 
 def further_claims(notes: Iterable[Note], path: Path, shown: Iterable[Claim]) -> Iterator[Claim]:
-    """Those that the live checks do not flag already."""
-    signs = {(claim.line, claim.column) for claim in shown}
+    """Those that the live checks do not flag already, and that the baseline does not list."""
+    signs = {(claim.line, claim.column) for claim in shown if not claim.is_suspect}
     own = (note.claim for note in notes if note.path == path)
     return (claim for claim in own if claim.verdict != Verdict.REFUTED or (claim.line, claim.column) not in signs)
 

@@ -16,6 +16,7 @@ KEYS: dict[str, tuple[str, Rule]] = {
     "checkOn": ("check_on", ("`type` or `save`", lambda value: value in ("type", "save"))),
     "inlayHints": ("inlay_hints", SWITCH),
     "codeLens": ("code_lens", SWITCH),
+    "suspects": ("suspects", SWITCH),
     "severity": ("severity", LEVELS),
     "verifier": ("verifier", TEXT),
 }
@@ -28,6 +29,7 @@ class Preferences:
     check_on: str = "type"
     inlay_hints: bool = True
     code_lens: bool = True
+    suspects: bool = False
     severity: Mapping[str, str] = field(default_factory=dict)
     verifier: str = ""
 

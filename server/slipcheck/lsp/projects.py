@@ -2,21 +2,25 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from slipcheck.document.passages import Passage
-from slipcheck.engine.plan import Plan, Task, edit_plan, plan_check
+from slipcheck.engine.plan import Plan, Task, Volume, edit_plan, plan_check
+from slipcheck.engine.run import build_report
 from slipcheck.findings import OWN, Finding, Findings, Span
-from slipcheck.results import Verdict
+from slipcheck.report.baseline import Baseline, BaselineError, Entry, apply_baseline, baseline_of, read_baseline
+from slipcheck.results import SUSPECT, Problem, Report, Verdict
+from slipcheck.services.questions.documents import roots_of
 from slipcheck.settings import FILE_NAME, Options
 from slipcheck.sources.formats import LATEX, format_of
 from slipcheck.sources.items import Item, Located
 from slipcheck.sources.project import Files
 from slipcheck.sources.source import Source, difference
 
+UNSAVED = "/slipcheck-unsaved"  # the folder of the buffers that are no files
 Key = tuple[Passage, Options]
 Stamps = dict[Path, tuple[int, int] | None]
 
@@ -33,7 +37,7 @@ class Result:
     stalled: bytes = b""  # the steps that hit a limit, here or in an earlier version
     retyped: int = 0  # the length of the formulas that differ from the earlier version's
     edited: Span | None = None  # where the first of those differs, until that place has had a glance
-    shown: Findings = field(init=False)  # only its slips and problems, which is all that a keystroke need look at
+    shown: Findings = field(init=False)  # only its slips, suspects and problems: all that a keystroke looks at
     counts: Counter[Verdict] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -41,9 +45,13 @@ class Result:
 
     def keep(self, findings: Findings) -> None:
         claims = [claim for claim in findings.claims if not claim.repeats]
-        slips = tuple(claim for claim in claims if claim.outcomes[0].verdict == Verdict.REFUTED)
-        self.findings, self.shown = findings, findings._replace(claims=slips)
+        self.findings, self.shown = findings, findings._replace(claims=tuple(filter(is_doubted, claims)))
         self.counts = Counter(claim.outcomes[0].verdict for claim in claims)
+
+
+def is_doubted(finding: Finding) -> bool:
+    """Whether it is a slip or a suspect."""
+    return finding.outcomes[0].verdict == Verdict.REFUTED or (finding.outcomes[0].confidence or 0) >= SUSPECT
 
 
 class Unit(NamedTuple):
@@ -71,10 +79,16 @@ class Spot(NamedTuple):
     unit: Unit
     finding: Finding
     place: Located
+    baselined: bool = False
 
     @property
     def verdict(self) -> Verdict:
-        return self.finding.outcomes[0].verdict
+        return Verdict.INCONCLUSIVE if self.baselined else self.finding.outcomes[0].verdict
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """What its diagnostic underlines."""
+        return self.place.start + self.finding.span.start, self.place.start + self.finding.span.end
 
     @property
     def sign(self) -> int:
@@ -91,40 +105,70 @@ class Project:
     plan: Plan
     sources: Mapping[Path, Source | None]  # every file that was looked for, found or not
     stamps: Stamps  # of those on disk, and of the settings
+    baseline: Baseline = ()
     units: list[Unit] = field(default_factory=list)
     changed: asyncio.Event = field(default_factory=asyncio.Event)
+    _doubts: tuple[list[Findings], Report] | None = None  # with what they were placed from
 
     @property
     def is_settled(self) -> bool:
         return all(unit.result.stage == "final" for unit in self.units)
 
+    @property
+    def doubts(self) -> Report:
+        """The slips, suspects and problems of each file, with the baseline applied."""
+        shown = [unit.result.shown for unit in self.units]
+        if self._doubts is None or self._doubts[0] != shown:
+            found = (
+                (unit.task, own) for unit, own in zip(self.units, shown, strict=True) if own.claims or own.problems
+            )
+            report = build_report(self.plan, found)
+            self._doubts = shown, apply_baseline(report, self.baseline) if self.baseline else report
+        return self._doubts[1]
+
+    def volume_of(self, path: Path) -> Volume | None:
+        """The document that reports on a file, or else one that reads it."""
+        volumes = (own for own in self.plan.volumes if path in own.document.sources)
+        return max(volumes, key=lambda own: path in own.wanted, default=None)
+
     def spots(self, path: Path, start: int = 0, end: int | None = None) -> Iterator[Spot]:
         """The current claims of the formulas that touch a stretch of a file."""
+        units = (unit for unit in self.units if end is None or unit.distance(path, start) <= end - start)
+        return (
+            spot
+            for spot in self._spots(units, path)
+            if end is None or (spot.place.start <= end and start <= spot.place.start + len(spot.place.item.text))
+        )
+
+    def _spots(self, units: Iterable[Unit], path: Path) -> Iterator[Spot]:
         seen: set[int] = set()
-        for unit in self.units:
-            if unit.result.inherited or (end is not None and unit.distance(path, start) > end - start):
-                continue
-            own: set[int] = set()
+        files = (file for file in (self.doubts.files if self.baseline else ()) if file.path == path)
+        listed = {(claim.line, claim.column) for file in files for claim in file.claims if claim.baselined}
+        for unit in (unit for unit in units if not unit.result.inherited):
+            own, is_listed = set[int](), False
             for finding in unit.result.findings.claims:
                 place = unit.task.placed.place(finding.item)
                 # A file that is included twice must not double its claims.
                 if place is None or place.source.path != path or place.start in seen:
                     continue
                 own.add(place.start)
-                if end is None or (place.start <= end and start <= place.start + len(place.item.text)):
-                    yield Spot(unit, finding, place)
+                # The second link that a wrong line breaks goes with the first.
+                if listed and not finding.repeats:
+                    is_listed = place.source.position(place.start + finding.sign) in listed
+                yield Spot(unit, finding, place, is_listed)
             seen |= own
 
     def count_verdicts(self, path: Path) -> Counter[Verdict]:
-        """Claims are placed one by one only in a passage that has other files too."""
+        """Claims are placed one by one only in a passage that has other files too, or may be in the baseline."""
         counts, alone, mixed = Counter[Verdict](), {path}, list[Unit]()
         is_repeated = any(path in volume.repeated for volume in self.plan.volumes)
         for unit in self.units:
-            if (files := unit.task.placed.block.files) == alone and not is_repeated:
+            files = unit.task.placed.block.files
+            if files == alone and not is_repeated and not (self.baseline and unit.result.shown.claims):
                 counts.update(() if unit.result.inherited else unit.result.counts)
             elif path in files:
                 mixed.append(unit)
-        counts.update(spot.verdict for spot in replace(self, units=mixed).spots(path) if not spot.finding.repeats)
+        counts.update(spot.verdict for spot in self._spots(mixed, path) if not spot.finding.repeats)
         return counts
 
     def formula_at(self, path: Path, offset: int) -> tuple[Unit, int, Located] | None:
@@ -145,17 +189,42 @@ def plan_projects(
     pending, projects = [path for group in groups for path in group], []
     while pending:
         first = pending[0]
-        files = Files(buffers, next((folder for folder in folders if first.is_relative_to(folder)), None))
+        files = Files(buffers, folder_of(first, folders))
         members = [path for path in next(group for group in groups if first in group) if path in pending]
         plan = plan_check(members, files, allow_run=allow_run)
         if others := [path for path in pending if path in plan.read and path not in members]:
             members += others
             plan = plan_check(members, files, allow_run=allow_run)
-        settings = {folder / FILE_NAME for path in members for folder in path.parents}
-        stamps = {path: _stamp(path) for path in files.sources.keys() - buffers.keys() | settings}
-        projects.append(Project(tuple(members), plan, {**dict.fromkeys(members), **files.sources}, stamps))
+        projects.append(_project(members, plan, files))
         pending = [path for path in pending if path not in members]
     return projects
+
+
+def plan_everything(buffers: Mapping[Path, str], folders: list[Path], allow_run: bool) -> list[Project]:
+    """Each folder as `slipcheck check` sees it, and the whole document of each open file."""
+    projects = []
+    for folder in dict.fromkeys((*folders, *(folder_of(path, folders) for path in buffers))):
+        files, own = Files(buffers, folder), [path for path in buffers if folder_of(path, folders) == folder]
+        paths = [folder, *own] if folder and folder.is_dir() else [*own, *roots_of(own, files)]
+        projects.append(_project([], plan_check(paths, files, allow_run=allow_run), files))
+    return projects
+
+
+def folder_of(path: Path, folders: list[Path]) -> Path | None:
+    return next((folder for folder in folders if path.is_relative_to(folder)), None)
+
+
+def _project(members: list[Path], plan: Plan, files: Files) -> Project:
+    baselines, entries = dict.fromkeys(baseline_of(volume, files.workspace) for volume in plan.volumes), list[Entry]()
+    for path in baselines:
+        try:
+            entries += read_baseline(path)
+        except BaselineError as error:
+            plan.unreadable.append((path, Problem(1, 1, str(error))))
+            plan.report(*plan.unreadable[-1])
+    settings = {folder / FILE_NAME for path in members for folder in path.parents}
+    stamps = {path: _stamp(path) for path in files.sources.keys() - files.buffers.keys() | settings | baselines.keys()}
+    return Project(tuple(members), plan, {**dict.fromkeys(members), **files.sources}, stamps, tuple(entries))
 
 
 def edit_project(project: Project, path: Path, text: str) -> Project | None:
@@ -164,7 +233,9 @@ def edit_project(project: Project, path: Path, text: str) -> Project | None:
     if before is None or format_of(path) is not LATEX or any(_stamp(own) != was for own, was in project.stamps.items()):
         return None
     edited = edit_plan(project.plan, before, text.removeprefix("\ufeff"))
-    return edited and Project(project.members, edited[0], {**project.sources, path: edited[1]}, project.stamps)
+    if edited is None:
+        return None
+    return Project(project.members, edited[0], {**project.sources, path: edited[1]}, project.stamps, project.baseline)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

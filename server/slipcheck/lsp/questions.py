@@ -13,6 +13,7 @@ from slipcheck.lsp.projects import Project, Unit
 
 DESCRIBE = "slipcheck.services.questions.describe:describe_at"
 DIMENSION = "slipcheck.services.questions.symbol_dimension:describe_symbol"
+KIND = "slipcheck.services.questions.describe:kind_of"
 SERIES = "slipcheck.services.questions.describe:series_of"
 SECONDS = 4
 REMEMBERED = 32
@@ -28,12 +29,12 @@ class Questions:
         self.latest: object = None
         self.asked = 0
 
-    def describe(self, unit: Unit, item: int, offset: int) -> "asyncio.Future[Sections]":
+    def describe(self, unit: Unit, item: int, offset: int, symbol: str = "") -> "asyncio.Future[Sections]":
         """What there is to say about a place in a formula. The work goes on after a hover has stopped waiting."""
         self.latest = key = (unit.result, item, offset)
         if key not in self.answers:
             self.answers = dict(list(self.answers.items())[-REMEMBERED:])
-            self.answers[key] = asyncio.create_task(self._describe(key, unit, item, offset))
+            self.answers[key] = asyncio.create_task(self._describe(key, unit, item, offset, symbol))
         return self.answers[key]
 
     def warm_up(self, projects: list[Project]) -> None:
@@ -54,7 +55,7 @@ class Questions:
         async with self.turn:
             return str(await self._ask(SERIES, unit.task, item, start, end, unit.result.stalled))
 
-    async def _describe(self, key: object, unit: Unit, item: int, offset: int) -> Sections:
+    async def _describe(self, key: object, unit: Unit, item: int, offset: int, symbol: str) -> Sections:
         async with self.turn:
             # The pointer has moved on while an earlier question was being answered.
             if key != self.latest:
@@ -63,13 +64,16 @@ class Questions:
             self.asked += 1
             sections: Sections = ()
             with suppress(JobError):
+                if symbol and (kind := await self._ask(KIND, unit.task, item, offset, symbol, unit.result.stalled)):
+                    sections += (("Kind", kind),)
+            with suppress(JobError):
                 if dimension := await self._ask(DIMENSION, unit.task, item, offset):
                     sections += (("Dimension", dimension),)
             with suppress(JobError):
                 sections += tuple(await self._ask(DESCRIBE, unit.task, item, offset, unit.result.stalled))
             return sections
 
-    async def _ask(self, job: str, task: Task, *arguments: int | bytes) -> Any:
+    async def _ask(self, job: str, task: Task, *arguments: int | bytes | str) -> Any:
         # Hovering runs no outside program.
         context = (task.placed.passage, task.options._replace(allow_run=False))
         return await asyncio.get_running_loop().run_in_executor(self.threads, self._run, job, (*context, *arguments))

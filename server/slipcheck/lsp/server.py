@@ -12,15 +12,16 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from slipcheck.engine import cache
-from slipcheck.lsp import actions, annotations, commands, hover, notes
+from slipcheck.lsp import actions, annotations, commands, hover, notes, review, symbols
 from slipcheck.lsp.editor import Editor
+from slipcheck.lsp.notebooks import Notebook
 from slipcheck.lsp.positions import apply_changes
 from slipcheck.lsp.preferences import read_preferences
 from slipcheck.lsp.session import Buffer
 from slipcheck.sources.paths import true_path
 from slipcheck.sources.source import Source
 
-WATCHED = "**/{*.tex,*.ltx,*.sty,*.cls,*.def,*.csv,slipcheck.toml,myst.yml,_config.yml,_quarto.yml}"
+WATCHED = "**/{*.tex,*.ltx,*.sty,*.cls,*.def,*.csv,*baseline*.json,slipcheck.toml,myst.yml,_config.yml,_quarto.yml}"
 # How long a request waits for verdicts that are on their way. A hover waits longer only once they are all in.
 PATIENCE_SECONDS = 0.25
 CLOSED_FORM_SECONDS = 2.0
@@ -36,6 +37,9 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> int:
     editor.command(annotations.LOCALIZE)(commands.localize)
     editor.command(actions.SERIES)(commands.expand_series)
     editor.command(actions.UPSTREAM)(commands.upstream)
+    editor.command(review.REVIEW)(review.review)
+    editor.command(actions.DISMISS)(review.dismiss)
+    editor.command(review.REPORT)(review.report)
 
     def terminate(number: int, frame: object) -> None:
         # The thread that reads requests cannot be interrupted, so an ordinary exit would wait for it.
@@ -59,8 +63,9 @@ def initialize(editor: Editor, params: types.InitializeParams) -> None:
     options = params.initialization_options if isinstance(params.initialization_options, dict) else {}
     # Only read here: later settings may come from a file in the project.
     editor.session.allow_run = options.get("allowRun") is True
-    experimental = params.capabilities.experimental
-    editor.wants_status = isinstance(experimental, dict) and experimental.get("slipcheckStatus") is True
+    experimental = params.capabilities.experimental if isinstance(params.capabilities.experimental, dict) else {}
+    editor.wants_status = experimental.get("slipcheckStatus") is True
+    editor.hover_shows_diagnostics = experimental.get("slipcheckHoverShowsDiagnostics") is True
     # Neovim leaves a stray carriage return in its line, although the protocol counts it as a line ending.
     editor.breaks_at_returns = not (params.client_info and params.client_info.name == "Neovim")
     _configure(editor, options)
@@ -98,30 +103,79 @@ def _configure(editor: Editor, table: dict[str, Any]) -> None:
 
 def opened(editor: Editor, params: types.DidOpenTextDocumentParams) -> None:
     document = params.text_document
-    path = editor.paths[document.uri] = editor.path_for(document)
-    editor.texts[document.uri] = Source(path, document.text)
-    editor.session.open(path, Buffer(document.uri, document.text, document.version))
+    _open(
+        editor,
+        editor.path_for(document.uri, document.language_id),
+        Buffer(document.uri, document.text, document.version),
+    )
+
+
+def notebook_opened(editor: Editor, params: types.DidOpenNotebookDocumentParams) -> None:
+    document = params.notebook_document
+    notebook = editor.notebooks[document.uri] = Notebook(document.cells, params.cell_text_documents)
+    _open(
+        editor,
+        editor.path_for(document.uri, "jupyter"),
+        Buffer(document.uri, notebook.text, document.version, notebook.uris),
+    )
+
+
+def _open(editor: Editor, path: Path, buffer: Buffer) -> None:
+    editor.paths |= dict.fromkeys((buffer.uri, *buffer.cells), path)
+    editor.texts[buffer.uri] = Source(path, buffer.text)
+    editor.session.open(path, buffer)
 
 
 def changed(editor: Editor, params: types.DidChangeTextDocumentParams) -> None:
     uri, version = params.text_document.uri, params.text_document.version
-    if (path := editor.paths.get(uri)) and params.content_changes:
-        commands.stop_localizing(editor, path)
+    if uri in editor.texts and params.content_changes:
         source = apply_changes(editor.texts[uri], params.content_changes, editor.encoding, editor.breaks_at_returns)
-        editor.notes = notes.after_edit(editor.notes, editor.texts[uri], source)
-        editor.texts[uri], buffer = source, Buffer(uri, source.text, version)
-        editor.session.edit(path, buffer, hold=editor.preferences.check_on == "save")
+        _edit(editor, source, Buffer(uri, source.text, version))
 
 
-def saved(editor: Editor, params: types.DidSaveTextDocumentParams) -> None:
+def notebook_changed(editor: Editor, params: types.DidChangeNotebookDocumentParams) -> None:
+    uri, version = params.notebook_document.uri, params.notebook_document.version
+    if (notebook := editor.notebooks.get(uri)) and params.change.cells:
+        before, cells = editor.texts[uri], notebook.uris
+        notebook.change(params.change.cells, editor.encoding)
+        # Typing or running code changes nothing that is checked.
+        if (notebook.text, notebook.uris) != (before.text, cells):
+            _drop_names(editor, cells)
+            editor.paths |= dict.fromkeys(notebook.uris, before.path)
+            _edit(editor, Source(before.path, notebook.text), Buffer(uri, notebook.text, version, notebook.uris))
+
+
+def _edit(editor: Editor, source: Source, buffer: Buffer) -> None:
+    commands.stop_localizing(editor, source.path)
+    editor.notes = notes.after_edit(editor.notes, editor.texts[buffer.uri], source)
+    editor.texts[buffer.uri] = source
+    editor.session.edit(source.path, buffer, hold=editor.preferences.check_on == "save")
+
+
+def saved(editor: Editor, params: object) -> None:
     editor.session.reload(forget=True)
 
 
 def closed(editor: Editor, params: types.DidCloseTextDocumentParams) -> None:
-    if path := editor.paths.pop(params.text_document.uri, None):
-        del editor.texts[params.text_document.uri]
-        _forget(editor, path)
-        editor.session.close(path)
+    _close(editor, params.text_document.uri)
+
+
+def notebook_closed(editor: Editor, params: types.DidCloseNotebookDocumentParams) -> None:
+    if notebook := editor.notebooks.pop(params.notebook_document.uri, None):
+        _drop_names(editor, notebook.uris)
+        _close(editor, params.notebook_document.uri)
+
+
+def _close(editor: Editor, uri: str) -> None:
+    if source := editor.texts.pop(uri, None):
+        _drop_names(editor, (uri,))
+        _forget(editor, source.path)
+        editor.session.close(source.path)
+
+
+def _drop_names(editor: Editor, uris: tuple[str, ...]) -> None:
+    for uri in uris:
+        editor.paths.pop(uri, None)
 
 
 def _forget(editor: Editor, path: Path) -> None:
@@ -149,11 +203,11 @@ async def hovered(editor: Editor, params: types.HoverParams) -> types.Hover | No
     path, offset = page.source.path, page.offset(params.position)
     formula = project.formula_at(path, offset)
     spot = hover.spot_at(project.spots(path, offset, offset), offset)
+    symbol, footnote = symbols.symbol_at(project, path, offset), ""
     sections: hover.Sections = ()
-    footnote = ""
     if formula:
         unit, index, place = formula
-        answer = editor.questions.describe(unit, index, offset - place.start)
+        answer = editor.questions.describe(unit, index, offset - place.start, symbol.text if symbol else "")
         await asyncio.wait([answer], timeout=CLOSED_FORM_SECONDS if editor.session.is_settled else PATIENCE_SECONDS)
         sections = answer.result() if answer.done() else ()
         spot = spot or hover.spot_at(project.spots(path, offset, offset), offset)
@@ -161,10 +215,22 @@ async def hovered(editor: Editor, params: types.HoverParams) -> types.Hover | No
             footnote = "It is checked when you save." if editor.session.is_held else "It is still being checked."
         elif not answer.done():
             footnote = "Closed forms are still being worked out; hover again."
-    text = hover.hover_text(
-        spot, sections, footnote, notes.notes_on(editor.notes, path, page.source.position(offset)[0])
-    )
+    above = editor.diagnostics_at(page.uri, params.position) if editor.hover_shows_diagnostics else []
+    localized = notes.notes_on(editor.notes, path, page.source.position(offset)[0])
+    scene = hover.Scene(project, page, editor.page, above)
+    text = hover.hover_text(scene, spot, symbol, sections, localized, footnote)
     return types.Hover(contents=types.MarkupContent(kind=types.MarkupKind.Markdown, value=text)) if text else None
+
+
+async def definition(editor: Editor, params: types.DefinitionParams) -> types.Location | None:
+    if (view := await editor.view(params.text_document.uri)) is None:
+        return None
+    project, page = view
+    symbol = symbols.symbol_at(project, page.source.path, page.offset(params.position))
+    if symbol is None or symbol.origin is None:
+        return None
+    place, start, end, _ = symbol.origin
+    return editor.page(project, place.source.path).location(place.start + start, place.start + end)
 
 
 async def inlay_hints(editor: Editor, params: types.InlayHintParams) -> list[types.InlayHint]:
@@ -207,7 +273,12 @@ FEATURES: dict[str, tuple[Any, object]] = {
     types.TEXT_DOCUMENT_DID_CHANGE: (changed, None),
     types.TEXT_DOCUMENT_DID_SAVE: (saved, None),
     types.TEXT_DOCUMENT_DID_CLOSE: (closed, None),
+    types.NOTEBOOK_DOCUMENT_DID_OPEN: (notebook_opened, None),
+    types.NOTEBOOK_DOCUMENT_DID_CHANGE: (notebook_changed, None),
+    types.NOTEBOOK_DOCUMENT_DID_SAVE: (saved, None),
+    types.NOTEBOOK_DOCUMENT_DID_CLOSE: (notebook_closed, None),
     types.TEXT_DOCUMENT_HOVER: (hovered, None),
+    types.TEXT_DOCUMENT_DEFINITION: (definition, None),
     types.TEXT_DOCUMENT_INLAY_HINT: (inlay_hints, None),
     types.TEXT_DOCUMENT_CODE_LENS: (code_lenses, None),
     types.TEXT_DOCUMENT_CODE_ACTION: (code_actions, types.CodeActionOptions(code_action_kinds=actions.KINDS)),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from slipcheck.engine import cache
-from slipcheck.lsp.projects import Project, Unit, attach_results, edit_project, plan_projects
+from slipcheck.lsp.projects import Project, Unit, attach_results, edit_project, plan_everything, plan_projects
 from slipcheck.lsp.scheduler import Scheduler
 from slipcheck.settings import FILE_NAME
 from slipcheck.sources.source import difference
@@ -21,6 +21,7 @@ class Buffer:
     uri: str
     text: str
     version: int
+    cells: tuple[str, ...] = ()  # the URIs of a notebook's, if the editor shows those
 
 
 class Session:
@@ -30,6 +31,7 @@ class Session:
         self.folders: list[Path] = []
         self.allow_run = False
         self.projects: list[Project] = []
+        self.reviewed: list[Project] = []  # the whole workspace, as it was at the last review
         self.threads = ThreadPoolExecutor(THREADS)
         self.scheduler = Scheduler(self.threads, self._finished)
         self.is_held = False  # there are edits, and checks wait for a save
@@ -50,7 +52,9 @@ class Session:
 
     def depends_on(self, path: Path) -> bool:
         # Settings that exclude every open file are read by no plan, and yet decide what is checked.
-        return path.name == FILE_NAME or any(path in own.sources or path in own.plan.read for own in self.projects)
+        return path.name == FILE_NAME or any(
+            path in own.sources or path in own.stamps or path in own.plan.read for own in self.projects
+        )
 
     def open(self, path: Path, buffer: Buffer) -> None:
         self.buffers[path], self._focus = buffer, (path, 0)
@@ -102,6 +106,22 @@ class Session:
                     await project.changed.wait()
         return await self.planned(path)
 
+    async def review(self) -> list[Project]:
+        """Plan the whole workspace, and have it checked after the open files. Edits don't plan it again."""
+        texts = {path: buffer.text for path, buffer in self.buffers.items()}
+        fresh = await asyncio.get_running_loop().run_in_executor(
+            self.threads, plan_everything, texts, self.folders, self.allow_run
+        )
+        attach_results(fresh, [*self.reviewed, *self.projects])
+        self.reviewed = fresh
+        if not all(project.is_settled for project in fresh):
+            self._schedule(cache.default_folder())
+        return fresh
+
+    def stop_reviewing(self) -> None:
+        self.reviewed = []
+        self._schedule(None)
+
     def _start_planner(self) -> None:
         if self._planner is None and self._dirty:
             self._planner = asyncio.create_task(self._replan())
@@ -146,11 +166,18 @@ class Session:
         self.projects = fresh + [project for project in self.projects if project not in stale]
         for project in stale:
             project.changed.set()
-        units = [unit for project in self.projects for unit in project.units if unit.result.stage != "final"]
-        units.sort(key=lambda unit: unit.distance(*self._focus))
-        self.scheduler.want([] if self.is_held else units, None if self.is_typing else cache.default_folder())
+        self._schedule(None if self.is_typing else cache.default_folder())
+
+    def _schedule(self, folder: Path | None) -> None:
+        near = sorted(_waiting([] if self.is_held else self.projects), key=lambda unit: unit.distance(*self._focus))
+        self.scheduler.want([*near, *_waiting(self.reviewed)], folder)
 
     def _finished(self, unit: Unit) -> None:
-        for project in self.projects:
+        for project in (*self.projects, *self.reviewed):
             project.changed.set()
-        self.updated()
+        if not self.reviewed or any(own.result is unit.result for project in self.projects for own in project.units):
+            self.updated()
+
+
+def _waiting(projects: list[Project]) -> list[Unit]:
+    return [unit for project in projects for unit in project.units if unit.result.stage != "final"]

@@ -17,7 +17,6 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     scan: Callable[[Source, Surroundings], Document]
     directive: str  # how a directive is written in it
-    has_line_comments: bool = True  # whether one can be put on any line
 
 
 LATEX = Format((".tex", ".ltx", ".latex"), scan_latex, "% slipcheck: {}")
@@ -25,8 +24,8 @@ LATEX = Format((".tex", ".ltx", ".latex"), scan_latex, "% slipcheck: {}")
 FORMATS = {
     "latex": LATEX,
     "markdown": Format((".md", ".markdown", ".qmd", ".rmd"), scan_markdown, "<!-- slipcheck: {} -->"),
-    "jupyter": Format((".ipynb",), scan_notebook, "<!-- slipcheck: {} -->", has_line_comments=False),
-    "restructuredtext": Format((".rst",), scan_rst, ".. slipcheck: {}", has_line_comments=False),
+    "jupyter": Format((".ipynb",), scan_notebook, "<!-- slipcheck: {} -->"),
+    "restructuredtext": Format((".rst",), scan_rst, ".. slipcheck: {}"),
     "rsweave": Format(sweave.SUFFIXES, sweave.scan_sweave, "% slipcheck: {}"),
 }
 SUFFIXES = tuple(suffix for own in FORMATS.values() for suffix in own.suffixes)

@@ -44,6 +44,14 @@ class Cells(Extract):
         step = bisect_right(starts, offset) - 1
         return self.saved.position(min(saved_starts[step] + offset - starts[step], len(self.saved.text)))
 
+    def offset(self, line: int, column: int = 1) -> int:
+        """The inverse of `position`. What stands between two strings of the file belongs to the first."""
+        starts, saved_starts = vars(self)["steps"]
+        at = self.saved.offset(line, column)
+        step = bisect_right(saved_starts, at) - 1
+        last = (starts[step + 1] if step + 1 < len(starts) else len(self.text)) - 1
+        return int(max(min(starts[step] + at - saved_starts[step], last), starts[step]))
+
     def cell(self, offset: int) -> int:
         return bisect_right(self.cell_ends, offset) + 1
 

@@ -16,7 +16,7 @@ from slipcheck.engine.passage import unguarded
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UndecidedError, UndefinedError, UnreadableError
-from slipcheck.expr.facts import Facts, is_atom
+from slipcheck.expr.facts import Facts, head_name, is_atom
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.limits import LimitError
@@ -28,6 +28,7 @@ from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import SIGN, Sample
 from slipcheck.parse.links import Side, read_formula
+from slipcheck.read.directives import KINDS, PROPERTIES
 from slipcheck.read.reader import read_text
 from slipcheck.read.readings import Lexicon, Reading
 from slipcheck.services.questions.live import recalling
@@ -45,6 +46,7 @@ TITLES = {
 }
 # The letter to expand in, likeliest first.
 SMALL_LETTERS = (r"\epsilon", r"\varepsilon", "x", "z", "h", r"\delta", r"\theta", r"\beta", "t", "v", "u", "y")
+TIMES = r" \times "
 LARGEST_SIDE, LONGEST_TEXT, DIGITS = 200, 600, 10
 FAILURES = (UnreadableError, UndecidedError, UndefinedError, LimitError, RecursionError)
 
@@ -74,6 +76,30 @@ def describe_at(
     # A value that only repeats a closed form says nothing new.
     titles = {text: title for title, text in reversed(entries)}
     return tuple((title, text) for title, text in entries if titles[text] == title and len(text) <= LONGEST_TEXT)
+
+
+def kind_of(
+    passage: Passage,
+    options: Options,
+    item: int,
+    offset: int,
+    symbol: str,
+    stalled: bytes = b"",
+    guard: Guard = unguarded,
+) -> str:
+    """What the text or a directive has declared of a symbol, as typed, that still holds at an offset in an item."""
+    fold = partial(fold_passage, options=options, guard=guard, presume=recalling(stalled))
+    facts, lexicon = _context(passage, item, _claim_at(fold(passage), item, offset), fold)
+    with suppress(*FAILURES):
+        name = head_name(read_text(symbol, lexicon, passage.items[item].macros))
+        known = lexicon.symbols[name]
+        traits = known.traits - {"real"} if "integer" in known.traits else known.traits
+        kinds = [word for word in (*PROPERTIES, "even", "odd", *KINDS) if word in traits]
+        size = f", `{TIMES.join(known.shape)}`" if known.shape else ""
+        variables = f" of `{', '.join(known.variables)}`" if known.variables else ""
+        bounds = (f"`{fact}`" for fact in facts.conditions if name in fact.free)
+        return ", ".join(filter(None, (" ".join(kinds) + variables + size if kinds else "", *bounds)))
+    return ""
 
 
 def series_of(
