@@ -1,102 +1,60 @@
-/** Starts one language server for the window. The client itself registers the server's commands. */
+/** Wires the parts together. The client library itself registers the server's commands. */
 
 import * as vscode from "vscode";
-import { LanguageClient, type StaticFeature } from "vscode-languageclient/node";
-import { findProgram, mayRun, settings } from "./program";
-import { openReport } from "./report";
-import { type Status, StatusBar } from "./status";
+import { isChecked } from "./documents";
+import { Installation } from "./install";
+import { Report } from "./report";
+import { type Entry, Review, type Row } from "./review";
+import { Server } from "./server";
+import { StatusBar } from "./status";
 
-const SELECTOR = ["latex", "tex", "markdown"].flatMap((language) =>
-  ["file", "untitled"].map((scheme) => ({ language, scheme })),
-);
-const LIVE_SETTINGS = ["checkOn", "inlayHints", "codeLens", "severity", "verifier"];
-const STATUS_FEATURE: StaticFeature = {
-  fillClientCapabilities: (capabilities) => (capabilities.experimental = { slipcheckStatus: true }),
-  initialize: () => undefined,
-  getState: () => ({ kind: "static" }),
-  clear: () => undefined,
-};
+let running: Server | undefined;
 
-let client: LanguageClient | undefined;
-// Restarts take turns, because two clients at once would both register the server's commands.
-let restarts = Promise.resolve();
-
-export async function activate(context: vscode.ExtensionContext): Promise<void> {
+export function activate(context: vscode.ExtensionContext): void {
   const status = new StatusBar();
   const output = vscode.window.createOutputChannel("slipcheck", { log: true });
-  const restart = () => (restarts = restarts.then(() => replaceClient(status, output)));
+  const server = (running = new Server(new Installation(context, output), status, output));
+  const [review, report] = [new Review(server), new Report(server)];
+  const commands = {
+    restart: () => server.restart(),
+    install: () => server.install(),
+    explainTrouble: () => server.explain(),
+    localizeAtCursor: () => localize(server, "slipcheck.localize"),
+    upstreamAtCursor: () => localize(server, "slipcheck.upstream"),
+    openReport: () => report.open(),
+    reviewProject: () => review.show(),
+    goToEntry: (entry: Entry) => review.jump(entry),
+    applyFix: (row: Row) => review.fix(row),
+    notASlip: (row: Row) => review.dismiss(row),
+  };
+  // Any plain text activates the extension, since it may be Quarto or the like. Only what is checked starts the server.
+  const startFor = (document: vscode.TextDocument) => void (isChecked(document) && server.start());
   context.subscriptions.push(
     status,
     output,
-    vscode.commands.registerCommand("slipcheck.restart", restart),
-    vscode.commands.registerCommand("slipcheck.localizeAtCursor", () => inEditor((editor) => localize(editor, "localize"))),
-    vscode.commands.registerCommand("slipcheck.upstreamAtCursor", () => inEditor((editor) => localize(editor, "upstream"))),
-    vscode.commands.registerCommand("slipcheck.openReport", () => inEditor((editor) => openReport(editor.document))),
-    vscode.workspace.onDidGrantWorkspaceTrust(() => mayRun() && restart()),
-    vscode.workspace.onDidChangeConfiguration(async (change) => {
-      if (change.affectsConfiguration("slipcheck.path") || change.affectsConfiguration("slipcheck.allowRun")) {
-        await restart();
-      } else if (change.affectsConfiguration("slipcheck") && client?.isRunning()) {
-        await client.sendNotification("workspace/didChangeConfiguration", { settings: { slipcheck: liveSettings() } });
-      }
-    }),
+    review,
+    report,
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`slipcheck.${name}`, run)),
+    vscode.workspace.onDidOpenTextDocument(startFor),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.trustGranted()),
+    vscode.workspace.onDidChangeConfiguration((change) => server.settingsChanged(change)),
   );
-  await restart();
+  vscode.workspace.textDocuments.forEach(startFor);
 }
 
 export async function deactivate(): Promise<void> {
-  const running = client;
-  client = undefined;
-  // A server that has crashed cannot be stopped, and need not be.
-  await running?.dispose().catch(() => undefined);
+  await running?.stop();
 }
 
-async function replaceClient(status: StatusBar, outputChannel: vscode.LogOutputChannel): Promise<void> {
-  await deactivate();
-  status.clear();
-  const command = findProgram();
-  if (command === undefined) {
-    return;
-  }
-  client = new LanguageClient(
-    "slipcheck",
-    { command, args: ["server"] },
-    {
-      documentSelector: SELECTOR,
-      initializationOptions: () => ({ ...liveSettings(), allowRun: mayRun() }),
-      outputChannel,
-    },
-  );
-  client.registerFeature(STATUS_FEATURE);
-  client.onNotification("slipcheck/status", (update: Status) => {
-    status.update(update);
-  });
-  // The client shows the cause of a failed start itself.
-  await client.start().catch(() => undefined);
-}
-
-function liveSettings(): Record<string, unknown> {
-  return Object.fromEntries(LIVE_SETTINGS.map((key) => [key, settings().get(key)]));
-}
-
-async function inEditor(action: (editor: vscode.TextEditor) => Promise<void>): Promise<void> {
+async function localize(server: Server, command: string): Promise<void> {
   const editor = vscode.window.activeTextEditor;
-  if (editor && vscode.languages.match(SELECTOR, editor.document)) {
-    await action(editor);
-  } else {
-    void vscode.window.showInformationMessage("slipcheck: open a LaTeX or Markdown file first.");
-  }
-}
-
-async function localize({ document, selection }: vscode.TextEditor, command: "localize" | "upstream"): Promise<void> {
-  // The command may be what activated the extension, or may follow a restart closely.
-  await restarts;
-  if (!client?.isRunning()) {
-    void vscode.window.showErrorMessage('slipcheck: the server is not running. Try "slipcheck: Restart Server".');
+  if (!editor || !isChecked(editor.document)) {
+    void vscode.window.showInformationMessage("slipcheck: put the cursor in a formula first.");
     return;
   }
+  const { document, selection } = editor;
   const first = selection.start.line + 1;
   // A selection of whole lines ends at the start of the next one.
   const last = Math.max(first, selection.end.line + (selection.end.character > 0 ? 1 : 0));
-  await vscode.commands.executeCommand(`slipcheck.${command}`, document.uri.toString(), first, last);
+  await server.run(command, document.uri.toString(), first, last);
 }

@@ -1,9 +1,15 @@
 /** Finding the `slipcheck` program, and what it may do. */
 
+import { execFile } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import * as vscode from "vscode";
+
+const ANSWER_MILLISECONDS = 60_000;
+
+/** Why nothing is being checked. The message is a clause that names the cause. */
+export class Trouble extends Error {}
 
 export function settings(): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration("slipcheck");
@@ -14,26 +20,49 @@ export function mayRun(): boolean {
   return vscode.workspace.isTrusted && settings().get("allowRun") === true;
 }
 
-/** The program's absolute path. If there is none, the user is told how to get one. */
-export function findProgram(): string | undefined {
-  const chosen = settings()
+export function chosenPath(): string {
+  return settings()
     .get("path", "")
     .trim()
     .replace(/^~(?=[/\\])/, homedir());
-  const found = candidates(chosen || "slipcheck").find(isProgram);
+}
+
+/** A remote window has settings of its own for that machine, and the user's show none of those. */
+export async function openPathSetting(): Promise<void> {
+  const command = vscode.env.remoteName ? "workbench.action.openRemoteSettings" : "workbench.action.openSettings";
+  await vscode.commands.executeCommand(command, { query: "slipcheck.path" });
+}
+
+/** The program's absolute path: the one that the user chose, the extension's own, or the one on PATH. */
+export async function findProgram(installed: string | undefined): Promise<string> {
+  const chosen = chosenPath();
+  const [found] = programsNamed(chosen || (installed ?? "slipcheck"));
   if (found === undefined) {
-    void explainMissing(chosen);
+    throw new Trouble(chosen ? `slipcheck.path is "${chosen}", which is no program` : "its server is not installed");
+  }
+  if (!/^slipcheck \d/.test(await answer(found, ["--version"]))) {
+    throw new Trouble(`${found} is not the slipcheck program, or is broken`);
   }
   return found;
 }
 
-function candidates(name: string): string[] {
+export function programsNamed(name: string): string[] {
   // A relative entry of PATH would find a program in whatever project is open.
   const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
   // pipx and uv install here, and a desktop session often leaves it off PATH.
   folders.push(join(homedir(), ".local", "bin"));
   const paths = isAbsolute(name) ? [name] : folders.map((folder) => join(folder, name));
-  return process.platform === "win32" ? paths.flatMap((path) => [`${path}.exe`, path]) : paths;
+  return (process.platform === "win32" ? paths.flatMap((path) => [`${path}.exe`, path]) : paths).filter(isProgram);
+}
+
+/** What a program prints, or nothing if it fails. */
+export function answer(program: string, args: string[]): Promise<string> {
+  return new Promise<string>((resolve) => {
+    const options = { cwd: homedir(), timeout: ANSWER_MILLISECONDS, killSignal: "SIGKILL" } as const;
+    execFile(program, args, options, (error, output) => {
+      resolve(error ? "" : output);
+    }).stdin?.end();
+  }).catch(() => "");
 }
 
 function isProgram(path: string): boolean {
@@ -42,16 +71,5 @@ function isProgram(path: string): boolean {
     return statSync(path).isFile();
   } catch {
     return false;
-  }
-}
-
-async function explainMissing(chosen: string): Promise<void> {
-  const cause = chosen ? `slipcheck.path is "${chosen}", which is no program.` : "slipcheck is not on PATH.";
-  const remedy = 'Run "pipx install ." in a clone of the project and restart the server, or set slipcheck.path.';
-  const choice = await vscode.window.showErrorMessage(`${cause} ${remedy}`, "Open Settings", "Restart Server");
-  if (choice === "Open Settings") {
-    await vscode.commands.executeCommand("workbench.action.openSettings", "slipcheck.path");
-  } else if (choice === "Restart Server") {
-    await vscode.commands.executeCommand("slipcheck.restart");
   }
 }

@@ -1,53 +1,40 @@
-/** The HTML report of the active document, beside it. */
+/** The HTML report of the current document, in one tab beside it. */
 
-import { spawn } from "node:child_process";
-import { basename, dirname, join } from "node:path";
-import { tmpdir } from "node:os";
-import { text } from "node:stream/consumers";
 import * as vscode from "vscode";
-import { findProgram, mayRun } from "./program";
+import { currentUri } from "./documents";
+import type { Server } from "./server";
 
-export async function openReport(document: vscode.TextDocument): Promise<void> {
-  const program = findProgram();
-  if (program === undefined) {
-    return;
-  }
-  const title = `slipcheck: ${basename(document.fileName)}`;
-  const page = await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Notification, title, cancellable: true },
-    (_, cancellation) => render(program, document, cancellation),
-  );
-  if (page) {
-    const powers = { enableScripts: false, localResourceRoots: [] };
-    vscode.window.createWebviewPanel("slipcheck.report", title, vscode.ViewColumn.Beside, powers).webview.html = page;
-  }
-}
+const TITLE = "slipcheck report";
 
-/** The text goes through standard input, so that the report shows unsaved changes. */
-async function render(
-  program: string,
-  document: vscode.TextDocument,
-  cancellation: vscode.CancellationToken,
-): Promise<string> {
-  const saved = document.isUntitled ? join(tmpdir(), "slipcheck-unsaved", "text.tex") : document.fileName;
-  // The program tells Markdown by its suffix, and the editor knows more suffixes than it does.
-  const name = document.languageId === "markdown" && !/\.md$/i.test(saved) ? `${saved}.md` : saved;
-  const folder = vscode.workspace.getWorkspaceFolder(document.uri)?.uri.fsPath;
-  const flags = ["--format=html", `--stdin-filename=${name}`, ...(mayRun() ? ["--allow-run"] : [])];
-  const child = spawn(program, ["check", ...flags, "-"], {
-    cwd: folder ?? (document.isUntitled ? tmpdir() : dirname(name)),
-  });
-  let failure = "";
-  child.on("error", (error) => (failure = error.message));
-  // A program that ends early closes its input, and says why on standard error.
-  child.stdin.on("error", () => undefined).end(document.getText());
-  cancellation.onCancellationRequested(() => child.kill("SIGINT"));
-  const [page, errors] = await Promise.all([text(child.stdout), text(child.stderr)]);
-  if (cancellation.isCancellationRequested) {
-    return "";
+export class Report implements vscode.Disposable {
+  private panel: vscode.WebviewPanel | undefined;
+  private shown: vscode.Uri | undefined;
+
+  constructor(private readonly server: Server) {}
+
+  /** The server makes it, since only that has the unsaved text of every file. */
+  async open(): Promise<void> {
+    const uri = currentUri() ?? (this.panel && this.shown);
+    if (uri === undefined) {
+      void vscode.window.showInformationMessage("slipcheck: open a document with mathematics first.");
+      return;
+    }
+    const page = await this.server.run<string>("slipcheck.report", uri.toString());
+    if (page === undefined) {
+      return;
+    }
+    if (this.panel === undefined) {
+      const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+      const powers = { enableScripts: false, enableFindWidget: true, localResourceRoots: [] };
+      this.panel = vscode.window.createWebviewPanel("slipcheck.report", TITLE, place, powers);
+      this.panel.onDidDispose(() => (this.panel = undefined));
+    }
+    this.shown = uri;
+    this.panel.webview.html = page;
+    this.panel.reveal(undefined, true);
   }
-  if (!page) {
-    void vscode.window.showErrorMessage(`The report could not be made. ${errors || failure}`);
+
+  dispose(): void {
+    this.panel?.dispose();
   }
-  return page;
 }

@@ -56,8 +56,40 @@ run_action('Replace')
 wait('the slip to go', function() return #vim.diagnostic.get(0) == 2 and not flagged('false-step') end)
 assert(vim.api.nvim_get_current_line():find('a^2 + 2ab + b^2', 1, true))
 
+local function review(summary)
+  vim.cmd.SlipcheckReview()
+  wait(summary, function() return vim.fn.getqflist({ title = 0 }).title:find(summary) end)
+  return vim.tbl_filter(function(item) return item.valid == 1 end, vim.fn.getqflist())
+end
+
+local listed = review('4 findings, 1 suspect')
+assert(#listed == 5 and #vim.fn.getqflist() > 10 and vim.startswith(listed[5].text, 'suspect '), vim.inspect(listed))
+vim.cmd('cfirst | 4cnext')
+assert(vim.fn.expand('%:t') == 'two.tex' and vim.api.nvim_get_current_line():find('x^3', 1, true))
+wait('the chapter', function() return #vim.lsp.inlay_hint.get({ bufnr = 0 }) > 0 end)
+run_action('Not a slip')
+wait('the dismissal', function() return messages[#messages]:find('recorded in') end)
+assert(#review('4 findings, 0 suspects') == 4)
+vim.cmd.cclose()
+
+for name, filetype in pairs({ ['notes.ipynb'] = 'json', ['page.qmd'] = 'quarto' }) do
+  vim.cmd('hide edit ' .. name)
+  assert(vim.bo.filetype == filetype, vim.bo.filetype)
+  go_to('= a^2 + ab')
+  wait('the slip in ' .. name, function() return flagged('false-step') end)
+  assert(flagged('false-step').col == vim.fn.col('.') - 1)
+  go_to('s^2')
+  vim.lsp.buf.definition()
+  wait('the definition', function() return vim.api.nvim_get_current_line():find('Let $s', 1, true) end)
+end
+
+vim.cmd('hide edit other.json')
+local other = vim.api.nvim_get_current_buf()
+
 -- Neovim counts columns in bytes, and takes a chapter without LaTeX keywords for plain TeX.
-for name, filetype in pairs({ ['chapter.tex'] = 'plaintex', ['notes.md'] = 'markdown' }) do
+local filetypes = { tex = 'plaintex', md = 'markdown', Rmd = 'rmd', rst = 'rst', Rnw = 'rnoweb' }
+for suffix, filetype in pairs(filetypes) do
+  local name = 'chapter.' .. suffix
   vim.cmd('hide edit ' .. name)
   assert(vim.bo.filetype == filetype, vim.bo.filetype)
   local line = 'é 𝛼 $(a+b)^2 = (a+b)(a+b) = a^2 + ab + b^2$'
@@ -65,3 +97,4 @@ for name, filetype in pairs({ ['chapter.tex'] = 'plaintex', ['notes.md'] = 'mark
   wait('the slip in ' .. name, function() return flagged('false-step') end)
   assert(flagged('false-step').col == line:find('= a^2', 1, true) - 1)
 end
+assert(#vim.lsp.get_clients({ bufnr = other }) == 0, 'JSON that is no notebook is left alone')

@@ -1,12 +1,13 @@
-// node drive_vscode.mjs SCENARIO CHROMIUM PORT FOLDER STARTS SCREENSHOT
-// Uses the extension in a running code-server as an author would. STARTS gains a line whenever slipcheck is started.
+// node drive_vscode.mjs SCENARIO CHROMIUM PORT FOLDER LOGS SCRATCH [PICTURES]
+// Uses the extension in a running code-server as an author would. PICTURES gets each screen in a light and a dark theme.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { join } from "node:path";
 
 const { chromium } = createRequire(new URL("../../client-vscode/", import.meta.url))("playwright-core");
-const [scenario, executablePath, port, folder, starts, screenshot] = process.argv.slice(2);
+const [scenario, executablePath, port, folder, logs, scratch, pictures] = process.argv.slice(2);
 const args = [
   ...["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"],
   ...["--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"],
@@ -20,7 +21,30 @@ page.setDefaultTimeout(PATIENCE);
 
 const status = (text) => page.locator(".statusbar-item", { hasText: text }).waitFor();
 const toast = (text, options) => page.locator(".notification-toast", { hasText: text }).first().waitFor(options);
-const timesStarted = (command) => readFileSync(starts, "utf8").split("\n").filter((line) => line === command).length;
+const row = (text) => page.locator(".part.panel .monaco-list-row", { hasText: text }).first();
+const activeTab = (name, options) => page.locator(".tab.active", { hasText: name }).waitFor(options);
+const editorLine = (text) => page.locator(".view-line", { hasText: text }).first();
+
+function timesLogged(text) {
+  const names = readdirSync(logs, { recursive: true }).filter((name) => name.endsWith("slipcheck.log"));
+  return names.map((name) => readFileSync(join(logs, name), "utf8")).join("").split(text).length - 1;
+}
+
+async function until(what, condition, { timeout } = { timeout: PATIENCE }) {
+  for (const deadline = Date.now() + timeout; !(await condition()); await page.waitForTimeout(100)) {
+    assert(Date.now() < deadline, `timed out waiting for ${what}`);
+  }
+}
+
+async function picture(name, arrange = () => undefined) {
+  for (const colorScheme of pictures ? ["dark", "light"] : []) {
+    await page.emulateMedia({ colorScheme });
+    await page.locator(`.monaco-workbench.${colorScheme === "dark" ? "vs-dark" : "vs"}`).waitFor();
+    await page.waitForTimeout(1500);
+    await arrange();
+    await page.screenshot({ path: join(pictures, `${name}-${colorScheme}.png`) });
+  }
+}
 
 // The editor redraws squiggles and closes menus and hovers whenever the diagnostics change, so any gesture may miss.
 // Each is therefore harmless to repeat, and is repeated until its effect is seen.
@@ -67,30 +91,87 @@ async function runAction(title) {
   await page.mouse.click(box.x + 42, box.y + box.height / 2);
 }
 
-async function runCommand(title) {
+async function runCommand(title, category = "slipcheck") {
   await page.keyboard.press("F1");
-  await page.locator(".quick-input-box input").fill(`>slipcheck: ${title}`, BRIEFLY);
+  await page.locator(".quick-input-box input").fill(`>${category}: ${title}`, BRIEFLY);
   await page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first().click(BRIEFLY);
 }
 
-async function startBy(title, command) {
-  const before = timesStarted(command);
+const clearMessages = () => persist(() => runCommand("Clear All Notifications", "Notifications"));
+
+async function open(name) {
   await persist(async () => {
-    await runCommand(title);
-    for (const deadline = Date.now() + A_WHILE.timeout; timesStarted(command) === before; ) {
-      assert(Date.now() < deadline, `"${title}" did not run \`slipcheck ${command}\``);
-      await page.waitForTimeout(100);
-    }
+    await page.keyboard.press("F1");
+    await page.locator(".quick-input-box input").fill(join(folder, name), BRIEFLY);
+    await page.locator(".quick-input-list .monaco-list-row", { hasText: name.split("/").pop() }).first().click(BRIEFLY);
+    await activeTab(name.split("/").pop(), BRIEFLY);
   });
 }
 
-async function trusted() {
-  await page.keyboard.press("Control+b");
-  await page.locator(".codelens-decoration", { hasText: "steps verified · Localize" }).first().waitFor();
-  await page.locator(".view-line", { hasText: "✓" }).first().waitFor();
+async function useRow(text, button) {
+  await row(text).hover(BRIEFLY);
+  await row(text).getByLabel(button).click(BRIEFLY);
+}
 
-  assert.match(await persist(readHover), /2ab/);
-  await page.screenshot({ path: screenshot });
+async function firstRun() {
+  const messages = page.locator(".notification-toast", { hasText: /slipcheck/i });
+  const sign = page.locator(".statusbar-item", { hasText: "slipcheck is off" });
+  await sign.waitFor();
+  await toast(/not installed.*downloads its dependencies from PyPI/);
+  assert.equal(await messages.count(), 1);
+  await page.keyboard.press("Control+b");
+  await picture("first-run");
+
+  await persist(async () => {
+    if (!(await messages.count())) await sign.click(BRIEFLY);
+    await messages.getByRole("button", { name: "Open Settings" }).click(BRIEFLY);
+  });
+  const field = page.locator('.setting-item-contents[data-key="slipcheck.path"] input');
+  const stages = [
+    [join(scratch, "bro"), "which is no program"],
+    ["/bin/sh", "is not the slipcheck program"],
+    [join(scratch, "broken"), "did not start as a server"],
+    ["", "its server is not installed"],
+  ];
+  for (const [typed, cause] of stages) {
+    const before = timesLogged(cause);
+    await field.fill(typed);
+    await until(cause, () => timesLogged(cause) > before);
+    assert.deepEqual(await messages.allInnerTexts(), []);
+  }
+  await picture("settings");
+  await persist(async () => {
+    if (await field.isVisible()) await runCommand("Close Editor", "View");
+    await page.locator(".settings-editor").waitFor({ state: "hidden", ...BRIEFLY });
+  });
+
+  assert.equal(timesLogged("pip install"), 0);
+  await persist(async () => {
+    await sign.click(BRIEFLY);
+    await messages.getByRole("button", { name: "Install", exact: true }).click(BRIEFLY);
+  });
+  await toast("slipcheck is installed");
+  await status("3 ✗");
+  await clearMessages();
+}
+
+// The picture for the README.
+async function overview() {
+  await persist(() => runCommand("Review Project"));
+  await row("two.tex").waitFor();
+  await page.mouse.move(900, 150);
+  for (let turn = 0; turn < 4; turn++) await page.mouse.wheel(0, 120);
+  await picture("overview", () => persist(readHover));
+  await persist(() => runCommand("Toggle Panel Visibility", "View"));
+}
+
+async function editing() {
+  await page.locator(".codelens-decoration", { hasText: "steps verified · Localize" }).first().waitFor();
+  await editorLine("✓").waitFor();
+
+  const hover = await persist(readHover);
+  assert.equal(hover.split("the two sides differ").length - 1, 1, hover);
+  if (pictures) await overview();
 
   await persist(async () => {
     await runAction("Localize faulty steps");
@@ -100,23 +181,129 @@ async function trusted() {
     await runAction("Localize what this rests on");
     await toast("the result rests on", A_WHILE);
   });
-  const mended = page.locator(".view-line", { hasText: /a\^2\s\+\s2ab\s\+\sb\^2/ });
+  const mended = editorLine(/a\^2\s\+\s2ab\s\+\sb\^2/);
   await persist(async () => {
     if (!(await mended.isVisible())) await runAction(/Replace .ab. with .2ab./);
     await mended.waitFor(BRIEFLY);
   });
   await status("2 ✗");
 
-  await startBy("Restart Server", "server");
+  const starts = timesLogged("starting /");
+  await persist(async () => {
+    await runCommand("Restart Server");
+    await until("the restart", () => timesLogged("starting /") > starts, A_WHILE);
+  });
   await persist(async () => {
     await mended.click(BRIEFLY);
     await runCommand("Localize Faulty Steps");
     await toast("no fault found", A_WHILE);
   });
   await status("2 ✗");
+  await clearMessages();
+}
 
-  await startBy("Open Report", "check");
-  await page.frameLocator("iframe.webview").first().frameLocator("#active-frame").getByText("2 refuted").first().waitFor();
+// The `k` of line 21, which line 14 introduces.
+async function symbols() {
+  const goToSymbol = async () => {
+    await page.keyboard.press("F1");
+    await page.locator(".quick-input-box input").fill(":21:8", BRIEFLY);
+    await page.keyboard.press("Enter");
+    await page.locator(".statusbar-item", { hasText: "Ln 21, Col 8" }).waitFor(BRIEFLY);
+  };
+  const link = page.locator(".monaco-hover:visible a", { hasText: "line 14" });
+  const showHover = async () => {
+    await goToSymbol();
+    await page.keyboard.press("Control+k");
+    await page.keyboard.press("Control+i");
+    await link.waitFor(BRIEFLY);
+  };
+  const arrived = () => page.locator(".statusbar-item", { hasText: "Ln 14," }).waitFor(BRIEFLY);
+  await picture("symbol", () => persist(showHover));
+  await persist(async () => {
+    await showHover();
+    await link.click(BRIEFLY);
+    await arrived();
+  });
+  await persist(async () => {
+    await goToSymbol();
+    await page.keyboard.press("F12");
+    await arrived();
+  });
+}
+
+async function review() {
+  await persist(async () => {
+    await runCommand("Review Project");
+    await page.locator(".part.panel").waitFor(A_WHILE);
+  });
+  await page.locator(".part.panel", { hasText: "4 findings, 1 suspect" }).waitFor();
+  await row("two.tex").waitFor();
+  const groups = await page.locator('.part.panel .monaco-list-row[aria-level="1"]').allInnerTexts();
+  assert.match(groups.join(), /Findings.*Suspects/s);
+
+  await row("two.tex").click();
+  await activeTab("two.tex");
+  await row("two.tex").locator(".monaco-tl-twistie").click();
+  await page.locator('.part.panel .monaco-list-row[aria-level="3"]').first().waitFor();
+  await picture("review", () => row("two.tex").hover());
+  await persist(() => useRow("two.tex", "Not a Slip"));
+  await page.locator(".part.panel", { hasText: /4 findings, 0 suspects.*1 in the baseline/ }).waitFor();
+  assert(existsSync(join(folder, "slipcheck.baseline.json")));
+  await clearMessages();
+
+  // Without an extension for Quarto, this is plain text.
+  await row("page.qmd").click();
+  await activeTab("page.qmd");
+  await status("1 ✗");
+  await persist(() => useRow("page.qmd", "Apply Fix"));
+  await status("0 ✗");
+  await row("page.qmd").waitFor({ state: "hidden" });
+}
+
+async function notebook() {
+  await row("notes.ipynb, cell 3, line 2").click();
+  await activeTab("notes.ipynb");
+  await page.locator(".notebook-editor .squiggly-error, .notebookOverlay .squiggly-error").first().waitFor({ state: "attached" });
+  await status("1 ✗");
+  assert.match(await persist(readHover), /2ab/);
+  await picture("notebook", () => persist(readHover));
+  const mended = editorLine(/a\^2\s\+\s2ab\s\+\sb\^2/);
+  await persist(async () => {
+    if (!(await mended.isVisible())) await runAction(/Replace .ab. with .2ab./);
+    await mended.waitFor(BRIEFLY);
+  });
+  await status("0 ✗");
+  await page.locator(".part.panel", { hasText: "2 findings" }).waitFor();
+  await persist(() => runCommand("Toggle Panel Visibility", "View"));
+}
+
+// The slip is in one chapter, unsaved, and the report is asked for in the other.
+async function report() {
+  const shows = (text) => async () => {
+    const frames = page.frames().filter((frame) => frame !== page.mainFrame());
+    const texts = await Promise.all(frames.map((frame) => frame.evaluate(() => globalThis.document.body?.innerText).catch(() => "")));
+    return texts.some((own) => own?.includes(text));
+  };
+  await open("thesis/two.tex");
+  await persist(() => runCommand("Open Report"));
+  await until("the first report", shows("0 refuted"));
+  await open("thesis/one.tex");
+  await editorLine("One").click();
+  await page.keyboard.press("Control+End");
+  await page.keyboard.insertText("\\[ y = (x+1)(x+2) = x^2 + 4x + 2 \\]");
+  await status("1 ✗");
+  await open("thesis/two.tex");
+  await persist(() => runCommand("Open Report"));
+  await until("the second report", shows("1 refuted"));
+  assert.equal(await page.locator(".tab", { hasText: "slipcheck report" }).count(), 1);
+  await picture("report");
+}
+
+async function trusted() {
+  for (const part of [firstRun, editing, symbols, review, notebook, report]) {
+    await part();
+    console.log(`${part.name} passed after ${Math.round(process.uptime())} s`);
+  }
 }
 
 async function untrusted() {
@@ -128,12 +315,11 @@ async function untrusted() {
 try {
   const payload = JSON.stringify([["openFile", `vscode-remote://127.0.0.1:${port}${folder}/paper.tex`]]);
   await page.goto(`http://127.0.0.1:${port}/?${new URLSearchParams({ folder, payload })}`);
-  await status("3 ✗");
   await { trusted, untrusted }[scenario]();
   const errors = page.locator(".notification-toast:has(.codicon-error)", { hasText: /slipcheck/i });
   assert.deepEqual(await errors.allInnerTexts(), []);
 } catch (error) {
-  await page.screenshot({ path: `${screenshot}.failed.png` });
+  await page.screenshot({ path: join(scratch, "failed.png") });
   throw error;
 } finally {
   await browser.close();

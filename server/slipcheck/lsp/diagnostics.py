@@ -47,7 +47,7 @@ def claim_diagnostic(
     ]
     page = pages(project, path)
     place = page.location(*page.offsets(claim.range))
-    chance = f" (the chance of a real slip is about {claim.confidence:.0%})" if claim.is_suspect else ""
+    chance = f" ({chance_of(claim.confidence or 0)})" if claim.is_suspect else ""
     return place.uri, types.Diagnostic(
         range=place.range,
         message=in_cells(claim.message, page) + chance,
@@ -66,6 +66,11 @@ def problem_diagnostic(problem: Problem, page: Page, levels: Mapping[str, str]) 
     return place.uri, types.Diagnostic(
         range=place.range, message=problem.message, severity=severity, code=PROBLEM, source=SOURCE
     )
+
+
+def chance_of(confidence: float) -> str:
+    """Rounding must not make it certain."""
+    return f"the chance of a real slip is about {min(confidence, 0.99):.0%}"
 
 
 def severity_of(code: str, default: str, levels: Mapping[str, str]) -> types.DiagnosticSeverity | None:

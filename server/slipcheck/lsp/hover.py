@@ -8,7 +8,7 @@ from urllib.parse import quote
 from lsprotocol import types
 
 from slipcheck.findings import OWN, Label, Span
-from slipcheck.lsp.diagnostics import Pages
+from slipcheck.lsp.diagnostics import Pages, chance_of
 from slipcheck.lsp.notebooks import in_cells
 from slipcheck.lsp.positions import Page
 from slipcheck.lsp.projects import Project, Spot
@@ -90,7 +90,7 @@ def hover_text(
 def _verdict(scene: Scene, spot: Spot) -> Iterator[str]:
     """It leaves out what the diagnostic above it says: the message, and the labels."""
     deciding, *others = spot.finding.outcomes
-    chance = [] if deciding.confidence is None else [f"the chance of a real slip is about {deciding.confidence:.0%}"]
+    chance = [] if deciding.confidence is None else [chance_of(deciding.confidence)]
     labels = [] if scene.shows(deciding.message) else [_labelled(scene, spot, own) for own in deciding.labels]
     if spot.baselined:
         yield f"{HEADINGS[spot.verdict]} (in the baseline): {as_text(deciding.message)}"
@@ -101,11 +101,19 @@ def _verdict(scene: Scene, spot: Spot) -> Iterator[str]:
         # The diagnostic of a suspect gives its chance too.
         yield ": ".join([HEADINGS[spot.verdict], *chance * (spot.verdict == Verdict.REFUTED)])
         chance = []
-    notes = [*deciding.notes, *chance, *deciding.reasons]
+    notes = [*deciding.notes, *chance, *_joined(deciding.reasons)]
     notes += [f"{other.check} {other.verdict}: {other.message}" for other in others if other.verdict != Verdict.GIVEN]
     notes += [directive_effect(deciding.directive)] * bool(deciding.directive)
     if lines := [*labels, *map(as_text, notes), *_grounds(scene, spot)]:
         yield "\n".join(f"- {line}" for line in dict.fromkeys(lines))
+
+
+def _joined(reasons: tuple[str, ...]) -> Iterator[str]:
+    """Those that start alike share a line, since a hover shows only a few."""
+    tails: dict[str, list[str]] = {}
+    for head, colon, tail in (reason.partition(": ") for reason in reasons):
+        tails.setdefault(head + colon, []).append(tail)
+    return (head + "; ".join(own) for head, own in tails.items())
 
 
 def _labelled(scene: Scene, spot: Spot, label: Label) -> str:
