@@ -66,6 +66,8 @@ def test_a_symbol_has_its_definition_kind_and_dimension(editor):
         "% slipcheck: let »\\gamma = 2 w\n$y = «\\gamma$",
         "$k = 2 w$ \\section{Later} $y = «k$",
         "$t = 2 w$, \\[ y = 1 \\text{ a«t rest} \\]",
+        "The pair $\\left(a, b\\right)$, $y = «\\left| x \\right|$",
+        "The index $»n$, $y = \\sum_«n a$",
         "$x = 2 w$, $y = «\\sin x$",
     ],
 )

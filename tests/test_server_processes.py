@@ -212,3 +212,21 @@ def test_an_interrupted_localization_stops_and_reports_nothing(editor, interrupt
     ending = {"token": search_token(editor), "value": {"kind": "end"}}
     editor.wait(lambda: ending in editor.sent("$/progress"))
     assert not [shown for shown in editor.sent("window/showMessage") if "quer" in shown["message"]]
+
+
+@pytest.mark.parametrize(("command", "title"), [("review", "Reviewing the project"), ("report", "Making the report")])
+def test_a_cancelled_review_or_report_stops_its_work_on_closed_files(editor, command, title):
+    (editor.folder / "main.tex").write_text("\\documentclass{book}\n\\input{a}\n\\input{b}\n")
+    (editor.folder / "b.tex").write_text("\\section{Next}\n" + ENDLESS)
+    editor.check("a.tex", SLIP)
+    arguments = [editor.uri("a.tex")] * (command == "report")
+    request = editor.execute({"command": f"slipcheck.{command}", "arguments": arguments})
+    [worker] = eventually(lambda: stalled(editor))
+    [token] = editor.wait(
+        lambda: [own["token"] for own in editor.sent("$/progress") if own["value"].get("title") == title]
+    )
+    assert editor.check("a.tex", SLIP.replace("ab", "2ab")) == []
+    editor.notify("window/workDoneProgress/cancel", {"token": token})
+    assert editor.answer(request)["result"] is None
+    eventually(lambda: not status_fields(worker))
+    assert not editor.sent("window/showMessage")

@@ -66,8 +66,9 @@ export class Review implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     if (entry.cell === undefined) {
       return (await vscode.window.showTextDocument(uri, { selection, preserveFocus })).document;
     }
+    const { notebook } = await vscode.window.showNotebookDocument(await vscode.workspace.openNotebookDocument(uri));
     // A cell of Markdown shows its source only when it is opened as text.
-    const { document } = (await vscode.workspace.openNotebookDocument(uri)).cellAt(entry.cell - 1);
+    const { document } = notebook.cellAt(entry.cell - 1);
     await vscode.commands.executeCommand("vscode.open", document.uri, { selection });
     return document;
   }
@@ -119,14 +120,18 @@ export class Review implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     clearTimeout(this.timer);
     return (this.turn = this.turn.then(async () => {
       const started = Date.now();
+      let failure = "";
       const review = await vscode.window.withProgress({ location: { viewId: VIEW } }, () =>
-        this.server.run<{ summary: string; entries: Entry[] }>("slipcheck.review").catch(() => undefined),
+        this.server.run<{ summary: string; entries: Entry[] }>("slipcheck.review").catch((error: unknown) => {
+          failure = `The review failed: ${String(error)}`;
+          return undefined;
+        }),
       );
       this.pause = Math.min(PAUSE_MILLISECONDS + 2 * (Date.now() - started), LONGEST_PAUSE_MILLISECONDS);
       // One that was cancelled must not start again by itself.
       this.isFollowing = review !== undefined;
       this.groups = review ? grouped(review.entries) : [];
-      this.view.message = review?.summary ?? "";
+      this.view.message = review?.summary ?? failure;
       this.changed.fire(undefined);
       return this.isFollowing;
     }));

@@ -30,6 +30,17 @@ function timesLogged(text) {
   return names.map((name) => readFileSync(join(logs, name), "utf8")).join("").split(text).length - 1;
 }
 
+// The process of the program that this run installed under its scratch folder.
+function installedServer() {
+  const isServer = (id) => {
+    const words = existsSync(`/proc/${id}/cmdline`) ? readFileSync(`/proc/${id}/cmdline`, "utf8").split("\0") : [];
+    return words.some((word, at) => word.startsWith(`${scratch}/`) && word.endsWith("/slipcheck") && words[at + 1] === "server");
+  };
+  const id = readdirSync("/proc").find((name) => /^\d+$/.test(name) && isServer(name));
+  assert(id, "the installed server is not running");
+  return Number(id);
+}
+
 async function until(what, condition, { timeout } = { timeout: PATIENCE }) {
   for (const deadline = Date.now() + timeout; !(await condition()); await page.waitForTimeout(100)) {
     assert(Date.now() < deadline, `timed out waiting for ${what}`);
@@ -193,6 +204,11 @@ async function editing() {
     await runCommand("Restart Server");
     await until("the restart", () => timesLogged("starting /") > starts, A_WHILE);
   });
+  await status("2 ✗");
+  // A server that is killed is started again, with no message.
+  const startsBeforeCrash = timesLogged("starting /");
+  await persist(() => process.kill(installedServer(), "SIGKILL"));
+  await until("the start after a crash", () => timesLogged("starting /") > startsBeforeCrash);
   await persist(async () => {
     await mended.click(BRIEFLY);
     await runCommand("Localize Faulty Steps");
@@ -261,18 +277,20 @@ async function review() {
 }
 
 async function notebook() {
-  await row("notes.ipynb, cell 3, line 2").click();
-  await activeTab("notes.ipynb");
-  await page.locator(".notebook-editor .squiggly-error, .notebookOverlay .squiggly-error").first().waitFor({ state: "attached" });
+  // Escape closes the cell's editor, so each gesture starts by opening it.
+  const inCell = async (gesture) => {
+    await row("notes.ipynb, cell 3, line 2").click(BRIEFLY);
+    await activeTab("notes.ipynb", A_WHILE);
+    return gesture();
+  };
+  assert.match(await persist(() => inCell(readHover)), /2ab/);
   await status("1 ✗");
-  assert.match(await persist(readHover), /2ab/);
-  await picture("notebook", () => persist(readHover));
-  const mended = editorLine(/a\^2\s\+\s2ab\s\+\sb\^2/);
+  await picture("notebook", () => persist(() => inCell(slip)));
+  const mended = page.locator(".statusbar-item", { hasText: "0 ✗" });
   await persist(async () => {
-    if (!(await mended.isVisible())) await runAction(/Replace .ab. with .2ab./);
-    await mended.waitFor(BRIEFLY);
+    if (!(await mended.isVisible())) await inCell(() => runAction(/Replace .ab. with .2ab./));
+    await mended.waitFor(A_WHILE);
   });
-  await status("0 ✗");
   await page.locator(".part.panel", { hasText: "2 findings" }).waitFor();
   await persist(() => runCommand("Toggle Panel Visibility", "View"));
 }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from slipcheck.document.bindings import BINDING, DECORATED, FRAMING, PLAIN, key_of
 from slipcheck.document.places import PlacedPassage
+from slipcheck.expr.vocabulary import LETTERS
 from slipcheck.lsp.projects import Project
 from slipcheck.results import Verdict
 from slipcheck.sources.items import Item, ItemKind, Located
@@ -59,8 +60,12 @@ def _symbols(item: Item) -> Iterator[re.Match[str]]:
     text, at, macros = _masked(item), 0, {macro.name for macro in item.macros}
     while found := PLAIN.search(text, at):
         is_accent = ACCENT.match(found[0]) or found[0] in macros
-        yield (found := (DECORATED.match(text, found.start()) if is_accent else None) or found)
-        at = found.end()
+        token, decorated = FIRST_TOKEN.findall(found[0])[0], is_accent and DECORATED.match(text, found.start())
+        if decorated or len(token) == 1 or token in LETTERS or token in macros:
+            yield (found := decorated or found)
+            at = found.end()
+        else:
+            at = found.start() + len(token)
 
 
 def _origin(project: Project, placed: PlacedPassage, row: int, offset: int, key: str, token: str) -> Origin | None:
