@@ -47,10 +47,19 @@ async function until(what, condition, { timeout } = { timeout: PATIENCE }) {
   }
 }
 
+// The system gets the opposite one, which nothing may follow.
+async function chooseTheme(colorScheme) {
+  const themed = page.locator(`.monaco-workbench.${colorScheme === "dark" ? "vs-dark" : "vs"}`);
+  await page.emulateMedia({ colorScheme: colorScheme === "dark" ? "light" : "dark" });
+  await persist(async () => {
+    if (!(await themed.isVisible())) await runCommand("Toggle between Light/Dark Themes", "Preferences");
+    await themed.waitFor(BRIEFLY);
+  });
+}
+
 async function picture(name, arrange = () => undefined) {
   for (const colorScheme of pictures ? ["dark", "light"] : []) {
-    await page.emulateMedia({ colorScheme });
-    await page.locator(`.monaco-workbench.${colorScheme === "dark" ? "vs-dark" : "vs"}`).waitFor();
+    await chooseTheme(colorScheme);
     await page.waitForTimeout(1500);
     await arrange();
     await page.screenshot({ path: join(pictures, `${name}-${colorScheme}.png`) });
@@ -150,7 +159,6 @@ async function firstRun() {
     await until(cause, () => timesLogged(cause) > before);
     assert.deepEqual(await messages.allInnerTexts(), []);
   }
-  await picture("settings");
   await persist(async () => {
     if (await field.isVisible()) await runCommand("Close Editor", "View");
     await page.locator(".settings-editor").waitFor({ state: "hidden", ...BRIEFLY });
@@ -297,11 +305,14 @@ async function notebook() {
 
 // The slip is in one chapter, unsaved, and the report is asked for in the other.
 async function report() {
-  const shows = (text) => async () => {
-    const frames = page.frames().filter((frame) => frame !== page.mainFrame());
-    const texts = await Promise.all(frames.map((frame) => frame.evaluate(() => globalThis.document.body?.innerText).catch(() => "")));
-    return texts.some((own) => own?.includes(text));
+  // The notebook has a frame too.
+  const read = () => {
+    const { document, getComputedStyle } = globalThis;
+    const heading = document.querySelector("h1");
+    return heading?.innerText === "slipcheck report" && { text: document.body.innerText, ink: getComputedStyle(heading).color };
   };
+  const shown = async () => (await Promise.all(page.frames().map((frame) => frame.evaluate(read).catch(() => false)))).find(Boolean);
+  const shows = (text) => async () => (await shown())?.text.includes(text);
   await open("thesis/two.tex");
   await persist(() => runCommand("Open Report"));
   await until("the first report", shows("0 refuted"));
@@ -314,6 +325,11 @@ async function report() {
   await persist(() => runCommand("Open Report"));
   await until("the second report", shows("1 refuted"));
   assert.equal(await page.locator(".tab", { hasText: "slipcheck report" }).count(), 1);
+  const red = async () => Number(/\d+/.exec((await shown())?.ink) ?? NaN);
+  for (const colorScheme of ["dark", "light"]) {
+    await chooseTheme(colorScheme);
+    await until(`ink for a ${colorScheme} theme`, async () => (colorScheme === "dark" ? (await red()) > 128 : (await red()) < 128));
+  }
   await picture("report");
 }
 

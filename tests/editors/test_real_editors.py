@@ -28,7 +28,7 @@ USER_SETTINGS = {
     "telemetry.telemetryLevel": "off",
     "extensions.autoCheckUpdates": False,
     "security.workspace.trust.startupPrompt": "never",
-    "window.autoDetectColorScheme": True,
+    "window.autoDetectColorScheme": False,
     "files.autoSave": "off",
     "editor.minimap.enabled": False,
     "editor.hover.above": False,
