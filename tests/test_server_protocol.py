@@ -170,3 +170,27 @@ def test_the_user_can_allow_oracles_at_the_start(tmp_path):
     with Client(tmp_path, {"allowRun": True}) as editor:
         editor.check("a.tex", text)
     assert (tmp_path / "ran").exists()
+
+
+def test_a_request_after_shutdown_gets_an_error(tmp_path):
+    with Client(tmp_path) as editor:
+        editor.request("shutdown", None)
+        assert editor.answer(editor.ask("textDocument/codeLens", editor.document("a.tex")))["error"]["code"] == -32600
+
+
+@pytest.mark.parametrize(
+    ("body", "number", "code"),
+    [
+        (b'{"jsonrpc": "2.0", "id": "bad", "method": "textDocument/hover", "params": {"position": 3}}', "bad", -32602),
+        (b'{"id": "bad", "method": "textDocument/hover"}', "bad", -32600),
+        (b"[1, 2]", None, -32600),
+        (b'{"jsonrpc": ', None, -32700),
+    ],
+)
+def test_a_malformed_request_gets_an_error_and_the_server_goes_on(editor, body, number, code):
+    editor.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+    editor.process.stdin.flush()
+    editor.wait(
+        lambda: (number, code) in [(own["id"], own["error"]["code"]) for own in editor.messages if "error" in own]
+    )
+    assert editor.check("after-an-error.tex", "$1 + 1 = 2$") == []

@@ -16,4 +16,4 @@ def run(options: argparse.Namespace) -> int:
 
     from slipcheck.lsp.server import serve
 
-    return serve(requests, replies)
+    serve(requests, replies)

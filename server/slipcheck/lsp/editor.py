@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import json
 import re
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
@@ -9,12 +10,11 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcParseError
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol, lsp_method
 from pygls.uris import to_fs_path
 
 from slipcheck.engine.workers import Worker
@@ -24,6 +24,7 @@ from slipcheck.lsp.notes import Note
 from slipcheck.lsp.positions import Page
 from slipcheck.lsp.preferences import Preferences
 from slipcheck.lsp.projects import UNSAVED, Project
+from slipcheck.lsp.protocol import Protocol
 from slipcheck.lsp.questions import Questions
 from slipcheck.lsp.session import Session
 from slipcheck.results import Verdict
@@ -44,17 +45,6 @@ LANGUAGES = {"quarto": "markdown", "rmd": "markdown", "rst": "restructuredtext",
 class Localizing(NamedTuple):
     worker: Worker
     project: Project
-
-
-class Protocol(LanguageServerProtocol):
-    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
-    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        """pygls keeps no copy: it would split the whole text at each edit, and miscount lines after a form feed."""
-        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
-
-    @lsp_method(types.NOTEBOOK_DOCUMENT_DID_CHANGE)
-    def lsp_notebook_document__did_change(self, params: types.DidChangeNotebookDocumentParams) -> None:
-        self.fm.features[types.NOTEBOOK_DOCUMENT_DID_CHANGE](params)
 
 
 class Editor(LanguageServer):
@@ -82,6 +72,12 @@ class Editor(LanguageServer):
         with suppress(AttributeError):
             return bool(attrgetter(capability)(self.client_capabilities))
         return False
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        if isinstance(error, json.JSONDecodeError | UnicodeDecodeError):
+            cast(Protocol, self.protocol).refuse(None, JsonRpcParseError(f"the message is not JSON: {error}"))
+        else:
+            super().report_server_error(error, source)
 
     def warn(self, message: str) -> None:
         self.tell(message, types.MessageType.Warning)

@@ -6,7 +6,7 @@ import logging
 import os
 import signal
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NoReturn
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
@@ -27,9 +27,9 @@ PATIENCE_SECONDS = 0.25
 CLOSED_FORM_SECONDS = 2.0
 
 
-def serve(requests: BinaryIO, replies: BinaryIO) -> int:
-    # pygls warns of every cancellation that comes after its answer, and editors show that as an error.
-    logging.getLogger("pygls").setLevel(logging.ERROR)
+def serve(requests: BinaryIO, replies: BinaryIO) -> NoReturn:
+    # pygls logs a traceback for each bad message, and a warning for each late cancellation. Editors show both as errors.
+    logging.getLogger("pygls").setLevel(logging.ERROR if os.environ.get("SLIPCHECK_DEBUG") else logging.CRITICAL)
     editor = Editor()
     editor.session.threads.submit(cache.prune, cache.default_folder())
     for method, (handler, options) in FEATURES.items():
@@ -41,22 +41,24 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> int:
     editor.command(actions.DISMISS)(review.dismiss)
     editor.command(review.REPORT)(review.report)
 
-    def terminate(number: int, frame: object) -> None:
-        # The thread that reads requests cannot be interrupted, so an ordinary exit would wait for it.
-        editor.stop_workers()
-        os._exit(128 + number)
-
     for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, terminate)
+        signal.signal(number, lambda caught, _: _leave(editor, 128 + caught))
     # Otherwise the collector would walk the protocol's many classes again every few keystrokes.
     gc.freeze()
     # A plan is tens of thousands of tuples without cycles, which would set off a hundred collections an edit.
     gc.set_threshold(50_000, 5, 5)
-    try:
-        editor.start_io(requests, replies)
-    finally:
-        editor.stop_workers()
-    return 0 if editor.protocol._shutdown else 1
+    editor.start_io(requests, replies)
+    exited(editor, None)
+
+
+def exited(editor: Editor, params: object) -> NoReturn:
+    _leave(editor, 0 if editor.protocol._shutdown else 1)
+
+
+def _leave(editor: Editor, status: int) -> NoReturn:
+    """An ordinary exit would wait for the threads that read requests and plan checks, which cannot be interrupted."""
+    editor.stop_workers()
+    os._exit(status)
 
 
 def initialize(editor: Editor, params: types.InitializeParams) -> None:
@@ -266,6 +268,7 @@ async def code_actions(editor: Editor, params: types.CodeActionParams) -> list[t
 FEATURES: dict[str, tuple[Any, object]] = {
     types.INITIALIZE: (initialize, None),
     types.INITIALIZED: (initialized, None),
+    types.EXIT: (exited, None),
     types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: (folders_changed, None),
     types.WORKSPACE_DID_CHANGE_CONFIGURATION: (settings_changed, None),
     types.WORKSPACE_DID_CHANGE_WATCHED_FILES: (files_changed, None),
