@@ -28,7 +28,7 @@ CLOSED_FORM_SECONDS = 2.0
 
 
 def serve(requests: BinaryIO, replies: BinaryIO) -> NoReturn:
-    # pygls logs a traceback for each bad message, and a warning for each late cancellation. Editors show both as errors.
+    # pygls logs a traceback for each bad message and a warning for each late cancellation, and editors show both.
     logging.getLogger("pygls").setLevel(logging.ERROR if os.environ.get("SLIPCHECK_DEBUG") else logging.CRITICAL)
     editor = Editor()
     editor.session.threads.submit(cache.prune, cache.default_folder())

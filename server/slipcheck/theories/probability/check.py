@@ -25,9 +25,11 @@ from slipcheck.theories.probability.variables import (
     Variables,
     family,
     plain_names,
+    read_detail,
 )
 
 INTRODUCING = frozenset({Cue.PREMISE, Cue.PASSING, Cue.MENTIONED, Cue.CONDITION})
+MOMENTS = ("mean", "variance")
 
 
 def examine(step: Step) -> Evidence | None:
@@ -45,6 +47,8 @@ def examine(step: Step) -> Evidence | None:
             agreeing = trial
             break
         failed.insert(0 if trial.comparison and (_is_fixed(trial) or _is_in_moments(step)) else len(failed), trial)
+    if agreeing and _is_description(step):
+        return imposed("premise")
     if agreeing:
         return equality.agreement(step, agreeing, budget)
     if _is_new(step, failed[0]):
@@ -62,6 +66,14 @@ def examine(step: Step) -> Evidence | None:
     if found.result != Result.FAILS or is_telling or step.must_hold or _is_fixed(failed[0], 1):
         return found
     return untested(remark("unstated-distribution")) if step.is_later else imposed("premise")
+
+
+def _is_description(step: Step) -> bool:
+    """In "with variance `E[X^2] = v`", the words took the value from the claim, so they cannot vouch for it."""
+    if step.formula.kind != ItemKind.INLINE or step.is_later or step.must_hold or Cue.CONSEQUENCE in step.cues:
+        return False
+    described = (Variables(step.facts).known(name) for name in plain_names(step.sides[0]))
+    return any(step.sides[1] == read_detail(text) for own in described for key in MOMENTS for text in own.detail(key))
 
 
 def _is_new(step: Step, trial: Trial) -> bool:
