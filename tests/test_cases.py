@@ -57,7 +57,7 @@ def test_case(lines):
             assert settled == ["verified" if own is claim else own.verdict for own in report.claims], claim.directive
         if claim.fix:
             fixed = check(apply_fix(text, claim.fix)).claims
-            if claim.rule in FORM_RULES | {"contradicted-premise"}:
+            if claim.rule in FORM_RULES | {"contradicted-premise", "dimension-mismatch"}:
                 assert not any(own.verdict == "refuted" for own in fixed), claim.fix
             else:
                 assert fixed[at].verdict == "verified", claim.fix

@@ -12,7 +12,7 @@ from slipcheck.engine.fold import fold_passage
 from slipcheck.engine.plan import plan_check
 from slipcheck.services.questions.symbol_dimension import describe_symbol
 from slipcheck.sources.project import Files
-from support import NOWHERE, check
+from support import NOWHERE, apply_fix, check
 
 FORMULAS = [
     pytest.param(" ".join(declared.split()), formula.strip(), id=formula.strip())
@@ -83,6 +83,33 @@ def test_prose_that_keeps_failing_is_distrusted():
     assert refuted(text) == []
 
 
+@pytest.mark.parametrize(
+    ("law", "repaired"),
+    [
+        (r"r = \frac{2 G M}{c}", r"r = \frac{2 G M}{c^2}"),
+        (r"v = \sqrt{\frac{G M}{r^{2}}}", r"v = \sqrt{\frac{G M}{r}}"),
+        (r"t = \frac{1}{G \rho}", r"t = \sqrt{\frac{1}{G \rho}}"),
+    ],
+)
+def test_the_one_repair_is_offered_as_an_edit(law, repaired):
+    text = rf"A star of density $\rho$ collapses. \[ {law} \]"
+    (claim,) = refuted(text)
+    assert apply_fix(text, claim.fix) == text.replace(law, repaired)
+
+
+def test_equally_likely_repairs_are_named_and_none_is_an_edit():
+    (claim,) = refuted(r"With $A$ in m$^2$, and $b$ and $h$ in metres, \[ A = b^2 h^2 / \sqrt{A} . \]")
+    assert claim.fix is None
+    assert {"the dimensions match with `b` in place of `b^2`", "the dimensions match with `h` in place of `h^2`"} < {
+        *claim.notes
+    }
+
+
+def test_a_missing_constant_is_named():
+    (claim,) = refuted("% slipcheck: dim E = energy, m = mass\n" + r"\[ E = m \]")
+    assert "the dimensions match if `m` is multiplied by `c^2`" in claim.notes
+
+
 def test_consistent_dimensions_verify_nothing():
     (claim,) = check("% slipcheck: dim E = J, m = kg, v = m/s\n" + r"\[ E = 7 m v^2 \]").claims
     assert claim.verdict == "given"
@@ -108,3 +135,9 @@ def hover(text, formula, symbol):
 def test_hover_shows_a_dimension_and_its_source(formula, symbol, shown):
     text = "% slipcheck: dim x = m, F = N\nA mass $m$ feels $F = -k x$, whatever $y + x_0^2$ may be."
     assert hover(text, formula, symbol) == shown
+
+
+def test_hover_shows_a_usual_meaning_with_its_support():
+    text = r"A planet has $g = G M / R^2$ and $v^2 = G M / R$ and $M = 4 \pi \rho R^3 / 3$."
+    shown = hover(text, "$g = G M / R^2$", "M")
+    assert shown == "`M` is a mass (M), as is usual in astrophysics, and 3 other equations agree"

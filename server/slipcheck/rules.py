@@ -153,8 +153,9 @@ DIMENSION_MISMATCH = Rule(
     "dimension-mismatch",
     "Quantities of different dimensions are added or equated",
     "Two sides of a relation or two terms of a sum have different physical dimensions, or the argument of a "
-    "function such as `\\exp` has one. Dimensions come from `dim` directives, from units and from earlier equations. "
-    "The rule also applies to definitions and laws. Matching dimensions never verify a step.",
+    "function such as `\\exp` has one. Dimensions come from `dim` directives, from the units and names in the text, "
+    "from what letters usually mean in its field, and from the other equations. The rule also applies to definitions "
+    "and laws. Matching dimensions never verify a step.",
     r"""% slipcheck: dim x = length, v = velocity, a = acceleration, t = time
 \[ x = v t + \tfrac12 a t \]""",
     r"""% slipcheck: dim x = length, v = velocity, a = acceleration, t = time

@@ -57,3 +57,4 @@ class Review:
     expectations: dict[int, Evidence] = field(default_factory=dict)  # by the item of each directive
     problems: list[Label] = field(default_factory=list)
     cacheable: bool = True
+    has_own_record: bool = False  # its signs already say how the check fared on the other claims

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from slipcheck.expr.symbols import ARRAY_KINDS
 from slipcheck.prose.declaring import kinds_declared
+from slipcheck.prose.quantities import describe_symbols
 from slipcheck.prose.sentences import read_prose
 from slipcheck.sources.items import Item, ItemKind
 
@@ -27,6 +28,8 @@ FRAMING = re.compile(r"\\(?:begin|end|label|tag)\s*\{[^{}]*\}|\$|(?<!\\)\\[\[\](
 RELATION = re.compile(r"[=<>≤≥≈]|\\(?:[lg]e|approx|simeq|equiv)")
 FAMILY = re.compile(r"_[ijkmn]$")
 ARRAY = "array "  # before a name, for the key under which its kind is kept
+# Likewise for what the running text last said of its dimension, and for its entry in a list of symbols.
+DESCRIBED, LISTED = "described ", "listed "
 LONGEST_DECLARED = 60
 Bound = TypeVar("Bound")
 
@@ -67,12 +70,24 @@ def defined_in(formula: str) -> tuple[tuple[str, bool, bool], ...]:
     return tuple((key_of(own["name"]), bool(own["variables"]), any(map(str.isalpha, own["value"]))) for own in found)
 
 
-def find_bindings(items: tuple[Item, ...]) -> Iterator[list[tuple[str, Binding | None]]]:
+def _described(items: tuple[Item, ...]) -> dict[int, list[tuple[str, Binding | None]]]:
+    """The traits of each are the symbol as typed, its unit, and the words that name its quantity."""
+    found: dict[int, list[tuple[str, Binding | None]]] = {}
+    for own in describe_symbols(items, with_equations=False):
+        if own.symbol and (own.unit or own.is_explained) and not own.is_valued:
+            key = (LISTED if own.is_listed and own.unit else DESCRIBED) + key_of(own.symbol.partition("(")[0])
+            binding = Binding(items[own.item]._replace(prose=""), (own.symbol, own.unit, own.words), is_function=True)
+            found.setdefault(own.item, []).append((key, binding))
+    return found
+
+
+def find_bindings(items: tuple[Item, ...], following: str = "") -> Iterator[list[tuple[str, Binding | None]]]:
     """For each item, the keys that it binds. None ends a key's earlier binding, and gives nothing to recall."""
     prose = read_prose(items)
     kinds = kinds_declared(prose)
+    described = _described((*items, Item(ItemKind.BOUNDARY, "end", following)))
     for index, item in enumerate(items):
-        found: list[tuple[str, Binding | None]] = []
+        found = described.get(index, [])
         if item.kind == ItemKind.INLINE and len(item.text) < LONGEST_DECLARED:
             traits = kinds.get(prose.offsets[index], frozenset())
             is_renamed = prose.renames(index)

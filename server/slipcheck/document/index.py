@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from slipcheck.document import outline as scopes
-from slipcheck.document.bindings import ARRAY, Binding, bind, find_bindings, is_claim, mentioned_in
+from slipcheck.document.bindings import ARRAY, DESCRIBED, LISTED, Binding, bind, find_bindings, is_claim, mentioned_in
 from slipcheck.document.blocks import Block, PlacedBlock, Sources, cut_blocks, edit_blocks
 from slipcheck.document.outline import Move, Outline
-from slipcheck.document.passages import Passage, Recalled
+from slipcheck.document.passages import Described, Passage, Recalled
 from slipcheck.prose.sentences import REFERENCE
 from slipcheck.sources.items import Document, Item, ItemKind
 from slipcheck.sources.source import Change, Source
@@ -45,6 +45,7 @@ class Walk(NamedTuple):
     tail: Effect
     names: tuple[str, ...]  # that its claims mention
     citations: tuple[str, ...]
+    following: str  # the words after it, which may describe its last symbol
 
 
 class Entry(NamedTuple):
@@ -128,7 +129,8 @@ def _entry(
     settings: tuple[Item, ...],
 ) -> Entry:
     outline, tables = (before.walk.tail.outline, before.after) if before else (Outline(), ({}, {}))
-    walk = old.walk if old and old.walk.outline == outline else _walk(block.items, outline)
+    is_walked = old and old.walk.outline == outline and old.walk.following == following.words
+    walk = old.walk if old and is_walked else _walk(block.items, outline, following.words)
     if old and walk is old.walk and (tables is old.tables or tables == old.tables):
         tables, middle, after = old.tables, old.middle, old.after
     else:
@@ -150,8 +152,16 @@ def _entry(
     recalled, sought = _recall(
         (*walk.names, *(name for item in cited if item for name in mentioned_in(item.text))), seen
     )
-    context = Context(lead and lead.block, start, seen, sought, cited, following, _data_folder(block))
-    return Entry(block, walk, tables, middle, after, context, *_passage(block, context, recalled, settings))
+    keys = [sort + name for sort in (LISTED, DESCRIBED) for name in walk.names]
+    context = Context(lead and lead.block, start, seen, sought.union(keys), cited, following, _data_folder(block))
+    passage, borrowed = _passage(block, context, recalled, settings)
+    passage = passage._replace(described=_described(keys, seen))
+    return Entry(block, walk, tables, middle, after, context, passage, borrowed)
+
+
+def _described(keys: list[str], tables: Tables) -> tuple[Described, ...]:
+    found = ((key.startswith(LISTED), table.get(key)) for key in keys for table in tables)
+    return tuple(dict.fromkeys(Described(is_listed, own.item.macros, *own.traits) for is_listed, own in found if own))
 
 
 def _at_section(outline: Outline) -> Outline:
@@ -172,13 +182,13 @@ def _is_current(
     return all(one.get(key, key) == other.get(key, key) for one, other in changed for key in old.sought)
 
 
-def _walk(items: tuple[Item, ...], outline: Outline) -> Walk:
-    found, stop = list(zip(items, find_bindings(items), strict=True)), max(len(items) - LEAD_IN, 0)
+def _walk(items: tuple[Item, ...], outline: Outline, following: str) -> Walk:
+    found, stop = list(zip(items, find_bindings(items, following), strict=True)), max(len(items) - LEAD_IN, 0)
     head = _effect(found[:stop], outline)
     names = dict.fromkeys(name for item in items if is_claim(item) for name in mentioned_in(item.text))
     text = "".join([item.prose + item.text for item in items])
     citations = dict.fromkeys(name.strip() for listed in REFERENCE.findall(text) for name in listed.split(","))
-    return Walk(outline, head, _effect(found[stop:], head.outline), tuple(names), tuple(citations))
+    return Walk(outline, head, _effect(found[stop:], head.outline), tuple(names), tuple(citations), following)
 
 
 def _effect(items: list[tuple[Item, list[tuple[str, Binding | None]]]], outline: Outline) -> Effect:
@@ -199,6 +209,8 @@ def _effect(items: list[tuple[Item, list[tuple[str, Binding | None]]]], outline:
             if key.startswith(ARRAY):
                 # An array stays one after its example.
                 gains[1][key] = gains[0 if len(gains) == 2 else 1][key] = binding
+            elif key.startswith(LISTED):
+                gains[0][key] = binding
             else:
                 bind(gains, key, binding, bool(binding and binding.is_function))
     return Effect(outline, kept, tuple(gains))

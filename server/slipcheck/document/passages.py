@@ -5,6 +5,7 @@ from typing import NamedTuple
 from slipcheck.document.marks import Mark
 from slipcheck.document.outline import Outline
 from slipcheck.sources.items import Item
+from slipcheck.sources.tex.macros import Macro
 
 
 class Recalled(NamedTuple):
@@ -14,6 +15,16 @@ class Recalled(NamedTuple):
     level: int  # that of the scope with which it ends
     key: str
     traits: tuple[str, ...]
+
+
+class Described(NamedTuple):
+    """What the text before the passage said of the dimension of a symbol that it mentions."""
+
+    is_listed: bool
+    macros: tuple[Macro, ...]
+    symbol: str
+    unit: str = ""
+    words: str = ""
 
 
 class Passage(NamedTuple):
@@ -27,6 +38,7 @@ class Passage(NamedTuple):
     marks: tuple[Mark, ...]
     folder: str  # where data files are looked for
     goes_on: bool = False  # its section does, in the next passage
+    described: tuple[Described, ...] = ()
 
     @property
     def has_outside_macros(self) -> bool:

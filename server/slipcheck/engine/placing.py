@@ -31,6 +31,7 @@ def place_review(account: Account, review: Review) -> None:
     failed = [position for position, own in review.evidence.items() if own.result == Result.FAILS]
     formulas, held = {account.judged[at].item for at in failed}, sum(own.holds for own in review.evidence.values())
     record = observed({"check-fails-again": len(formulas) > 1, "check-mostly-holds": held > 3 * len(failed)})
+    record = () if review.has_own_record else record
     for at in failed:
         review.evidence[at] = review.evidence[at].with_signs(*_place(account, account.judged[at]), *record)
 

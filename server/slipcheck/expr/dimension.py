@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 # Mass, length, time, current, temperature, amount of substance and luminous intensity.
 BASES = ("M", "L", "T", "I", "Θ", "N", "J")
+# No base of physics: whatever unit the data, or the lengths of a figure, are measured in.
+SCALE = "X"
 Key = str | int  # a base, or the number of an unknown
+Power = Fraction | int  # whole powers are kept as integers, which are many times quicker
 
 
 class Basis(StrEnum):
@@ -18,10 +21,13 @@ class Basis(StrEnum):
     DIRECTIVE = "directive"
     VALUE = "value"
     PRINTED = "printed"
+    UNIT = "unit"
     PROSE = "prose"
     CONSTANT = "constant"
     CONVENTION = "convention"
+    USAGE = "usage"
     EQUATION = "equation"
+    SCALING = "scaling"
 
 
 class Source(NamedTuple):
@@ -37,7 +43,7 @@ class Source(NamedTuple):
 class Dimension:
     """Equality ignores the sources."""
 
-    powers: Mapping[Key, Fraction] = field(default_factory=dict)
+    powers: Mapping[Key, Power] = field(default_factory=dict)
     sources: frozenset[Source] = field(default=frozenset(), compare=False)
 
     def __mul__(self, other: "Dimension") -> "Dimension":
@@ -46,14 +52,15 @@ class Dimension:
             powers[key] = powers.get(key, 0) + power
         return Dimension({key: power for key, power in powers.items() if power}, self.sources | other.sources)
 
-    def __pow__(self, exponent: Fraction | int) -> "Dimension":
+    def __pow__(self, exponent: Power) -> "Dimension":
+        exponent = exponent.numerator if exponent.denominator == 1 else exponent
         return Dimension({key: power * exponent for key, power in self.powers.items() if exponent}, self.sources)
 
     def __truediv__(self, other: "Dimension") -> "Dimension":
         return self * other**-1
 
     def __str__(self) -> str:
-        powers = [(base, self.powers[base]) for base in BASES if base in self.powers]
+        powers = [(base, self.powers[base]) for base in (*BASES, SCALE) if base in self.powers]
         return " ".join(base + _exponent(power) for base, power in powers) or "1"
 
     @property
@@ -64,12 +71,12 @@ class Dimension:
         return Dimension(self.powers, self.sources.union(sources))
 
 
-def _exponent(power: Fraction) -> str:
+def _exponent(power: Power) -> str:
     return "" if power == 1 else f"^{power}" if power.denominator == 1 else f"^({power})"
 
 
 def base(name: Key) -> Dimension:
-    return Dimension({name: Fraction(1)})
+    return Dimension({name: 1})
 
 
 DIMENSIONLESS = Dimension()
@@ -91,7 +98,7 @@ class Solver:
         return Solver(dict(self.rows))
 
     def resolve(self, dimension: Dimension) -> Dimension:
-        if not self.rows.keys().isdisjoint(dimension.powers):
+        if self.rows and not self.rows.keys().isdisjoint(dimension.powers):
             for key, row in self.rows.items():
                 if power := dimension.powers.get(key):
                     dimension *= (row / base(key)) ** power
@@ -99,13 +106,17 @@ class Solver:
 
     def eliminate(self, key: Key, residual: Dimension) -> None:
         """Record that a resolved dimension is 1, by solving for one of its keys."""
-        self.rows[key] = base(key) / residual ** (1 / residual.powers[key])
+        self.rows[key] = base(key) / residual ** (Fraction(1) / residual.powers[key])
 
 
 def is_product_of(dimension: Dimension, factors: Iterable[Dimension]) -> bool:
     """Whether some powers of the factors multiply to the dimension."""
+    return not dimension.powers or not setting_to_one(factors).resolve(dimension).powers
+
+
+def setting_to_one(factors: Iterable[Dimension]) -> Solver:
     solver = Solver()
     for factor in factors:
         if (rest := solver.resolve(factor)).powers:
             solver.eliminate(next(iter(rest.powers)), rest)
-    return not solver.resolve(dimension).powers
+    return solver

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from slipcheck.expr.dimension import Dimension
-
 ARRAY_KINDS = frozenset({"vector", "matrix", "operator"})
 NUMBER_KINDS = frozenset({"real", "complex", "integer"})
 SIGNS = frozenset({"positive", "negative"})
@@ -29,19 +27,10 @@ class Symbol(NamedTuple):
     traits: frozenset[str] = frozenset()
     shape: tuple[str, ...] = ()  # as printed, if it is an array
     variables: tuple[str, ...] = ()  # the usual ones, if it is a function
-    # Its dimension by each source, the strongest first. They lapse at different times.
-    declared: Dimension | None = None  # by a directive
-    stated: Dimension | None = None  # by prose, a value or a printed dimension
-    listed: Dimension | None = None  # by a list of symbols
-    measured: bool = False  # the prose names its unit
     details: tuple[tuple[str, tuple[str, ...]], ...] = ()  # of its other traits
 
     def detail(self, trait: str) -> tuple[str, ...]:
         return dict(self.details).get(trait, ()) if trait in self.traits else ()
-
-    @property
-    def dimension(self) -> Dimension | None:
-        return self.declared or self.stated or self.listed
 
     def after(self, fresh: list[Trait]) -> Symbol:
         """A trait that is declared again with no detail keeps its old one."""
@@ -92,8 +81,7 @@ class Symbols:
     @cached_property
     def values(self) -> frozenset[str]:
         """The names that are known to be no functions, and no mathematical constants."""
-        quantities = {name for name, own in self.entries.items() if own.dimension}
-        return self.named("constant", "variable", *NUMBER_KINDS) - self.named("function") | quantities
+        return self.named("constant", "variable", *NUMBER_KINDS) - self.named("function")
 
     def declare(self, traits: Iterable[Trait]) -> Symbols:
         fresh: dict[str, list[Trait]] = {}

@@ -1,11 +1,15 @@
 """The names of physical quantities and constants, with their SI units and the letters that usually stand for them."""
 
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
+
+from slipcheck.expr.vocabulary import LETTERS
+from slipcheck.languages import LANGUAGES
 
 
 class Quantity(NamedTuple):
     unit: str
-    letters: frozenset[str]  # prose gives the dimension only to these, so "a list of length $n$" says nothing
+    letters: frozenset[str]  # beside any other letter its name is only a hint, as in "a list of length $n$"
 
 
 class Constant(NamedTuple):
@@ -16,86 +20,96 @@ class Constant(NamedTuple):
     unmistakable: tuple[str, ...] = ()  # the symbols that mean it without being named
 
 
-# The first name of the first row with a dimension is what messages call it.
-_ROWS = r"""
-1 | angle, refractive index, index of refraction, efficiency, coefficient of friction, friction coefficient,
-    drag coefficient, lorentz factor, reynolds number, mach number, strain, eccentricity, albedo, optical depth, phase,
-    solid angle | theta vartheta phi varphi alpha beta gamma delta n eta epsilon varepsilon mu C M e tau Omega
-kg | mass, rest mass, reduced mass, effective mass | m M mu
-m | length, distance, height, radius, diameter, width, depth, thickness, displacement, position, separation, altitude,
-    extension, elongation, circumference, semi-major axis, focal length, wavelength, wavelength interval,
-    wavelength shift, mean free path, impact parameter
-  | l L ell d D h H r R s x y z a b w f lambda delta
-s | time, period, duration, lifetime, half-life, time constant, time interval, timescale, time scale | t T tau P
-m^2 | area, cross-section, cross section | A S sigma a
-m^3 | volume | V
-m/s | velocity, speed | v u c V U w
-m/s^2 | acceleration, gravity, gravitational field strength | a g
-N | force, weight, tension, thrust, drag, lift | F f T W N D L
-J | energy, work, heat, kinetic energy, potential energy, work function | E W K T U V Q epsilon varepsilon phi
-J | torque | tau T M N
-W | power, luminosity | P L
-Pa | pressure, stress, young's modulus, bulk modulus, shear modulus, elastic modulus | p P sigma tau E Y K B G
-Pa | energy density | u U w epsilon varepsilon
-kg m/s | momentum, linear momentum, impulse | p P J
-J s | action, angular momentum | L J S
-kg m^2 | moment of inertia | I J
-Hz | frequency, angular frequency, angular velocity, angular speed, decay constant, decay rate | f nu omega Omega lambda
-1/s^2 | angular acceleration | alpha
-1/m | wavenumber, wave number, wave vector, wavevector | k q
-kg/m^3 | density, mass density | rho varrho
-1/m^3 | number density | n
-kg/m | linear density, linear mass density, mass per unit length | mu lambda rho
-N/m | spring constant, stiffness, force constant, surface tension | k K gamma sigma
-kg/s | mass flow rate |
-m^3/s | volume flow rate, volumetric flow rate | Q
-Pa s | dynamic viscosity | mu eta
-Pa s | viscosity | eta
-m^2/s | diffusivity, kinematic viscosity, diffusion coefficient, diffusion constant,
-  thermal diffusivity | D nu alpha kappa
-W/m^2 | intensity, heat flux, energy flux, irradiance |
-K | temperature | T
-J/K | entropy, heat capacity |
-J/(kg K) | specific heat, specific heat capacity | c
-J/kg | specific energy, latent heat |
-W/(m K) | thermal conductivity | k kappa lambda
-mol | amount, amount of substance, number of moles | n
-kg/mol | molar mass | M
-mol/m^3 | concentration |
-C | charge, electric charge | q Q e
-A | current, electric current | I i
-V | voltage, potential difference, electric potential, electrostatic potential, emf | V U v u phi Phi varphi E
-V/m | electric field, electric field strength | E
-T | magnetic field, magnetic flux density, magnetic field strength | B
-Wb | magnetic flux | Phi phi
-A m^2 | magnetic moment | mu
-C m | dipole moment |
-C/m^3 | charge density, volume charge density |
-C/m^2 | surface charge density | sigma
-C/m | linear charge density, line charge density, charge per unit length | lambda
-A/m^2 | current density | J j
-Ω | resistance, impedance, reactance | R r Z X
-S | conductance | G
-Ω m | resistivity | rho
-S/m | conductivity, electrical conductivity | sigma
-F | capacitance | C
-H | inductance | L M
-F/m | permittivity |
-H/m | permeability |
+# The first row with a dimension is what messages call it. The other names of each are in `languages/`.
+_ROWS = """
+angle | 1 | theta vartheta phi varphi alpha beta gamma delta psi chi Omega nu i
+ratio | 1 | alpha beta gamma delta n eta epsilon varepsilon mu nu C c f M e tau kappa chi D A a Z z Re Pr Nu Ma
+count | 1 | N n Z
+mass | kg | m M mu
+length | m | l L ell d D h H r R s x y z a b w f lambda delta
+time | s | t T tau P
+area | m^2 | A S sigma a
+volume | m^3 | V
+velocity | m/s | v u c V U w
+acceleration | m/s^2 | a g
+force | N | F f T W N D L P
+energy | J | E W K T U V Q H epsilon varepsilon phi
+torque | J | tau T M N
+power | W | P L
+pressure | Pa | p P sigma tau E Y K B G
+energy density | Pa | u U w epsilon varepsilon
+momentum | kg m/s | p P J
+action | J s | L J S
+moment of inertia | kg m^2 | I J
+frequency | Hz | f nu omega Omega lambda
+angular acceleration | 1/s^2 | alpha
+wavenumber | 1/m | k q
+density | kg/m^3 | rho varrho
+number density | 1/m^3 | n
+linear density | kg/m | mu lambda rho
+spring constant | N/m | k K gamma sigma
+mass flow rate | kg/s |
+volume flow rate | m^3/s | Q
+dynamic viscosity | Pa s | mu eta
+diffusivity | m^2/s | D nu alpha kappa
+intensity | W/m^2 |
+temperature | K | T
+entropy | J/K |
+specific heat | J/(kg K) | c
+specific energy | J/kg |
+thermal conductivity | W/(m K) | k kappa lambda
+amount | mol | n
+molar mass | kg/mol | M
+concentration | mol/m^3 |
+charge | C | q Q e
+current | A | I i
+voltage | V | V U v u phi Phi varphi E
+electric field | V/m | E
+magnetic field | T | B
+magnetic flux | Wb | Phi phi
+magnetic moment | A m^2 | mu
+dipole moment | C m |
+charge density | C/m^3 |
+surface charge density | C/m^2 | sigma
+linear charge density | C/m | lambda
+current density | A/m^2 | J j
+resistance | Ω | R r Z X
+conductance | S | G
+resistivity | Ω m | rho
+conductivity | S/m | sigma
+capacitance | F | C
+inductance | H | L M
+permittivity | F/m |
+permeability | H/m |
+second moment of area | m^4 | I J
+gravitational parameter | m^3/s^2 | mu
+specific angular momentum | m^2/s | h
+opacity | m^2/kg | kappa
 """
 
 
-def _read_rows() -> dict[str, Quantity]:
-    quantities: dict[str, Quantity] = {}
-    for row in _ROWS.replace("\n  ", " ").strip().splitlines():
-        unit, names, letters = (cell.strip() for cell in row.split("|"))
-        spelled = frozenset(letter if len(letter) == 1 else "\\" + letter for letter in letters.split())
-        for name in (name.strip() for name in names.split(",")):
-            quantities[name] = Quantity(unit, spelled | (quantities[name].letters if name in quantities else set()))
-    return quantities
+def spelled(letters: str) -> list[str]:
+    """`rho` is a Greek letter, and `Re` is two Latin ones."""
+    return [f"\\{own}" if own.partition("_")[0].lower() in _GREEK else own for own in letters.split()]
 
 
-QUANTITIES = _read_rows()
+def _read_names(tables: Iterable[Mapping[str, list[str]]]) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for table in tables:
+        for key, words in table.items():
+            for word in words:
+                names.setdefault(word, []).append(key)
+    return names
+
+
+_GREEK = {letter[1:].lower() for letter in LETTERS}
+QUANTITIES = {
+    key.strip(): Quantity(unit.strip(), frozenset(spelled(letters)))
+    for key, unit, letters in (row.split("|") for row in _ROWS.strip().splitlines())
+}
+# The quantities that each name can mean. Its symbol tells which, as for the viscosities `\mu` and `\nu`.
+NAMES = _read_names(own.get("quantities", {}) for own in LANGUAGES.values())
+ENGLISH_NAMES = {name: QUANTITIES[keys[0]].unit for name, keys in _read_names([LANGUAGES["en"]["quantities"]]).items()}
 _PERMITTIVITY = (r"\epsilon_{0}", r"\varepsilon_{0}")
 CONSTANTS = {
     "the speed of light": Constant(r"(?:speed|velocity) of light", "m/s", ("c", "c_{0}"), "c"),

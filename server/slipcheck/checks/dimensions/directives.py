@@ -4,11 +4,11 @@ import difflib
 import re
 from fractions import Fraction
 
+from slipcheck.checks.dimensions.reading import symbol_name
 from slipcheck.expr.dimension import BASES, DIMENSIONLESS, Dimension, base
 from slipcheck.expr.measures import dimension_named, dimension_of
 from slipcheck.expr.unit_names import parse_unit
-from slipcheck.prose.quantities import symbol_name
-from slipcheck.prose.quantity_names import QUANTITIES
+from slipcheck.prose.quantity_names import ENGLISH_NAMES
 from slipcheck.prose.unit_systems import SYSTEMS
 from slipcheck.read.directives import DirectiveError, known_word, read_mathematics, split_list
 from slipcheck.sources.items import Item
@@ -83,7 +83,7 @@ def _bracket(name: str) -> Dimension:
 
 
 def _quantity(name: str) -> Dimension:
-    if name not in QUANTITIES:
-        hint = "".join(f"; did you mean `{near}`?" for near in difflib.get_close_matches(name, QUANTITIES, 1))
+    if name not in ENGLISH_NAMES:
+        hint = "".join(f"; did you mean `{near}`?" for near in difflib.get_close_matches(name, ENGLISH_NAMES, 1))
         raise DirectiveError(f"unknown quantity or unit `{name}`{hint}")
-    return dimension_named(QUANTITIES[name].unit)
+    return dimension_named(ENGLISH_NAMES[name])

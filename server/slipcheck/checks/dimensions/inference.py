@@ -1,5 +1,6 @@
 """The dimension of an expression, with the constraints that its sums and functions put on unknown ones."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -27,8 +28,13 @@ UNMODELLED = frozenset({"det", "diag", "floor", "ceiling", "gcd", "lcm", "dirac"
 LOGARITHMS = frozenset({"ln", "lg", "lb", "logarithm"})
 # Beside these, the logarithm of a quantity is usual, because the unit cancels or joins a constant.
 CALCULUS = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.INTEGRAL, Kind.AT, Kind.NABLA, Kind.SUM})
+MEASURE = re.compile(r"int(?:_\{.*\})?d(?:\^\{(?P<power>[23])\}(?:\\\w+\{)?[xr]\}?|(?P<letter>[VAl]))'?~")
+MEASURES = {"V": 3, "A": 2, "l": 1}
+INDICES = frozenset({"i", "j", r"\mu", r"\nu", r"\alpha", r"\beta"})
 TIME_BY_CONVENTION = TIME.citing(Source(Basis.CONVENTION, "t", words="`t` is taken for the time"))
-SPACE_BY_CONVENTION = LENGTH.citing(Source(Basis.CONVENTION, r"\nabla", words=r"`\nabla` is taken to be spatial"))
+SPACE_BY_CONVENTION = LENGTH.citing(
+    Source(Basis.CONVENTION, r"\nabla", words="the coordinates are taken to be lengths")
+)
 
 
 @dataclass
@@ -65,6 +71,8 @@ class Inference:
         return unknown()
 
     def of(self, node: Node) -> Dimension:
+        if node in (tree.ZERO, tree.INFINITY):
+            return unknown()
         if is_bare(node) and node.kinds.isdisjoint((Kind.MATRIX, Kind.HOLE)) and node != tree.IDENTITY:
             return self.gap() if self.hides_unit(node) else DIMENSIONLESS
         rule = RULES.get(node.kind)
@@ -147,6 +155,8 @@ def _symbol(inference: Inference, node: Node) -> Dimension:
 
 
 def _call(inference: Inference, node: Node) -> Dimension:
+    if node.children[0].text.endswith("~"):
+        return _over_region(inference, node)
     dimension = _symbol(inference, Node(Kind.CALL, "", node.children))
     orders = node.text.split(",") if node.text else []
     for at, argument in enumerate(node.children[1:]):
@@ -155,6 +165,14 @@ def _call(inference: Inference, node: Node) -> Dimension:
         elif argument.kind == Kind.ADD and not any(map(is_bare, argument.children)):
             inference.of(argument)
     return dimension
+
+
+def _over_region(inference: Inference, node: Node) -> Dimension:
+    """An integral that is not worked out is a call of its sign and its measure."""
+    measure, body = MEASURE.search(node.children[0].text), node.children[1]
+    if measure is None or any(name.startswith(r"\mathbf{d}") for name in body.free):
+        return inference.gap()
+    return inference.of(body) * SPACE_BY_CONVENTION ** (int(measure["power"] or 0) or MEASURES[measure["letter"]])
 
 
 def _product(inference: Inference, node: Node) -> Dimension:
@@ -172,11 +190,10 @@ def _power(inference: Inference, node: Node) -> Dimension:
     if is_bare(body):
         inference.pure(exponent, "an exponent")
         return DIMENSIONLESS
-    # `V^\gamma` is usual, and `x^\mu` may be no power at all.
+    # `V^\gamma` is usual, the `t` of `\beta^t` counts steps, and `x^\mu` may be no power at all.
     dimension = inference.solver.resolve(inference.of(body))
-    if exponent.free and (exponent.kind != Kind.SYMBOL or body.text == "e"):
-        inference.pure(exponent, "an exponent")
     if body.text == "e" and exponent.free:
+        inference.pure(exponent, "an exponent")
         return DIMENSIONLESS
     return inference.gap() if dimension.powers else dimension
 
@@ -214,19 +231,20 @@ def _variable(inference: Inference, variable: Node) -> Dimension:
         own = inference.solver.resolve(inference.lookup(variable))
         return TIME_BY_CONVENTION if own.unknowns else own
     # A variable with no place in the source is the reader's guess at what a prime means.
-    is_index = inference.bound.get(variable.text) is DIMENSIONLESS
+    is_index = inference.bound.get(variable.text) is DIMENSIONLESS or variable.text in INDICES
     return inference.of(variable) if variable.end and not is_index else inference.gap()
 
 
 def _binder(inference: Inference, node: Node) -> Dimension:
     body, variable, *limits = node.children
     if node.kind == Kind.SUM:
-        own = DIMENSIONLESS
+        # A sum with no limits may run over wave vectors or energies.
+        own = unknown() if any(limit.text.startswith("#") for limit in limits) else DIMENSIONLESS
     elif node.kind == Kind.INTEGRAL and not limits:
         own = _variable(inference, variable)
     else:
         own = inference.solver.resolve(inference.bound.get(variable.text) or inference.lookup(variable))
-        own = unknown() if own.unknowns or (inference.dummies and node.kind == Kind.INTEGRAL) else own
+        own = unknown() if inference.dummies and node.kind == Kind.INTEGRAL else own
         for limit in (limit for limit in limits if not is_bare(limit)):
             if not inference.equate(found := inference.of(limit), own):
                 resolve = inference.solver.resolve
@@ -234,7 +252,7 @@ def _binder(inference: Inference, node: Node) -> Dimension:
     outer, inference.bound = inference.bound, {**inference.bound, variable.text: own}
     dimension = inference.of(body)
     inference.bound = outer
-    inference.complete &= not inference.solver.resolve(own).unknowns
+    inference.complete &= node.kind == Kind.SUM or not inference.solver.resolve(own).unknowns
     return dimension * own if node.kind == Kind.INTEGRAL else dimension
 
 
@@ -245,6 +263,17 @@ def _nabla(inference: Inference, node: Node) -> Dimension:
     return body / (rest[0] if rest else SPACE_BY_CONVENTION) ** (2 if node.text == "laplacian" else 1)
 
 
+def _matrix(inference: Inference, node: Node) -> Dimension:
+    """The entries need not be alike, but each must make sense."""
+    for entry in node.children:
+        inference.of(entry)
+    return inference.gap()
+
+
+def _sum(inference: Inference, node: Node) -> Dimension:
+    return inference.alike(node.children)
+
+
 def _cases(inference: Inference, node: Node) -> Dimension:
     return inference.alike([value for value in node.children[::2] if not is_bare(value)])
 
@@ -253,7 +282,7 @@ RULES: dict[Kind, Callable[[Inference, Node], Dimension]] = {
     Kind.UNIT: _unit,
     Kind.SYMBOL: _symbol,
     Kind.CALL: _call,
-    Kind.ADD: lambda inference, node: inference.alike(node.children),
+    Kind.ADD: _sum,
     **dict.fromkeys((Kind.NEGATE, Kind.PLUS_MINUS, Kind.DIFFERENTIAL), lambda own, node: own.of(node.children[0])),
     **dict.fromkeys((Kind.MULTIPLY, Kind.DOT, Kind.CROSS, Kind.KRONECKER, Kind.COMMUTATOR), _product),
     Kind.DIVIDE: lambda inference, node: inference.of(node.children[0]) / inference.of(node.children[1]),
@@ -263,4 +292,5 @@ RULES: dict[Kind, Callable[[Inference, Node], Dimension]] = {
     **dict.fromkeys((Kind.INTEGRAL, Kind.SUM, Kind.LIMIT, Kind.AT), _binder),
     Kind.NABLA: _nabla,
     Kind.CASES: _cases,
+    Kind.MATRIX: _matrix,
 }

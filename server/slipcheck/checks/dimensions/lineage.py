@@ -1,7 +1,8 @@
 """Whether a line that leads to a result with the wrong dimension still has the right one."""
 
-from slipcheck.checks.dimensions.inference import Inference, MismatchError
-from slipcheck.checks.dimensions.review import audit_passage
+from slipcheck.checks.dimensions.audit import audit_passage
+from slipcheck.checks.dimensions.inference import MismatchError
+from slipcheck.checks.dimensions.statements import Trust
 from slipcheck.document.account import Account, Judged
 from slipcheck.expr.dimension import Dimension
 
@@ -26,12 +27,16 @@ def keeps_dimension(origin: Account, result: Judged, account: Account, line: Jud
 
 def _dimensions(account: Account, judged: Judged) -> tuple[Dimension | None, Dimension | None]:
     """Of the start of its chain, and of its right side. Raises MismatchError."""
-    before = account.judged[: account.judged.index(judged) + 1]
-    head = next((own for own in reversed(before) if not own.step.is_later), judged)
-    if not (head.sides and judged.sides):
+    audit = audit_passage(account)
+    relation = next((own for own in audit.walk.relations if own.judged == judged), None)
+    if relation is None:
         return None, None
-    scope = audit_passage(account, judged.item, described=True).scope
-    inference = Inference(scope.lookup, scope.solver.copy(), scope.unity)
-    right = inference.solver.resolve(inference.of(judged.sides[1]))
-    left = inference.of(head.sides[0])
+    head = next(own for own in audit.walk.relations if own.chain == relation.chain)
+    held = {name: audit.meanings.held(name, relation.item, relation.chain) for name in (*head.names, *relation.names)}
+    chosen = {name: own[0] for name, own in held.items() if len(own) == 1}
+    # A dimension that was inferred for the left side may come from the very line that lost it.
+    stated = {name: own for name, own in chosen.items() if own.trust >= Trust.NAMED}
+    inference = audit.inference(relation, chosen)
+    right = inference.solver.resolve(inference.of(relation.sides[1]))
+    left = audit.inference(head, stated).of(head.sides[0])
     return None if left.unknowns else left, None if right.unknowns else right

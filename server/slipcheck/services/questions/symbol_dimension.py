@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from slipcheck.checks.dimensions.review import audit_passage
+from slipcheck.checks.dimensions.audit import audit_passage
+from slipcheck.checks.dimensions.reading import LETTERS, key_of, name_of_quantity
 from slipcheck.checks.dimensions.sources import origin
 from slipcheck.decide.wording import sentence
 from slipcheck.document.account import Account, Guard
@@ -12,15 +13,8 @@ from slipcheck.document.step import try_reading
 from slipcheck.engine.fold import fold_passage
 from slipcheck.engine.passage import unguarded
 from slipcheck.expr import tree
-from slipcheck.expr.dimension import Basis
-from slipcheck.expr.symbols import all_of
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.prose.quantities import name_of_quantity
-from slipcheck.read.readings import Lexicon
 from slipcheck.settings import Options
-
-# Under the cursor these are symbols, which have a dimension only if the text gives them one.
-LETTERS = Lexicon(all_of("variable", "eij"))
 
 
 @contextmanager
@@ -35,14 +29,10 @@ def describe_symbol(passage: Passage, options: Options, item: int, offset: int, 
         node = _symbol_at(account, item, offset) if account and item in account.formulas else None
         if account is None or node is None:
             return ""
-        scope = audit_passage(account, item + 1).scope
-    name = name_of_quantity(node)
-    dimension = scope.solver.resolve(scope.lookup(node))
-    if dimension.unknowns or not dimension.sources:
-        return ""
-    own = [source for source in dimension.sources if source.symbol == name]
-    source = max(own or (s for s in dimension.sources if s.basis == Basis.EQUATION), key=lambda s: s.item)
-    return sentence(origin(name, dimension, source))
+        audit = audit_passage(account)
+    held = audit.meanings.held(key_of(node, audit.walk.statements), item)
+    # A letter that may as well mean two things has no one dimension to show.
+    return sentence(origin(name_of_quantity(node), held[0])) if len(held) == 1 else ""
 
 
 def _symbol_at(account: Account, item: int, offset: int) -> Node | None:

@@ -1,0 +1,116 @@
+"""Whether a relation fits its symbols' meanings; and if not, the surest of them that already rule it out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, product
+
+from slipcheck.checks.dimensions.audit import Audit, Chosen, mismatch_in
+from slipcheck.checks.dimensions.inference import MismatchError
+from slipcheck.checks.dimensions.meanings import Meaning, best_of
+from slipcheck.checks.dimensions.reading import other_readings
+from slipcheck.checks.dimensions.relations import Relation, names_in
+from slipcheck.checks.dimensions.repairs import Repair, find_repairs
+from slipcheck.checks.dimensions.statements import Trust
+from slipcheck.document.step import Sides
+from slipcheck.expr import tree
+from slipcheck.expr.dimension import Basis, Dimension
+from slipcheck.expr.exact import is_bare
+from slipcheck.expr.tree import Kind
+
+MOST_CHOICES, MOST_REPAIRED = 32, 4
+
+
+@dataclass(frozen=True)
+class Failure:
+    relation: Relation
+    sides: Sides
+    options: dict[str, list[Meaning]]  # all that each symbol may mean
+    chosen: Chosen  # the meanings that it takes to fail
+    trust: Trust  # of the least sure of those
+    mismatch: MismatchError
+    repairs: list[Repair]
+    is_rejected: bool = False  # it takes a meaning that the passage does not bear out, so it only speaks against that
+
+    @cached_property
+    def blamed(self) -> set[str]:
+        """The symbols whose dimensions were compared."""
+        compared = tuple(own for own in (self.mismatch.node, self.mismatch.reference) if own)
+        cited = (own.symbol for own in self.mismatch.residual.sources if own.basis != Basis.EQUATION)
+        return self.chosen.keys() & {*names_in(compared, self.relation.statements), *cited}
+
+
+def examine(audit: Audit, relation: Relation, sides: Sides) -> Failure | Dimension | None:
+    """The dimension of its sides if they match, and None if too little is known."""
+    options = _options(audit, relation, sides)
+    if not any(map(best_of, options.values())) and not relation.expressions and not tree.find(Kind.UNIT, *sides):
+        return None
+    for chosen in _choices(options):
+        inference = audit.inference(relation, chosen)
+        if mismatch_in(inference, sides) is None:
+            # What its right side implies may rule out its left, as in `q \ln q = x`. Then a unit is hidden somewhere.
+            if mismatch_in(inference, sides[-2:-1]) or is_bare(sides[-2]):
+                return None
+            dimension = inference.solver.resolve(inference.of(sides[-2]))
+            is_checked = (
+                inference.complete and not dimension.unknowns and (sides[-1] == tree.ZERO or not is_bare(sides[-1]))
+            )
+            is_grounded = _is_grounded(audit, relation, chosen) and (dimension.sources or Kind.UNIT in sides[-2].kinds)
+            return dimension if is_checked and is_grounded else None
+    if rejected := _with_rejected_meaning(audit, relation, sides, options):
+        return rejected
+    readings = [sides, *((*sides[:-2], *own) for own in other_readings(relation.step))]
+    failures = []
+    for reading in readings:
+        own = options if reading is sides else _options(audit, relation, reading)
+        if reading is not sides and any(audit.mismatch(relation, chosen, reading) is None for chosen in _choices(own)):
+            return None
+        failures += [(reading, own, chosen) for chosen in islice(_choices(own), MOST_REPAIRED)]
+    found = [failure for choice in failures[: 2 * MOST_REPAIRED] if (failure := _failure(audit, relation, *choice))]
+    trust = min(own.trust for own in found)
+    best = max(found, key=lambda own: (any(each.is_slip_of_a_power for each in own.repairs), bool(own.repairs)))
+    return Failure(relation, best.sides, best.options, best.chosen, trust, best.mismatch, best.repairs)
+
+
+def _with_rejected_meaning(
+    audit: Audit, relation: Relation, sides: Sides, options: dict[str, list[Meaning]]
+) -> Failure | None:
+    chosen = next(_choices(options))
+    adopted = {name: own for name, own in chosen.items() if not audit.meanings.is_rejected(name, own)}
+    if len(adopted) == len(chosen) or audit.mismatch(relation, adopted, sides):
+        return None
+    mismatch = audit.mismatch(relation, chosen, sides)
+    return Failure(relation, sides, options, chosen, Trust.HINTED, mismatch, [], is_rejected=True) if mismatch else None
+
+
+def _is_grounded(audit: Audit, relation: Relation, chosen: Chosen) -> bool:
+    """That letters fit in their usual meanings says something only if they would hardly do so by chance."""
+    return all(own.trust > Trust.USUAL for own in chosen.values()) or relation.chain in audit.meanings.fitting
+
+
+def _options(audit: Audit, relation: Relation, sides: Sides) -> dict[str, list[Meaning]]:
+    names = relation.names if sides is relation.members else names_in(sides, relation.statements)
+    return {name: audit.meanings.of(name, relation.item, relation.chain) for name in names}
+
+
+def _choices(options: dict[str, list[Meaning]]) -> Iterator[Chosen]:
+    held = {name: best for name, own in options.items() if (best := best_of(own))}
+    return (dict(zip(held, own, strict=True)) for own in islice(product(*held.values()), MOST_CHOICES))
+
+
+def _failure(
+    audit: Audit, relation: Relation, sides: Sides, options: dict[str, list[Meaning]], chosen: Chosen
+) -> Failure | None:
+    for trust in sorted({Trust.STATED, *(own.trust for own in chosen.values())}, reverse=True):
+        surest = {name: own for name, own in chosen.items() if own.trust >= trust}
+        if mismatch := audit.mismatch(relation, surest, sides):
+            # A letter that was guessed wrongly in another term would stand in the way of any repair.
+            compared = names_in(tuple(own for own in (mismatch.node, mismatch.reference) if own), relation.statements)
+            fewer = {name: own for name, own in surest.items() if name in compared or own.trust >= Trust.BORNE_OUT}
+            repairs = find_repairs(audit, relation, surest, sides, mismatch)
+            if not repairs and len(fewer) < len(surest) and (alone := audit.mismatch(relation, fewer, sides)):
+                surest, mismatch, repairs = fewer, alone, find_repairs(audit, relation, fewer, sides, alone)
+            # That `t` is the time is only usual.
+            is_usual = {own.basis for own in mismatch.residual.sources} == {Basis.CONVENTION}
+            return Failure(relation, sides, options, surest, Trust.USUAL if is_usual else trust, mismatch, repairs)
+    return None

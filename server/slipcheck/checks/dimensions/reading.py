@@ -1,0 +1,189 @@
+"""Reading for dimensions alone. Much that has no value for us, such as a mean or a bare sum, has a plain dimension."""
+
+import re
+from collections.abc import Container
+from dataclasses import replace
+from functools import lru_cache
+
+from slipcheck.document.step import Sides, Step, try_reading
+from slipcheck.expr import tree
+from slipcheck.expr.errors import UnreadableError
+from slipcheck.expr.symbols import all_of
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import core_letter
+from slipcheck.limits import LimitError
+from slipcheck.parse.links import Side, read_formula
+from slipcheck.parse.pieces import ANGLE, ROUND, SQUARE, Piece, Run, descend, letters_in, spell
+from slipcheck.read.applications import INCREMENTS
+from slipcheck.read.calculus import D_MARKS
+from slipcheck.read.letters import name_of
+from slipcheck.read.members import read_quietly
+from slipcheck.read.readings import Lexicon
+from slipcheck.sources.items import Item, ItemKind
+from slipcheck.sources.tex.macros import Macro
+
+# A text that gives one of these a dimension does not mean the mathematical constant.
+CONSTANT_LETTERS = frozenset({"e", "i", "j", "I", r"\pi"})
+LETTERS = Lexicon(all_of("variable", CONSTANT_LETTERS))
+# `f(x)` and `f(k)` may be different functions, where `v(t)` is the quantity `v`.
+FUNCTION_LETTERS = frozenset({"f", "g", "h", "F", "G", "H", "p", "P", "O", r"\delta", r"\Gamma", r"\Theta"})
+# Any other sum, such as a bare one or one over `i \ne j`, has the dimension of its term.
+PLAIN_INDEX = re.compile(r"\\?\w+(?:=.*)?")
+PLAIN_LETTER = re.compile(r"[a-zA-Z]'?")
+LARGEST_QUANTITY = 8  # in nodes; with longer arguments it is an operator on them
+DRESSED = re.compile(
+    r"\\(?:langle|bar|overline|sum|Re|Pr)(?![a-zA-Z])|\{(?:Re|Pr)\}|\)\s*_|<|\((?:t|\\tau)\)|(?:d\}?|partial)\s*\^"
+)
+
+
+def name_of_quantity(node: Node) -> str:
+    """The `x` of `x` and of `x(t)`; otherwise nothing."""
+    if node.kind == Kind.CALL and not node.text:
+        return node.children[0].text
+    return node.text if node.kind == Kind.SYMBOL else ""
+
+
+def key_of(node: Node, stated: Container[str]) -> str:
+    """What stands for one quantity throughout a passage."""
+    name = name_of_quantity(node)
+    if node.kind != Kind.CALL or name in stated:
+        return name
+    is_function = core_letter(name) in FUNCTION_LETTERS or r"\mathcal" in name or node.size > LARGEST_QUANTITY
+    return f"{name}({','.join(map(repr, node.children[1:]))})" if is_function else name
+
+
+def symbol_name(side: Side) -> str:
+    """Most sides are plainly no symbol, and reading them all would be the bulk of the work."""
+    if not 0 < len(side.run) <= 2:
+        return ""
+    first, last = side.run[0], side.run[-1]
+    if first.kind == "letter" and not first.scripts and last is first:
+        return first.text
+    is_simple = last is first or first.text in INCREMENTS or (last.kind == "bracket" and len(last.parts[0]) < 8)
+    node = read_quietly(side.run) if is_simple and name_of(first) else None
+    return name_of_quantity(node) if node else ""
+
+
+@lru_cache(maxsize=4096)
+def read_described(text: str, macros: tuple[Macro, ...]) -> tuple[Node, ...]:
+    """What some words are about: both symbols of `m, M`, or one expression such as `\\dot m`."""
+    if PLAIN_LETTER.fullmatch(text):
+        return (tree.symbol(text),)
+    sides = read_formula(Item(ItemKind.INLINE, f"${text}$", "", macros)).loose
+    read = (try_reading((_undressed_side(side),), LETTERS) for side in sides)
+    return tuple(own[0] for own in read if own and own[0].free)
+
+
+def plain_step(step: Step, stated: Container[str]) -> Step:
+    link, lexicon = step.link, step.lexicon
+    if "'" in step.formula.text:
+        link = replace(link, left=_unprimed_side(link.left, stated), right=_unprimed_side(link.right, stated))
+    if DRESSED.search(step.formula.text) or step.formula.macros:
+        link = replace(link, left=_undressed_side(link.left), right=_undressed_side(link.right))
+    # As a variable, `e` can be a charge or an eccentricity, and still be the base of an exponential.
+    letters = letters_in(link.left.run + link.right.run) & CONSTANT_LETTERS
+    if variables := {name for name in letters if name in stated or (name == "e" and _has_plain_e(step))}:
+        lexicon = replace(lexicon, symbols=lexicon.symbols.merged(all_of("variable", variables)))
+    return replace(step, link=link, lexicon=lexicon, wider=None).tolerant
+
+
+def _has_plain_e(step: Step) -> bool:
+    sides = try_reading((step.link.left, step.link.right), step.lexicon)
+    return sides is None or any(own == tree.EULER or (own.text == "exp" and not own.free) for own in tree.walk(*sides))
+
+
+def _unprimed_side(side: Side, stated: Container[str]) -> Side:
+    """Where the text says what `f'` is, that is one symbol."""
+
+    def unprimed(run: Run) -> Run:
+        return tuple(
+            own.without("'")._replace(text=f"{own.text}'")
+            if own.kind == "letter" and own.primes == 1 and f"{own.text}'" in stated
+            else own._replace(parts=tuple(map(unprimed, own.parts)))
+            for own in run
+        )
+
+    return replace(side, run=unprimed(side.run))
+
+
+def _undressed_side(side: Side) -> Side:
+    run = _undressed(side.run)
+    return side if run == side.run else replace(side, run=run)
+
+
+def _undressed(run: Run) -> Run:
+    pieces: list[Piece] = []
+    for piece, following in zip(run, (*run[1:], None), strict=False):
+        if piece.is_sign((r"\sum",)) and following and not PLAIN_INDEX.fullmatch(spell(piece.script("_"))):
+            continue
+        own = piece._replace(parts=tuple(map(_undressed, piece.parts))) if piece.parts else piece
+        if piece.kind in ("name", "word", "text") and (name := spell((piece.without(),))) in ("Re", "Pr"):
+            is_number = following is None or following.kind == "sign"
+            own = piece._replace(kind="letter", text=rf"\mathrm{{{name}}}") if is_number else own
+        elif _is_argument(piece, pieces[-1] if pieces else None):
+            continue
+        elif piece.text == r"\frac" and (order := _uneven_order(own)):
+            top, bottom = own.parts
+            raised = top[0]._replace(
+                scripts=(("^", (Piece("number", str(order), top[0].end, top[0].end),)),) * (order > 1)
+            )
+            own = own._replace(parts=((raised, *top[1:]), bottom))
+        elif _is_mean(own) or (own.text in (ROUND, SQUARE) and _holds_fixed(own)):
+            own = own.without("_")._replace(kind="bracket", text=ROUND, spaced=True)
+        pieces.append(own)
+    return tuple(pieces)
+
+
+def _is_argument(piece: Piece, before: Piece | None) -> bool:
+    """The `(t)` of a current `i(t)` or a coordinate `x^1(t)`, which would be read as a factor."""
+    if before is None or before.kind != "letter" or piece.text != ROUND or piece.scripts or before.primes:
+        return False
+    return (before.text in "ij" or bool(before.script("^"))) and spell(piece.parts[0]) in ("t", r"\tau")
+
+
+def _uneven_order(fraction: Piece) -> int:
+    """The order that the denominator gives a derivative, if the numerator gives another, as in `d^2 x / dt`."""
+    top, bottom, *_ = (*fraction.parts, (), ())
+    if not top or len(bottom) != 2 or top[0].text not in (*D_MARKS, r"\partial") or bottom[0].text != top[0].text:
+        return 0
+    above, below = spell(top[0].script("^")) or "1", spell(bottom[1].script("^")) or "1"
+    return int(below) if above in "234" and below in "1234" and above != below and not bottom[0].scripts else 0
+
+
+def has_uneven_derivative(step: Step) -> bool:
+    runs = descend(step.link.left.run + step.link.right.run)
+    return any(piece.text == r"\frac" and _uneven_order(piece) for run in runs for piece in run)
+
+
+def _is_mean(piece: Piece) -> bool:
+    is_wide = piece.text == r"\bar" and piece.kind == "command" and name_of(piece) is None
+    return (piece.text == ANGLE or is_wide) and not any(own.is_sign((",", "|", r"\mid")) for own in piece.parts[0])
+
+
+def _holds_fixed(piece: Piece) -> bool:
+    """As the `V` does in `(\\partial P / \\partial T)_V`."""
+    return bool(piece.script("_")) and not piece.script("^") and r"\partial" in spell(piece.parts[0])
+
+
+def other_readings(step: Step) -> list[Sides]:
+    """Read as a variable, `\\pi`, `\\Delta` or the `i` of `i \\hbar` would take up any dimension."""
+    names = step.sides[0].free | step.sides[1].free
+    constants = {r"\pi", r"\Delta", r"\delta", "e", "i", "j"} - names
+    try:
+        others = [reading.value for reading in step.readings()[1:]]
+    except (UnreadableError, LimitError):
+        return []
+    if (products := tuple(tree.rewrite(side, _as_product) for side in step.sides)) not in (step.sides, *others):
+        others.append(products)
+    return [sides for sides in others if all(constants.isdisjoint(side.free) for side in sides)]
+
+
+def _as_product(node: Node) -> Node:
+    """Even where `a(x)` is a function, `a(x - x_0)` and `R (I)^2` may be products."""
+    call = node.children[0] if node.kind == Kind.POWER else node
+    if call.kind != Kind.CALL or call.text or len(call.children) != 2:
+        return node
+    head, argument = call.children
+    if call is not node:
+        return Node(Kind.MULTIPLY, "", (head, node.rebuilt((argument, node.children[1]))), node.start, node.end)
+    return Node(Kind.MULTIPLY, "", call.children, node.start, node.end) if argument.kind == Kind.ADD else node
