@@ -43,6 +43,9 @@ class Seen(NamedTuple):
     def failures(self) -> list[Outcome]:
         return [outcome for outcome in self.finding.outcomes if outcome.features]
 
+    def only(self, outcome: Outcome) -> "Seen":
+        return self._replace(finding=self.finding._replace(outcomes=(outcome,)))
+
 
 class Row(NamedTuple):
     repository: str
@@ -103,10 +106,15 @@ def errata(file: Path) -> Iterator[Row]:
         for key, lines in versions.items():
             first, last = (above + line for line in slip[lines])
             inside = (own for own in claims[paths[slip["id"], key]] if first <= own.position[0] <= last)
-            failing[key] = {number: own for number, own in enumerate(inside) if own.failures}
+            failing[key] = {(at, each.check): own.only(each) for at, own in enumerate(inside) for each in own.failures}
         for key, label in (("text", "real"), ("fixed", "false")):
-            for number in sorted(failing[key].keys() - (failing["fixed"] if key == "text" else ())):
-                yield Row(slip["source"], f"{slip['id']}:{key}:{number}", label, failing[key][number])
+            for number, check in sorted(failing[key].keys() - (failing["fixed"] if key == "text" else ())):
+                yield Row(slip["source"], f"{slip['id']}:{key}:{number}", label, failing[key][number, check])
+
+
+def others(seen: Seen) -> list[Outcome]:
+    """The failures of any check but that of dimensions."""
+    return [outcome for outcome in seen.failures if outcome.check != "dimension"]
 
 
 def cases(folder: Path) -> Iterator[Row]:
@@ -120,6 +128,9 @@ def cases(folder: Path) -> Iterator[Row]:
     for path, claims in claims_in(list(buffers), buffers).items():
         topic, name, lines = names[path]
         failing = [own for own in claims if own.failures]
+        # On a line with a wrong value, a dimension may fail by mere accident.
+        wrong = {own.position[0] for own in failing if "%=> refuted" in lines[own.position[0] - 1] and others(own)}
+        failing = [own for own in failing if others(own) or own.position[0] not in wrong]
         for seen in failing:
             line, column = seen.position
             is_slip, is_alone = "%=> refuted" in lines[line - 1], [own.position[0] for own in failing].count(line) == 1
@@ -138,7 +149,7 @@ def main() -> None:
     lines = [
         f"{row.repository}\t{row.place}\t{row.label}\t{' '.join(sorted(outcome.features))}\n"
         for row in SOURCES[options.source](options.path.resolve())
-        for outcome in row.seen.failures
+        for outcome in (row.label != "false" and others(row.seen)) or row.seen.failures
     ]
     name = f"{options.source}-{options.path.name}" if options.source in ("documents", "planted") else options.source
     (HERE / "failures" / f"{name}.tsv").write_text("".join(lines), "utf-8")
