@@ -1,6 +1,6 @@
 """Dimension slips planted in real documents, and the dimension flags on the same documents untouched.
 
-    python benchmarks/dimensions.py FOLDER [REPOSITORY ...] [--each N] [--misses]
+    python benchmarks/dimensions.py FOLDER [REPOSITORY ...] [--each N] [--misses] [--no-values]
 
 FOLDER holds repositories, and lists their documents in `documents*.txt`. Name those on physics and engineering.
 
@@ -16,11 +16,13 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
+from slipcheck.document.account import Guard
 from slipcheck.document.passages import Passage
-from slipcheck.engine.passage import check_passage
+from slipcheck.engine.passage import check_passage, unguarded
 from slipcheck.engine.plan import Task, plan_check
 from slipcheck.findings import Finding
 from slipcheck.results import Verdict
@@ -65,8 +67,13 @@ def plants_in(passage: Passage, document: str, chance: random.Random) -> Iterato
                 yield Plant(index, site.start("raised"), (f"^{power}" * (power > 1)).ljust(len(site["raised"])))
 
 
-def flagged(task: Task, passage: Passage) -> list[Finding]:
-    return [own for own in check_passage(passage, task.options).claims if own.outcomes[0].verdict == Verdict.REFUTED]
+def without_values(key: str) -> AbstractContextManager[str]:
+    return nullcontext("" if key == "dimensions" else "only dimensions are measured")
+
+
+def flagged(task: Task, passage: Passage, guard: Guard) -> list[Finding]:
+    claims = check_passage(passage, task.options, guard).claims
+    return [own for own in claims if own.outcomes[0].verdict == Verdict.REFUTED]
 
 
 def by_dimensions(finding: Finding) -> bool:
@@ -79,19 +86,19 @@ def place_of(task: Task, item: int, offset: int, folder: Path) -> str:
     return f"{place.source.path.relative_to(folder)}:{place.source.position(place.start + offset)[0]}"
 
 
-def measure(path: Path, folder: Path, each: int, show_misses: bool) -> Counter[str]:
+def measure(path: Path, folder: Path, each: int, show_misses: bool, guard: Guard) -> Counter[str]:
     """One change at a time, since each equation is judged by the others."""
     tasks, chance, counts = plan_check([path], Files({})).tasks, random.Random(path.name), Counter[str]()
     document, sites = path.read_text("utf-8", "replace"), []
     for task in tasks:
-        before = flagged(task, task.placed.passage)
+        before = flagged(task, task.placed.passage, guard)
         for finding in filter(by_dimensions, before):
             counts["flags"] += 1
             print(f"flag  {place_of(task, finding.item, finding.sign, folder)}: {finding.outcomes[0].message}")
         plants = plants_in(task.placed.passage, document, chance)
         sites += [(task, own) for own in plants if all(own.item != finding.item for finding in before)]
     for task, plant in chance.sample(sites, min(each, len(sites))):
-        found = [own for own in flagged(task, plant.into(task.placed.passage)) if own.item == plant.item]
+        found = [own for own in flagged(task, plant.into(task.placed.passage), guard) if own.item == plant.item]
         counts.update({"planted": 1, "caught": bool(found), "by dimensions": any(map(by_dimensions, found))})
         if show_misses and not found:
             print(f"miss  {place_of(task, plant.item, plant.at, folder)}")
@@ -104,12 +111,14 @@ def main() -> None:
     parser.add_argument("repositories", nargs="*", help="all, if none is named")
     parser.add_argument("--each", type=int, default=5, help="the most changes in one document")
     parser.add_argument("--misses", action="store_true", help="list the changes that were not caught")
+    parser.add_argument("--no-values", action="store_true", help="skip the other checks, which is much quicker")
     options = parser.parse_args()
+    guard: Guard = without_values if options.no_values else unguarded
     folder, total = options.folder.resolve(), Counter[str]()
     names = [name for own in sorted(folder.glob("documents*.txt")) for name in own.read_text("utf-8").splitlines()]
     for name in names:
         if not options.repositories or name.partition("/")[0] in options.repositories:
-            total += measure(folder / name, folder, options.each, options.misses)
+            total += measure(folder / name, folder, options.each, options.misses, guard)
     if not total["planted"]:
         parser.error(f"no document of these repositories is listed in {folder}, or none has an exponent to change")
     shares = (f"{total[key]} ({total[key] / total['planted']:.0%}) {key}" for key in ("caught", "by dimensions"))
