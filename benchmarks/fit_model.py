@@ -48,6 +48,7 @@ DIMENSION_PRIOR = {
     "may-be-a-number": -7,
     "supported-letters": -7,
     "only-compared": -8,
+    "factor-missing": -8,
     "number-for-quantity": -12,
     "one-symbol": -12,
     "inferred-from-usage": -14,

@@ -67,7 +67,7 @@ def find_repairs(
     """The smallest first."""
     found: list[Repair] = []
     inference, trials = audit.inference(relation, chosen), 0
-    for node, base, old in _sites([own for own in (mismatch.node, mismatch.reference) if own]):
+    for node, base, old in _sites([own for own in (mismatch.node, mismatch.reference) if own and own.free]):
         try:
             dimension = inference.solver.resolve(inference.of(base))
         except MismatchError:
@@ -110,7 +110,7 @@ def _sites(nodes: list[Node], is_term: bool = True) -> Iterator[tuple[Node, Node
 
 def _powers(node: Node, old: Fraction) -> list[Fraction]:
     if node.kind in (Kind.MULTIPLY, Kind.DIVIDE):
-        return [Fraction(1, 2), Fraction(-1)]
+        return [*ROOTS[:2], Fraction(-1)]
     if node.kind == Kind.FUNCTION:
         return [Fraction(1), Fraction(-1, 2), *ROOTS[1:]]
     if node.kind == Kind.ADD:

@@ -177,10 +177,12 @@ def _of_form(audit: Audit, failure: Failure) -> dict[str, object]:
     kinds = {failure.chosen[name].code for name in quantities & failure.blamed}
     is_uneven = has_uneven_derivative(relation.judged.step)
     is_power = is_uneven or any(own.is_slip_of_a_power for own in repairs)
+    is_missing = not (repairs or is_power) and _lacks_a_factor(audit, failure)
     return {
         "power-mends": is_power,
         "factor-mends": repairs and not is_power,
-        "nothing-mends": not repairs and not is_power,
+        "factor-missing": is_missing,
+        "nothing-mends": not (repairs or is_power or is_missing),
         "uneven-derivative": is_uneven,
         "may-be-a-number": not is_power and any(_drops_a_guess(own, failure) for own in repairs),
         "few-quantities": count < 3,
@@ -196,6 +198,24 @@ def _of_form(audit: Audit, failure: Failure) -> dict[str, object]:
             _is_fitted(own.children[1]) for own in tree.find(Kind.POWER, *pair) if own.children[0].free
         ),
     }
+
+
+def _lacks_a_factor(audit: Audit, failure: Failure) -> bool:
+    """Whether it needs one more of its own quantities, or one in place of another. Guessed letters mostly would."""
+    residual = failure.mismatch.residual
+    if (
+        failure.trust < Trust.NAMED
+        or audit.unity(failure.relation.setting)
+        or any(map(is_bare, failure.mismatch.among))
+    ):
+        return False
+    if len(failure.blamed) < 2:
+        return False
+    inside = [failure.chosen[name].dimension for name in failure.blamed & failure.mismatch.node.free]
+    moved = [one / other for one, other in combinations(inside, 2)]
+    return any(
+        own in (residual, residual**-1) for own in (*(each.dimension for each in failure.chosen.values()), *moved)
+    )
 
 
 def _drops_a_guess(repair: Repair, failure: Failure) -> bool:

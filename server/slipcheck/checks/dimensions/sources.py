@@ -46,7 +46,10 @@ def inconsistent(audit: Audit, failure: Failure, signs: Signs) -> Evidence:
     evidence = mismatched(audit, failure.mismatch, relation.step, relation.setting, meanings)
     # Which of several factors is at fault cannot be told from dimensions.
     likeliest = [own for own in repairs if own.is_slip_of_a_power == repairs[0].is_slip_of_a_power]
-    fix = edit_for(likeliest[0], relation) if sum(own.rank == repairs[0].rank for own in repairs) == 1 else None
+    is_clear = sum(own.rank == repairs[0].rank for own in repairs) == 1
+    # The rest of its chain may go on from the slip.
+    is_last = not any(own.step.is_later for own in audit.account.judged[relation.position + 1 :][:1])
+    fix = edit_for(likeliest[0], relation) if is_clear and is_last else None
     notes = [_offer(own, failure) for own in likeliest[:MOST_REPAIRS]] if repairs else _missing(audit, failure)
     return evidence._replace(signs=signs.seen, is_demanded=signs.is_demanded, fix=fix, notes=(*notes, *evidence.notes))
 
