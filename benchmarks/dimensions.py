@@ -68,7 +68,7 @@ def plants_in(passage: Passage, document: str, chance: random.Random) -> Iterato
 
 
 def without_values(key: str) -> AbstractContextManager[str]:
-    return nullcontext("" if key == "dimensions" else "only dimensions are measured")
+    return nullcontext("" if key.endswith("dimensions") else "only dimensions are measured")
 
 
 def flagged(task: Task, passage: Passage, guard: Guard) -> list[Finding]:
