@@ -162,6 +162,7 @@ def _units_of_all(phrases: list[Phrase], named: list[list[Name | None]]) -> list
             # The words before it may be those that gave the last symbol its unit.
             is_taken = at and not phrases[at - 1].is_last and has_unit_after[at - 1]
             head = phrase.head[len(_own_words(phrases[at - 1])) :] if is_taken else phrase.head
+            head = head or "".join(re.findall(r" an? [^,;]*$", phrase.head))
             units[at] = [_unit_before(head, phrase)] * len(phrase.mentions)
         elif before and before.tail and not SEPARATOR.search(before.tail) and "&" not in before.tail:
             owner = _owner(before, phrase, named[at - 1][0], named[at][0], units[at][0])

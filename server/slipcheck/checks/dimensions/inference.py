@@ -164,6 +164,10 @@ def _call(inference: Inference, node: Node) -> Dimension:
             dimension /= (inference.gap() if is_bare(argument) else inference.of(argument)) ** int(orders[at])
         elif argument.kind == Kind.ADD and not any(map(is_bare, argument.children)):
             inference.of(argument)
+        else:
+            # Whatever the function is, an exponent inside its argument is a pure number.
+            for exponential in (own for own in tree.find(Kind.FUNCTION, argument) if own.text == "exp"):
+                inference.of(exponential)
     return dimension
 
 

@@ -161,7 +161,9 @@ def _claim(walk: Walk, account: Account, position: int, chain: int) -> None:
         return
     step = plain_step(judged.step, walk.statements)
     sides = try_reading((step.link.left, step.link.right), step.lexicon)
-    if sides is None or Cue.UPDATE in around or _gives_a_value(walk, judged, sides):
+    if sides is None or (Cue.UPDATE in around and sides[0].free <= sides[1].free):
+        return
+    if _gives_a_value(walk, judged, sides):
         return
     before = walk.relations[-1] if walk.relations and walk.relations[-1].chain == chain else None
     is_plain = (

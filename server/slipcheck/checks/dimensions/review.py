@@ -11,11 +11,7 @@ from slipcheck.expr.dimension import Dimension
 
 
 def review(account: Account) -> Review:
-    with account.guard("dimensions") as refusal:
-        return Review(cacheable=False) if refusal else _review(audit_passage(account))
-
-
-def _review(audit: Audit) -> Review:
+    audit = audit_passage(account)
     found = Review(problems=audit.walk.problems, has_own_record=True)
     failures: list[Failure] = []
     for relation in audit.walk.relations:

@@ -155,10 +155,10 @@ def read_statements(account: Account) -> Statements:
 def _stretches(account: Account) -> list[int]:
     """A list of symbols is one with the text around it, so a stretch ends only between two equations."""
     resets, claims = set(account.resets), {own.item for own in account.judged}
-    stretches, count, has_claim = [], 0, False
+    stretches, count, has_claim, last = [], 0, False, max(claims, default=0)
     for index, item in enumerate(account.passage.items):
         is_heading = item.text.startswith(("section", "paragraph"))
-        if index in resets and (has_claim or is_heading):
+        if index in resets and ((has_claim and index < last) or is_heading):
             count, has_claim = count + 1, False
         has_claim |= index in claims and item.kind == ItemKind.DISPLAY
         stretches.append(count)
