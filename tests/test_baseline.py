@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
-from slipcheck.report.baseline import BaselineError, apply_baseline, dismiss, read_baseline, save_baseline
+from slipcheck.engine.plan import plan_check
+from slipcheck.report.baseline import BaselineError, apply_baseline, baseline_of, dismiss, read_baseline, save_baseline
 from slipcheck.report.wording import slips, suspects
+from slipcheck.sources.project import Files
 from support import REPOSITORY, check_files, run_command
 
 OLD = r"""Expanding the square gives
@@ -156,3 +158,39 @@ def test_only_a_file_of_the_same_kind_is_replaced(tmp_path, flag):
     done = run_command("check", flag, "other.json", cwd=tmp_path)
     assert done.returncode == 2 and "other.json" in done.stderr
     assert (tmp_path / "other.json").read_text() == before
+
+
+def test_an_expectation_is_known_only_for_its_own_formula(tmp_path):
+    text = "% slipcheck: expect even in x\n\\[ f = {} \\]\n"
+    save(tmp_path, {"a.tex": text.format("x^3")})
+    assert lines_left(tmp_path, {}) == []
+    assert lines_left(tmp_path, {"a.tex": text.format("x^2 + x")}) == [("a.tex", 1)]
+
+
+def test_an_entry_with_an_impossible_path_does_no_harm(tmp_path):
+    (tmp_path / "known.json").write_text(HEAD + '1, "findings": [{"path": "' + "x" * 300 + '.tex", "formula": "a"}]}')
+    assert lines_left(tmp_path, {"a.tex": NEW}) == [("a.tex", 1)]
+
+
+def test_a_baseline_above_the_repository_is_not_its_own(tmp_path):
+    (project := tmp_path / "project").mkdir()
+    save_baseline(tmp_path / "slipcheck.baseline.json", report_of(project, {"a.tex": NEW}))
+    assert run_command("check", cwd=project).returncode == 0
+    (project / ".git").mkdir()
+    assert run_command("check", cwd=project).returncode == 1
+
+
+def test_a_dismissal_is_never_written_outside_the_project(tmp_path):
+    (project := tmp_path / "project").mkdir()
+    (project / ".git").mkdir()
+    (tmp_path / "main.tex").write_text("\\documentclass{article}\\begin{document}\\input{project/a}\\end{document}")
+    [file] = report_of(project, {"a.tex": "% !TeX root = ../main.tex\n" + NEW}, "a.tex").files
+    [volume] = plan_check([file.path], Files()).volumes
+    baseline = baseline_of(volume)
+    assert baseline.parent == project
+
+    (tmp_path / "other.txt").touch()
+    baseline.symlink_to(tmp_path / "other.txt")
+    with pytest.raises(BaselineError, match="link"):
+        dismiss(baseline, file.path, slips(file)[0])
+    assert not (tmp_path / "other.txt").read_text()

@@ -48,6 +48,7 @@ def split(marked):
         ("a.md", f"So ${OTHER}$ and «\n{IGNORE}\n»$$\n{ONE}\n$$\n"),
         ("a.md", f"«<!-- {only('= 3')} -->\r\n»$$\r\n{OTHER} \\\\\r\n{ONE}\r\n$$\r\n"),
         ("a.tex", f"So ${ONE}$ and ${OTHER}$.« % {only('= 3')}»\n"),
+        ("a.tex", f"${OTHER}$\nSo ${ONE}$, see \\url{{a%20b}}.« % slipcheck: ignore»\n"),
         ("a.tex", f"So $1 + 3 = 35$ and ${ONE}$.« % {only('1 + 1 = 3')}»\n"),
         ("a.tex", f"\\[ {OTHER}, \\quad {ONE} \\] «% {only('= 3')} »% a remark\n"),
         ("a.tex", f"\\begin{{gather}}\n{OTHER} \\\\\n{ONE}« % slipcheck: ignore»\n\\end{{gather}}\n"),

@@ -40,6 +40,10 @@ export class Installation {
   /** The only use of the network: pip fetches what the wheel depends on. Throws Trouble. */
   async install(progress: vscode.Progress<{ message: string }>, cancellation: vscode.CancellationToken): Promise<void> {
     const [python, folder] = [await findPython(), this.folder()];
+    // Starting afresh would remove a server that works, and the download may then fail.
+    if (existsSync(join(folder, READY)) && (await this.answers(folder, cancellation))) {
+      return;
+    }
     await mkdir(this.storage, { recursive: true });
     try {
       progress.report({ message: "making a virtual environment" });
@@ -57,6 +61,13 @@ export class Installation {
       await rm(join(old, READY), { force: true });
       await remove(old);
     }
+  }
+
+  private answers(folder: string, cancellation: vscode.CancellationToken): Promise<boolean> {
+    return this.run(script(folder, "python"), ["slipcheck", "--version"], cancellation).then(
+      () => true,
+      () => cancellation.isCancellationRequested,
+    );
   }
 
   private folder(): string {

@@ -151,16 +151,19 @@ def place_claim(task: Task, finding: Finding) -> Claim:
         cell=own.source.cell(own.start + finding.sign),
         uses=locations(task, finding.uses),
         rests_on=locations(task, finding.rests_on),
-        typed=_typed(own.item, finding),
+        typed=_typed(task.placed.passage.items, finding),
         after="" if OUTSIDE in own.item.macros else own.item.prose[-LEADING_CHARACTERS:],
     )
 
 
-def _typed(item: Item, finding: Finding) -> str:
-    start, end, _ = finding.extent or finding.span
-    text = item.text[start:end]
+def _typed(items: tuple[Item, ...], finding: Finding) -> str:
+    """A directive comes with the formula that it speaks of."""
+    item, (start, end, _) = items[finding.item], finding.extent or finding.span
+    subject = next((own for own in items[finding.item :] if own.is_formula), item)
+    text = item.text[start:end] + f": {subject.text}" * (subject is not item)
     # A file from outside the project must not be quoted.
-    return sha256("".join(text.split()).encode(errors="replace")).hexdigest() if OUTSIDE in item.macros else text
+    is_outside = OUTSIDE in (*item.macros, *subject.macros)
+    return sha256("".join(text.split()).encode(errors="replace")).hexdigest() if is_outside else text
 
 
 def locations(task: Task, spans: Iterable[Span]) -> tuple[Location, ...]:

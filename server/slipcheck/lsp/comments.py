@@ -10,7 +10,8 @@ from slipcheck.lsp.projects import Project, Spot
 from slipcheck.sources.formats import format_of
 from slipcheck.sources.items import ItemKind, Located
 
-CODE = re.compile(r"(?:\\.?|[^\\%])*+")
+# A line up to its comment. In an address or in verbatim text, `%` starts none.
+CODE = re.compile(r"(?:\\(?:url|href)\{[^{}]*\}|\\verb\*?([^a-zA-Z\s]).*?\1|\\.?|[^\\%])*+")
 # What puts a line of Markdown into block quotes and list items.
 CONTAINERS = re.compile(r"(?:[ \t>]|(?:[-*+]|\d+[.)])[ \t])*")
 DELIMITERS = ("$", r"\[", r"\(", r"\begin")

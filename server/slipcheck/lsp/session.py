@@ -77,7 +77,7 @@ class Session:
     def reload(self, *, forget: bool = False) -> None:
         """Read every file again. `forget` also drops what rests on data files or programs."""
         if forget:
-            for project in self.projects:
+            for project in (*self.projects, *self.reviewed):
                 for _, result in project.units:
                     if result.stage == "final" and not result.findings.cacheable:
                         result.stage = "previewed"

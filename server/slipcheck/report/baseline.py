@@ -47,10 +47,14 @@ Found = tuple[Path, Claim]
 
 def baseline_of(volume: Volume, workspace: Path | None = None) -> Path:
     """The baseline of a document, or the place for it if there is none yet."""
-    settings, root = volume.settings, volume.document.scanned.root.path
+    settings, document = volume.settings, volume.document.scanned
     if settings.baseline:
         return settings.baseline
-    nearest = next((folder for folder in root.parents if (folder / FILE_NAME).is_file()), None)
+    # A file cannot lead out of its project by naming a root there.
+    paths = (document.root.path, *document.sources)
+    root = next((own for own in paths if own not in document.outside), document.root.path)
+    edge = next((at for at, folder in enumerate(root.parents, 1) if os.path.lexists(folder / ".git")), None)
+    nearest = next((folder for folder in root.parents[:edge] if (folder / FILE_NAME).is_file()), None)
     inside = workspace if workspace and root.is_relative_to(workspace) else root.parent
     return (nearest or (settings.path.parent if settings.path else inside)) / FILE_NAME
 
@@ -73,6 +77,8 @@ def apply_baseline(report: Report, baseline: Baseline) -> Report:
 
 def dismiss(path: Path, file: Path, claim: Claim) -> None:
     """Record in the baseline at `path` that a finding or a suspect of `file` is not a slip. Raises BaselineError."""
+    if not _folder(path).is_relative_to(os.path.realpath(path.parent)):
+        raise BaselineError(f"cannot write the baseline {path}: it is a link that leads out of its folder")
     _write(path, [*read_baseline(path), _entry_of(file, claim)._replace(dismissed=True)])
 
 
@@ -88,7 +94,11 @@ def save_baseline(path: Path, report: Report) -> int:
     left = _less(old, earlier.values())
     kept = list(_pairs(others, [entry for entry in left if entry.dismissed], report))
     checked = {file.path for file in report.files if not file.problems}
-    unseen = [own for own in _less(left, (entry for _, entry in kept)) if own.path not in checked and own.path.exists()]
+    unseen = [
+        own
+        for own in _less(left, (entry for _, entry in kept))
+        if own.path not in checked and os.path.lexists(own.path)
+    ]
     # An entry that still fits is written as it was, so that a diff shows only what is new or mended.
     current = [(earlier.get(id(claim)) or _entry_of(file, claim))._replace(path=file) for file, claim in findings]
     _write(path, [*current, *(entry._replace(path=file) for (file, _), entry in kept), *unseen])
@@ -116,7 +126,7 @@ def _pairs(claims: Iterable[Found], entries: Sequence[Entry], report: Report) ->
         spare = defaultdict[tuple[str, ...], list[Entry]](list)
         for entry in reversed(entries):
             # In a file that was not checked, the finding may still be where it was.
-            if "path" in fields or entry.path in checked or not entry.path.exists():
+            if "path" in fields or entry.path in checked or not os.path.lexists(entry.path):
                 spare[_key(entry, fields)].append(entry)
         tried = [(found, own, free.pop() if (free := spare[_key(own, fields)]) else None) for found, own in waiting]
         yield from ((found, entry) for found, _, entry in tried if entry)
