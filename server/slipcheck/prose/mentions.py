@@ -25,8 +25,12 @@ MARKUP = [
 ]
 WIDE = str.maketrans("（）［］：", "()[]:")
 RELATION = re.compile(r"[=<>]|\\(?:[lg]eq?|approx|simeq|equiv|in|to|sim|propto|ll|gg)(?![a-zA-Z])")
-NUMBER = r"[-+]?\d[\d.,{}]*(?:e[-+]?\d+)?(?: ?(?:\\times|\\cdot|×) ?10\^\{?-?\d+\}?)?"
-VALUED = re.compile(rf"(?P<symbol>[^=]{{1,24}}?) ?(?:=|\\approx|\\simeq) ?(?:{NUMBER}|10\^\{{?-?\d+\}}?)(?:\\[, ;]|~)?")
+NUMBER = r"[-+]?\d[\d.,{}]*(?:e[-+]?\d+)?(?: ?\\pi)?(?: ?(?:\\times|\\cdot|×) ?10\^\{?-?\d+\}?)?"
+# The unit follows in the text, but its prefix may stand in the formula, as in `$L = 22\,\mu$H`.
+VALUED = re.compile(
+    rf"(?P<symbol>[^=]{{1,24}}?) ?(?:=|\\approx|\\simeq) ?(?:{NUMBER}|10\^\{{?-?\d+\}}?)(?:\\[, ;]|~)?"
+    r"(?P<micro> ?\\mu)?"
+)
 WITH_UNIT = re.compile(
     r"(?P<symbol>[^=]{1,24}?)(?:\\[, ;]|[~ ]|\\left)*(?P<unit>[\[(] ?\\(?:mathrm|text|si|unit|rm)\b.*)"
 )
@@ -84,8 +88,9 @@ def _parts(item: Item, before: str, following: str) -> Iterator[tuple[str, str |
         yield f"{SYMBOL} {_printed(both['unit'])}", both["symbol"]
     elif len(body) < 3 * LONGEST_SYMBOL and _is_printed_unit(body, before, following):
         yield "μ" if body == r"\mu" else _printed(body), None
-    elif valued := VALUED.fullmatch(body):
+    elif (valued := VALUED.fullmatch(body)) and (following.isalpha() or not valued["micro"]):
         yield f"{SYMBOL} = 0 ", valued["symbol"]
+        yield "μ" * bool(valued["micro"]), None
     elif RELATION.search(body) or len(body) > 2 * LONGEST_SYMBOL:
         yield FORMULA, ""
     else:

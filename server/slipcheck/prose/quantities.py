@@ -49,8 +49,9 @@ LEAD = re.compile(
     rf"(?P<dimension>\bdimensions?(?: of| is| are|:)? )|(?P<words>(?<!per ){WORD_START}{WORDS['in_unit']}{WORD_END} ?)"
     rf"|(?P<value>(?:^ ?(?:=|of|is|equals)|[(&,:=]) ?{NUMBER} ?)"
     r"|(?P<field>(?:^|(?<![a-zA-Z/]))[(\[] ?|[&,:，] ?|\}\{| -+ |[–—] ?|^/)"
-    r"|(?P<bare>^ (?=[a-z]{4,}s\b))"
+    r"|(?P<bare>^ (?=(?:[a-z]{4,}s|[a-z]*(?:hertz|tesla|kelvin))\b))"
 )
+CLOSING_UNIT = re.compile(rf", {WORDS['in_unit']} [^,]*: ?$")
 NEXT_IN_LIST = re.compile(rf"(?:,? {_AND}|,) (?:{WORDS['in_unit']} )?")
 NO_UNIT = re.compile(r"[&(\[] ?\[?(?:-+|[–—]|1|none|\\si\{\})\]? ?(?:[&)\]}]|$)")
 UNIT_OF = re.compile(r"\b(?:units?|dimensions?|that) (?:of|for) (?:the )?(?:[a-z]+ ){0,3}$")
@@ -124,7 +125,7 @@ def _phrases(text: str, mentions: list[Mention]) -> Iterator[Phrase]:
 def _own_words(phrase: Phrase) -> str:
     """The tail, without the words that lead up to the next symbol."""
     cuts = [] if phrase.is_last else [own.start() for own in SEPARATOR.finditer(phrase.tail)]
-    return phrase.tail[: cuts[-1]] if cuts else phrase.tail
+    return phrase.tail[: cuts[-1]] if cuts and not CLOSING_UNIT.match(phrase.tail, cuts[-1]) else phrase.tail
 
 
 def _names(phrase: Phrase, text: str) -> list[Name | None]:
@@ -162,7 +163,7 @@ def _units_of_all(phrases: list[Phrase], named: list[list[Name | None]]) -> list
             # The words before it may be those that gave the last symbol its unit.
             is_taken = at and not phrases[at - 1].is_last and has_unit_after[at - 1]
             head = phrase.head[len(_own_words(phrases[at - 1])) :] if is_taken else phrase.head
-            head = head or "".join(re.findall(r" an? [^,;]*$", phrase.head))
+            head = head or "".join(re.findall(r" (?:an?|the) [^,;]*$", phrase.head))
             units[at] = [_unit_before(head, phrase)] * len(phrase.mentions)
         elif before and before.tail and not SEPARATOR.search(before.tail) and "&" not in before.tail:
             owner = _owner(before, phrase, named[at - 1][0], named[at][0], units[at][0])
