@@ -23,8 +23,8 @@ from slipcheck.results import SUSPECT
 FAILURES = Path(__file__).with_name("failures")
 # How much one row of each source counts. Planted slips are many, and all of one kind.
 SOURCE_WEIGHTS = {"documents": 1.0, "errata": 1.0, "cases": 1.0, "planted": 0.1}
-# These sources hold slips and little else, so each has a base of its own, which the product does not use.
-OWN_BASES = ("errata", "planted")
+# These sources hold far more slips than a document does, so each has a base of its own, which the product does not use.
+OWN_BASES = ("errata", "planted", "cases")
 # The part of PRIOR for the signs of the dimension check.
 DIMENSION_PRIOR = {
     "stated-dimensions": 26,
@@ -100,7 +100,7 @@ PRIOR = {
     **dict.fromkeys(("outvoted", "quotes-it", "idle-index", "stands-once", "takes-the-index"), 10),
     **dict.fromkeys(("sealed", "other-scope", "known-letter", "in-a-subscript", "several-versions"), -8),
     **dict.fromkeys(("special-case", "reindexed", "sibling-line", "named-point"), -15),
-    **dict.fromkeys(("other-root", "erasing-repair", "skips-the-line-before"), -20),
+    **dict.fromkeys(("other-root", "erasing-repair", "skips-the-line-before", "rests-on-a-misfit"), -20),
     **dict.fromkeys(("introduced", "other-letter", "named-nearby", "relied-on"), -20),
     "rule-contradicted-premise": -28,
     "several-witnesses": 20,

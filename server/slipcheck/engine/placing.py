@@ -8,7 +8,7 @@ from slipcheck.checks.trials import attempt, imposing
 from slipcheck.checks.values.rounding import is_rounded, measure_miss
 from slipcheck.document.account import Account, Judged, Review
 from slipcheck.document.step import Sides
-from slipcheck.evidence import Remark, Result, observed
+from slipcheck.evidence import Remark, Result, observed, remark
 from slipcheck.read.readings import Reading
 from slipcheck.sources.items import ItemKind
 
@@ -34,6 +34,17 @@ def place_review(account: Account, review: Review) -> None:
     record = () if review.has_own_record else record
     for at in failed:
         review.evidence[at] = review.evidence[at].with_signs(*_place(account, account.judged[at]), *record)
+    _excuse_later_lines(account, [at for at in failed if remark("power-mends") in review.evidence[at].signs])
+
+
+def _excuse_later_lines(account: Account, misfits: list[int]) -> None:
+    """A line that has lost a power is likelier to be wrong than one that does not follow from it."""
+    stated = {(own.item, own.sides[1]) for at in misfits if (own := account.judged[at]).sides}
+    for position, judged in enumerate(account.judged if stated else ()):
+        facts = filter(None, map(judged.step.current, judged.evidence.used if _fails(judged) else ()))
+        if position not in misfits and any((fact.age, fact.right) in stated for fact in facts):
+            evidence = judged.evidence.with_signs(remark("rests-on-a-misfit"))
+            account.judged[position] = replace(judged, evidence=evidence)
 
 
 def _place(account: Account, judged: Judged) -> tuple[Remark, ...]:

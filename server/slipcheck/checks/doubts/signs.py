@@ -77,14 +77,18 @@ def signs_of_repair(case: Case, repairs: Repairs) -> tuple[Remark, ...]:
             "wrong-number": kind != "sign" and is_numerical(repair),
             "wrong-symbol": kind == "symbol",
             "wrong-term": kind == "term",
-            "erasing-repair": _erases(repair.sides) and not _erases(case.sides),
+            "erasing-repair": _erases(case, repair.sides),
         }
     )
 
 
-def _erases(sides: Sides) -> bool:
-    """An exponent of zero only stands in for a value that we don't know."""
-    return any(own.children[1] == tree.ZERO for own in tree.find(Kind.POWER, *sides))
+def _erases(case: Case, mended: Sides) -> bool:
+    """An exponent of zero, or a remainder that swallows the symbols, only stands in for what we don't know."""
+    before, after = (
+        sum(own.children[1] == tree.ZERO for own in tree.find(Kind.POWER, *sides)) for sides in (case.sides, mended)
+    )
+    widens = tree.find(Kind.ORDER, *case.sides) != tree.find(Kind.ORDER, *mended)
+    return after > before or (widens and bool(case.new and case.lost))
 
 
 def distributes_wrongly(case: Case) -> bool:
