@@ -1,7 +1,7 @@
 """How often `localize --upstream` names a slip that was planted before a result.
 
     python benchmarks/upstream.py generated [--papers N] [--seed S]
-    python benchmarks/upstream.py documents FOLDER [--slips N] [--seed S]
+    python benchmarks/upstream.py documents FOLDER [--slips N] [--seed S]    # with a documents.txt
 
 A generated paper interleaves several derivations over sections and files. One slip is planted in the derivation of its
 last result and carried forward, and another in an unrelated derivation. In real documents, one sign or digit is
@@ -18,7 +18,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import sympy
+from collect_failures import listed
 
+from slipcheck.engine import cache
 from slipcheck.engine.plan import plan_check
 from slipcheck.engine.run import run_plan
 from slipcheck.engine.workers import Pool
@@ -133,8 +135,8 @@ def generated(worker, papers, rng):
 
 def documents(worker, folder, slips, rng):
     """Results that rest on at least 4 lines, none of them flagged."""
-    plan = plan_check([folder], Files({}, folder))
-    report = run_plan(plan, folder=Path(tempfile.gettempdir(), "slipcheck-upstream"))
+    plan = plan_check(listed(folder), Files({}))
+    report = run_plan(plan, folder=cache.default_folder())
     claims, counts = claims_of(report), Counter()
     graphs = [own for own in result_graphs(report).items() if all(claims[key].verdict != "refuted" for key in own[1])]
     while counts["slips"] < slips:
@@ -152,10 +154,10 @@ def documents(worker, folder, slips, rng):
             )
         except LocalizeError:
             continue
-        named, listed = ([(own.path, own.line) for own in group] for group in (found.faulty, found.undecided[:3]))
+        named, first = ([(own.path, own.line) for own in group] for group in (found.faulty, found.undecided[:3]))
         counts["slips"] += 1
         counts["named"] += key[:2] in named
-        counts["named, or among the first three"] += key[:2] in named + listed
+        counts["named, or among the first three"] += key[:2] in named + first
         counts["expected among three drawn at random"] += min(3 / len({own[:2] for own in graph}), 1)
     return counts
 

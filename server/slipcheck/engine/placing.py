@@ -34,7 +34,9 @@ def place_review(account: Account, review: Review) -> None:
     record = () if review.has_own_record else record
     for at in failed:
         review.evidence[at] = review.evidence[at].with_signs(*_place(account, account.judged[at]), *record)
-    _excuse_later_lines(account, [at for at in failed if remark("power-mends") in review.evidence[at].signs])
+    signs = {at: {own.name for own in review.evidence[at].signs} for at in failed}
+    misfits = [at for at in failed if "power-mends" in signs[at] and "scales-differently" not in signs[at]]
+    _excuse_later_lines(account, misfits)
 
 
 def _excuse_later_lines(account: Account, misfits: list[int]) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from slipcheck.checks.dimensions.audit import Audit
 from slipcheck.checks.dimensions.constraints import Constraint
 from slipcheck.checks.dimensions.failures import Failure
+from slipcheck.checks.dimensions.inference import MismatchError
 from slipcheck.checks.dimensions.meanings import Meaning
 from slipcheck.checks.dimensions.reading import other_readings
 from slipcheck.checks.dimensions.repairs import find_repairs
@@ -16,10 +17,12 @@ from slipcheck.checks.dimensions.statements import Trust
 from slipcheck.expr import tree
 from slipcheck.expr.dimension import SCALE, Basis, Dimension, Key, Power, Solver, Source, base
 from slipcheck.expr.tree import Kind
+from slipcheck.expr.vocabulary import core_letter
 
 # A symbol must stand in so many other chains, and in so many more to count as well confirmed.
 LEAST_OTHERS, MANY_OTHERS = 2, 4
 MOST_SUSPECTS = 4
+CARTESIAN = frozenset("xyzijk")
 # Keys in the rows of this module: a symbol by its name after this mark, and a row by its number.
 MARK = "$"
 
@@ -94,6 +97,12 @@ def _scaled(constraints: list[Constraint], name: str) -> dict[str, Dimension]:
     }
 
 
+def _is_pure_mathematics(mismatch: MismatchError) -> bool:
+    """A polynomial in `x`, `y` and `z` may have any terms, and all that is worked out from it agrees with them."""
+    compared = (own for own in (mismatch.node, mismatch.reference) if own)
+    return {core_letter(name) for own in compared for name in own.free} <= CARTESIAN
+
+
 def _failures(
     audit: Audit, chain: int, scaled: dict[str, Dimension], chains: Mapping[str, set[int]]
 ) -> Iterator[Failure]:
@@ -106,7 +115,7 @@ def _failures(
             if name in scaled
         }
         mismatch = audit.mismatch(relation, chosen, relation.sides)
-        if mismatch and mismatch.residual.powers.keys() == {SCALE}:
+        if mismatch and mismatch.residual.powers.keys() == {SCALE} and not _is_pure_mathematics(mismatch):
             if all(audit.mismatch(relation, chosen, own) for own in other_readings(relation.step)):
                 least = min(own.votes for own in chosen.values() if own.code)
                 trust = Trust.CONFIRMED if least >= MANY_OTHERS else Trust.INFERRED

@@ -62,11 +62,11 @@ def signs_of_repair(case: Case, repairs: Repairs) -> tuple[Remark, ...]:
     repair = repairs.accepted or repairs.first
     if repair is None:
         return ()
-    kind = repair.edit.kind
+    kind, erases = repair.edit.kind, _erases(case, repair.sides)
     is_slight = repairs.accepted and kind in ("sign", "number") and not case.reworked
     return observed(
         {
-            "telling-repair": repairs.accepted,
+            "telling-repair": repairs.accepted and not erases,
             "other-repair": not repairs.accepted,
             "repair-without-facts": repairs.accepted and all(fact.sign != "=" for fact in case.trial.used),
             "reworked": case.reworked,
@@ -77,7 +77,7 @@ def signs_of_repair(case: Case, repairs: Repairs) -> tuple[Remark, ...]:
             "wrong-number": kind != "sign" and is_numerical(repair),
             "wrong-symbol": kind == "symbol",
             "wrong-term": kind == "term",
-            "erasing-repair": _erases(case, repair.sides),
+            "erasing-repair": erases,
         }
     )
 
