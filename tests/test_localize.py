@@ -149,7 +149,7 @@ def test_the_command(find, tmp_path):
     (tmp_path / "a.tex").write_text(chain(8, {3: 1}))
     done = run_command("localize", "a.tex:4", "--format", "json", cwd=tmp_path)
     data = json.loads(done.stdout)
-    assert (done.returncode, data) == (1, localization_data(find(chain(8, {3: 1}))))
+    assert (done.returncode, data) == (1, localization_data(find(chain(8, {3: 1})), lambda path: "a.tex"))
     assert ([entry["line"] for entry in data["faulty"]], data["steps"], data["undecided"]) == ([5], 8, [])
     assert data["pools"][0] == {"lines": [3, 4, 5, 6], "faulty": True, "method": "span"}
     shown = run_command("localize", "a.tex:4", cwd=tmp_path).stdout
