@@ -10,6 +10,7 @@ from slipcheck.document.account import Judged
 from slipcheck.document.scope import RETRACTED_KEPT, signatures
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.document.walk import Fold, letters_of
+from slipcheck.evidence import remark
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Fact, head_name, is_atom, relate
@@ -115,7 +116,7 @@ def _learn_equation(fold: Fold, judged: Judged, right: tree.Node) -> None:
         if stands or is_atom(whole.left) or (uses_facts and not step.is_later):
             scope.retracted = [whole, *scope.retracted][:RETRACTED_KEPT]
         scope.previous = whole if stands else None
-    elif not evidence.holds and _is_only_mentioned(step):
+    elif not evidence.holds and (_is_only_mentioned(step) or _is_false_rule(judged)):
         # As a clause after a formula, it was learnt ahead.
         scope.forget([fact for fact in scope.everything if fact.age == judged.item])
         scope.retract([whole])
@@ -130,6 +131,14 @@ def _learn_equation(fold: Fold, judged: Judged, right: tree.Node) -> None:
 def _is_only_mentioned(step: Step) -> bool:
     """Such an equation can excuse a later step, but verifies none. A display is worked on, whatever leads to it."""
     return Cue.MENTIONED in step.cues and Cue.SUBJECT not in step.cues and step.formula.kind == ItemKind.INLINE
+
+
+def _is_false_rule(judged: Judged) -> bool:
+    """A reordering such as `AB = BA` that fails, and that nobody supposed, may be the very slip."""
+    if not judged.sides or judged.evidence.premise != remark("fails-as-identity"):
+        return False
+    left, right = (sorted((own.kind, own.text) for own in tree.walk(side)) for side in judged.sides)
+    return left == right
 
 
 def _worth_keeping(judged: Judged, own: Fact | None, whole: Fact) -> list[Fact]:
