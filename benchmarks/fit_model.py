@@ -111,7 +111,7 @@ PRIOR = {
     **{f"rule-{rule}": 0 for rule in ("shape-mismatch", "dimension-mismatch", "unbalanced-index")},
 }
 DOUBT_PRIOR, SPREAD = -40, 12
-BINS = (0, 0.05, SUSPECT, 0.35, THRESHOLD, 0.7, 0.9, 1)
+BINS = (0, 0.05, SUSPECT, 0.4, THRESHOLD, 0.75, 0.9, 1)
 Vector = NDArray[np.float64]
 
 
