@@ -138,7 +138,7 @@ def documents(worker, folder, slips, rng):
     plan = plan_check(listed(folder), Files({}))
     report = run_plan(plan, folder=cache.default_folder())
     claims, counts = claims_of(report), Counter()
-    graphs = [own for own in result_graphs(report).items() if all(claims[key].verdict != "refuted" for key in own[1])]
+    graphs = [own for own in result_graphs(claims).items() if all(claims[key].verdict != "refuted" for key in own[1])]
     while counts["slips"] < slips:
         result, graph = rng.choice(graphs)
         key = rng.choice([own for own in graph if own[:2] != result[:2]])
