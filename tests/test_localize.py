@@ -15,13 +15,6 @@ PATH = NOWHERE / "chain.tex"
 FORMS = ("(a+b)^2", "a^2+2ab+b^2", "a(a+b)+b(a+b)", "(a-b)^2+4ab")
 
 
-@pytest.fixture(scope="module")
-def worker():
-    worker = Worker()
-    yield worker
-    worker.stop()
-
-
 @pytest.fixture
 def find(worker):
     def run(text, first=2, last=None, **options):

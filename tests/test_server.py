@@ -20,15 +20,6 @@ UNDECIDED = "\\[ (a+b)^2 = (a+b)(a+b) = \\mystery{a} \\]\n"
 BRIDGE = "\\begin{align}\n(a+b)^2 &= (a+b)(a+b) \\\\\n&= \\mystery{a} \\\\\n&= a^2 + ab + b^2\n\\end{align}\n"
 
 
-@pytest.fixture(scope="module")
-def editor(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("project")
-    with Client(folder, environment={"SLIPCHECK_CACHE_DIR": str(folder / ".cache")}) as client:
-        yield client
-    assert not [message for message in client.messages if "error" in message]
-    assert not [shown for shown in client.sent("window/showMessage") if shown["type"] == 1]
-
-
 def test_a_wrong_middle_line_is_one_diagnostic_with_its_evidence(editor):
     [found] = editor.check("chain.tex", CHAIN)
     assert (lines([found]), found["source"], found["code"], found["severity"]) == ([4], "slipcheck", "false-step", 1)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from editors.lsp_client import Client, lines
+from editors.lsp_client import lines
 
 DEFINITION = "Let $s = a + b$."
 SLIP = "é 𝛼 Then\n$$ s^2 = (a+b)(a+b) = a^2 + ab + b^2 $$"
@@ -53,15 +53,6 @@ class Notebook:
         changes = [{"range": own["range"], "text": own["newText"]} for own in edit["changes"][self[cell]]]
         self.editor.texts[self[cell]] = self.editor.edited(self[cell], edit)
         self._change(textContent=[{"document": {"uri": self[cell], "version": 2}, "changes": changes}])
-
-
-@pytest.fixture(scope="module")
-def editor(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("project")
-    with Client(folder, environment={"SLIPCHECK_CACHE_DIR": str(folder / ".cache")}) as client:
-        yield client
-    assert not [message for message in client.messages if "error" in message]
-    assert not [shown for shown in client.sent("window/showMessage") if shown["type"] == 1]
 
 
 def opened(editor, name, slip=SLIP):

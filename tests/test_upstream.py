@@ -7,7 +7,6 @@ import sys
 import pytest
 
 from slipcheck.engine.plan import plan_check
-from slipcheck.engine.workers import Worker
 from slipcheck.services.localization.result import LocalizeError
 from slipcheck.services.localization.upstream import localize_upstream
 from slipcheck.sources.project import Files
@@ -29,13 +28,6 @@ Using \eqref{eq:g} gives
 \begin{equation} h(x) = 2g(x) = 2x^2 + 8x + 2 \end{equation}
 """
 MAIN = "\\documentclass{article}\n\\begin{document}\n\\input{first}\n\\input{second}\n\\end{document}\n"
-
-
-@pytest.fixture(scope="module")
-def worker():
-    worker = Worker()
-    yield worker
-    worker.stop()
 
 
 @pytest.fixture
