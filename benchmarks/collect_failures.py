@@ -149,7 +149,8 @@ def main() -> None:
     lines = [
         f"{row.repository}\t{row.place}\t{row.label}\t{' '.join(sorted(outcome.features))}\n"
         for row in SOURCES[options.source](options.path.resolve())
-        for outcome in (row.label != "false" and others(row.seen)) or row.seen.failures
+        # Where a wrong value is known to be the slip, a dimension may fail by mere accident.
+        for outcome in (row.label == "real" and others(row.seen)) or row.seen.failures
     ]
     name = f"{options.source}-{options.path.name}" if options.source in ("documents", "planted") else options.source
     (HERE / "failures" / f"{name}.tsv").write_text("".join(lines), "utf-8")
