@@ -68,8 +68,9 @@ def _as_density(node: Node, known: list[Density], like: Density | None = None) -
 
 
 def _named(node: Node) -> Distribution | None:
+    """Nothing if its parameters were sealed."""
     found = statistic(node)
-    return Distribution(LAWS[found.name], found.given) if found and found.name in LAWS else None
+    return Distribution(LAWS[found.name], found.given) if found and found.given and found.name in LAWS else None
 
 
 def _surprise(under: Node, of: Node, known: list[Density]) -> Node:
