@@ -41,13 +41,9 @@ def with_context(fold: Fold, index: int, at: int, step: Step, sides: Sides) -> S
     distant = fold.memory.beyond(fold.scope, names, tuple(own for own in near.cited if _is_function(own)), with_values)
     # A letter that once named a function is another thing where it stands alone.
     text = step.quote(step.link.start if step.continued else step.link.left.start, step.link.right.end)
-    bare = {name for name in names if not re.search(re.escape(core_letter(name)) + APPLIED, text)}
-    if (
-        any(fact.left.kind == Kind.CALL and fact.name in bare for fact in distant)
-        and Kind.DERIVATIVE not in sides[0].kinds
-    ):
-        return near
-    if not distant:
+    functions = (fact.name for fact in distant if fact.left.kind == Kind.CALL and fact.name in names)
+    is_bare = any(not re.search(re.escape(core_letter(name)) + APPLIED, text) for name in functions)
+    if not distant or (is_bare and Kind.DERIVATIVE not in sides[0].kinds):
         return near
     scope = fold.scope.copy()
     for fact in distant:

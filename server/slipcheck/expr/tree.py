@@ -95,6 +95,9 @@ class Node:
             and (self.kind, self.text, self.children) == (other.kind, other.text, other.children)
         )
 
+    def __ne__(self, other: object) -> bool:
+        return not (isinstance(other, Node) and self._hash == other._hash and self == other)
+
     def __repr__(self) -> str:
         return f"({' '.join((self.kind, *filter(None, [self.text]), *map(repr, self.children)))})"
 
@@ -234,9 +237,9 @@ def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
 
 def replace(node: Node, old: Node, new: Node) -> Node:
     """Replace a whole subexpression wherever it stands, except where one of its symbols is bound."""
-    if node == old:
-        return new
     if node.size <= old.size or node.kind == Kind.SYMBOL:
+        return new if node == old else node
+    if not old.mentions <= node.mentions:
         return node
     kept = 2 if node.kind in BINDERS and node.children[1].text in old.mentions else int(node.kind == Kind.CALL)
     return node.rebuilt((*node.children[:kept], *(replace(child, old, new) for child in node.children[kept:])))

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
+from operator import neg
 
 from slipcheck import limits
 from slipcheck.expr import tree
@@ -50,14 +51,20 @@ def _constant(point: Point, node: Node) -> Value:
     return backend.pi() if node.text == "pi" else backend.number(1j)
 
 
+@lru_cache(maxsize=4096)
+def printed(node: Node) -> str:
+    """A part that serves as a name is printed again at every point."""
+    return latex(node)
+
+
 def _name(point: Point, node: Node) -> str:
     """A symbol's name at this point: under a sum, `x_i` is each of `x_1`, `x_2` and so on in turn."""
     if not node.children:
         return node.text
-    counted = point.counters.keys() | point.model.counters
     if node.kind == Kind.KET:
         return node.text + "".join(str(point.integer(part)) for part in node.children if part.text in point.counters)
-    parts = [_index(point, part) if part.free <= counted else latex(part) for part in node.children]
+    counted = point.model.counters.union(point.counters)
+    parts = [_index(point, part) if part.free <= counted else printed(part) for part in node.children]
     return f"{tree.base_name(node.text)}_{{{','.join(parts)}}}"
 
 
@@ -106,6 +113,22 @@ def as_operators(backend: Backend, values: list[Value]) -> list[Value]:
     return [value if type(value) is Matrix else matrices.multiply(value, one) for value in values]
 
 
+def _multiply(point: Point, node: Node) -> Value:
+    product: Value = None
+    for factor in node.children:
+        value = point.value(factor)
+        if type(value) is Matrix or type(product) is Matrix:
+            product = value if product is None else matrices.multiply(product, value)
+        else:
+            product = value if product is None else product * value
+    return product
+
+
+def _negate(point: Point, node: Node) -> Value:
+    value = point.value(node.children[0])
+    return value.map(neg) if type(value) is Matrix else -value
+
+
 def _divide(point: Point, node: Node) -> Value:
     top, bottom = point.value(node.children[0]), point.value(node.children[1])
     if type(bottom) is Matrix:
@@ -114,11 +137,11 @@ def _divide(point: Point, node: Node) -> Value:
 
 
 def _power(point: Point, node: Node) -> Value:
-    backend, base = point.backend, point.value(node.children[0])
-    exact = exact_value(node.children[1]) if not node.children[1].free else None
-    if exact is not None and exact.denominator == 1 and abs(exact) < 10_000 and type(base) is not Matrix:
+    backend, base, typed = point.backend, point.value(node.children[0]), node.children[1]
+    exact = None if typed.free else exact_value(typed)
+    if exact is not None and exact.denominator == 1 and abs(exact.numerator) < 10_000 and type(base) is not Matrix:
         return base**exact.numerator
-    exponent = point.scalar(node.children[1])
+    exponent = point.scalar(typed)
     whole = as_integer(backend, exponent)
     if type(base) is Matrix:
         if whole is None or abs(whole) > 10_000:
@@ -319,8 +342,8 @@ ALGEBRA: dict[Kind, Rule] = {
     Kind.KET: _symbol,
     Kind.CALL: _call,
     Kind.ADD: _add,
-    Kind.NEGATE: lambda point, node: matrices.entrywise(point.value(node.children[0]), lambda entry: -entry),
-    Kind.MULTIPLY: _folded(matrices.multiply),
+    Kind.NEGATE: _negate,
+    Kind.MULTIPLY: _multiply,
     Kind.DIVIDE: _divide,
     Kind.POWER: _power,
     Kind.FUNCTION: _function,

@@ -15,7 +15,7 @@ from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS
 from slipcheck.numeric import breakpoints, convergence, matrices, monomials, quadrature, rearranging
-from slipcheck.numeric.algebra import ALGEBRA
+from slipcheck.numeric.algebra import ALGEBRA, printed
 from slipcheck.numeric.backends import Backend, Scalar
 from slipcheck.numeric.chirps import with_steady_waves
 from slipcheck.numeric.evaluate import Budget, Point, Rule
@@ -211,7 +211,7 @@ def _integral(point: Point, node: Node) -> Value:
 def _as_printed(point: Point, node: Node) -> Value:
     if not node.binds:
         # An antiderivative that could not be differentiated away is some unknown function of its symbols.
-        return point.value(Node(Kind.CALL, "", (tree.symbol(latex(node)), *map(tree.symbol, sorted(node.free)))))
+        return point.value(Node(Kind.CALL, "", (tree.symbol(printed(node)), *map(tree.symbol, sorted(node.free)))))
     body, variable, lower, upper = node.children
     signs = (infinite_sign(lower), infinite_sign(upper))
     if signs[0] > 0 or signs[1] < 0:

@@ -16,7 +16,7 @@ from slipcheck.numeric.matrices import Matrix, Value
 from slipcheck.numeric.sampling import Model, Sample
 
 
-@dataclass
+@dataclass(slots=True)
 class Budget:
     work: int = limits.CLAIM_WORK
 
@@ -38,7 +38,7 @@ class Budget:
 Rule = Callable[["Point", Node], Value]
 
 
-@dataclass
+@dataclass(slots=True)
 class Point:
     """The state of an evaluation. `rules` holds the rule for each kind of node."""
 
@@ -82,8 +82,10 @@ class Point:
             value = self.value(node)
         except (ZeroDivisionError, OverflowError) as error:
             raise UndefinedError("it divides by zero") from error
-        self.budget.spend(0)
-        if not all(map(self.backend.is_finite, matrices.entries(value))):
+        if self.budget.work < 0:
+            raise OutOfWorkError
+        is_finite = self.backend.is_finite
+        if not (all(map(is_finite, value.entries)) if type(value) is Matrix else is_finite(value)):
             raise UndefinedError("it is undefined, or too large to compute")
         return value
 
@@ -136,10 +138,13 @@ class Point:
 
 
 def as_integer(backend: Backend, value: Scalar) -> int | None:
-    if backend.magnitude(value) > 50 or backend.radius(value) > -40 or not backend.is_finite(value):
+    estimate = complex(value).real
+    if not abs(estimate) <= 2**50 or abs(estimate - (nearest := round(estimate))) > 0.01:
         return None
-    nearest = round(complex(value).real)
-    return nearest if backend.magnitude(value - nearest) < -backend.bits / 2 else None
+    if value == nearest:
+        return nearest
+    is_tight = backend.is_finite(value) and backend.radius(value) <= -40
+    return nearest if is_tight and backend.magnitude(value - nearest) < -backend.bits / 2 else None
 
 
 def last_place(number: Node) -> Fraction:

@@ -176,23 +176,20 @@ def smooth_function(
     arguments: Sequence[Scalar],
 ) -> Value:
     """A derivative of a random function, which is a positive constant plus a few sine waves."""
-    name, domain = names[0], model.domain(names[1])
-
-    quarter_turns = backend.pi() * (sum(orders) % 4) / 2
+    name, domain, turns = names[0], model.domain(names[1]), sum(orders)
+    if any(backend.magnitude(argument) > 200 for argument in arguments):
+        raise UndefinedError("an unknown function has no known limit")
+    wave, sign = FUNCTIONS["cos" if turns % 2 else "sin"], -1 if turns % 4 > 1 else 1
 
     def component(part: str) -> Scalar:
-        key = f"{name}{part}|"
-        offset = 0.0 if domain.signed or domain.shape or sample.style == "signed" or any(orders) else 1.0
-        result = backend.number(offset * (1.6 + uniform(key, sample.seed)))
-        for start, size, rates in _waves(key, sample.seed, len(arguments)):
-            phase, height = quarter_turns + start, backend.number(size)
+        level, waves = _waves(backend, f"{name}{part}|", sample.seed, len(arguments))
+        result = 0 if domain.signed or domain.shape or sample.style == "signed" or turns else level
+        for phase, height, rates in waves:
             for rate, argument, order in zip(rates, arguments, orders, strict=True):
                 phase += argument * rate
-                height = height * backend.number(rate) ** order if order else height
-            if backend.magnitude(phase) > 200:
-                raise UndefinedError("an unknown function has no known limit")
-            result += height * backend.call(FUNCTIONS["sin"], [phase])
-        return result
+                height = height * rate**order if order else height
+            result += height * backend.call(wave, [phase])
+        return result if sign > 0 else -result
 
     if domain.shape:
         return _array(backend, domain if not any(orders) else _linear_properties(domain), component)
@@ -200,13 +197,15 @@ def smooth_function(
 
 
 @lru_cache(maxsize=4096)
-def _waves(key: str, seed: int, variables: int) -> list[tuple[float, float, list[float]]]:
-    """The phase, height and rates of each wave."""
-    return [
+def _waves(
+    backend: Backend, key: str, seed: int, variables: int
+) -> tuple[Scalar, list[tuple[Scalar, Scalar, list[Scalar]]]]:
+    """The constant; and the phase, height and rates of each wave. Each is a float, and so exact at any precision."""
+    return backend.number(1.6 + uniform(key, seed)), [
         (
-            6 * uniform(f"{key}{wave}", seed),
-            0.2 + 0.3 * uniform(f"{key}{wave}|height", seed),
-            [0.3 + 1.4 * uniform(f"{key}{wave}|{index}", seed) for index in range(variables)],
+            backend.number(6 * uniform(f"{key}{wave}", seed)),
+            backend.number(0.2 + 0.3 * uniform(f"{key}{wave}|height", seed)),
+            [backend.number(0.3 + 1.4 * uniform(f"{key}{wave}|{index}", seed)) for index in range(variables)],
         )
         for wave in range(WAVES)
     ]
