@@ -2,19 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator, Set
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from slipcheck.checks.lonely import lonely_names
 from slipcheck.document.step import Sides, Step, read_sides, try_reading
 from slipcheck.expr import tree
 from slipcheck.expr.errors import TOO_DEEP, Obstacle, UndecidedError, obstacle_of
 from slipcheck.expr.facts import Fact, Facts, head_name, is_atom, is_value, reaching, symbols_behind
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS
-from slipcheck.limits import TREE_NODES, LimitError
+from slipcheck.limits import CLAIM_WORK, TREE_NODES, LimitError
 from slipcheck.lower.domains import is_capital, symbols_of
 from slipcheck.lower.lowering import PLAIN, Options, has_integration_constant, lower
-from slipcheck.numeric.compare import Agreement, Comparison, compare
+from slipcheck.numeric.compare import Agreement, Comparison, compare, is_costly
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.problem import Problem
 from slipcheck.prose.cues import Cue
@@ -23,8 +25,12 @@ from slipcheck.read.readings import Reading
 VARYING = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.NABLA})
 # The likeliest choice of premises gets this fraction of the budget, and each other choice a smaller one.
 LIKELY_SHARE, UNLIKELY_SHARE = 16, 100
-# Making a node takes about as long as evaluating this many.
-LOWERED_WORK = 2
+# Sides with a lonely name cannot agree, and to see by how much they differ is worth only this fraction.
+HOPELESS_SHARE = 20
+# Lowering takes as long as evaluating this many nodes: once, and for each node that it makes.
+LOWERING_WORK, MADE_WORK = 100, 2
+# The same for each node that it is given.
+PLAIN_WORK, WORK_WITH_FACTS, SEALING_WORK = 1, 15, 30
 SIZE_LETTERS = frozenset("dDmnN")
 PERIODIC = frozenset({"sin", "cos", "tan", "exp", "floor", "ceiling"})
 
@@ -67,14 +73,28 @@ def attempt(
 ) -> Trial:
     problem = None
     try:
-        problem = lower(reading.value, facts, options)
-        budget.work -= LOWERED_WORK * sum(side.size for side in problem.sides)
-        return Trial(reading, facts, options, problem, compare(problem, budget, thorough))
+        problem = lowered(reading.value, facts, options, budget)
+        is_hopeless = is_costly(problem) and not thorough and lonely_names(reading.value, problem)
+        with budget.capped(CLAIM_WORK // HOPELESS_SHARE) if is_hopeless else nullcontext(budget) as share:
+            return Trial(reading, facts, options, problem, compare(problem, share, thorough))
     except (UndecidedError, LimitError) as error:
-        budget.work -= LOWERED_WORK * TREE_NODES * (problem is None and isinstance(error, LimitError))
         return Trial(reading, facts, options, problem, None, obstacle_of(error))
     except RecursionError:
         return Trial(reading, facts, options, problem, None, TOO_DEEP)
+
+
+def lowered(sides: Sides, facts: Facts, options: Options, budget: Budget) -> Problem:
+    """Lowering, paid for from the budget."""
+    given = (*sides, *(side for fact in facts.equations for side in (fact.left, fact.right)))
+    price = SEALING_WORK if options.sealed else WORK_WITH_FACTS if facts.equations or facts.definitions else PLAIN_WORK
+    budget.work -= LOWERING_WORK + price * sum(own.size for own in given)
+    try:
+        problem = lower(sides, facts, options)
+    except LimitError:
+        budget.work -= MADE_WORK * TREE_NODES
+        raise
+    budget.work -= MADE_WORK * sum(side.size for side in problem.sides)
+    return problem
 
 
 def imposing(facts: Facts, *equations: Fact) -> Facts:

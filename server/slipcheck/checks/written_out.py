@@ -57,8 +57,9 @@ def test(step: Step, sides: Sides, write: Writing, budget: Budget) -> Test:
     try:
         for component in write(sides):
             pair = component.sides
-            budget.spend(pair[0].size + pair[1].size)
             if pair in seen or (grounds and pair[0] == pair[1]):
+                # No trial pays for writing this one out.
+                budget.spend(pair[0].size + pair[1].size)
                 continue
             seen.add(pair)
             trial = attempt(Reading(pair), facts, budget)

@@ -28,7 +28,7 @@ from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
 
 # The whole search gets this fraction of a claim's budget, and one trial or one search for a repair that of the search.
-SEARCH_SHARE, TRIAL_SHARE, REPAIR_SHARE = 4, 12, 3
+SEARCH_SHARE, TRIAL_SHARE, REPAIR_SHARE = 4, 12, 4
 FOLLOWING = ("row", "implies", "iff")
 MOST_MISSES, SMALLEST_MISS = 2, 7
 # A mere "hence" stands for these.

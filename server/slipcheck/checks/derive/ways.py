@@ -28,7 +28,7 @@ from slipcheck.numeric.sampling import Sample
 from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
 
-MOST_OPERATIONS, MOST_ROUTES, LOWERING_WORK = 4, 4, 12
+MOST_OPERATIONS, MOST_ROUTES = 4, 4
 # A claim of only these is the same in the sealed model as in the plain one.
 ALGEBRAIC = frozenset(
     {Kind.NUMBER, Kind.CONSTANT, Kind.SYMBOL, Kind.ADD, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER}
@@ -91,7 +91,6 @@ def _has_operator(fact: Fact) -> bool:
 def try_way(step: Step, way: Way, budget: Budget, edited: Sides = ()) -> Trial | None:
     """None if the premises leave the claim's symbols no freedom, so that agreement would be luck."""
     sides = branches(step, edited or step.sides)
-    budget.work -= LOWERING_WORK * sum(own.size for fact in way.premises for own in (fact.left, fact.right, *sides))
     trial = attempt(Reading(sides), _facts(step, way), budget, Options(sealed=way.is_sealed))
     if not {*way.premises} <= {*trial.used} or (trial.agrees and way.premises and _is_forced(way, trial, budget)):
         return None

@@ -8,21 +8,20 @@ from slipcheck.checks.demands import Demand, first_unmet
 from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.edits import Edit
 from slipcheck.checks.repair.search import CLOSE, Probe, Repair, edited_sides, promising_edits, repaired
-from slipcheck.checks.trials import Trial
+from slipcheck.checks.trials import Trial, lowered
 from slipcheck.document.step import Sides, Step
 from slipcheck.expr import tree
 from slipcheck.expr.errors import OutOfWorkError, UndecidedError, UndefinedError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Label
 from slipcheck.limits import LimitError
-from slipcheck.lower.lowering import lower
+from slipcheck.lower.lowering import PLAIN
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.compare import BITS, differences, points_at
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.matrices import Value
 
 LARGEST_SOLUTION = 120
-LOWERING_WORK = 4
 MOST_LETTERS = 6
 Demands = Callable[[Sides], list[Demand]]
 
@@ -43,8 +42,8 @@ class ResidualProbe(Probe):
         gaps: list[Value] = []
         try:
             for demand in demands:
-                problem = lower(demand.sides, demand.facts)
-                self.budget.spend(LOWERING_WORK * sum(side.size for side in problem.sides))
+                self.budget.spend(0)
+                problem = lowered(demand.sides, demand.facts, PLAIN, self.budget)
                 point = points_at(problem, self.point.sample, self.budget)[0]
                 gaps += differences(point, *map(point.finite, problem.sides))
         except OutOfWorkError:

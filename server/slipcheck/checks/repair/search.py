@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, combinations, islice, product
 from typing import NamedTuple
 
+from slipcheck.checks.lonely import count_names, lonely_names
 from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.edits import Edit, Site
-from slipcheck.checks.trials import LOWERED_WORK, Trial, attempt, branches, imposing
+from slipcheck.checks.trials import Trial, attempt, branches, imposing, lowered
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.evidence import Remark, remark
 from slipcheck.expr import tree
@@ -34,7 +35,6 @@ from slipcheck.sources.tex.pinpoint import pinpoint
 LARGEST_SIDE, MOST_NUMBERS = 260, 6
 MOST_SMALL_EDITS = 120
 SMALL_FACTORS = tuple(tree.number(Fraction(factor)) for factor in ("2", "1/2", "3", "4", "6"))
-LOWERING_WORK = 25
 CLOSE = 1e-11
 UNMOVABLE = tree.BINDERS | {Kind.OPAQUE, Kind.KET, Kind.TENSOR, Kind.ORDER, Kind.DIFFERENTIAL}
 PLAIN_KINDS = frozenset(
@@ -82,6 +82,15 @@ class Probe:
     point: Point
     sides: Sides
     budget: Budget
+    lonely: frozenset[str] = field(default=tree.NO_NAMES, kw_only=True)
+
+    def closes(self, side: int, edit: Edit, start: complex) -> bool:
+        # To help, the edit must take each lonely name away or give it a partner.
+        if self.lonely and not self.lonely <= edit.site.node.mentions | edit.new.mentions:
+            return False
+        sides = self.edited(side, edit)
+        gap = None if self.lonely and 1 in map(count_names(sides).get, self.lonely) else self.gap(sides)
+        return gap is not None and abs(gap) <= CLOSE * abs(start)
 
     def edited(self, side: int, edit: Edit) -> Sides:
         return repaired(self.sides, side, edit).sides
@@ -89,11 +98,11 @@ class Probe:
     def gap(self, sides: Sides) -> complex | None:
         """A weighted sum of the differences, so that one number serves for arrays too."""
         try:
-            point, lowered = self._lowered(sides)
+            point, plain = self._lowered(sides)
             if any(Kind.ORDER in side.kinds for side in sides):
-                problem = replace(self.problem, sides=lowered)
+                problem = replace(self.problem, sides=plain)
                 return complex(not all(seen.agrees for seen in observe(problem, point.sample, self.budget)))
-            pairs = zip(lowered[::2], lowered[1::2], strict=True)
+            pairs = zip(plain[::2], plain[1::2], strict=True)
             gaps = (differences(point, point.finite(left), point.finite(right)) for left, right in pairs)
             return min((sum(complex(gap) * math.sqrt(1 + at) for at, gap in enumerate(own)) for own in gaps), key=abs)
         except OutOfWorkError:
@@ -111,7 +120,7 @@ class Probe:
             problem = lower((*self.sides, *atoms), self.trial.facts, self.trial.options)
             if problem.sides[:2] != self.problem.sides or problem.unknown != self.problem.unknown:
                 return None
-            values = {atom: self.point.finite(lowered) for atom, lowered in zip(atoms, problem.sides[2:], strict=True)}
+            values = {atom: self.point.finite(plain) for atom, plain in zip(atoms, problem.sides[2:], strict=True)}
             point = replace(self.point, pinned=values, known={})
             # A sealed product of arrays is no product of its factors' values.
             pairs = zip(self.sides, problem.sides, strict=False) if self.trial.options.sealed else ()
@@ -128,9 +137,8 @@ class Probe:
             return self.point, self.problem.sides
         if self._pinned and self.is_quick(*sides):
             return self._pinned, sides
-        self.budget.spend(LOWERING_WORK * sum(side.size for side in sides))
-        problem = lower(_branches(self.step, self.trial, sides), self.trial.facts, self.trial.options)
-        self.budget.spend(LOWERED_WORK * sum(side.size for side in problem.sides))
+        self.budget.spend(0)
+        problem = lowered(_branches(self.step, self.trial, sides), self.trial.facts, self.trial.options, self.budget)
         same = problem.unknown == self.problem.unknown and problem.model == self.point.model
         point = self.point if same else points_at(problem, self.point.sample, self.budget)[0]
         # The side that was not edited keeps its identity, and so its remembered value.
@@ -164,8 +172,12 @@ def find_repair(
     sides, first = trial.reading.value[:2], None
     if trial.problem is None or trial.comparison is None or max(side.size for side in sides) > LARGEST_SIDE:
         return Repairs()
+    lonely = lonely_names(trial.reading.value, trial.problem)
+    # No sign or digit helps a lonely name, and no edit reaches those of more than two terms.
+    if sum(not lonely.isdisjoint(term.free) for side in sides for term in tree.terms_of(side)) > (0 if slight else 2):
+        return Repairs()
     point = replace(trial.comparison.witness.point, watching=False, known={}, budget=budget)
-    probe = Probe(step, trial, trial.problem, point, sides, budget)
+    probe = Probe(step, trial, trial.problem, point, sides, budget, lonely=lonely)
     with suppress(OutOfWorkError, OverflowError), precision(BALLS, BITS):
         start = probe.gap(sides) if Kind.ORDER not in sides[0].kinds | sides[1].kinds else 1
         for side in (1,) if right_only or step.continued or head_name(sides[0]) else (1, 0):
@@ -203,10 +215,8 @@ def _branches(step: Step, trial: Trial, sides: Sides) -> Sides:
 def _slight_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
     source = probe.step.formula.text
     for site in edits.sites(probe.sides[side]):
-        for edit in (*edits.signs(site, source), *islice(edits.digits(site, source), 2)):
-            gap = probe.gap(probe.edited(side, edit))
-            if gap is not None and abs(gap) <= CLOSE * abs(start):
-                yield edit
+        found = (*edits.signs(site, source), *islice(edits.digits(site, source), 2))
+        yield from (edit for edit in found if probe.closes(side, edit, start))
 
 
 def promising_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
@@ -216,18 +226,18 @@ def promising_edits(probe: Probe, side: int, start: complex) -> Iterator[Edit]:
     names += [part.spanning(0, 0) for fact in probe.trial.used for part in tree.find(Kind.SYMBOL, fact.right)]
     names = list(dict.fromkeys(names))[:12]
 
-    def closes(edit: Edit) -> bool:
-        gap = probe.gap(probe.edited(side, edit))
-        return gap is not None and abs(gap) <= CLOSE * abs(start)
+    closes = partial(probe.closes, side, start=start)
 
     def root(edit: Edit) -> complex | None:
         """How many times this edit's change would close the gap, if the gap were linear in it."""
-        gap = probe.gap(probe.edited(side, edit))
+        sides = probe.edited(side, edit)
+        # A lonely name may be a lost factor, which shows outside the operators too.
+        gap = probe.gap(sides) if not probe.lonely or probe.is_quick(*sides) else None
         return start / (start - gap) if gap is not None and abs(start - gap) > CLOSE * abs(start) else None
 
     yield from filter(closes, (edit for site in places for edit in edits.signs(site, source)))
     for site in places:
-        if site.node.kind == Kind.NUMBER and len(site.node.text) < 30:
+        if site.node.kind == Kind.NUMBER and len(site.node.text) < 30 and not probe.lonely:
             value = Fraction(site.node.text.removesuffix("..."))
             times = root(edits.with_number(site, value + 1, source))
             solved = (

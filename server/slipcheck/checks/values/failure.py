@@ -47,6 +47,7 @@ from slipcheck.theory import theories
 
 FAR = 0.1
 NEAR_MISS_TRIALS, NEAR_MISS_SHARE, COSTLY_NEAR_MISS_SHARE = 3, 25, 6
+REPAIR_SHARE, OTHER_READING_SHARE = 5, 40
 Misses = list[tuple[Trial, Miss | None]]
 
 
@@ -118,10 +119,10 @@ def _repaired(case: Case, failed: list[Trial], budget: Budget) -> tuple[Case, Re
     # With a letter fixed as a size, an edit of a number could stand in for any change in that letter.
     general = (own for own in failed if own.differs and not own.options.size_name)
     others = (own for own in general if own.facts == case.trial.facts and own is not case.trial)
-    with budget.capped(budget.work // 3) as share:
+    with budget.capped(budget.work // REPAIR_SHARE) as share:
         likeliest = find_repair(case.step, case.trial, share, partial(convinces, case))
     for other in (replace(case, trial=trial) for trial in islice(others, 0 if likeliest.accepted else 2)):
-        with budget.capped(budget.work // 20) as share:
+        with budget.capped(budget.work // OTHER_READING_SHARE) as share:
             repairs = find_repair(case.step, other.trial, share, partial(convinces, other, unlikely=True))
         if repairs.accepted:
             return other, repairs
