@@ -191,7 +191,7 @@ def premise_choices(step: Step) -> Iterator[Facts]:
 
     def usable(fact: Fact) -> bool:
         own = symbols_behind(facts, fact.free)
-        if fact.sign != "=" or {fact.left, fact.right} == set(sides) or own.isdisjoint(names):
+        if fact.sign != "=" or {fact.left, fact.right} == set(sides) or own.isdisjoint(names) or step.bars(fact):
             return False
         # Two formulas for the quantity that is given anew would force a false relation between its variables.
         anew = fact.name == head_name(sides[0]) or (fact.left.kind == Kind.CALL and head_name(sides[0]) in defined)

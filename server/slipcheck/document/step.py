@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from slipcheck import limits
 from slipcheck.expr.errors import Obstacle, UnreadableError, obstacle_of
-from slipcheck.expr.facts import Fact, Facts
+from slipcheck.expr.facts import Fact, Facts, is_value
 from slipcheck.expr.tree import Node
 from slipcheck.limits import LimitError
 from slipcheck.numeric.evaluate import Budget
@@ -69,6 +69,10 @@ class Step:
         scope = (*self.facts.definitions, *self.facts.equations, *self.facts.conditions)
         known = (*scope, *self.cited, *self.recent, *self.earlier, self.previous)
         return next((own for own in known if own == fact), None)
+
+    def bars(self, fact: Fact) -> bool:
+        """Whether it is a value that can only excuse the claim, by whichever way it is reached."""
+        return is_value(fact) and any((own.left, own.right) == (fact.left, fact.right) for own in self.retracted)
 
     def distant_among(self, used: tuple[Fact, ...]) -> list[Fact]:
         return [fact for fact in used if fact.name in self.distant and fact in self.facts.definitions]

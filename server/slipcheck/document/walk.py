@@ -8,6 +8,7 @@ from slipcheck.document import outline
 from slipcheck.document.account import Account
 from slipcheck.document.memory import Memory
 from slipcheck.document.outline import Move, Outline, Part
+from slipcheck.document.provisos import Proviso
 from slipcheck.document.scope import Scope
 from slipcheck.document.step import Step
 from slipcheck.evidence import Evidence
@@ -53,6 +54,8 @@ class Fold:
     standing: Scope = field(default_factory=Scope)  # from directives
     lists: list[tuple[Scope, frozenset[Cue]]] = field(default_factory=list)  # as each open list was introduced
     floats: list[Scope] = field(default_factory=list)  # and as each open figure or table was met
+    provisos: dict[tuple[int, frozenset[Node]], Proviso] = field(default_factory=dict)  # by item and sides
+    row_provisos: dict[int, Proviso] = field(default_factory=dict)  # those of the current formula, by chain
     chain: Chain = field(default_factory=Chain)
     item: int = 0
     derivation: int = 0

@@ -164,7 +164,7 @@ def with_history(fold: Fold, index: int, step: Step) -> Step:
         return step
     history, names = fold.chain.history, sides[0].mentions | sides[1].mentions
     names = names.union(*(fact.free for fact in history if not names.isdisjoint(fact.free)))
-    earlier = tuple(fact for fact in history if not names.isdisjoint(fact.free))[:MOST_EARLIER]
+    earlier = tuple(fact for fact in history if not names.isdisjoint(fact.free) and not step.bars(fact))[:MOST_EARLIER]
     if step.tolerant is not step:
         symbols = fold.scope.symbols_on({core_letter(name) for name in names}, fold.standing)
         step = replace(step, facts=Facts(symbols=symbols, topics=step.lexicon.topics), cited=_cited(fold, index, step))

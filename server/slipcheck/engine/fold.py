@@ -6,6 +6,7 @@ from slipcheck.checks.derive.blame import blame_upstream
 from slipcheck.checks.roles import is_given_as_result
 from slipcheck.document.account import Account, Guard, Judged
 from slipcheck.document.passages import Passage
+from slipcheck.document.provisos import provisos_of
 from slipcheck.document.scope import signatures
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.document.walk import (
@@ -18,6 +19,7 @@ from slipcheck.document.walk import (
     start_fold,
 )
 from slipcheck.engine import learning, recall
+from slipcheck.engine.cases import note_case, within_case
 from slipcheck.engine.context import with_context, with_history
 from slipcheck.engine.examine import examine
 from slipcheck.engine.placing import place_failures
@@ -107,6 +109,7 @@ def _formula(fold: Fold, index: int) -> None:
     learning.note_point(fold, index)
     if formula.links:
         learning.look_ahead(fold, index)
+        fold.row_provisos = provisos_of(account, index)
         _links(fold, index)
         return
     if account.prose.renames(index):
@@ -176,7 +179,7 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
         step = with_context(fold, index, at, step, sides)
         variables = (part.children[1].text for part in tree.find(Kind.INTEGRAL, *sides))
         fold.chain.variables = (*variables, *fold.chain.variables)[:4]
-    step = with_history(fold, index, step)
+    step = within_case(fold, with_history(fold, index, step))
     if marks:
         evidence = imposed("marked-given") if "given" in marks else untested(remark("marked-ignored"))
     else:
@@ -201,6 +204,7 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
         fold.scope.set_scene({name: None for name, fact in fold.scope.scene.items() if fact.age == index})
     # An equation that restates a distant one brings it back into scope.
     learning.learn(fold, near if near and near.evidence.is_assumed and evidence.holds else account.judged[-1])
+    note_case(fold, account.judged[-1])
     learning.record(fold, account.judged[-1])
     recall.remember(fold, account.judged[-1])
     return evidence

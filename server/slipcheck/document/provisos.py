@@ -1,0 +1,150 @@
+"""The case that an equation is stated for, as in "for r < R", and which equations can therefore hold together."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import product, takewhile
+from typing import NamedTuple
+
+from slipcheck.document.account import Account
+from slipcheck.document.step import Sides, try_reading
+from slipcheck.expr import tree
+from slipcheck.expr.exact import exact_value
+from slipcheck.expr.facts import Fact, relate
+from slipcheck.expr.tree import Kind
+from slipcheck.expr.vocabulary import ORDERS
+from slipcheck.languages import GRAMMAR, phrases
+from slipcheck.lower.domains import contradicts
+from slipcheck.parse.links import Link
+from slipcheck.prose import cues
+from slipcheck.prose.cues import CONDITIONAL_NOTE, Cue
+from slipcheck.prose.sentences import NEAR
+from slipcheck.read.readings import Lexicon
+from slipcheck.sources.items import ItemKind
+
+EVEN, ODD = (re.compile(rf"\b{phrases('traits')[f'integer {key}']}\b") for key in ("even", "odd"))
+LAYOUT = re.compile(r"\\(?:begin|end|tag)\*?\{[^{}]*\}|&")
+ONLY_IF = re.compile(rf"\W*{GRAMMAR['if']}\W*")
+ENDS_IN_IF = re.compile(rf"\b{GRAMMAR['if']} *$")
+LONGEST_WORDS = 80
+
+
+class Proviso(NamedTuple):
+    words: str
+    conditions: tuple[Fact, ...]
+    sentence: int  # its first item
+
+    @property
+    def points(self) -> tuple[Fact, ...]:
+        return tuple(own for own in self.conditions if own.sign == "=")
+
+
+Provided = tuple[Fact, Proviso]
+
+
+def provisos_of(account: Account, index: int) -> dict[int, Proviso]:
+    """By chain. What stands beside a chain comes before what the sentence says of the whole formula."""
+    links, text = account.formulas[index].links, account.passage.items[index].text
+    stated = [link for link in links if not _is_condition(link)]
+    spoken, found = _spoken(account, index), dict[int, Proviso]()
+    for link, after in zip(stated, [*stated[1:], None], strict=False):
+        clause = list(takewhile(_is_condition, links[links.index(link) + 1 :])) if len(stated) < len(links) else []
+        words = ""
+        if clause or CONDITIONAL_NOTE.match(link.note):
+            words = text[link.right.end : after.left.start if after and after.position == 0 else None]
+        elif link.position == 0 and CONDITIONAL_NOTE.match(link.prose):
+            words = link.prose
+        beside = _proviso(account, index, LAYOUT.sub("", words), clause) if words else None
+        if proviso := beside or found.get(link.chain, spoken):
+            found[link.chain] = proviso
+    return found
+
+
+def _is_condition(link: Link) -> bool:
+    is_announced = link.joint in ("note", "system") and bool(CONDITIONAL_NOTE.match(link.prose))
+    return is_announced or (link.joint in ("note", "beside") and link.sign in ORDERS)
+
+
+def _spoken(account: Account, index: int) -> Proviso | None:
+    """The "for ..." just after a formula, or else the last one that leads up to it in its sentence."""
+    prose, items = account.prose, account.passage.items
+    (start, end), first = prose.sentence(index), prose.first_item(index)
+
+    def clause(item: int) -> Proviso | None:
+        is_stated = item in account.formulas and items[item].kind == ItemKind.INLINE and account.formulas[item].links
+        return _proviso(account, index, items[item].text, account.formulas[item].links) if is_stated else None
+
+    after = prose.offsets[index] + 1
+    words, mark, _ = prose.text[after : min(end, after + LONGEST_WORDS)].partition("§")
+    if mark and ONLY_IF.fullmatch(words):
+        return clause(index + 1)
+    if CONDITIONAL_NOTE.match(words):
+        return _proviso(account, index, words, ())
+    for item in reversed(range(max(first, index - NEAR), index)):
+        lead = prose.text[max(start, prose.offsets[item] - LONGEST_WORDS) : prose.offsets[item]].rpartition("§")[2]
+        # Straight after a formula, it speaks of that one.
+        if ENDS_IN_IF.search(lead) and (item == first or not ONLY_IF.fullmatch(lead)):
+            return clause(item)
+    return None
+
+
+def _proviso(account: Account, index: int, words: str, links: Iterable[Link]) -> Proviso:
+    claims = (link for link in links if link.sign in ORDERS | {"=", r"\ne"} and not link.right.hedged)
+    read = ((link.sign, try_reading((link.left, link.right), Lexicon())) for link in claims)
+    conditions = tuple(relate(sign, sides, age=index) for sign, sides in read if sides)
+    return Proviso(cues.plain(words).strip(" ,.;:¶"), conditions, account.prose.first_item(index))
+
+
+def are_rivals(one: Provided, other: Provided) -> bool:
+    """Whether two equations are stated for cases that exclude each other."""
+    (first, own), (second, theirs) = one, other
+    if own == theirs:
+        return False
+    is_same_quantity = first.left == second.left
+    if is_same_quantity and own.sentence == theirs.sentence and not any(map(_is_universal, (own, theirs))):
+        return not own.conditions or own.conditions != theirs.conditions
+    if any(EVEN.search(a.words) and ODD.search(b.words) for a, b in ((own, theirs), (theirs, own))):
+        return True
+    # What two values of a variable say of the constants beside it holds together, as in partial fractions.
+    return any(
+        _exclude(a, b) and ("=" not in (a.sign, b.sign) or is_same_quantity or a.left.free <= first.free & second.free)
+        for a, b in product(own.conditions, theirs.conditions)
+    )
+
+
+def _is_universal(proviso: Proviso) -> bool:
+    return not proviso.conditions and Cue.UNIVERSAL in cues.cues_in(proviso.words, "sentence")
+
+
+def _exclude(one: Fact, other: Fact) -> bool:
+    if one.sign in ORDERS and other.sign in ORDERS and _ascending(one) == _ascending(other)[::-1]:
+        return True
+    if one.left == other.left and {one.sign, other.sign} in ({"="}, {"=", r"\ne"}):
+        return (one.right == other.right) != (one.sign == other.sign)
+    return bool(contradicts([*_closure(one), *_closure(other)]))
+
+
+def _ascending(bound: Fact) -> Sides:
+    return (bound.left, bound.right)[:: 1 if bound.sign in ("<", r"\le") else -1]
+
+
+def _closure(condition: Fact) -> Iterator[Fact]:
+    """Formulas are matched at the edges of their ranges, so an edge belongs to the range."""
+    if condition.sign == "=":
+        yield from (Fact(sign, condition.left, condition.right) for sign in (r"\le", r"\ge"))
+    elif condition.sign in ORDERS:
+        yield relate(r"\le", _ascending(condition))
+
+
+def is_called_outside(definition: Fact, proviso: Proviso, sides: Sides) -> bool:
+    """As `f(3)` is, after a formula for `f(x)` with "for x < 1"."""
+    if definition.left.kind != Kind.CALL or not definition.name:
+        return False
+    head, *parameters = definition.left.children
+    calls = (call.children[1:] for call in tree.find(Kind.CALL, *sides) if call.children[0] == head)
+    for arguments, condition in product(calls, proviso.conditions):
+        values = {name.text: value for name, value in zip(parameters, arguments, strict=False)}
+        for bound in _closure(condition) if condition.sign in ORDERS else ():
+            small, large = (exact_value(tree.substitute(side, values)) for side in (bound.left, bound.right))
+            if small is not None and large is not None and small > large:
+                return True
+    return False
