@@ -81,10 +81,14 @@ class Step:
         return _all_readings((self.link.left.run, self.link.right.run), self.lexicon)
 
     def budget(self) -> Budget:
-        return Budget(limits.CLAIM_WORK * (limits.DEEP_FACTOR if self.deep else 1))
+        return claim_budget(self.deep)
 
     def quote(self, start: int, end: int) -> str:
         return " ".join(self.formula.text[start:end].split())
+
+
+def claim_budget(is_deep: bool) -> Budget:
+    return Budget(limits.CLAIM_WORK * (limits.DEEP_FACTOR if is_deep else 1))
 
 
 def read_sides(sides: tuple[Side, ...], lexicon: Lexicon) -> Reading[Sides]:

@@ -23,7 +23,7 @@ from slipcheck.expr.facts import is_atom, is_value
 from slipcheck.limits import LimitError
 from slipcheck.read.readings import Reading
 from slipcheck.read.unknown_macros import unknown_macro
-from slipcheck.theory import INSTALLED, theories
+from slipcheck.theory import INSTALLED, Theory, theories
 
 # These read a whole passage once its values are examined. They add checks to claims, or claims of their own.
 PASSAGE_CHECKS = {
@@ -31,7 +31,11 @@ PASSAGE_CHECKS = {
     "bound variables": variables.review,
     "restatements": restatement.review,
     "copied parts": miscopy.review,
-    **{name.rpartition(".")[2]: theory.review for name, theory in zip(INSTALLED, theories(), strict=True)},
+    **{
+        name.rpartition(".")[2]: theory.review
+        for name, theory in zip(INSTALLED, theories(), strict=True)
+        if theory.review is not Theory().review
+    },
     "expectations": expectations.review,
     "oracles": oracle.review,
 }

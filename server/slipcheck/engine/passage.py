@@ -57,27 +57,23 @@ def _conclude(account: Account) -> Findings:
         if judged.item >= passage.lead_in and not judged.ignored:
             others = [review.evidence[position] for review in reviews if position in review.evidence]
             finding = finding_of(account, judged, others)._replace(rests_on=sources)
-            if claims and all(claim.outcomes[0].verdict == Verdict.REFUTED for claim in (claims[-1], finding)):
-                finding = _as_repeat(finding) if is_same_slip(account.judged[position - 1], judged) else finding
+            follows_a_flag = claims and all(own.outcomes[0].verdict == Verdict.REFUTED for own in (claims[-1], finding))
+            if follows_a_flag and is_same_slip(account.judged[position - 1], judged):
+                # The wrong line is the one in the middle, so an edit of the line after it would spoil a right answer.
+                finding = _with_fix_on(finding, is_left=True)._replace(repeats=True)
             if judged.step.is_later and position and account.judged[position - 1].evidence.holds:
-                finding = _sparing_the_left(finding)
+                # The link before vouches for the left side, so an edit there would only move the flag up.
+                finding = _with_fix_on(finding, is_left=False)
             claims.append(finding)
     claims += [_expectation(passage, *own) for review in reviews for own in review.expectations.items()]
     problems = account.problems + [problem for review in reviews for problem in review.problems]
     return Findings(tuple(claims), tuple(problems), all(review.cacheable for review in reviews))
 
 
-def _as_repeat(finding: Finding) -> Finding:
-    """The wrong line is the one in the middle, so an edit of the line after it would spoil a right answer."""
+def _with_fix_on(finding: Finding, is_left: bool) -> Finding:
+    """Without its fix, if that edits the other side."""
     deciding, *others = finding.outcomes
-    fix = deciding.fix if deciding.fix and deciding.fix.span.start < finding.sign else None
-    return finding._replace(outcomes=(deciding._replace(fix=fix), *others), repeats=True)
-
-
-def _sparing_the_left(finding: Finding) -> Finding:
-    """The link before vouches for the left side, so an edit there would only move the flag up."""
-    deciding, *others = finding.outcomes
-    fix = deciding.fix if deciding.fix and deciding.fix.span.start >= finding.sign else None
+    fix = deciding.fix if deciding.fix and (deciding.fix.span.start < finding.sign) == is_left else None
     return finding._replace(outcomes=(deciding._replace(fix=fix), *others))
 
 

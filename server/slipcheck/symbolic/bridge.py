@@ -19,6 +19,7 @@ from slipcheck.numeric.sampling import Domain, Model
 Expression = Any
 LARGEST_EXPONENT = 2000
 CONSTANTS = {tree.PI: sympy.pi, tree.EULER: sympy.E, tree.IMAGINARY: sympy.I, tree.INFINITY: sympy.oo}
+VALUELESS = (sympy.nan, sympy.zoo, sympy.AccumBounds)
 RELATIONS = {"<": sympy.Lt, ">": sympy.Gt, r"\le": sympy.Le, r"\ge": sympy.Ge, "=": sympy.Eq, r"\ne": sympy.Ne}
 OWN_FUNCTIONS: dict[str, Callable[..., Expression]] = {
     "kummer": lambda a, b, x: sympy.hyper([a], [b], x),

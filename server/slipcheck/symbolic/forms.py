@@ -8,11 +8,10 @@ from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.numeric.sampling import Model
-from slipcheck.symbolic.bridge import Expression, from_sympy, show, to_sympy
+from slipcheck.symbolic.bridge import VALUELESS, Expression, from_sympy, show, to_sympy
 from slipcheck.symbolic.work import CALLS, within_budget
 
 UNEVALUATED = (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit, sympy.meijerg)
-VALUELESS = (sympy.nan, sympy.zoo, sympy.AccumBounds)
 SERIES_TERMS, SERIES_ORDERS = 4, (5, 9, 14)
 
 

@@ -8,7 +8,7 @@ from sympy.simplify.fu import TR8
 from slipcheck.expr.errors import UndecidedError
 from slipcheck.expr.tree import Node
 from slipcheck.numeric.sampling import Model
-from slipcheck.symbolic.bridge import Expression, to_sympy
+from slipcheck.symbolic.bridge import VALUELESS, Expression, to_sympy
 from slipcheck.symbolic.work import CALLS, within_budget
 
 WAVES = (sympy.sin, sympy.cos, sympy.besselj, sympy.bessely)
@@ -16,7 +16,6 @@ JUMPS = (sympy.floor, sympy.ceiling, sympy.sign, sympy.Piecewise, sympy.arg, sym
 # Built from these, a real function has a limit, and keeps one sign in the end.
 TAME = (sympy.exp, sympy.log, sympy.atan, sympy.sinh, sympy.cosh, sympy.tanh, sympy.erf, sympy.erfc, sympy.gamma)
 UNFINISHED = (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit, sympy.Piecewise, sympy.meijerg)
-VALUELESS = (sympy.nan, sympy.zoo, sympy.AccumBounds)
 INFINITIES = (sympy.oo, -sympy.oo)
 # An integrand must beat the power that just diverges by this much.
 MARGIN = sympy.Rational(1, 20)

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from slipcheck import limits
 from slipcheck.document.account import Account, Judged
-from slipcheck.document.step import read_sides, try_reading
+from slipcheck.document.step import claim_budget, read_sides, try_reading
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Fact, Facts
 from slipcheck.expr.tree import Node
@@ -92,4 +91,4 @@ def _merged(before: Facts, within: Facts) -> Facts:
 
 
 def budget_for(account: Account) -> Budget:
-    return Budget(limits.CLAIM_WORK * (limits.DEEP_FACTOR if account.options.deep else 1))
+    return claim_budget(account.options.deep)
