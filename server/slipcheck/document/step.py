@@ -14,6 +14,7 @@ from slipcheck.parse.pieces import Run
 from slipcheck.prose.cues import Cue
 from slipcheck.read.reader import readings
 from slipcheck.read.readings import Lexicon, Reading
+from slipcheck.read.unknown_macros import unknown_macro
 from slipcheck.sources.items import Item
 
 Sides = tuple[Node, ...]
@@ -57,6 +58,11 @@ class Step:
         """Whether it is among its own facts."""
         known, sides = (*self.facts.definitions, *self.facts.equations), {*self.sides}
         return any({fact.left, fact.right} == sides for fact in known)
+
+    @property
+    def unread(self) -> str:
+        """The reason to give if a side holds an unknown macro. No guess about one is enough for `expect identity`."""
+        return unknown_macro(self.link.left.run + self.link.right.run, is_strict=self.must_hold)
 
     @property
     def tolerant(self) -> "Step":

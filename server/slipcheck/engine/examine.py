@@ -22,7 +22,6 @@ from slipcheck.expr.errors import Obstacle, UnreadableError, obstacle_of
 from slipcheck.expr.facts import is_atom, is_value
 from slipcheck.limits import LimitError
 from slipcheck.read.readings import Reading
-from slipcheck.read.unknown_macros import unknown_macro
 from slipcheck.theory import INSTALLED, Theory, theories
 
 # These read a whole passage once its values are examined. They add checks to claims, or claims of their own.
@@ -93,8 +92,7 @@ def examine_alone(step: Step) -> Evidence:
     try:
         found = next(filter(None, _answers(step)), imposed("definition"))
         is_open = not found.holds and (not found.is_assumed or step.is_later)
-        unknown = is_open and unknown_macro(step.link.left.run + step.link.right.run, is_strict=step.must_hold)
-        return untested(Obstacle(unknown)) if unknown else found
+        return untested(Obstacle(step.unread)) if is_open and step.unread else found
     except (UnreadableError, LimitError) as error:
         if mended := mend(step, obstacle_of(error)):
             return mended

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from slipcheck.checks.derive.ways import is_met, try_way, ways_to
-from slipcheck.checks.doubts.equations import INTRODUCING, doubts_in_text, is_alike
+from slipcheck.checks.doubts.equations import INTRODUCING, doubts_in_words, is_alike
 from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.edits import Edit
 from slipcheck.checks.repair.search import describe_edit
@@ -159,9 +159,7 @@ def _evidence(
         "introduced": all(_is_introduced(own.step) for own in witnesses),
         "gives-a-reason": any(premise in own.step.cited for own in witnesses),
     }
-    doubts = {
-        doubt: None for own in (target, *witnesses) for doubt in doubts_in_text(own.step) if doubt.name != "unread"
-    }
+    doubts = dict.fromkeys(doubt for own in (target, *witnesses) for doubt in doubts_in_words(own.step))
     return failing(
         remark("contradicted" if is_own else "premise-at-fault", change),
         rule=RULE,

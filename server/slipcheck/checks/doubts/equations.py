@@ -24,7 +24,6 @@ from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import SIGN
 from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Meaning
-from slipcheck.read.unknown_macros import unknown_macro
 
 QUIET_CUES = {Cue.MISTAKE: "mistake", Cue.EXERCISE: "exercise", Cue.RESTRICTED: "restricted"}
 # No unstated fact looks like one of these edits.
@@ -87,8 +86,11 @@ def visible(names: frozenset[str]) -> frozenset[str]:
 
 def doubts_in_text(step: Step) -> list[Remark]:
     """The signs that the text does not present a claim as true, whatever its sides are."""
-    if unknown := unknown_macro(step.link.left.run + step.link.right.run):
-        return [remark("unread", unknown)]
+    return [remark("unread", step.unread)] * bool(step.unread) + doubts_in_words(step)
+
+
+def doubts_in_words(step: Step) -> list[Remark]:
+    """The same for a check that compares forms, which an unknown macro does not hinder."""
     names = ["other-algebra"] * ("other algebra" in step.facts.topics)
     names += ["hedged"] * (step.link.left.hedged or step.link.right.hedged)
     names += [name for cue, name in QUIET_CUES.items() if cue in step.cues]

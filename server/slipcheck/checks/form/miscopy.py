@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.doubts.equations import doubts_in_words
 from slipcheck.checks.form.restatement import RULE
 from slipcheck.checks.roles import is_given_as_result
 from slipcheck.document.account import Account, Judged, Review
@@ -76,7 +76,7 @@ def _likenesses(before: Sides, sides: Sides, copy: Node) -> dict[str, bool]:
 
 
 def _evidence(judged: Judged, original: Node, copy: Node, likenesses: dict[str, bool]) -> Evidence:
-    doubts = (own for own in doubts_in_text(judged.step) if own.name != "unread")
+    doubts = doubts_in_words(judged.step)
     signs = {"copied-part": True, "short": copy.size < SHORT, "later-link": judged.step.is_later}
     return failing(
         remark("restated", latex(copy), latex(original)),

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from slipcheck.checks.doubts.equations import INTRODUCING, doubts_in_text
+from slipcheck.checks.doubts.equations import INTRODUCING, doubts_in_words
 from slipcheck.document.account import Account, Review
 from slipcheck.evidence import Evidence, Mark, failing, observed, remark
 from slipcheck.expr import vocabulary as words
@@ -127,7 +127,7 @@ def _evidence(
         check="restatement",
         method="exact",
         rule=RULE,
-        signs=(*(own for own in doubts_in_text(step) if own.name != "unread"), *observed(signs)),
+        signs=(*doubts_in_words(step), *observed(signs)),
         marks=(Mark(Span(other.link.start, other.link.right.end, other.item), remark("stated-with", other.texts[at])),),
         fix=Label(span, other.texts[at]) if is_typed and token.text[0] != "\\" else None,
     )

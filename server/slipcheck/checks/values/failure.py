@@ -42,7 +42,6 @@ from slipcheck.expr.tree import Kind
 from slipcheck.numeric.compare import confirm, is_costly
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.prose.cues import Cue
-from slipcheck.read.unknown_macros import unknown_macro
 from slipcheck.theory import theories
 
 FAR = 0.1
@@ -51,7 +50,7 @@ Misses = list[tuple[Trial, Miss | None]]
 
 
 def examine_failure(step: Step, failed: list[Trial], misses: Misses, budget: Budget, role: Role | None) -> Evidence:
-    unread = unknown_macro(step.link.left.run + step.link.right.run)
+    unread = step.unread
     is_exact = step.link.sign not in words.APPROXIMATES and not any(map(rounding.is_decimal, tree.walk(*step.sides)))
     if is_exact and not unread and (reworked := _wrong_rework(step, failed, budget)):
         return failure_evidence(*reworked, failed, misses)

@@ -13,7 +13,6 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Span
 from slipcheck.languages import GRAMMAR
 from slipcheck.prose.cues import Cue
-from slipcheck.read.unknown_macros import unknown_macro
 from slipcheck.sources.items import ItemKind
 from slipcheck.theories.tensors import contraction
 from slipcheck.theories.tensors.contraction import Fault, all_indices, free_indices, is_greek
@@ -53,7 +52,7 @@ def _balance(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Evide
     faults = [fault for fault in contraction.find_faults(sides) if _applies(fault, sides, step.lexicon.topics)]
     if not faults:
         return holding(remark("balanced", _free(max(sides, key=_rank))), check="indices", method="exact")
-    if judged.evidence.holds or unknown_macro(step.link.left.run + step.link.right.run):
+    if judged.evidence.holds or step.unread:
         return None
     slips = [fault for fault in faults if not _may_be_meant(fault, sides, step.lexicon.topics)]
     slips = [fault for fault in slips if not has_greek_label(fault, sides)]
