@@ -105,6 +105,7 @@ PRIOR = {
     "rule-contradicted-premise": -28,
     "several-witnesses": 20,
     "copied-part": 5,
+    **dict.fromkeys(("maybe-approximate", "maybe-carried"), -50),
     **{f"rule-{rule}": 0 for rule in ("changed-restatement", "stray-index")},
     **{f"rule-{rule}": 10 for rule in ("escaped-variable", "stray-variable")},
     **{f"rule-{rule}": 0 for rule in ("false-consequence", "false-inequality", "not-a-solution")},

@@ -83,7 +83,7 @@ def unproven(step: Step, reason: Reason) -> Evidence:
     return untested(reason, premise=None if claimed else remark("premise"))
 
 
-def doubts_about_facts(step: Step, used: Iterable[Fact]) -> list[Reason]:
+def doubts_about_facts(step: Step, used: Iterable[Fact]) -> list[Remark]:
     seen = {
         "maybe-approximate": step.link.sign not in words.EQUALS or Cue.APPROXIMATION in step.cues,
         "stale-fact": not all(fact.firm or tree.Kind.COMMUTATOR in fact.left.kinds for fact in used),

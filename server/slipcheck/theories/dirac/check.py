@@ -9,7 +9,7 @@ from slipcheck.checks import written_out
 from slipcheck.checks.conventions import Convention, Excuse, judge
 from slipcheck.checks.written_out import Component
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, Remark, imposed, remark
+from slipcheck.evidence import Evidence, Result, Remark, imposed, remark
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UndecidedError
@@ -148,7 +148,7 @@ def examine(step: Step) -> Evidence | None:
         _excuses(step, choices),
         lambda: _is_determined(step, base),
     )
-    if found and found.is_disputed and any(fact.left.text == SIGMA for fact in usual):
+    if found and found.result == Result.FAILS and any(fact.left.text == SIGMA for fact in usual):
         return written_out.unproven(step, remark("variant"))
     return found
 
