@@ -26,6 +26,8 @@ LIKELY_SHARE, UNLIKELY_SHARE = 16, 100
 # Making a node takes about as long as evaluating this many.
 LOWERED_WORK = 2
 SIZE_LETTERS = frozenset("dDmnN")
+OPERATOR_LETTERS = frozenset({"d", "D", r"\delta"})
+INVERTIBLE = frozenset({"orthogonal", "unitary", "definite"})
 PERIODIC = frozenset({"sin", "cos", "tan", "exp", "floor", "ceiling"})
 
 
@@ -246,6 +248,32 @@ def may_not_commute(step: Step, sides: Sides) -> bool:
         return False
     products = tree.find(Kind.MULTIPLY, *sides) + tree.find(Kind.POWER, *sides)
     return any(sum(map(might_be_array, product.free)) > 1 for product in products)
+
+
+def only_reorders(step: Step, sides: Sides) -> list[str]:
+    """The letters that may be matrices or operators, if a claim says only that they commute. Nobody does of numbers."""
+    pair = sides[:2] if sides[1] != tree.ZERO else tuple(map(tree.unsigned, tree.terms_of(sides[0])))
+    if len(pair) != 2 or any(own.kinds != {Kind.MULTIPLY, Kind.SYMBOL} for own in pair):
+        return []
+    one, other = ([part.text for part in tree.find(Kind.SYMBOL, own)] for own in pair)
+    if one == other or sorted(one) != sorted(other):
+        return []
+    names = {*one} - step.facts.symbols.values - step.facts.symbols.arrays
+    arrays = {*filter(might_be_array, names)}
+    return sorted(names & OPERATOR_LETTERS | (arrays if len(arrays) > 1 else set()))
+
+
+def cancels_a_matrix(trial: Trial) -> str:
+    """The `A` of `AB = AC`, if the claim lacks it. A random matrix has an inverse, but the text's need not."""
+    if trial.problem is None or len(trial.facts.equations) != 1 or "inverses" in trial.facts.topics:
+        return ""
+    (fact,), kept = trial.facts.equations, symbols_behind(trial.facts, symbols_of(trial.reading.value))
+    for name in sorted((fact.left.free & fact.right.free) - kept):
+        domain, inverse = trial.problem.model.domain(name), tree.power(tree.symbol(name), tree.number(-1))
+        is_square = domain.shape and domain.shape[0] == domain.shape[1]
+        if is_square and domain.properties.isdisjoint(INVERTIBLE) and inverse not in tree.walk(fact.left, fact.right):
+            return name
+    return ""
 
 
 def might_be_array(name: str) -> bool:

@@ -1,6 +1,6 @@
 """Which symbols depend on which without saying so, and taking all derivatives accordingly."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 
 from slipcheck.expr import tree
@@ -13,6 +13,7 @@ from slipcheck.lower.vector_calculus import AXES
 
 # Differentials are derivatives by a hidden parameter along some curve.
 PARAMETER = "s~"
+PAIRS = (frozenset("uv"), frozenset("fg"), frozenset({r"\phi", r"\psi"}))
 
 
 @dataclass
@@ -66,6 +67,9 @@ def find_dependence(nodes: list[Node], symbols: Symbols, arrays: frozenset[str],
         if any("~" in variable or "#" in variable for variable in variables):
             continue
         variables |= set(AXES) if part.text == "field" else set()
+        if partners := _partners(body, found.keys() - variables) - fixed - variables - found.keys():
+            vary(partners, part)
+            result.guessed = True
         vary(body.free & symbols.named("varying") if part.text == "total" else set(), part)
         reached = any(name in variables or _reaches(found, name, variables) for name in body.free)
         loose = body.free - fixed - ({*AXES, "t"} if part.text != "total" else set())
@@ -85,6 +89,14 @@ def find_dependence(nodes: list[Node], symbols: Symbols, arrays: frozenset[str],
     unbound = {name for name in partial if set(found.get(name, {}).values()) <= {"total", "curve"}}
     result.held = frozenset(unbound | partial & listed)
     return result
+
+
+def _partners(body: Node, varying: Set[str]) -> set[str]:
+    """Where `v` varies, the `u` of a product `uv` is no constant: taken as one, half the product rule would pass."""
+    products = (
+        {own.text for own in part.children if own.kind == Kind.SYMBOL} for part in tree.find(Kind.MULTIPLY, body)
+    )
+    return {name for own in products for pair in PAIRS if pair <= own and not pair.isdisjoint(varying) for name in pair}
 
 
 def _innermost(body: Node) -> Node:

@@ -10,9 +10,11 @@ from slipcheck.checks.trials import (
     as_roots,
     attempt,
     branches,
+    cancels_a_matrix,
     imposing,
     may_not_commute,
     might_be_array,
+    only_reorders,
     search,
 )
 from slipcheck.checks.values import rounding
@@ -103,13 +105,16 @@ def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence
         return untested(doubt)
     if trial.problem and _has_unmodelled_blocks(sides, trial.problem):
         return untested(remark("may-not-commute"))
+    if not trial.used and (letters := only_reorders(step, sides)):
+        return untested(remark("may-not-commute"), directive=_as_numbers(letters))
+    if name := cancels_a_matrix(trial):
+        return untested(remark("may-be-singular", name))
     if trial.agrees and may_not_commute(step, sides):
         careful = attempt(trial.reading, facts, budget, replace(trial.options, cautious=True))
         if careful.comparison and not careful.agrees:
-            names = ", ".join(sorted(filter(might_be_array, symbols_of(sides))))
-            # To call an operator a number would be bad advice.
-            return untested(remark("may-not-commute"), directive=f"assume {names} variable" * (r"\hat" not in names))
-    if trial.agrees and trial.problem and _has_named_size(trial.problem):
+            letters = sorted(filter(might_be_array, symbols_of(sides)))
+            return untested(remark("may-not-commute"), directive=_as_numbers(letters))
+    if trial.agrees and trial.problem and (_has_named_size(trial.problem) or _may_show_size(sides)):
         if attempt(trial.reading, facts, budget, replace(trial.options, size=4)).differs:
             return untested(remark("one-size"))
     if trial.agrees and trial.problem:
@@ -134,6 +139,11 @@ def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence
     return None
 
 
+def _as_numbers(letters: list[str]) -> str:
+    """To call an operator a number would be bad advice."""
+    return f"assume {', '.join(letters)} variable" * all(r"\hat" not in own for own in letters)
+
+
 def _spelled_twice(trial: Trial) -> str:
     """The `P` of `P(f)/P = 1`. Nobody compares a function's value with itself, so the bare letter is another thing."""
     left, right = trial.reading.value[:2]
@@ -146,6 +156,12 @@ def _has_named_size(problem: Problem) -> bool:
     """Whether the arrays were given some size for a letter whose value the text leaves open."""
     sizes = {name for name, domain in problem.model.domains.items() if domain.fixed is not None}
     return bool(sizes.difference(*(fact.free for fact in problem.used if fact.sign == "=")))
+
+
+def _may_show_size(sides: Sides) -> bool:
+    """Whether it may hold only for the size that we chose, as `det(2A) = 8 det A` does."""
+    calls = (own for own in tree.find(Kind.FUNCTION, *sides) if Kind.MATRIX not in own.kinds)
+    return any(own.text == "det" or (own.text == "trace" and tree.IDENTITY in own.parts) for own in calls)
 
 
 def _has_unmodelled_blocks(sides: Sides, problem: Problem) -> bool:

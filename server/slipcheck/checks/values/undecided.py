@@ -17,7 +17,6 @@ from slipcheck.expr.tree import Kind
 from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import SIGN
 
-ANALYSIS = frozenset({Kind.INTEGRAL, Kind.SUM, Kind.PRODUCT, Kind.LIMIT, Kind.AT})
 # SymPy can do nothing with an unknown function, and its import alone costs as much as a thousand claims.
 HOPELESS = frozenset({Kind.CALL, Kind.KET, Kind.ORDER, Kind.MATRIX, Kind.CASES, Kind.TENSOR})
 LARGEST_CLAIM, MOST_SYMBOLS = 70, 3
@@ -61,9 +60,9 @@ def is_worth_proving(problem: Problem) -> bool:
         return False
     # The convergence of a series can be established only if its terms are plain numbers.
     series = [part for part in parts if part.kind == Kind.SUM and tree.INFINITY in part.children]
-    if any(part.free or part.children[0].kinds & ANALYSIS for part in series):
+    if any(part.free or part.children[0].kinds & tree.BINDERS for part in series):
         return False
     if not bound:
         return not names and any(part.kind == Kind.FUNCTION and FUNCTIONS[part.text].kinked for part in parts)
     # A side that is worked out cannot bring in new symbols.
-    return all(own.free <= other.free for own, other in ((left, right), (right, left)) if not own.kinds & ANALYSIS)
+    return all(own.free <= other.free for own, other in ((left, right), (right, left)) if not own.kinds & tree.BINDERS)

@@ -9,7 +9,7 @@ from slipcheck.checks import written_out
 from slipcheck.checks.conventions import Convention, Excuse, judge
 from slipcheck.checks.written_out import Component
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, Result, Remark, imposed, remark
+from slipcheck.evidence import Evidence, Remark, Result, imposed, remark
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UndecidedError

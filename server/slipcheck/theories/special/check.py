@@ -147,7 +147,11 @@ def _is_supported(step: Step, trial: Trial) -> bool:
     twin = next(twins, None)
     if twin is None or twin.value == sides:
         return twin is not None
-    return _says_much(trial.reading) and not _attempt(step, twin, trial.facts, step.budget(), trial.options).agrees
+    return (
+        _says_much(trial.reading)
+        and not _is_everyday(step)
+        and not _attempt(step, twin, trial.facts, step.budget(), trial.options).agrees
+    )
 
 
 def _readings(step: Step) -> tuple[Reading[Sides], ...]:
@@ -159,6 +163,13 @@ def _readings(step: Step) -> tuple[Reading[Sides], ...]:
 
 def _has_functions(sides: Sides) -> bool:
     return any(side.kinds & {Kind.FUNCTION, Kind.SUM, Kind.PRODUCT, Kind.INTEGRAL} for side in sides)
+
+
+def _is_everyday(step: Step) -> bool:
+    """`f'(x) = -g(x)` and `f(0) = g(0)` are true of the auxiliary functions, but are seldom said of them."""
+    sides = try_reading((step.link.left, step.link.right), step.lexicon)
+    is_trifle = sides and sides[0].size + sides[1].size <= LARGEST_TRIFLE and tree.PI not in tree.walk(*sides)
+    return bool(sides and is_trifle and not ANY_FUNCTION.isdisjoint(sides[0].free | sides[1].free))
 
 
 def _says_much(reading: Reading[Sides]) -> bool:
