@@ -182,6 +182,8 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
     step = within_case(fold, with_history(fold, index, step))
     if marks:
         evidence = imposed("marked-given") if "given" in marks else untested(remark("marked-ignored"))
+    elif sides and _is_plainly_redefined(step, sides):
+        evidence = imposed("premise")
     else:
         with account.guard(key := f"{index}:{at}") as refusal:
             evidence = (
@@ -191,12 +193,8 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
     if step.wider and step.wider.distant_among(evidence.used):
         near = Judged(index, step, sides, examine(replace(step, wider=None)), fold.derivation)
         sides = (step := replace(step.wider, earlier=step.earlier)).sides
-    if sides and _names_a_variable(sides, step) and not step.is_later and not evidence.holds:
-        # In `e = 0.6` the letter is no longer Euler's number.
-        name = link.left.run[0].text
-        sides, evidence = (tree.symbol(name), sides[1]), imposed("defines", name)
-    elif sides and sides[0] == CHARGE_SQUARED and sides[1].text.isdigit() and link.sign == "=" and not step.is_later:
-        sides, evidence = (tree.power(tree.symbol("e"), tree.TWO), sides[1]), imposed("choice-of-units")
+    if sides and not evidence.holds and (own := _redefinition(step, sides)):
+        sides, evidence = own
     if evidence.is_assumed and not marks and is_given_as_result(step):
         evidence = evidence._replace(is_derived=True)
     account.judged.append(Judged(index, step, sides, evidence, fold.derivation, frozenset(marks)))
@@ -208,6 +206,24 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
     learning.record(fold, account.judged[-1])
     recall.remember(fold, account.judged[-1])
     return evidence
+
+
+def _redefinition(step: Step, sides: Sides) -> tuple[Sides, Evidence] | None:
+    """In `e = 0.6` and `e^2 = 1` the letter is not Euler's number."""
+    if step.is_later:
+        return None
+    if _names_a_variable(sides, step):
+        name = step.link.left.run[0].text
+        return (tree.symbol(name), sides[1]), imposed("defines", name)
+    if sides[0] == CHARGE_SQUARED and sides[1].text.isdigit() and step.link.sign == "=":
+        return (tree.power(tree.symbol("e"), tree.TWO), sides[1]), imposed("choice-of-units")
+    return None
+
+
+def _is_plainly_redefined(step: Step, sides: Sides) -> bool:
+    """`i = 1` is common, and cannot hold, so it is spared the search for a repair."""
+    is_whole = step.link.sign == "=" and sides[1].kind == Kind.NUMBER and sides[1].text.isdigit()
+    return is_whole and sides[0] == tree.IMAGINARY and not step.is_later
 
 
 def _names_a_variable(sides: Sides, step: Step) -> bool:
