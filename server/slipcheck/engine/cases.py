@@ -26,9 +26,9 @@ def within_case(fold: Fold, step: Step) -> Step:
     if not (gone or foreign):
         return step
     facts, definitions = step.facts, kept(step.facts.definitions)
-    # The values of all rows were learnt ahead, and only one for each name.
-    lost = {fact.name for fact in facts.definitions if fact not in definitions}
-    definitions += tuple(fact for fact in (own.points if own else ()) if fact.name in lost and not fact.right.free)
+    named = (*facts.definitions, *(own.points if own and foreign else ()))
+    lost = {fact.name for fact in named if fact.name} - {fact.name for fact in definitions}
+    definitions += tuple(filter(None, (_displaced(fold, step, own, name) for name in sorted(lost))))
     return replace(
         step,
         facts=replace(
@@ -39,6 +39,14 @@ def within_case(fold: Fold, step: Step) -> Step:
         recent=kept(step.recent),
         earlier=kept(step.earlier),
     )
+
+
+def _displaced(fold: Fold, step: Step, own: Proviso | None, name: str) -> Fact | None:
+    """What another case has taken the place of: this row's own value, or the formula that holds in all cases."""
+    values = (fact for fact in (own.points if own else ()) if not fact.right.free)
+    formulas = (fact for fact in step.earlier if fact.right.free and not _proviso_of(fold, fact))
+    general = (replace(fact, firm=False) for fact in formulas if fact.name not in fact.right.free)
+    return next((fact for fact in (*values, *general) if fact.name == name), None)
 
 
 def _other_rows(fold: Fold, own: Proviso | None) -> set[Fact]:
