@@ -99,3 +99,9 @@ def test_a_result_that_was_not_checked_is_not_given(lead, verdict):
 )
 def test_the_language_of_a_paragraph(text, language):
     assert language_of(text) == language
+
+
+def test_a_doubt_about_a_claim_with_conventions_is_weighed():
+    contraction = r"\[ \gamma^\mu\gamma^\nu\gamma_\mu = -4\gamma^\nu \]"
+    plain, doubted = (check(lead + contraction).claims[0] for lead in ("We have ", "To first order, "))
+    assert 0 < doubted.confidence <= THRESHOLD < plain.confidence
