@@ -34,11 +34,14 @@ export class Installation {
   }
 
   get isOutdated(): boolean {
-    return this.program !== undefined && !existsSync(join(this.folder(), READY));
+    return this.program !== undefined && existsSync(this.wheel) && !existsSync(join(this.folder(), READY));
   }
 
   /** The only use of the network: pip fetches what the wheel depends on. Throws Trouble. */
   async install(progress: vscode.Progress<{ message: string }>, cancellation: vscode.CancellationToken): Promise<void> {
+    if (!existsSync(this.wheel)) {
+      throw new Trouble("this build of the extension carries no program; make one with `npm run package`");
+    }
     const [python, folder] = [await findPython(), this.folder()];
     // Starting afresh would remove a server that works, and the download may then fail.
     if (existsSync(join(folder, READY)) && (await this.answers(folder, cancellation))) {
