@@ -78,6 +78,9 @@ def main():
     rng, kinds = random.Random(options.seed), set()
     files = [sorted(options.folder.rglob(f"*{suffix}")) for own in FORMATS.values() for suffix in own.suffixes]
     files = [own for own in files if own]
+    if not files:
+        parser.error(f"{options.folder} holds no documents")
+    options.keep.mkdir(parents=True, exist_ok=True)
     resource.setrlimit(resource.RLIMIT_DATA, (limits.WORKER_BYTES, limits.WORKER_BYTES))
     signal.signal(signal.SIGPROF, _hang)
     for number in range(options.rounds):

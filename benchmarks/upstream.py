@@ -170,6 +170,8 @@ def main():
     parser.add_argument("--slips", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
+    if options.source == "documents" and options.folder is None:
+        parser.error("`documents` needs a folder")
     rng = random.Random(options.seed)
     with Pool(1) as pool, pool.borrow() as worker:
         if options.source == "generated":
