@@ -158,6 +158,14 @@ def test_a_bad_place(tmp_path, place, cause):
     assert (done.returncode, cause in done.stderr) == (2, True)
 
 
+@pytest.mark.parametrize("flags", [(), ("--upstream",)])
+def test_an_excluded_file_is_named_as_such(tmp_path, flags):
+    (tmp_path / "slipcheck.toml").write_text('exclude = ["a.tex"]')
+    (tmp_path / "a.tex").write_text("$1 + 1 = 2 + 0 = 3$")
+    done = run_command("localize", "a.tex:1", *flags, cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (2, "slipcheck: a.tex: the settings exclude this file\n")
+
+
 def test_the_parent_imports_no_mathematics():
     heavy = {"lark", "flint", "sympy", "numpy"}
     code = f"import sys, slipcheck.services.localization.localize; print({heavy} & {{*sys.modules}})"

@@ -11,7 +11,7 @@ __all__ = ["Report", "Verdict", "__version__", "check_paths", "check_text"]
 
 
 def check_text(text: str, *, filename: str = "text.tex", deep: bool = False) -> Report:
-    """Check a document as if it were saved as `filename`, whose suffix says whether it is LaTeX or Markdown."""
+    """Check a document as if it were saved as `filename`, whose suffix says what format it is in."""
     path = Path(filename).resolve()
     return _check([path], {path: text}, deep)
 

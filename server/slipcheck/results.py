@@ -77,6 +77,7 @@ class Claim:
     reasons: tuple[str, ...] = ()  # what raised or lowered that, weightiest first
     uses: tuple[Location, ...] = ()  # the equations that its verdict rests on
     cell: int | None = None  # in a notebook, the number of its cell, from 1
+    # The rest serve slipcheck's own reports, and are private.
     rests_on: tuple[Location, ...] = ()  # the signs of the claims that it seems to come from, whatever its verdict
     typed: str = ""  # both of its sides as they are typed, by which a baseline knows it
     after: str = ""  # the end of the prose before its formula

@@ -36,7 +36,7 @@ FALSE_STEP = Rule(
               &= x^2 + 6x
 \end{align*}""",
     (
-        "The step uses a fact that is stated only in words, or in another section. "
+        "The step uses a fact that is stated only in words, or much earlier. "
         r"State it: `% slipcheck: let \gamma = 1/\sqrt{1-\beta^2}`.",
         "The step holds only on a domain that was not recognised. State it: `% slipcheck: assume n integer`.",
         "The symbols are not ordinary numbers. Say what they are: `% slipcheck: assume A, B matrix`.",

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from slipcheck import limits
+from slipcheck.cli.arguments import positive
 from slipcheck.cli.main import UsageError
 from slipcheck.engine import cache
 from slipcheck.engine.plan import Plan, plan_check
@@ -48,6 +49,8 @@ def _github(report: Report, plan: Plan, options: argparse.Namespace) -> str:
 def _sarif(report: Report, plan: Plan, options: argparse.Namespace) -> str:
     from slipcheck.report.sarif import render_sarif
 
+    if options.all:
+        print("slipcheck: SARIF lists only findings; `--format json` lists every claim", file=sys.stderr)
     return render_sarif(report, plan.sources, options.review)
 
 
@@ -81,12 +84,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--stdin-filename", default="stdin.tex", metavar="NAME", help="the name of standard input")
 
 
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"`{text}` is not a positive whole number")
-    return int(text)
-
-
 def run(options: argparse.Namespace) -> int:
     piped = Path(options.stdin_filename).resolve()
     buffers = {piped: _read_standard_input()} if "-" in options.paths else {}
@@ -112,6 +109,8 @@ def _refuse_to_overwrite(plan: Plan, options: argparse.Namespace) -> None:
     for kind, path in outputs.items():
         if path and (path.name.lower().endswith(SUFFIXES) or path.resolve() in plan.read):
             raise UsageError(f"the {kind} would be written to {path}, which is a source file; name a file of its own")
+        if path and not path.resolve().parent.is_dir():
+            raise UsageError(f"cannot write the {kind} {path}: its folder does not exist")
     if options.certificate and not is_replaceable(options.certificate, "slipcheck-certificate"):
         raise UsageError(f"{options.certificate} is not a certificate, so it is not replaced; name another file")
     if options.save_baseline:
@@ -121,11 +120,11 @@ def _refuse_to_overwrite(plan: Plan, options: argparse.Namespace) -> None:
 
 
 def _baseline(plan: Plan, options: argparse.Namespace) -> Baseline:
+    if options.no_baseline:
+        return ()
     if options.baseline and not options.baseline.exists():
         raise UsageError(f"the baseline {options.baseline} does not exist; make it with `--save-baseline`")
-    if options.baseline or options.no_baseline:
-        return read_baseline(options.baseline) if options.baseline else ()
-    paths = dict.fromkeys(baseline_of(volume) for volume in plan.volumes)
+    paths = [options.baseline] if options.baseline else dict.fromkeys(map(baseline_of, plan.volumes))
     return tuple(entry for path in paths for entry in read_baseline(path))
 
 
@@ -140,6 +139,8 @@ def _judge(plan: Plan, options: argparse.Namespace) -> Report:
 
 
 def _read_standard_input() -> str:
+    if sys.stdin is None:
+        raise UsageError("cannot read standard input: it is closed")
     try:
         return decode(Path(), sys.stdin.buffer.read(limits.FILE_BYTES + 1)).text
     except UnreadableFileError as error:

@@ -6,7 +6,6 @@ import sys
 
 from slipcheck.cli.main import UsageError
 from slipcheck.report.rule_pages import rule_list, rule_page
-from slipcheck.report.wording import printable
 from slipcheck.rules import RULES
 
 
@@ -18,6 +17,6 @@ def run(options: argparse.Namespace) -> int:
     if options.rule is not None and options.rule not in RULES:
         nearest = difflib.get_close_matches(options.rule.lower(), RULES, 1)
         hint = f"did you mean `{nearest[0]}`?" if nearest else f"choose from {', '.join(RULES)}"
-        raise UsageError(f"unknown rule `{printable(options.rule)}`; {hint}")
+        raise UsageError(f"unknown rule `{options.rule}`; {hint}")
     sys.stdout.write(rule_page(RULES[options.rule]) if options.rule else rule_list())
     return 0

@@ -2,11 +2,10 @@
 
 import argparse
 import json
-import re
 import sys
 from pathlib import Path
 
-from slipcheck.cli.check import positive
+from slipcheck.cli.arguments import positive, read_place
 from slipcheck.cli.main import UsageError
 from slipcheck.engine.plan import plan_check
 from slipcheck.engine.workers import JobError, Pool
@@ -16,8 +15,6 @@ from slipcheck.services.localization.localize import localize
 from slipcheck.services.localization.result import LocalizeError, localization_data
 from slipcheck.services.localization.upstream import localize_upstream
 from slipcheck.sources.project import Files
-
-PLACE = re.compile(r"(.+?):([0-9]{1,9})(?:-([0-9]{1,9})|:[0-9]+)?")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    path, first, last = _read_place(options.place)
+    path, first, last = read_place(options.place, several=True)
     plan = plan_check([path], Files({}, Path.cwd().resolve()))
     try:
         with Pool(1) as pool, pool.borrow() as worker:
@@ -51,15 +48,3 @@ def run(options: argparse.Namespace) -> int:
         json.dumps(localization_data(result, shown_path)) + "\n" if is_json else render_localization(result)
     )
     return 1 if result.faulty or (result.upstream and result.upstream.lost_at) else 0
-
-
-def _read_place(text: str) -> tuple[Path, int, int]:
-    found = PLACE.fullmatch(text)
-    if found is None:
-        raise UsageError(f"`{text}` is not FILE:LINE or FILE:FIRST-LAST")
-    path, first, last = Path(found[1]), int(found[2]), int(found[3] or found[2])
-    if not 1 <= first <= last:
-        raise UsageError(f"`{text}` names no line: they count from 1, and the first cannot follow the last")
-    if path.is_dir():
-        raise UsageError(f"{path} is a folder, not a file")
-    return path, first, last

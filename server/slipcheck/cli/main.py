@@ -77,7 +77,10 @@ def _run(options: argparse.Namespace) -> int:
     except Exception as error:
         if os.environ.get("SLIPCHECK_DEBUG"):
             raise
-        known = isinstance(error, UsageError | OSError)
-        print(f"slipcheck: {error if known else f'internal error: {error!r}'}", file=sys.stderr)
+        from slipcheck.report.wording import printable
+
+        cause = str(error) if isinstance(error, UsageError | OSError) else f"internal error: {error!r}"
+        # It may quote a document, its settings or the name of a file.
+        print(f"slipcheck: {printable(cause)}", file=sys.stderr)
         return CANNOT_RUN
     return status

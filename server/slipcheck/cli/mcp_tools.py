@@ -62,7 +62,7 @@ def check_text(text: Text, filename: Name = "snippet.tex") -> Answer:
 
 
 def check_file(path: Name, verdicts: tuple[Verdict, ...] = (Verdict.REFUTED,)) -> Answer:
-    """Check a saved LaTeX or Markdown file with all that it includes, or a folder.
+    """Check a saved document (LaTeX, Markdown, a notebook or reStructuredText) with all that it includes, or a folder.
 
     Only claims with one of `verdicts` are listed; the summary counts them all.
     """

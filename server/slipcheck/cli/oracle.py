@@ -1,10 +1,10 @@
 """`slipcheck oracle`."""
 
 import argparse
-import re
 import sys
 from pathlib import Path
 
+from slipcheck.cli.arguments import read_place
 from slipcheck.cli.main import UsageError
 from slipcheck.engine.plan import Task, plan_check
 from slipcheck.engine.workers import JobError, Pool
@@ -12,7 +12,6 @@ from slipcheck.report.wording import printable
 from slipcheck.sources.project import Files
 
 BLIND_PROBLEM = "slipcheck.services.questions.blind:blind_problem"
-PLACE = re.compile(r"(.+?):([0-9]{1,9})(?::[0-9]+)?")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,10 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    found = PLACE.fullmatch(options.place)
-    if found is None or Path(found[1]).is_dir():
-        raise UsageError(f"`{options.place}` is not FILE:LINE")
-    path, line = Path(found[1]), int(found[2])
+    path, line, _ = read_place(options.place, several=False)
     plan = plan_check([path], Files({}, Path.cwd().resolve()))
     reason = ""
     with Pool(1) as pool:
@@ -37,9 +33,8 @@ def run(options: argparse.Namespace) -> int:
                     _warn_of_settings(task)
                     sys.stdout.write(request)
                     return 0
-    if not reason and plan.sources.get(path.resolve()) is None:
-        reason = next((own.message for own in plan.problems.get(path.resolve(), ())), "the settings exclude this file")
-    raise UsageError(printable(f"{path}:{line}: {reason or 'no `expect matches` is on this line or speaks of it'}"))
+    reason = reason or plan.why_unchecked(path.resolve()) or "no `expect matches` is on this line or speaks of it"
+    raise UsageError(f"{path}:{line}: {reason}")
 
 
 def _items_on(task: Task, path: Path, line: int) -> list[int]:

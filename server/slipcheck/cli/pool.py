@@ -6,7 +6,7 @@ import math
 import sys
 from pathlib import Path
 
-from slipcheck.cli.check import positive
+from slipcheck.cli.arguments import positive
 from slipcheck.cli.main import UsageError
 from slipcheck.pooling.frontier import Experiment, baseline, measure
 from slipcheck.pooling.gate import measure_gate

@@ -20,7 +20,7 @@ def run(options: argparse.Namespace) -> int:
     try:
         result = replay(options.certificate)
     except CertificateError as error:
-        raise UsageError(printable(f"{options.certificate}: {error}")) from None
+        raise UsageError(f"{options.certificate}: {error}") from None
     for line in _lines(result):
         print(printable(line[:LONGEST_LINE]))
     return 0 if result.ok else 1

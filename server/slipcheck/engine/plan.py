@@ -51,6 +51,12 @@ class Plan:
         if problem not in self.problems.setdefault(path, []):
             self.problems[path].append(problem)
 
+    def why_unchecked(self, path: Path) -> str:
+        """For a file that was asked for. Empty if it is checked."""
+        if self.sources.get(path):
+            return ""
+        return next((own.message for own in self.problems.get(path, ())), "the settings exclude this file")
+
 
 def plan_check(paths: Iterable[Path], files: Files, deep: bool = False, allow_run: bool = False) -> Plan:
     plan = Plan()

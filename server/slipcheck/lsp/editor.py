@@ -23,7 +23,7 @@ from slipcheck.lsp.notebooks import SYNC, Notebook
 from slipcheck.lsp.notes import Note
 from slipcheck.lsp.positions import Page
 from slipcheck.lsp.preferences import Preferences
-from slipcheck.lsp.projects import UNSAVED, Project
+from slipcheck.lsp.projects import UNSAVED, Project, progress_of
 from slipcheck.lsp.protocol import Protocol
 from slipcheck.lsp.questions import Questions
 from slipcheck.lsp.session import Session
@@ -210,8 +210,7 @@ class Editor(LanguageServer):
             return
         async with self.working("Checking equations") as report:
             while not self.session.is_settled and not self.session.is_held:
-                stages = [unit.result.stage for project in self.session.projects for unit in project.units]
-                report(f"{stages.count('final')} of {len(stages)} passages")
+                report(progress_of(self.session.projects))
                 await asyncio.sleep(GATHER_SECONDS)
 
     @asynccontextmanager

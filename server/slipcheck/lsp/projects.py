@@ -182,6 +182,11 @@ class Project:
         return next(found, None)
 
 
+def progress_of(projects: Iterable[Project]) -> str:
+    stages = [unit.result.stage for project in projects for unit in project.units]
+    return f"{stages.count('final')} of {len(stages)} passages"
+
+
 def plan_projects(
     groups: list[tuple[Path, ...]], buffers: Mapping[Path, str], folders: list[Path], allow_run: bool
 ) -> list[Project]:

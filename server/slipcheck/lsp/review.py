@@ -12,7 +12,7 @@ from slipcheck.engine.workers import JobError, Worker
 from slipcheck.lsp.actions import dismissal, repair
 from slipcheck.lsp.editor import QUIET_SECONDS, Editor
 from slipcheck.lsp.positions import Page
-from slipcheck.lsp.projects import Project, folder_of
+from slipcheck.lsp.projects import Project, folder_of, progress_of
 from slipcheck.report import baseline
 from slipcheck.report.wording import count, one_line, shorten
 from slipcheck.results import Claim, Problem, Verdict
@@ -45,8 +45,7 @@ async def _settled(projects: list[Project], report: Callable[[str], None] | None
     for project in projects:
         while not project.is_settled:
             if report:
-                stages = [unit.result.stage for own in projects for unit in own.units]
-                report(f"{stages.count('final')} of {len(stages)} passages")
+                report(progress_of(projects))
             project.changed.clear()
             await project.changed.wait()
 

@@ -22,9 +22,7 @@ def render_json(report: Report) -> str:
 
 def report_data(report: Report) -> dict[str, Any]:
     claims = [claim for file in report.files for claim in file.claims]
-    paths = {own.path for claim in claims for own in claim.related} | {
-        own.path for claim in claims for own in claim.uses
-    }
+    paths = {own.path for claim in claims for places in (claim.related, claim.uses) for own in places}
     names = {path: shown_path(path) for path in paths}
     files = [
         {

@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from slipcheck.report.json_report import shown_path
+from slipcheck.report.wording import printable
 from slipcheck.services.localization.result import Entry, Localization, Query, Upstream
 
 MARKS = {True: "x", False: "o", None: "?"}
@@ -28,7 +29,7 @@ def _upstream(result: Localization, upstream: Upstream) -> str:
     lists = {"also unchecked": result.undecided[MOST_LISTED:], "given": upstream.given, "cleared": upstream.cleared}
     rest = [f"{name}: {_lines(own)}" for name, own in lists.items() if own]
     blocks = [found, list(upstream.remarks), listed, rest, [result.summary]]
-    return "\n\n".join("\n".join(map(_printable, block)) for block in blocks if block) + "\n"
+    return "\n\n".join("\n".join(map(printable, block)) for block in blocks if block) + "\n"
 
 
 def _entry(label: str, entry: Entry) -> str:
@@ -75,10 +76,5 @@ def _entries(result: Localization, kind: str, entries: tuple[Entry, ...]) -> lis
             steps = f"step {start}" if start == last.step else f"steps {start} to {last.step}"
             label = f"{kind}[{first.claim.rule}]" if first.claim else kind
             place = f"{shown_path(result.path)}:{first.range.start.line}:{first.range.start.column}"
-            lines.append(_printable(f"{place}: {label}: {steps}: {message}"))
+            lines.append(printable(f"{place}: {label}: {steps}: {message}"))
     return lines
-
-
-def _printable(text: str) -> str:
-    """A document must not send control codes to the terminal."""
-    return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)

@@ -14,7 +14,7 @@ BAR = 30
 
 
 @contextmanager
-def progress_bar(stream: TextIO, noun: str = "passages") -> Iterator[Callable[[int, int], None] | None]:
+def progress_bar(stream: TextIO) -> Iterator[Callable[[int, int], None] | None]:
     """Gives a function to call with the work done and the total, or None if `stream` is no terminal."""
     if not is_terminal(stream):
         yield None
@@ -26,7 +26,7 @@ def progress_bar(stream: TextIO, noun: str = "passages") -> Iterator[Callable[[i
         if time.monotonic() < due:
             return
         bar = ("=" * (BAR * done // total)).ljust(BAR)
-        drawn = f"checking [{bar}] {done}/{total} {noun}"[: shutil.get_terminal_size().columns - 1]
+        drawn = f"checking [{bar}] {done}/{total} passages"[: shutil.get_terminal_size().columns - 1]
         due = time.monotonic() + REDRAW_SECONDS
         print(f"\r{drawn}", end="", file=stream, flush=True)
 

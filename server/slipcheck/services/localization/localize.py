@@ -56,8 +56,7 @@ def localize(
             result = _extend(result, task, inquiry, _consult(inquiry, program) if program else {})
     if not result.steps:
         lines = f"line {first_line}" if first_line == last_line else f"lines {first_line} to {last_line}"
-        unread = [problem.message for problem in plan.problems.get(path, ()) if plan.sources.get(path) is None]
-        raise LocalizeError(unread[0] if unread else f"there is no derivation at {lines}")
+        raise LocalizeError(plan.why_unchecked(path) or f"there is no derivation at {lines}")
     return result
 
 

@@ -15,7 +15,7 @@ from slipcheck.results import SUSPECT, Verdict
 from slipcheck.services.localization.bisection import Bisection, Loss
 from slipcheck.services.localization.claims import Claims, Placed, holds_line
 from slipcheck.services.localization.graph import Graph, Key, slice_of, sources_of
-from slipcheck.services.localization.localize import localize, verifier_for
+from slipcheck.services.localization.localize import OUT_OF_QUERIES, localize, verifier_for
 from slipcheck.services.localization.result import Entry, Localization, LocalizeError, Method, Query, Upstream
 from slipcheck.services.localization.verifiers import LARGEST_PRIOR, Question, consult
 from slipcheck.settings import Program
@@ -79,8 +79,7 @@ def localize_upstream(
     claims = Claims.around(task, check) if task else Claims([], check)
     results = _results(claims, path, first_line, last_line)
     if task is None or not results:
-        unread = [problem.message for problem in plan.problems.get(path, ()) if plan.sources.get(path) is None]
-        raise LocalizeError(unread[0] if unread else f"there is no equation at line {first_line}")
+        raise LocalizeError(plan.why_unchecked(path) or f"there is no equation at line {first_line}")
     program = verifier_for(task, verifier, allow_run) if verifier else None
     search = Search(
         claims, slice_of(results, claims.claim_at), worker, budget or math.inf, progress or (lambda _: None)
@@ -152,7 +151,7 @@ def _bisect(search: Search, result: Key, allow_run: bool) -> tuple[Entry | None,
 
     def has_property(key: Key) -> bool | None:
         if search.queries_left <= 0:
-            reasons[key] = "the budget of queries ran out"
+            reasons[key] = OUT_OF_QUERIES
             return None
         one, other = ((own.task.placed.passage, own.finding.item, own.finding.sign) for own in (last, known[key]))
         arguments = (one, directive and directive.finding.item, other, last.task.options._replace(allow_run=allow_run))

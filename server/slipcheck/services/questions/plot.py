@@ -163,9 +163,8 @@ def _sides_at(problem: Problem, sample: Sample, part: Part, budget: Budget) -> t
     seen = next((own for own in found if not own.agrees), found[0] if found else None)
     if seen is None or seen.left is None:
         return None, None
-    return _coordinate(seen.left, part) if seen.real[0] else None, _coordinate(seen.right, part) if seen.real[
-        1
-    ] else None
+    left = _coordinate(seen.left, part) if seen.real[0] else None
+    return left, _coordinate(seen.right, part) if seen.real[1] else None
 
 
 def _coordinate(value: matrices.Value, part: Part) -> float | None:
