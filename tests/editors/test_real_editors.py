@@ -1,4 +1,4 @@
-"""The shipped clients in real editors. `.ci/editors` installs the programs; docs/editors.md names the variables."""
+"""The shipped clients in real editors. `.ci/editors` installs the programs; docs/development.md names the variables."""
 
 import json
 import os
