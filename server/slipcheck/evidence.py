@@ -69,6 +69,12 @@ class Evidence(NamedTuple):
     def with_signs(self, *signs: Remark) -> "Evidence":
         return self._replace(signs=(*self.signs, *signs))
 
+    def without_doubt(self, doubt: str, *instead: Remark) -> "Evidence":
+        """For a theory that knows the doubt not to apply. Later steps may then not rely on the claim."""
+        if remark(doubt) not in self.signs:
+            return self
+        return self._replace(signs=(*(own for own in self.signs if own.name != doubt), *instead), is_disputed=True)
+
     @property
     def is_assumed(self) -> bool:
         return self.premise is not None and not self.is_disputed

@@ -1,8 +1,9 @@
 """A passage after its values are judged, for the checks that look at all of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from slipcheck.document.passages import Passage
 from slipcheck.document.step import Sides, Step
@@ -47,6 +48,11 @@ class Account:
     unchecked: set[int] = field(default_factory=set)  # the formulas after `off`
     resets: list[int] = field(default_factory=list)  # the items at which facts expire
     problems: list[Label] = field(default_factory=list)
+
+    def claims_before(self, item: int, farthest: int) -> Iterator[Judged]:
+        """Those of the last so many items, latest first, as far back as facts hold."""
+        first = max(item - farthest, 0, *self.resets[-1:])
+        return takewhile(lambda own: own.item >= first, reversed(self.judged))
 
 
 @dataclass

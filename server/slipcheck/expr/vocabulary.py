@@ -31,6 +31,7 @@ APPROXIMATES = frozenset({r"\approx", r"\simeq", r"\cong", r"\doteq"})
 EQUATIONS = EQUALS | DEFINES | APPROXIMATES
 ORDERS = frozenset({"<", ">", r"\le", r"\ge"})
 DEMANDED = r"\overset{!}{=}"
+PROPORTIONAL = r"\propto"
 # Signs that make a claim, and signs that only relate two things.
 RELATIONS = EQUALS | DEFINES | APPROXIMATES | ORDERS | {r"\ne", DEMANDED}
 LOOSE_RELATIONS = _commands(

@@ -30,6 +30,9 @@ class Lexicon:
     gathered: tuple[Hashable, ...] = ()  # by the theories, each in a type of its own
     is_tolerant: bool = False  # what cannot be read is kept as a name, which only a sealed model accepts
 
+    def gathered_as(self, kind: type[T]) -> T | None:
+        return next((own for own in self.gathered if isinstance(own, kind)), None) if self.gathered else None
+
 
 class Meaning(StrEnum):
     """The options that matter outside the reader. Any other is given by its words alone."""

@@ -18,14 +18,14 @@ from slipcheck.read.readings import Lexicon
 from slipcheck.theories.approximations import approaches
 from slipcheck.theories.approximations.approaches import Approach
 from slipcheck.theories.approximations.claims import UNMODELLED, Claim, claims_of, is_exact, meant_by, only_drops
-from slipcheck.theories.approximations.regime import SIMILAR, Regime, regime_of
+from slipcheck.theories.approximations.regime import SIMILAR, Regime
 from slipcheck.theories.approximations.remainder import measure
 from slipcheck.theories.approximations.slips import find_slip
 
 
 def makes_claim(link: Link, lexicon: Lexicon) -> bool:
     """A distribution or an order of magnitude brings in symbols of its own, or has none."""
-    regime = regime_of(lexicon)
+    regime = lexicon.gathered_as(Regime)
     if link.sign != SIMILAR or regime is None or "rough" in regime.hints:
         return False
     sides = try_reading((link.left, link.right), lexicon)
@@ -38,7 +38,7 @@ def makes_claim(link: Link, lexicon: Lexicon) -> bool:
 
 
 def examine(step: Step) -> Evidence | None:
-    regime = regime_of(step.lexicon)
+    regime = step.lexicon.gathered_as(Regime)
     if regime is None:
         return None
     step = _without_centres(step, regime)

@@ -63,10 +63,6 @@ class Regime(NamedTuple):
         return next((order for order, key in enumerate(ORDERS, 1) if key in self.hints), 0)
 
 
-def regime_of(lexicon: Lexicon) -> Regime | None:
-    return next((own for own in lexicon.gathered if isinstance(own, Regime)), None)
-
-
 def gather(account: Account, index: int, link: Link) -> Regime | None:
     is_plain = link.sign == "="
     if link.sign not in SIGNS and not (is_plain and _is_announced(account, index, link)):
@@ -234,12 +230,12 @@ def _tending(quantity: Node, target: Side) -> list[Node]:
 def _original(account: Account, index: int, link: Link) -> Fact | None:
     if link.position or try_reading((link.left,), Lexicon()) is None:
         return None
-    name, first = spell(link.left.run), max(index - FARTHEST_ITEM, 0, *account.resets[-1:])
-    for judged in takewhile(lambda own: own.item >= first, reversed(account.judged)):
-        step, sides = judged.step, judged.sides
+    name = spell(link.left.run)
+    for judged in account.claims_before(index, FARTHEST_ITEM):
+        step, sides, regime = judged.step, judged.sides, judged.step.lexicon.gathered_as(Regime)
         if step.is_later or step.link.sign not in words.EQUALS | words.DEFINES or spell(step.link.left.run) != name:
             continue
-        if judged.evidence.is_approximate or (Cue.APPROXIMATION in step.cues and regime_of(step.lexicon)):
+        if judged.evidence.is_approximate or (Cue.APPROXIMATION in step.cues and regime is not None):
             continue
         is_sound = sides and sides[1].free and not (judged.evidence.is_disputed or step.link.right.hedged)
         return relate("=", sides, age=judged.item) if sides and is_sound and not judged.ignored else None

@@ -46,10 +46,7 @@ def examine(step: Step) -> Evidence | None:
         even = attempt(Reading(step.sides), imposing(_with_blocks(facts, names, ("2", "2"))), step.budget())
         if even.differs if found.holds else even.agrees:
             return untested(remark("block-size"))
-    if found and remark("no-repair") in found.signs and _is_general(step):
-        signs = (remark("plain") if own.name == "no-repair" else own for own in found.signs)
-        return found._replace(signs=tuple(signs), is_disputed=True)
-    return found
+    return found.without_doubt("no-repair", remark("plain")) if found and _is_general(step) else found
 
 
 def _is_general(step: Step) -> bool:

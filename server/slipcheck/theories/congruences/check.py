@@ -35,7 +35,7 @@ class Residues(NamedTuple):
 
 
 def examine(step: Step) -> Evidence | None:
-    own = next((own for own in step.lexicon.gathered if isinstance(own, Congruence)), None)
+    own = step.lexicon.gathered_as(Congruence)
     read = try_reading((own.left, own.right, own.modulus), step.lexicon) if own else None
     if own is None or read is None or sum(side.size for side in read) > LARGEST_CLAIM:
         return None

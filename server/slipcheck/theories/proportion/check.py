@@ -17,13 +17,13 @@ from slipcheck.expr.facts import is_atom, symbols_behind
 from slipcheck.expr.printer import latex
 from slipcheck.expr.symbols import all_of
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.expr.vocabulary import INDEX_LETTERS, core_letter
+from slipcheck.expr.vocabulary import INDEX_LETTERS, PROPORTIONAL, core_letter
 from slipcheck.lower.domains import find_counters
 from slipcheck.lower.lowering import INTEGRATION_CONSTANT, Options
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
-from slipcheck.theories.proportion.subject import CONSTANT_WORD, PROPORTIONAL, Subject
+from slipcheck.theories.proportion.subject import CONSTANT_WORD, Subject
 
 FACTOR, TERM = "factor", "term"
 # A derivative cannot see these change.
@@ -50,7 +50,7 @@ def _is_constant(term: Node) -> bool:
 
 
 def examine(step: Step) -> Evidence | None:
-    subject = next((own for own in step.lexicon.gathered if isinstance(own, Subject)), None)
+    subject = step.lexicon.gathered_as(Subject)
     if subject is None or not _is_up_to_a_constant(step, subject):
         return None
     ways, is_known = _ways(step, subject)

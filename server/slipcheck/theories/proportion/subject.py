@@ -5,13 +5,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from slipcheck.document.account import Account
+from slipcheck.expr.vocabulary import PROPORTIONAL
 from slipcheck.languages import GRAMMAR, phrases
 from slipcheck.parse.links import Link
 from slipcheck.parse.pieces import ROUND, Run, descend, letters_in, spell, split
 from slipcheck.read.members import read_quietly
 from slipcheck.read.readings import Lexicon
 
-PROPORTIONAL = r"\propto"
 CONSTANT_WORD = r"(?:[CcKk]onst(?:ante?)?|[Cc]s?te?)\.?"
 LAST_TERM = re.compile(rf"(?:{CONSTANT_WORD}|[CcK])'*(?:_\{{\w\}})?")
 NAMING = re.compile(rf"(?:{phrases('proportion')['variable']}) (§(?:(?:, ?|,? (?:{GRAMMAR['and']}|or) )§)*)")

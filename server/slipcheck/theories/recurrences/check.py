@@ -27,7 +27,7 @@ UNMODELLED = frozenset({Kind.ORDER, Kind.DERIVATIVE, Kind.MATRIX, Kind.UNIT, Kin
 
 
 def examine(step: Step) -> Evidence | None:
-    sequence = next((own for own in step.lexicon.gathered if isinstance(own, Sequence)), None)
+    sequence = step.lexicon.gathered_as(Sequence)
     if sequence is None or not _is_closed_form(step, sequence):
         return None
     sides, budget, is_general = step.sides, step.budget(), _has_constants(step, sequence)

@@ -1,7 +1,6 @@
 """Finding the recurrence, and the first values, of the sequence that a link gives a formula for."""
 
 import re
-from itertools import takewhile
 from typing import NamedTuple
 
 from slipcheck.document.account import Account, Judged
@@ -41,8 +40,7 @@ def gather(account: Account, index: int, link: Link) -> Sequence | None:
     is_first = link.sign == "=" and not link.position and 0 < len(link.left.run) <= 2
     if not is_first or not (found := GENERAL_TERM.fullmatch(spell(link.left.run))):
         return None
-    name, first = found[1], max(index - FARTHEST_ITEM, 0, *account.resets[-1:])
-    near = takewhile(lambda own: own.item >= first, reversed(account.judged))
+    name, near = found[1], account.claims_before(index, FARTHEST_ITEM)
     stated = [(own, fact) for own in near if (fact := _equation(own, name))]
     rules = [fact for own, fact in stated if not own.step.is_later and _is_recurrence(fact, name)]
     if not rules:

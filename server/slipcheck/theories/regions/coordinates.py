@@ -8,7 +8,8 @@ from slipcheck.expr.errors import UndecidedError
 from slipcheck.expr.facts import Facts
 from slipcheck.expr.tree import ONE, PI, TWO, ZERO, Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
-from slipcheck.theories.regions.shapes import AXES, Region
+from slipcheck.lower.vector_calculus import AXES
+from slipcheck.theories.regions.shapes import Region
 from slipcheck.theories.transforms.closed_forms import Tails, closed
 from slipcheck.theories.transforms.terms import NotClosedError, typical
 

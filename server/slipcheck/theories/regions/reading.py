@@ -6,12 +6,13 @@ from typing import NamedTuple
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.tree import ONE, TWO, ZERO, Kind, Node
+from slipcheck.lower.vector_calculus import AXES
 from slipcheck.parse.pieces import ROUND, Piece, Run, spell
 from slipcheck.read.calculus import ends_term
 from slipcheck.read.letters import name_of, read_variable
 from slipcheck.read.readings import Cursor, Reader
 from slipcheck.theories.regions.coordinates import ANGLES, AZIMUTH, GUESSED, POLE, WHOLE, over_region, over_sphere
-from slipcheck.theories.regions.shapes import AXES, EVERYWHERE, Region, described_in, is_unbounded, printed_region
+from slipcheck.theories.regions.shapes import EVERYWHERE, Region, described_in, is_unbounded, printed_region
 
 D_MARKS = ("d", words.UPRIGHT_D)
 ELEMENTS = {"V": 3, "A": 2, "S": 2}

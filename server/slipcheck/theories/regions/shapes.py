@@ -9,13 +9,13 @@ from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.tree import ONE, TWO, ZERO, Kind, Node
 from slipcheck.languages import WORD_END, WORD_START, phrases
+from slipcheck.lower.vector_calculus import AXES
 from slipcheck.parse.links import Formula, Link
 from slipcheck.parse.pieces import CURLY, SQUARE, Piece, Run, spell, split
 from slipcheck.prose.cues import find_topics
 from slipcheck.read.members import read_quietly
 from slipcheck.read.readings import Lexicon
 
-AXES = ("x", "y", "z")
 WORDS = {
     name: re.compile(WORD_START + phrases("grammar")[name] + WORD_END)
     for name in ("region", "round", "sphere", "radius", "unit_round", "unit_box", "part_of_a_region")
@@ -43,7 +43,7 @@ class Described(NamedTuple):
 
 
 def described_in(lexicon: Lexicon) -> Described:
-    return next((own for own in lexicon.gathered if isinstance(own, Described)), Described())
+    return lexicon.gathered_as(Described) or Described()
 
 
 def is_unbounded(piece: Piece) -> bool:

@@ -1,7 +1,6 @@
 """The value check for a scaling law: the formula over the right side must not depend on that side's symbols."""
 
 import re
-from itertools import takewhile
 from typing import NamedTuple
 
 from slipcheck.checks import written_out
@@ -21,7 +20,6 @@ from slipcheck.parse.pieces import spell
 from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Lexicon
 
-PROPORTIONAL = r"\propto"
 FARTHEST_ITEM = 12
 HELD = re.compile(WORD_START + phrases("scaling")["held"] + WORD_END)
 POWER_LAW = frozenset({Kind.NUMBER, Kind.CONSTANT, Kind.SYMBOL, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER})
@@ -33,10 +31,9 @@ class Scaled(NamedTuple):
 
 
 def gather(account: Account, index: int, link: Link) -> Scaled | None:
-    if link.sign != PROPORTIONAL or link.position:
+    if link.sign != words.PROPORTIONAL or link.position:
         return None
-    name, first = spell(link.left.run), max(index - FARTHEST_ITEM, 0, *account.resets[-1:])
-    near = takewhile(lambda own: own.item >= first, reversed(account.judged))
+    name, near = spell(link.left.run), account.claims_before(index, FARTHEST_ITEM)
     stated = next((own for own in near if not own.step.is_later and spell(own.step.link.left.run) == name), None)
     if stated is None or not stated.sides or stated.step.link.sign not in words.EQUATIONS:
         return None
@@ -52,19 +49,15 @@ def gather(account: Account, index: int, link: Link) -> Scaled | None:
     return Scaled(relate("=", stated.sides, age=stated.item), len(chains) <= 2 and not is_held)
 
 
-def _scaled(lexicon: Lexicon) -> Scaled | None:
-    return next((own for own in lexicon.gathered if isinstance(own, Scaled)), None)
-
-
 def makes_claim(link: Link, lexicon: Lexicon) -> bool:
     """In symbols that the formula lacks, it is a new law."""
-    scaled = _scaled(lexicon)
+    scaled = lexicon.gathered_as(Scaled)
     sides = try_reading((link.left, link.right), lexicon) if scaled else None
     return bool(scaled and sides and sides[1].free and sides[1].free <= scaled.formula.right.free)
 
 
 def examine(step: Step) -> Evidence | None:
-    scaled = _scaled(step.lexicon)
+    scaled = step.lexicon.gathered_as(Scaled)
     if scaled is None or not makes_claim(step.link, step.lexicon):
         return None
     names, used = step.sides[1].free, (scaled.formula,)

@@ -65,7 +65,8 @@ def gather(account: Account, index: int, link: Link) -> Sentence | None:
 
 
 def in_sentence(step: Step) -> tuple[Item, ...]:
-    return next((own.items for own in step.lexicon.gathered if isinstance(own, Sentence)), ())
+    sentence = step.lexicon.gathered_as(Sentence)
+    return sentence.items if sentence else ()
 
 
 def stated_beside(step: Step) -> Ranges:

@@ -49,18 +49,12 @@ def examine(step: Step) -> Evidence | None:
     return equality.check(step) if has_signals else None
 
 
-def _without(doubt: str, found: Evidence | None, *instead: Remark) -> Evidence | None:
-    if found is None or remark(doubt) not in found.signs:
-        return found
-    return found._replace(signs=(*(own for own in found.signs if own.name != doubt), *instead), is_disputed=True)
-
-
 def _examine_rule(step: Step) -> Evidence | None:
     """Where nothing is known of the functions, it can only be meant for all of them, so no fact can be missing."""
     if step.facts.equations or step.facts.definitions:
         return None
     found = equality.check(replace(step, cues=step.cues - {Cue.CONDITION} | {Cue.UNIVERSAL}))
-    return _without("no-repair", found, remark("plain"))
+    return found and found.without_doubt("no-repair", remark("plain"))
 
 
 def _is_rule(left: Node, right: Node) -> bool:
@@ -76,9 +70,11 @@ def _examine_kronecker(step: Step) -> Evidence | None:
     left, right = step.sides
     step = _declaring(step, words.INDEX_LETTERS & (left.mentions | right.mentions), "integer")
     found = equality.check(step)
-    if found is None or not found.holds:
-        is_plain = found and remark("plain") in found.signs and remark("some-values") not in found.signs
-        return found.with_signs(remark("no-repair")) if found and is_plain else _without("some-values", found)
+    if found is None:
+        return None
+    if not found.holds:
+        is_plain = remark("plain") in found.signs and remark("some-values") not in found.signs
+        return found.with_signs(remark("no-repair")) if is_plain else found.without_doubt("some-values")
     for index, value in (own.children for own in tree.find(Kind.SYMBOL, right) if deltas.is_indexed_delta(own)):
         if index.kind == Kind.SYMBOL and index.text in left.free and not value.free:
             sides = tuple(tree.rewrite(side, deltas.as_kronecker) for side in step.sides)
@@ -107,7 +103,7 @@ def _examine_jumps(step: Step) -> Evidence | None:
     is_open = not is_stated and step.facts.symbols[name].traits.isdisjoint(("real", "any"))
     found = equality.check(_declaring(step, {name}, *["positive"] * is_open, *["integer"] * is_count))
     if found is None or not found.holds:
-        return _without("some-values", found) if found and remark("telling-repair") in found.signs else found
+        return found.without_doubt("some-values") if found and remark("telling-repair") in found.signs else found
     # A result that prints a step speaks of the other half as well, unless the left side is only meant for this one.
     is_whole = is_count or _jumps(left, *(fact.right for fact in found.used)) or holds("abs", left)
     is_printed = (_jumps(right) and is_whole) or (_jumps(left) and not kernels.binders_in(left))

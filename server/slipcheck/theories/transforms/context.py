@@ -33,11 +33,11 @@ class Context(NamedTuple):
 
 
 def context_of(lexicon: Lexicon) -> Context:
-    return next((own for own in lexicon.gathered if isinstance(own, Context)), Context())
+    return lexicon.gathered_as(Context) or Context()
 
 
 def is_about_signals(lexicon: Lexicon) -> bool:
-    return any(isinstance(own, Context) for own in lexicon.gathered) or not lexicon.topics.isdisjoint(SIGNALS)
+    return lexicon.gathered_as(Context) is not None or not lexicon.topics.isdisjoint(SIGNALS)
 
 
 def gather(account: Account, index: int, link: Link) -> Context | None:
