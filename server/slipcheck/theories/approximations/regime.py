@@ -17,6 +17,7 @@ from slipcheck.parse.pieces import spell
 from slipcheck.prose.cues import Cue, plain
 from slipcheck.read.members import read_quietly
 from slipcheck.read.readings import Lexicon
+from slipcheck.sources.items import ItemKind
 
 SIMILAR = r"\sim"
 SIGNS = words.APPROXIMATES | {SIMILAR}
@@ -179,7 +180,9 @@ def _mentioned(account: Account, index: int) -> list[Node]:
         if key == "near":
             return [tree.subtract(quantity, other)]
         return [tree.divide(quantity, other) if key == "smaller_than" else tree.divide(other, quantity)]
-    return list(_described(quantity, text, at))
+    # In "for small §, §", the second formula is the result, and no further small quantity.
+    is_result = first and (first.sign in SIGNS or account.passage.items[index].kind == ItemKind.DISPLAY)
+    return [] if is_result and text[:at].rstrip(" ,").endswith("§") else list(_described(quantity, text, at))
 
 
 def _described(quantity: Node, text: str, at: int) -> Iterator[Node]:

@@ -34,7 +34,10 @@ def examine(step: Step) -> Evidence | None:
     unknown -= facts.symbols.named("vector", "variable", "real", "constant", "integer", "function")
     names = {name for name in unknown if is_capital(name) and r"\vec" not in name and not UNIT.fullmatch(name)}
     inside = names & symbols_of(printed)
-    if not inside or not _has_blocks(printed, inside, facts):
+    if not inside or any(own.children[1].free & inside for own in tree.find(Kind.DIVIDE, *printed)):
+        return None
+    is_sure = _has_blocks(printed, inside, facts)
+    if not is_sure and "perhaps blocks" not in facts.topics:
         return None
     # The blocks act on the parts of a column.
     parts = {entry.text for own in printed if own.text == "1" for entry in own.children} & unknown - names
@@ -46,6 +49,12 @@ def examine(step: Step) -> Evidence | None:
         even = attempt(Reading(step.sides), imposing(_with_blocks(facts, names, ("2", "2"))), step.budget())
         if even.differs if found.holds else even.agrees:
             return untested(remark("block-size"))
+    if (
+        found
+        and not (found.holds or is_sure)
+        and attempt(Reading(step.sides), imposing(step.facts), step.budget()).agrees
+    ):
+        return found.with_signs(remark("commuting"))
     return found.without_doubt("no-repair", remark("plain")) if found and _is_general(step) else found
 
 
@@ -60,8 +69,6 @@ def _is_general(step: Step) -> bool:
 
 def _has_blocks(printed: list[Node], names: set[str], facts: Facts) -> bool:
     """The entries of an ordinary matrix may be capitals too, but nobody transposes those."""
-    if any(own.children[1].free & names for own in tree.find(Kind.DIVIDE, *printed)):
-        return False
     transposed = any(own.text == "transpose" and own.children[0].text in names for own in tree.walk(*printed))
     is_declared = not names.isdisjoint(facts.symbols.named("matrix"))
     return "blocks" in facts.topics or transposed or is_declared or any(map(_is_unit, tree.walk(*printed)))

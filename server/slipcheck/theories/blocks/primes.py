@@ -33,12 +33,13 @@ def _is_argument(piece: Piece, bracket: Piece) -> bool:
 def _primes_transpose(reader: Reader) -> bool:
     """Whether something primed multiplies an array, or is made of arrays, in a text that has cause to transpose."""
     topics, declared = reader.lexicon.topics, reader.symbols.arrays
-    if "regression" not in topics and not (declared and "matrices" in topics):
+    is_fitting = not topics.isdisjoint(("regression", "fitting"))
+    if not is_fitting and not (declared and "matrices" in topics):
         return False
 
     def is_array(piece: Piece) -> bool:
         names = [own.base for run in descend((piece.without(),)) for part in run if (own := name_of(part))]
-        is_usual = "regression" in topics and any(is_capital(own) or is_bold(own) for own in names)
+        is_usual = is_fitting and any(is_capital(own) or is_bold(own) for own in names)
         return is_usual or not declared.isdisjoint(names)
 
     runs = [run for side in reader.survey.sides for run in descend(side)]

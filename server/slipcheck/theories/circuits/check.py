@@ -28,9 +28,12 @@ class Part(NamedTuple):
 
 def examine(step: Step) -> Evidence | None:
     is_approximate = step.link.sign in words.APPROXIMATES
-    if not (is_approximate or step.link.sign in words.EQUALS) or IMAGINARY not in tree.walk(step.sides[1]):
+    if not (is_approximate or step.link.sign in words.EQUALS):
         return None
-    if step.sides[1].free or not (is_approximate or any(map(rounding.is_decimal, tree.walk(*step.sides)))):
+    left, right = step.sides
+    if right.free or IMAGINARY not in tree.walk(right):
+        return None
+    if not (is_approximate or any(map(rounding.is_decimal, tree.walk(left, right)))):
         return None
     budget = step.budget()
     trial = attempt(Reading(step.sides), imposing(step.facts), budget)

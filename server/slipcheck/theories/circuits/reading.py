@@ -12,6 +12,8 @@ from slipcheck.read.readings import Cursor, Reader
 ANGLE, POLAR = "angle", "polar"
 PARALLEL = (r"\parallel", r"\|")
 IMPEDANCE = re.compile(r"[RrZzX](?:_|$)|\\Omega")
+ELEMENT = re.compile(r"[RrZzXLCGgYh](?:[_'^]|$)|\\Omega|\\[a-z]+\{[RZ]\}")
+OHMS = re.compile("Omega|ohm")
 
 
 def is_polar(node: Node) -> bool:
@@ -70,10 +72,8 @@ def read_parallel(reader: Reader, sign: Piece, cursor: Cursor, factors: list[Nod
     is_doubled = sign.text == "/" and following is not None and following.is_sign("/")
     if not (sign.text in PARALLEL or is_doubled) or sign.scripts:
         return None
-    is_named = (
-        any(map(IMPEDANCE.match, reader.survey.letters)) or "Omega" in spell(cursor.run) or "ohm" in spell(cursor.run)
-    )
-    if "circuit" not in reader.lexicon.topics and (is_doubled or not is_named):
+    is_circuit, has_ohms = "circuit" in reader.lexicon.topics, bool(OHMS.search(spell(cursor.run)))
+    if not is_circuit and (is_doubled or not (has_ohms or any(map(IMPEDANCE.match, reader.survey.letters)))):
         return None
     run, start = cursor.run, cursor.at + is_doubled
     stops = (
@@ -81,8 +81,12 @@ def read_parallel(reader: Reader, sign: Piece, cursor: Cursor, factors: list[Nod
         for at in range(start + 1, len(run))
         if ends_term(run[at]) or run[at].is_sign(PARALLEL) or spell(run[at : at + 2]) == "//"
     )
-    cursor.at = next(stops, len(run))
-    other, outside = reader.expression(run[start : cursor.at]), []
+    end = next(stops, len(run))
+    other, outside = reader.expression(run[start:end]), []
+    letters = ELEMENT if is_circuit else IMPEDANCE
+    if any(own.free and not any(map(letters.match, own.free)) for own in (tree.multiply(*factors), other)):
+        return None
+    cursor.at = end
     if len(factors) > 1 and factors[-1].kind == Kind.SYMBOL and IMPEDANCE.match(factors[-1].text):
         # `g_m R_C \parallel R_L` is a gain, and `2R \parallel R` a resistance.
         options = ("the last factor", "the whole product")[:: 1 if factors[0].text.startswith("g") else -1]

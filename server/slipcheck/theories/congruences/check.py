@@ -20,6 +20,7 @@ from slipcheck.theories.congruences.modulus import Congruence
 from slipcheck.theories.congruences.residues import is_polynomial, reduced, residue, whole
 
 MOST_RESIDUES, SAMPLES, LARGEST_SAMPLE, LARGEST_CLAIM, MOST_EDITS = 1000, 120, 60, 80, 40
+OTHER_KINDS = frozenset({"matrix", "vector", "operator", "function", "real", "complex"})
 SUPPOSING = frozenset({Cue.PASSING, Cue.MENTIONED, Cue.CONDITIONAL})
 
 
@@ -39,8 +40,7 @@ def examine(step: Step) -> Evidence | None:
     read = try_reading((own.left, own.right, own.modulus), step.lexicon) if own else None
     if own is None or read is None or sum(side.size for side in read) > LARGEST_CLAIM:
         return None
-    # The terms of a sequence are no independent whole numbers.
-    if any(index.free for part in tree.find(Kind.SYMBOL, *read) for index in part.children):
+    if not _is_about_integers(step, read):
         return None
     try:
         seen = list(_residues(step, read))
@@ -49,6 +49,17 @@ def examine(step: Step) -> Evidence | None:
         return None if any(one.agree for one in seen) else _failure(step, own, read, seen[0])
     except UndefinedError:
         return None
+
+
+def _is_about_integers(step: Step, read: Sides) -> bool:
+    """Modulo 1, numbers are real. A sequence's terms are not independent, and as a polynomial `x^2` is never `x`."""
+    symbols = tree.find(Kind.SYMBOL, *read)
+    if read[2] == tree.ONE or any(index.free for part in symbols for index in part.children):
+        return False
+    if "polynomials" in step.lexicon.topics and any(own.children[0].free for own in tree.find(Kind.POWER, *read)):
+        return False
+    declared = (step.lexicon.symbols[part.text].traits for part in symbols)
+    return all("integer" in traits or traits.isdisjoint(OTHER_KINDS) for traits in declared)
 
 
 def _residues(step: Step, read: Sides) -> Iterator[Residues]:

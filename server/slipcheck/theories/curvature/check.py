@@ -16,9 +16,18 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import PHYSICAL_CONSTANTS
 from slipcheck.limits import LimitError
 from slipcheck.read.reader import template
-from slipcheck.theories.curvature.components import DETERMINANT, INVARIANT, SCALAR, SCRIPT_SCALAR, Chart
+from slipcheck.theories.curvature.components import Chart
 from slipcheck.theories.curvature.metric import TIMES, VARIANTS, Metric, from_components, from_statement
-from slipcheck.theories.curvature.reading import CHRISTOFFEL, METRIC, RANKS
+from slipcheck.theories.curvature.reading import (
+    CHRISTOFFEL,
+    DETERMINANT,
+    INVARIANT,
+    METRIC,
+    RANKS,
+    SCALAR,
+    SCRIPT_SCALAR,
+    Announced,
+)
 from slipcheck.theories.curvilinear.reading import NAMED
 from slipcheck.theories.tensors.contraction import all_indices
 
@@ -161,7 +170,9 @@ def _is_determined(step: Step, chart: Chart) -> bool:
     left, right = step.sides
     letters = {name for row in chart.geometry.metric for own in row for name in own.free}
     known = letters.union(chart.metric.coordinates, VARIANTS, (fact.name for fact in chart.definitions))
-    is_component = left.kind == Kind.TENSOR or left.text in chart.scalars
+    # A bare `R` is as often a radius.
+    is_scalar = left.text in chart.scalars and step.lexicon.gathered_as(Announced) is not None
+    is_component = left.kind == Kind.TENSOR or is_scalar
     is_exact = not chart.metric.is_guessed and "weak field" not in step.facts.topics
     functions, sums = (
         letters & chart.functions.keys(),

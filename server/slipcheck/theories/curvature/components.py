@@ -19,12 +19,11 @@ from slipcheck.lower.derivatives import Variation, derivative
 from slipcheck.lower.linear import determinant, tidy
 from slipcheck.theories.curvature.geometry import Geometry, collected, half
 from slipcheck.theories.curvature.metric import TIMES, VARIANTS, Metric, one_spelling
-from slipcheck.theories.curvature.reading import CHRISTOFFEL, RANKS
+from slipcheck.theories.curvature.reading import CHRISTOFFEL, DETERMINANT, INVARIANT, RANKS
 from slipcheck.theories.tensors.contraction import dummies, find_faults, free_indices
 from slipcheck.theories.tensors.indices import DELTA, LATIN, PARTIAL
 from slipcheck.theories.tensors.reading import Index, body_of, indices_of, tensor
 
-SCALAR, SCRIPT_SCALAR, INVARIANT, DETERMINANT = "R", r"\mathcal{R}", "K", "g"
 LIGHT = tree.symbol("c")
 _ROW = (r"\mu", r"\nu", r"\alpha", r"\beta")
 KRETSCHMANN = tree.multiply(*(tensor("R", [Index(mark, name + "~") for name in _ROW]) for mark in "_^"))

@@ -1,14 +1,17 @@
 """The statement of a metric; and after one, components such as `\\Gamma^\\theta_{\\phi\\phi}`, which are no powers."""
 
 import re
+from dataclasses import dataclass
 from itertools import pairwise
 
+from slipcheck.document.account import Account
 from slipcheck.document.step import try_reading
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Fact
 from slipcheck.expr.symbols import NO_SYMBOLS, Trait
 from slipcheck.expr.tree import Kind, Node
+from slipcheck.languages import WORD_END, WORD_START, phrases
 from slipcheck.parse.links import Formula, Link
 from slipcheck.parse.pieces import ROUND, Piece, Run, descend, spell, split
 from slipcheck.prose.sentences import Prose
@@ -26,6 +29,10 @@ INDICES = (GREEK - {r"\rho", r"\tau"}) | {*"ijklmnabcd"}
 LINE_ELEMENT = re.compile(r"-?(?:c\^\{2\})?\(?d(?:[sl]|\\(?:ell|tau|sigma))\)?\^\{2\}")
 METRIC_TENSOR = re.compile(r"[(\[]?g(?:_\{([^{}]*)\})?[)\]]?")
 METRIC_WORD = re.compile("m[eé]tri[ckq]|fundamental form")
+SCALAR, SCRIPT_SCALAR, INVARIANT, DETERMINANT = "R", r"\mathcal{R}", "K", "g"
+SCALAR_WORD = re.compile(
+    WORD_START + "(?:(?P<curvature>{curvature})|{other})".format(**phrases("curvature")) + WORD_END
+)
 NEAR = 600
 
 
@@ -46,6 +53,18 @@ def set_scene(prose: Prose, index: int, formula: Formula) -> dict[str, Fact | No
             # A metric that cannot be read still puts an end to the one before.
             scene[METRIC] = fact
     return scene
+
+
+@dataclass(frozen=True)
+class Announced:
+    """The words before a claim say that it gives a curvature."""
+
+
+def gather(account: Account, index: int, link: Link) -> Announced | None:
+    if len(link.left.run) != 1 or link.left.run[0].text not in (SCALAR, SCRIPT_SCALAR, INVARIANT):
+        return None
+    mentions = [*SCALAR_WORD.finditer(account.prose.introduction(index) + link.prose.lower())]
+    return Announced() if mentions and mentions[-1]["curvature"] else None
 
 
 def _is_general(left: Run) -> bool:

@@ -20,6 +20,8 @@ from slipcheck.read.readings import Reading
 from slipcheck.theories.curvilinear.fields import in_system
 from slipcheck.theories.curvilinear.systems import System, direction_of, find_system, rivals, stated_kind
 
+OTHER_GEOMETRY = "other geometry"
+
 
 def _writing(facts: Facts, system: System) -> Writing:
     def write(sides: Sides) -> Iterator[Component]:
@@ -50,7 +52,9 @@ def examine(step: Step) -> Evidence | None:
         for own in rivals(system, facts, left.free | right.free)
     )
     convention = Convention(_writing(facts, system), used, (remark("in-coordinates", system.kind),))
-    return judge(step, [convention], excuses, lambda: bool(stated_kind(facts)) and _is_whole_formula(step, system))
+    found = judge(step, [convention], excuses, lambda: bool(stated_kind(facts)) and _is_whole_formula(step, system))
+    is_in_doubt = found and found.is_disputed and OTHER_GEOMETRY in facts.topics
+    return found.with_signs(remark("other-geometry")) if found and is_in_doubt else found
 
 
 def _is_whole_formula(step: Step, system: System) -> bool:
@@ -73,4 +77,4 @@ def explain_difference(trial: Trial, sides: Sides, budget: Budget) -> Remark | N
                 return remark("other-coordinates", other.kind)
     except (UndecidedError, LimitError):
         return None
-    return None
+    return remark("other-geometry") if system and OTHER_GEOMETRY in facts.topics else None

@@ -19,6 +19,8 @@ FIELD_LETTERS = FUNCTION_LETTERS | DIFFERENTIATED_LETTERS | {"V", "U", "T"}
 
 
 def write_out_fields(nodes: list[Node], facts: Facts) -> list[Node] | None:
+    if not facts.scene and all(Kind.NABLA not in node.kinds for node in nodes):
+        return None
     if any(len(own.children) > 1 and own.text != "along" for own in tree.find(Kind.NABLA, *nodes)):
         return None
     system = find_system(nodes, facts)

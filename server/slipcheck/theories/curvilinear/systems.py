@@ -51,9 +51,9 @@ def _turn(angle: str) -> tuple[Node, Node]:
 
 def direction_of(name: str) -> str:
     """The coordinate along which `\\hat r` or `\\mathbf e_\\theta` points, or nothing."""
-    letter, below = core_letter(name), SUBSCRIPT.search(name)
-    if "'" in name or "^" in name or not (r"\hat" in name or is_bold(name)):
+    if not (r"\hat" in name or is_bold(name)) or "'" in name or "^" in name:
         return ""
+    letter, below = core_letter(name), SUBSCRIPT.search(name)
     if below:
         return below[1] if letter in ("e", "u", "a", "i") else ""
     return letter if r"\hat" in name and "_" not in name else ""
@@ -83,11 +83,11 @@ def find_system(nodes: Sequence[Node], facts: Facts) -> System | None:
     kind, named, nablas = stated_kind(facts), _named(facts), tree.find(Kind.NABLA, *nodes)
     if not (nablas or kind or named):
         return None
-    names, shown = {name for node in nodes for name in node.free}, _shown(nodes)
-    inside = {name for nabla in nablas for name in nabla.free}
+    names = {name for node in nodes for name in node.free}
     directions = set(map(direction_of, names))
     if not nablas and directions.isdisjoint((*RADII, *ANGLES)):
         return None
+    inside, shown = {name for nabla in nablas for name in nabla.free}, _shown(nodes)
     has_vectors = any(is_bold(name) and not direction_of(name) for name in inside)
     likely = [*(own for own in RADII if own in shown), *named[:1], *({"r"} & names)]
     likely += [own for own in RADII[1:4] if own in inside and kind and not has_vectors]

@@ -100,8 +100,9 @@ class Gammas:
         """The letter that counts the dimensions, and the `\\epsilon` of `d = 4 - 2\\epsilon`."""
         values = dict.fromkeys(_counting_letters(self.step), tree.number(size))
         stated = dict(self.step.facts.scene).get(reading.DIMENSION)
-        for name in stated.right.free & EPSILONS if stated else ():
-            assert stated is not None
+        if stated is None:
+            return values
+        for name in stated.right.free & EPSILONS:
             start, end = (exact_value(tree.substitute(stated.right, {name: own})) for own in (tree.ZERO, tree.ONE))
             if start is not None and end is not None and start != end:
                 values[name] = tree.number((size - start) / (end - start))

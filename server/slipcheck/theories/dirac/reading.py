@@ -67,7 +67,11 @@ def _is_dirac(reader: Reader) -> bool:
     if not scripts.isdisjoint(SPACETIME) and (len(scripts) > 1 or reader.survey.letters[GAMMA] > 1):
         return True
     # A Lorentz factor is often squared or cubed.
-    if scripts - {"2", "3"} and not reader.lexicon.topics.isdisjoint(("dirac", ALGEBRA)):
+    if scripts - {"2", "3"} and not reader.lexicon.topics.isdisjoint(("gamma matrices", ALGEBRA)):
+        return True
+    # Beside Dirac's equation, `\gamma_0` and `\gamma_1` may still be hoppings or rates.
+    above = {text for letter, text in reader.survey.superscripts if letter == GAMMA}
+    if (above - {"2", "3"} or scripts - {*"01234"}) and "dirac" in reader.lexicon.topics:
         return True
     return any(piece.text == SLASHED for side in reader.survey.sides for run in descend(side) for piece in run)
 

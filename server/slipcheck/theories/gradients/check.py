@@ -27,12 +27,12 @@ from slipcheck.theories.gradients.shapes import array_operands, with_arrays
 PROBE = tree.symbol(r"\mathbf{u}~")
 OFTEN_SYMMETRIC = frozenset({*"CGHKLMPQRSV", r"\Sigma", r"\Lambda", r"\Omega"})
 LAYOUTS = ("denominator layout", "numerator layout")
+SLOPES = (Kind.NABLA, Kind.DERIVATIVE)
 MOST_READINGS = 3
 
 
 def examine(step: Step) -> Evidence | None:
-    left, right = step.sides
-    if step.link.sign not in words.EQUALS or left.kinds.isdisjoint((Kind.NABLA, Kind.DERIVATIVE)) or step.is_repeated:
+    if step.link.sign not in words.EQUALS or step.sides[0].kinds.isdisjoint(SLOPES) or step.is_repeated:
         return None
     # Under a gradient, a superscript `T` is a transpose wherever it can be.
     readings = sorted(

@@ -1,12 +1,10 @@
-"""Derivatives by `\\sigma^2`, by a transpose or by an inverse; and the prime that transposes in a regression."""
-
-from itertools import pairwise
+"""Derivatives by `\\sigma^2`, by a transpose or by an inverse."""
 
 from slipcheck.expr import tree
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter
 from slipcheck.lower.domains import is_capital
-from slipcheck.parse.pieces import ROUND, Piece, Run, descend, spell
+from slipcheck.parse.pieces import ROUND, Piece, spell
 from slipcheck.read.calculus import D_MARKS, operand
 from slipcheck.read.letters import name_of, read_variable
 from slipcheck.read.readings import Cursor, Reader
@@ -25,9 +23,7 @@ def read_factor(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
         below = piece.script("_")
         if len(below) == 1 and name_of(below[0]) and spell(below[0].script("^")) in (SQUARED, INVERTED):
             return _by(reader, operand(reader, cursor, wide=False), below[0], "partial")
-    if piece.text in LIKELIHOODS:
-        return _likelihood(reader, piece, cursor)
-    return _transposed(reader, piece) if piece.scripts and "fitting" in reader.lexicon.topics else None
+    return _likelihood(reader, piece, cursor) if piece.text in LIKELIHOODS else None
 
 
 def _leibniz(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
@@ -84,18 +80,3 @@ def _likelihood(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
 def _is_variance(piece: Piece) -> bool:
     name = name_of(piece)
     return name is not None and core_letter(name.base) == r"\sigma" and spell(piece.script("^")) == SQUARED
-
-
-def _transposed(reader: Reader, piece: Piece) -> Node | None:
-    """Only where the claim has a product such as `X'X`, which no derivative or label would make."""
-    runs = (run for side in reader.survey.sides for run in descend(side))
-    if piece.primes != 1 or piece.script("^") or not any(map(_has_square, runs)):
-        return None
-    return tree.function("transpose", reader.expression((piece.without("'"),)))
-
-
-def _has_square(run: Run) -> bool:
-    pairs = (
-        pair for pair in pairwise(run) if pair[0].primes == 1 and (pair[0].text == ROUND or is_capital(pair[0].text))
-    )
-    return any(spell((one.without("'"),)) == spell((other,)) for one, other in pairs)

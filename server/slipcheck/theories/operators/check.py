@@ -8,7 +8,7 @@ from slipcheck.checks import written_out
 from slipcheck.checks.trials import might_be_array
 from slipcheck.checks.written_out import Component, Test
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, imposed, remark, untested
+from slipcheck.evidence import Evidence, imposed, observed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import head_name, is_atom, reaching
@@ -16,11 +16,12 @@ from slipcheck.expr.tree import Kind
 from slipcheck.lower.definitions import expand_all
 from slipcheck.lower.domains import is_capital
 from slipcheck.numeric.evaluate import Budget
+from slipcheck.prose.cues import Cue
 from slipcheck.sources.items import ItemKind
 from slipcheck.theories.operators.actions import apply_sides, find_actions
 from slipcheck.theories.operators.normal_order import Algebra, as_numbers, polynomial
 from slipcheck.theories.operators.ordering import Ordering, relation_pairs
-from slipcheck.theories.operators.relations import is_basic, suspected_operators
+from slipcheck.theories.operators.relations import is_basic, states_order, suspected_operators
 from slipcheck.theories.operators.states import has_known_values
 from slipcheck.theories.tensors.check import is_indexed
 from slipcheck.theories.tensors.components import Frame
@@ -85,8 +86,10 @@ def _names(step: Step) -> frozenset[str]:
 
 
 def _by_action(step: Step) -> Evidence | None:
+    if not (actions := find_actions(step.facts)):
+        return None
     names, sides = _names(step), step.sides
-    actions = {name: action for name, action in find_actions(step.facts).items() if name in names}
+    actions = {name: action for name, action in actions.items() if name in names}
     if not actions or (any(action.fact.left == sides[0] for action in actions.values()) and not step.is_later):
         return None
     definitions = reaching(tuple(fact for fact in step.facts.definitions if fact.name not in actions), names)
@@ -125,7 +128,10 @@ def _same_constants(step: Step, result: Test) -> bool:
 
 def _orderings(step: Step) -> list[Ordering]:
     """First with every definition written out; then with the relations of defined operators, such as ladder ones."""
-    facts, names = step.facts, _names(step)
+    facts = step.facts
+    if not any(states_order(fact, facts) for fact in facts.equations):
+        return []
+    names = _names(step)
     defined = {fact.name for fact in facts.definitions}
     underlying = replace(facts, equations=tuple(fact for fact in facts.equations if defined.isdisjoint(fact.left.free)))
     found = []
@@ -164,7 +170,8 @@ def _judge_failure(step: Step, model: Ordering, result: Test, budget: Budget) ->
     sides, used, (left, right) = step.sides, [*model.relations, *model.used], model.operators
     if not step.is_later and any(fact.left == sides[0] for fact in model.relations):
         return written_out.unproven(step, remark("restates-relation"))
-    if doubts := written_out.doubts_about_facts(step, used):
+    is_variant = Cue.VARIANT in step.cues and not step.is_later and not step.must_hold
+    if doubts := (*written_out.doubts_about_facts(step, used), *observed({"variant": is_variant})):
         return written_out.unproven(step, doubts[0])
     # Where every commutator is a number, nothing else can hold between the operators; spin has further relations.
     related = {name for pair in model.pairs for name in pair[0].free}

@@ -30,11 +30,12 @@ def states_order(fact: Fact, facts: Facts) -> bool:
         return False
     if Kind.COMMUTATOR in fact.left.kinds:
         return True
-    pairs = {part.children[-2:] for part in tree.find(Kind.MULTIPLY, fact.left, fact.right)}
-    marked = marked_operators((fact.left, fact.right), facts)
     # A bare `AB = BA` is as often a slip as a premise.
-    summed = Kind.ADD in (fact.left.kind, fact.right.kind) and max(fact.left.size, fact.right.size) < 12
-    return summed and any(pair[::-1] in pairs and pair[0] != pair[1] and pair[0].free & marked for pair in pairs)
+    if Kind.ADD not in (fact.left.kind, fact.right.kind) or max(fact.left.size, fact.right.size) >= 12:
+        return False
+    pairs = {part.children[-2:] for part in tree.find(Kind.MULTIPLY, fact.left, fact.right)}
+    turned = [pair[0] for pair in pairs if pair[::-1] in pairs and pair[0] != pair[1]]
+    return any(own.free & marked_operators((fact.left, fact.right), facts) for own in turned)
 
 
 def is_basic(node: Node) -> bool:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
+from slipcheck.expr.exact import exact_value
 from slipcheck.expr.symbols import Trait
+from slipcheck.expr.tree import Node
 from slipcheck.parse.links import Formula
 from slipcheck.prose.sentences import Prose
 from slipcheck.theories.probability.laws import Law, variants_of
@@ -181,10 +183,21 @@ def _laws(formula: Formula, sentence: Sentence, around: str) -> Iterator[Trait]:
 def _lawful(name: str, law: Law, parameters: list[str], text: str) -> Iterator[Trait]:
     """The words around a law may say how it is parametrized. If they don't, the other way can excuse a step."""
     try:
-        variants = variants_of(law, [read_detail(own) for own in parameters][-1])
+        last = [read_detail(own) for own in parameters][-1]
     except UndecidedError:
         return
+    if _is_another_law(law, last, text):
+        yield from (Trait(name, "law", holds=False), Trait(name, "random"))
+        return
+    variants = variants_of(law, last)
     stated = [own for own in variants if own and WORDS["as " + own].search(text)]
     likeliest, rival, *_ = (*(stated if len(stated) == 1 else variants), "", "")
     yield Trait(name, "law", (law.name, likeliest, rival, *parameters))
     yield Trait(name, "random")
+
+
+def _is_another_law(law: Law, last: Node, text: str) -> bool:
+    """`U(1, 6)` may be a die, and `B(2, 3)` is a beta law."""
+    is_die = law.name == "uniform" and WORDS["discrete"].search(text)
+    is_beta = law.name == "binomial" and ((exact_value(last) or 0) > 1 or last.text in ("b", r"\beta"))
+    return bool(is_die or is_beta or WORDS["altered"].search(text))

@@ -24,6 +24,7 @@ class Law:
     high: str = r"\infty"
     is_discrete: bool = False
     generating: str = ""  # the moment-generating function
+    pole: str = ""  # that function exists where this is less than 1
     moment: str = ""  # of order `x`, where that function does not give it
     cumulative: str = ""
     entropy: str = ""
@@ -66,6 +67,7 @@ ROWS = (
             "0",
         ),
         generating=r"\frac{n}{n-x}",
+        pole="x/n",
         cumulative=r"1 - \exp(-nx)",
         entropy=r"1 - \ln(n)",
         surprise=r"nk - \ln(n)",
@@ -75,11 +77,13 @@ ROWS = (
         *("gamma", r"[Gg]a(?:m|mma)?|\\Gamma", 2, r"\frac nm", r"\frac{n}{m^2}"),
         *(r"\frac{m^n x^{n-1}\exp(-mx)}{\Gamma(n)}", "0"),
         generating=r"(\frac{m}{m-x})^n",
+        pole="x/m",
         variants=RATES,
     ),
     Law(
         *("chi-squared", r"\\chi(?:\^\{2\})", 1, "n", "2n", r"\frac{x^{n/2-1}\exp(-x/2)}{2^{n/2}\Gamma(n/2)}", "0"),
         generating=r"(1-2x)^{-n/2}",
+        pole="2x",
     ),
     Law(
         *("beta", r"[Bb]eta|Be", 2, r"\frac{n}{n+m}", r"\frac{nm}{(n+m)^2\cdot(n+m+1)}"),
@@ -97,6 +101,7 @@ ROWS = (
     Law(
         *("laplace", r"Lap(?:lace)?", 2, "n", "2m^2", r"\frac{\exp(-|x-n|/m)}{2m}"),
         generating=r"\frac{\exp(nx)}{1 - m^2x^2}",
+        pole="m^2x^2",
         variants={"scale": "x", "rate": "1/x"},
     ),
     _counting(
@@ -120,11 +125,13 @@ ROWS = (
         *("geometric", r"[Gg]eo(?:m|metric)?|\\mathcal\{G\}", 1, r"\frac1n", r"\frac{1-n}{n^2}", r"n\cdot(1-n)^{x-1}"),
         low="1",
         generating=r"\frac{n\exp(x)}{1 - (1-n)\cdot\exp(x)}",
+        pole=r"(1-n)\cdot\exp(x)",
         cumulative="1 - (1-n)^x",
     ),
     _counting(
         *("failures", "", 1, r"\frac{1-n}{n}", r"\frac{1-n}{n^2}", r"n\cdot(1-n)^x"),
         generating=r"\frac{n}{1 - (1-n)\cdot\exp(x)}",
+        pole=r"(1-n)\cdot\exp(x)",
         cumulative="1 - (1-n)^{x+1}",
     ),
 )

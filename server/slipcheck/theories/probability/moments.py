@@ -170,7 +170,10 @@ def _by_law(known: Distribution, atoms: Atoms) -> Node:
     generating = known.value(law.generating, POINT)
     for _ in range(order):
         generating = derivative(generating, Variation(POINT.text))
-    return tree.substitute(generating, {POINT.text: rate})
+    value = tree.substitute(generating, {POINT.text: rate})
+    if not law.pole or rate == ZERO or tree.IMAGINARY in tree.walk(rate):
+        return value
+    return Node(Kind.CASES, "", (value, Node(Kind.RELATION, "<", (known.value(law.pole, rate), ONE))))
 
 
 def _chance(known: Distribution, atom: Atom) -> Node:

@@ -29,13 +29,12 @@ from slipcheck.theories.probability.notation import (
     statistics_in,
 )
 from slipcheck.theories.probability.variables import Variables, plain_names
-from slipcheck.theories.wrappers.model import INTEGRAL, is_wrapper
+from slipcheck.theories.wrappers.model import INTEGRAL, KINKS, is_wrapper
 
 # With two points, a square would be a linear function. They are enough for a variable that has only densities.
 POINTS, FEWEST_POINTS, MOST_VARIABLES = 3, 2, 6
 WHOLE_SET = r"\\(?:mathcal|mathbb)\{.\}(?:\^.*)?|\\Omega|\\Theta"
 WHOLE_INTEGRAL = re.compile(rf"\\int(?:_\{{(?:{WHOLE_SET}|(?P<name>.*))\}})? ?d ?(?(name)(?P=name)|.*)~")
-KINKS = frozenset({"abs", "max", "min", "sign"})
 
 
 def summed_over_all(node: Node) -> tuple[Node, list[str]] | None:

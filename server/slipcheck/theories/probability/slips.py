@@ -28,8 +28,17 @@ from slipcheck.theories.probability.variables import (
     find_variables,
     plain_names,
 )
+from slipcheck.theories.wrappers.doubts import doubt_about_signs
 
 MOST_EXCHANGES = 24
+
+
+def doubt_agreement(sides: Sides) -> Remark | None:
+    return doubt_about_signs(sides, _means_in)
+
+
+def _means_in(side: Node) -> list[Node]:
+    return [own.node for own in notation.statistics_in(side) if own.name in (notation.MEAN, notation.ANGLES)]
 
 
 def explain_difference(trial: Trial, sides: Sides, budget: Budget) -> Remark | None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from slipcheck.expr.symbols import Trait
 from slipcheck.parse.links import Formula
-from slipcheck.parse.pieces import PARENTHESES, descend, spell
+from slipcheck.parse.pieces import PARENTHESES, Piece, Run, descend, spell
 from slipcheck.prose.sentences import Prose
 from slipcheck.theories.probability.chances import BARS, CHANCE_NAMES, DENSITY_LETTERS, SET_SIGNS, is_event, parted
 from slipcheck.theories.probability.mentions import WORDS, law_in
@@ -33,22 +33,27 @@ def _uses(formula: Formula) -> tuple[frozenset[str], frozenset[str]]:
     sides = (*formula.loose, *(side for link in formula.links for side in (link.left, link.right)[link.position > 0 :]))
     for run in (run for side in sides for run in descend(side.run)):
         letters.update(piece.text for piece in run if piece.text in WATCHED)
-        for head, bracket in (
-            pair for pair in pairwise(run) if pair[1].kind == "bracket" and pair[1].text in PARENTHESES
-        ):
+        calls = [pair for pair in pairwise(run) if pair[1].kind == "bracket" and pair[1].text in PARENTHESES]
+        for head, bracket in calls:
             inside = bracket.parts[0]
             if CERTAIN.fullmatch(head.text):
                 shown.add("statistic")
             if head.text.strip("}").endswith("E") and MEASURE.match(spell(head.script("_"))):
                 shown.add("p")
-            if any(own.is_sign((r"\|", r"\parallel")) for own in inside) or "KL" in spell(run):
-                shown |= {"divergence", "distribution", "p", "q"} if "KL" in spell(run) or head.text == "D" else set()
+            if _is_divergence(head, inside):
+                shown |= {"divergence", "distribution", "p", "q"}
             if head.text in DENSITY_LETTERS | CHANCE_NAMES and any(own.is_sign({*BARS, *SET_SIGNS}) for own in inside):
                 is_chance = head.text in CHANCE_NAMES and all(is_event(own) for part in parted(inside) for own in part)
                 shown.add("chance" if is_chance else head.text)
     if any(link.sign == r"\sim" and law_in(link.right.run) for link in formula.links):
         shown.add("statistic")
     return frozenset(letters), frozenset(shown)
+
+
+def _is_divergence(head: Piece, inside: Run) -> bool:
+    if head.text in ("D", "L") and any(own.is_sign((r"\|", r"\parallel")) for own in inside):
+        return True
+    return "KL" in (spell((head,)) if head.scripts else head.text)
 
 
 def letters_used(prose: Prose, formulas: Mapping[int, Formula]) -> dict[int, list[Trait]] | None:

@@ -97,10 +97,18 @@ def _ways(step: Step, subject: Subject) -> tuple[list[Way], bool]:
     if not subject.named & present and not any(core_letter(name).startswith("\\") for name in subject.arguments):
         choices.insert(0, frozenset(parameters))
     known = [own for own in choices if own]
-    guessed = symbols_behind(step.facts, kept) - INDEX_LETTERS
+    # A letter such as `n` counts the data, unless the right side keeps it as a factor.
+    guessed = symbols_behind(step.facts, kept) - (INDEX_LETTERS - _factor_names(right))
     constants = [TERM] if step.link.sign == "=" else [TERM, FACTOR] if subject.is_logarithm else [FACTOR]
     usable = (own for own in known or [guessed] if 0 < len(own) <= MOST_VARIABLES)
     return [Way(constant, tuple(sorted(own))) for own in usable for constant in constants], bool(known)
+
+
+def _factor_names(node: Node) -> set[str]:
+    if node.kind in (Kind.MULTIPLY, Kind.DIVIDE, Kind.NEGATE):
+        return set[str]().union(*map(_factor_names, node.children))
+    base = node.children[0] if node.kind == Kind.POWER and not node.children[1].free else node
+    return {base.text} if base.kind == Kind.SYMBOL else set()
 
 
 def _trials(step: Step, way: Way, sides: Sides, budget: Budget) -> list[Trial]:

@@ -7,9 +7,10 @@ from itertools import islice
 from slipcheck.checks import written_out
 from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.checks.repair.search import describe_repair
-from slipcheck.checks.written_out import Component
+from slipcheck.checks.values.rounding import is_decimal
+from slipcheck.checks.written_out import Component, Writing
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, Result, observed, remark
+from slipcheck.evidence import Evidence, Result, observed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
 from slipcheck.expr.exact import exact_value
@@ -39,6 +40,8 @@ def examine(step: Step) -> Evidence | None:
         return written_out.agreement(step, sides, result, used, ())._replace(found=found)
     if result.trial is None or not step.cues.isdisjoint(PROPOSING):
         return None
+    if r"\log" in step.formula.text and written_out.test(step, sides, partial(_in_base_two, write), budget).holds:
+        return untested(remark("binary-logarithm"))
     repair = written_out.find_slip(step, sides, write, budget)
     is_rounded = any(own.text in ("floor", "ceiling") for own in tree.walk(sequence.recurrence.right))
     if is_rounded or (repair is None and (is_general or not sequence.is_solved)):
@@ -48,8 +51,17 @@ def examine(step: Step) -> Evidence | None:
         return None
     shown = describe_repair(step, repair) if repair and evidence.fix else evidence.marks[0].remark
     found = remark("because", remark("fails-recurrence", tuple(map(str, used))), shown)
-    doubts = (*doubts_in_text(step), *observed({"found-by-search": not sequence.is_solved}))
+    has_decimals = any(map(is_decimal, tree.walk(sides[1])))
+    seen = {"found-by-search": not sequence.is_solved, "rounded-inputs": has_decimals and not repair}
+    doubts = (*doubts_in_text(step), *observed(seen))
     return evidence._replace(found=found, rule="false-consequence").with_signs(*doubts)
+
+
+def _in_base_two(write: Writing, sides: Sides) -> Iterator[Component]:
+    def change(part: Node) -> Node:
+        return tree.function("lb", *part.children) if part.kind == Kind.FUNCTION and part.text == "ln" else part
+
+    return (Component(tuple(tree.rewrite(side, change) for side in own.sides)) for own in write(sides))
 
 
 def _is_closed_form(step: Step, sequence: Sequence) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.tree import ONE, TWO, ZERO, Kind, Node
+from slipcheck.lower.domains import COMPLEX_FUNCTIONS
 from slipcheck.lower.vector_calculus import AXES
 from slipcheck.parse.pieces import ROUND, Piece, Run, spell
 from slipcheck.read.calculus import ends_term
@@ -26,6 +27,7 @@ class Measure(NamedTuple):
     length: int  # in pieces
     dimension: int  # or 0 for a solid angle
     variable: Piece | None = None  # the `k` of `d^3k`; `dV` and `dA` have none
+    may_be_arc: bool = False  # as `dS` is on a circle
 
 
 def _measure_at(run: Run, at: int) -> Measure | None:
@@ -37,7 +39,7 @@ def _measure_at(run: Run, at: int) -> Measure | None:
     if power:
         return Measure(2, int(power), name) if power in ("2", "3") and not name.script("^") else None
     if name.text in ELEMENTS and not name.scripts:
-        return Measure(2, ELEMENTS[name.text])
+        return Measure(2, ELEMENTS[name.text], may_be_arc=name.text == "S")
     for size in (3, 2):
         marks, axes = run[at : at + 2 * size : 2], run[at + 1 : at + 2 * size : 2]
         if all(own.text in D_MARKS for own in marks) and sorted(spell((own,)) for own in axes) == [*AXES[:size]]:
@@ -72,6 +74,8 @@ def _worked_out(reader: Reader, inside: Run, measure: Measure, region: Region, *
     # In `d^3x`, a lone `x` may be the distance or one coordinate.
     if letter == "x" and body.free & {*AXES} == {"x"} and not region.edges:
         return None
+    if measure.variable and _is_no_length(tree.symbol(letter), body):
+        return None
     shown = {words.core_letter(name) for name in body.free} & {letter, *COORDINATES}
     called, known = {call.children[0].text for call in tree.find(Kind.CALL, body)}, reader.symbols.functions.keys()
     is_explicit = called <= known and (shown or not body.free or body.free & known or region != EVERYWHERE)
@@ -90,6 +94,14 @@ def _worked_out(reader: Reader, inside: Run, measure: Measure, region: Region, *
     if region == EVERYWHERE and is_cartesian and is_smooth:
         region = Region(edges=tuple((axis, tree.negate(tree.INFINITY), tree.INFINITY) for axis in AXES))
     return over_region(body, region, measure.dimension, "r" if letter == "x" else letter)
+
+
+def _is_no_length(letter: Node, body: Node) -> bool:
+    """A letter that has a modulus or a conjugate is a vector or a complex number, wherever else it stands."""
+    calls = [own for own in tree.find(Kind.FUNCTION, body) if own.children == (letter,)]
+    lengths = sum(own.text in ("abs", "norm") for own in calls)
+    is_complex = any(own.text in COMPLEX_FUNCTIONS for own in calls)
+    return is_complex or 0 < lengths < tree.find(Kind.SYMBOL, body).count(letter)
 
 
 def _taken_apart(cursor: Cursor) -> tuple[Measure, Run, int] | None:
@@ -128,7 +140,7 @@ def _region(reader: Reader, piece: Piece, measure: Measure) -> Region | None:
         region = printed_region(below)
     else:
         region = next((own for title, own in described.regions if title in (name, "") or not name), None)
-    if region is None or region.dimension not in (0, measure.dimension):
+    if region is None or region.dimension not in (0, measure.dimension) or (region.is_circle and measure.may_be_arc):
         return None
     return region if piece.text != r"\oint" or (region.is_surface and measure.dimension == 2) else None
 

@@ -18,7 +18,7 @@ from slipcheck.read.readings import Lexicon
 
 WORDS = {
     name: re.compile(WORD_START + phrases("grammar")[name] + WORD_END)
-    for name in ("region", "round", "sphere", "radius", "unit_round", "unit_box", "part_of_a_region")
+    for name in ("region", "round", "sphere", "circle", "radius", "unit_round", "unit_box", "part_of_a_region")
 }
 FARTHEST = 16
 Bound = tuple[Node, Node]  # the smaller side and the larger
@@ -29,6 +29,7 @@ class Region(NamedTuple):
     edges: tuple[tuple[str, Node, Node], ...] = ()  # otherwise each coordinate with its limits, the outermost first
     dimension: int = 0  # or 0 if the measure must tell
     is_surface: bool = False  # the text calls it a sphere
+    is_circle: bool = False  # or a circle, which may mean the curve
 
 
 EVERYWHERE = Region((ZERO, tree.INFINITY))
@@ -108,11 +109,11 @@ def _described(text: str, formulas: list[Formula], sized: Formula | None) -> Reg
     ]
     if bounds:
         return _bounded(bounds)
-    is_surface = bool(WORDS["sphere"].search(text))
+    is_surface, is_circle = (bool(WORDS[key].search(text)) for key in ("sphere", "circle"))
     if sized and WORDS["round"].search(text) and (radius := read_quietly(_first_run(sized))):
-        return Region((ZERO, radius), is_surface=is_surface)
+        return Region((ZERO, radius), is_surface=is_surface, is_circle=is_circle)
     if WORDS["unit_round"].search(text):
-        return Region((ZERO, ONE), is_surface=is_surface)
+        return Region((ZERO, ONE), is_surface=is_surface, is_circle=is_circle)
     return Region(edges=tuple((axis, ZERO, ONE) for axis in AXES)) if WORDS["unit_box"].search(text) else None
 
 

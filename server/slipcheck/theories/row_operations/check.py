@@ -21,7 +21,7 @@ from slipcheck.lower.linear import Rows, rows_of
 from slipcheck.numeric.compare import confirm
 from slipcheck.parse.links import Link
 from slipcheck.read.readings import Lexicon
-from slipcheck.theories.row_operations.labels import ROW, Operation, read_label, row_number
+from slipcheck.theories.row_operations.labels import ROW, Operation, names_an_entry, read_label, row_number
 
 ARROWS = (r"\to", r"\sim")
 MOST_MEANINGS = 16
@@ -43,6 +43,8 @@ def examine(step: Step) -> Evidence | None:
     if link.sign not in ARROWS or not makes_claim(link, step.lexicon):
         return None
     source = step.formula.text[0 if step.continued else link.left.end : link.right.start]
+    if names_an_entry(source, step.sides[0].free | step.sides[1].free):
+        return untested(remark("unread-operation"))
     operations = read_label(source)
     before, after = map(rows_of, step.sides)
     results = list(_results(before, operations)) if operations else []
@@ -60,7 +62,11 @@ def examine(step: Step) -> Evidence | None:
         is_skipped = equivalence.holds and _has_further_steps(before, results[0], after)
         return untested(remark("mislabelled")) if is_skipped else _failure(step, tests[0], None)
     if equivalence.holds and operations == []:
+        if _would_fit_anything(before, after, reduced[0]):
+            return untested(remark("full-rank"))
         return holding(remark("row-equivalent"), grounds=equivalence.grounds)
+    if link.sign == r"\sim" and equivalence.trial and _may_be_similar(before, after):
+        return untested(remark("may-be-similar"))
     columns = [_reduced(list(zip(*own, strict=True))) for own in (before, after)]
     if equivalence.trial and (columns[0] != columns[1] or len(before) < len(before[0])):
         return _failure(step, equivalence, remark("not-row-equivalent"))
@@ -96,11 +102,28 @@ def _numbers(rows: Rows) -> list[list[Fraction]] | None:
     return values if all(len(own) == len(rows[0]) for own in values) else None
 
 
+def _matrix(rows: Rows) -> fmpq_mat | None:
+    values = _numbers(rows)
+    return fmpq_mat([[fmpq(own.numerator, own.denominator) for own in row] for row in values]) if values else None
+
+
 def _reduced(rows: Rows) -> Rows | None:
-    if (values := _numbers(rows)) is None:
+    if (matrix := _matrix(rows)) is None:
         return None
-    reduced = fmpq_mat([[fmpq(own.numerator, own.denominator) for own in row] for row in values]).rref()[0]
-    return [[tree.number(Fraction(int(own.p), int(own.q))) for own in row] for row in reduced.tolist()]
+    return [[tree.number(Fraction(int(own.p), int(own.q))) for own in row] for row in matrix.rref()[0].tolist()]
+
+
+def _would_fit_anything(before: Rows, after: Rows, reduced: Rows) -> bool:
+    """Matrices with independent columns are all equivalent. Only the determinant or the final form shows a slip."""
+    one, other = _matrix(before), _matrix(after)
+    if one is None or other is None or one.rank() < one.ncols() or other == _matrix(reduced):
+        return False
+    return one.nrows() > one.ncols() or abs(one.det()) != abs(other.det())
+
+
+def _may_be_similar(before: Rows, after: Rows) -> bool:
+    one, other = _matrix(before), _matrix(after)
+    return one is not None and other is not None and one.nrows() == one.ncols() and one.charpoly() == other.charpoly()
 
 
 def _has_further_steps(before: Rows, expected: Rows, printed: Rows) -> bool:

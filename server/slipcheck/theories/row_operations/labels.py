@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UnreadableError
-from slipcheck.expr.tree import Node
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.read.reader import read_text
 
 ROW = r"\xi_{%s}"
@@ -67,6 +67,8 @@ def _meanings(text: str) -> list[Operation]:
     lone = [row_number(side.text) for side in sides]
     if not all(rows) or len(sides) > 2:
         raise UnreadableError("the label names no rows")
+    if (len(sides) == 1 and lone[0]) or not all(map(_is_linear, sides)):
+        raise UnreadableError("the label names a map, such as an elimination matrix")
     if len(sides) == 1:
         # `R_2 - 3R_1` and `-3R_1 + R_2` both change the second row.
         terms = [row_number(term.text) for term in tree.terms_of(sides[0])]
@@ -76,6 +78,19 @@ def _meanings(text: str) -> list[Operation]:
     if not any(lone):
         raise UnreadableError("the label does not say which row changes")
     return [Operation({max(lone): sides[bool(lone[0])]}, is_on_columns)]
+
+
+def _is_linear(node: Node) -> bool:
+    holding = [at for at, child in enumerate(node.children) if any(map(row_number, child.free))]
+    if node.kind == Kind.SYMBOL or not holding:
+        return True
+    is_multiple = (node.kind == Kind.MULTIPLY and len(holding) == 1) or (node.kind == Kind.DIVIDE and holding == [0])
+    return (is_multiple or node.kind in (Kind.ADD, Kind.NEGATE)) and all(map(_is_linear, node.children))
+
+
+def names_an_entry(source: str, names: frozenset[str]) -> bool:
+    """In a matrix of resistances, `R_1 \\to R_2` is a limit."""
+    return any(f"{own['letter']}_{{{own[2] or own[3]}}}" in names for own in LINE.finditer(source))
 
 
 def row_number(name: str) -> int:

@@ -8,7 +8,7 @@ from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.checks.written_out import Component
 from slipcheck.document.account import Account
 from slipcheck.document.step import Sides, Step, try_reading
-from slipcheck.evidence import Evidence, Result, remark, untested
+from slipcheck.evidence import Evidence, Result, observed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Fact, is_atom, relate
@@ -21,13 +21,17 @@ from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Lexicon
 
 FARTHEST_ITEM = 12
-HELD = re.compile(WORD_START + phrases("scaling")["held"] + WORD_END)
+HELD, ALONE = (re.compile(WORD_START + phrases("scaling")[key] + WORD_END) for key in ("held", "alone"))
+# More words than these before a law can give another ground for it than the formula.
+LONGEST_CONNECTIVE = 4
+CONSTANTS = words.PHYSICAL_CONSTANTS | {r"\sigma", "h"}
 POWER_LAW = frozenset({Kind.NUMBER, Kind.CONSTANT, Kind.SYMBOL, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER})
 
 
 class Scaled(NamedTuple):
     formula: Fact
     is_alone: bool  # no other relation stands between it and the claim, and nothing is held fixed
+    is_direct: bool  # the words between them add nothing, or say that nothing else varies
 
 
 def gather(account: Account, index: int, link: Link) -> Scaled | None:
@@ -46,7 +50,9 @@ def gather(account: Account, index: int, link: Link) -> Scaled | None:
         for own in account.formulas[at].links
     }
     is_held = HELD.search(account.prose.text, *account.prose.sentence(index))
-    return Scaled(relate("=", stated.sides, age=stated.item), len(chains) <= 2 and not is_held)
+    between = account.prose.text[account.prose.offsets[stated.item] : account.prose.offsets[index]]
+    is_direct = len(re.findall(r"\w+", between)) <= LONGEST_CONNECTIVE or bool(ALONE.search(between))
+    return Scaled(relate("=", stated.sides, age=stated.item), len(chains) <= 2 and not is_held, is_direct)
 
 
 def makes_claim(link: Link, lexicon: Lexicon) -> bool:
@@ -82,9 +88,9 @@ def examine(step: Step) -> Evidence | None:
     evidence = written_out.failure(step, result, repair, write, used, ())
     if evidence.result != Result.FAILS:
         return evidence
-    return evidence._replace(found=remark("scales-otherwise", used[0]), marks=()).with_signs(
-        remark("found-by-search"), *doubts_in_text(step)
-    )
+    may_vary = not scaled.is_direct and not formula.free <= names | CONSTANTS
+    signs = (*observed({"found-by-search": True, "other-symbols-vary": may_vary}), *doubts_in_text(step))
+    return evidence._replace(found=remark("scales-otherwise", used[0]), marks=()).with_signs(*signs)
 
 
 def _is_power_law(node: Node) -> bool:

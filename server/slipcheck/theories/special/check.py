@@ -88,8 +88,10 @@ def _has_handbook_notation(step: Step) -> bool:
         for piece, following in zip_longest(run, run[1:]):
             if piece.kind in ("unknown", "quantity") or piece.text in (r"\nabla", r"\vec", r"\hat", r"\hbar"):
                 return False
-            use = None if found or piece.text in defined else use_of(piece, following)
-            found = found or bool(use and meanings_of(use, {GUESSING})) or needs_a_guess(piece, following)
+            if found or piece.kind in ("sign", "number"):
+                continue
+            use = None if piece.text in defined else use_of(piece, following)
+            found = bool(use and meanings_of(use, {GUESSING})) or needs_a_guess(piece, following)
     return found
 
 

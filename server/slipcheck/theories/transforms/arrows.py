@@ -7,12 +7,13 @@ from slipcheck.checks import written_out
 from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.checks.written_out import Component
 from slipcheck.document.step import Sides, Step, try_reading
-from slipcheck.evidence import Evidence, remark, untested
+from slipcheck.evidence import Evidence, observed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr.facts import reaching
-from slipcheck.expr.tree import Node
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.links import Link
 from slipcheck.read.readings import DOUBTFUL, Lexicon
+from slipcheck.theories.approximations.remainder import has_coefficient
 from slipcheck.theories.transforms import kernels
 from slipcheck.theories.transforms.context import context_of
 from slipcheck.theories.transforms.conventions import keys_for
@@ -65,4 +66,12 @@ def examine_arrow(step: Step) -> Evidence | None:
     is_explicit = not calls_in(*sides) and sides[0].free ^ sides[1].free == {time.text, frequency.text}
     if not results[0].trial or not (repair or is_explicit) or reaching(step.facts.definitions, sides[0].free):
         return untested(results[0].obstacle or remark("unpaired"))
-    return written_out.failure(step, results[0], repair, first, (), ()).with_signs(*doubts_in_text(step))
+    # `x \leftrightarrow k` pairs the variables, and `t^a \leftrightarrow s^{-a-1}` two kinds of behaviour.
+    is_sketch = not repair and not has_coefficient(sides[1]) and not _has_sum(sides[1])
+    signs = (*doubts_in_text(step), *observed({"sketched-pair": is_sketch}))
+    return written_out.failure(step, results[0], repair, first, (), ()).with_signs(*signs)
+
+
+def _has_sum(side: Node) -> bool:
+    exponents = {own.children[1] for own in tree.find(Kind.POWER, side)}
+    return not exponents.issuperset(tree.find(Kind.ADD, side))

@@ -74,8 +74,8 @@ def sifted(binder: Node, *, counts_edges: bool) -> tuple[Node, Node]:
 
 
 def _is_counted(root: Node, ends: list[Node]) -> Node:
-    """An index that is only a letter runs over the same range as the sum's own."""
-    if root.kind == Kind.SYMBOL and ends[1].free:
+    """An index that is only a letter runs over the same range as the sum's own, unless it bounds that."""
+    if root.kind == Kind.SYMBOL and ends[1].free and root.text not in ends[0].free | ends[1].free:
         return ONE
     gaps = (tree.subtract(root, ends[0]), tree.subtract(ends[1], root))
     return tree.multiply(

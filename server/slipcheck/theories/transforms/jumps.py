@@ -25,6 +25,7 @@ NAMED_STEP = re.compile(rf"{GRAMMAR['step']}(?: [\w']+)?[ ,(]*(?P<after>§)|{_BE
 FREQUENCY_LETTERS = frozenset({"s", "z", "j", "i", r"\mathrm{j}", r"\mathrm{i}"})
 DELAY = re.compile(r"[ac1-9]|\d?\\pi")
 COUNTERS = frozenset("nkm")
+TIME_LETTERS = COUNTERS | {"t", r"\tau", r"\lambda", r"\omega"}
 
 
 def declare_steps(prose: Prose, formulas: Mapping[int, Formula]) -> dict[int, list[Trait]]:
@@ -144,6 +145,9 @@ def _is_usual_step(reader: Reader, piece: Piece, inside: Run) -> bool:
             is_shifted or is_transformed or r"\int" in found.signs
         )
         return (is_german or is_usual) and ("step" in topics or (is_transformed and is_shifted))
+    if "step" not in topics and not is_transformed and letters_in(inside).isdisjoint(TIME_LETTERS):
+        # Of a place, it is the unknown of a differential equation.
+        return False
     switches = is_shifted or is_transformed or "*" in found.signs or any("^" in spell(side) for side in found.sides)
     return "step" in topics or (switches and (is_transformed or is_about_signals(reader.lexicon)))
 

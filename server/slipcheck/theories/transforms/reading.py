@@ -88,7 +88,10 @@ def read_transform(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
 def _is_operator(reader: Reader, family: str, name: str, bracket: Piece) -> bool:
     """A script L is also a Lagrangian or a differential operator, and a script F a free energy."""
     if family in reader.lexicon.topics:
-        return (
+        # Without braces, something must show the other domain: its letter, a second transform or a delta.
+        shown = reader.survey.letters
+        is_crossing = shown[name] != 1 or not shown.keys().isdisjoint((*FREQUENCIES[family], r"\delta"))
+        return (is_crossing or bracket.text == CURLY) and (
             name in OPERATORS
             or len(name) > 1
             or (bracket.text == CURLY and name not in reader.survey.called)

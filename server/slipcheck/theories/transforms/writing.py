@@ -25,6 +25,8 @@ from slipcheck.theories.transforms.terms import (
     vanishes,
 )
 
+CONCERNED = frozenset({Kind.INTEGRAL, Kind.SUM, Kind.FUNCTION})
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -34,6 +36,8 @@ class Setting:
 
 
 def write_out_transforms(nodes: list[Node], facts: Facts) -> list[Node]:
+    if all(node.kinds.isdisjoint(CONCERNED) for node in nodes):
+        return nodes
     binders = kernels.binders_in(*nodes)
     if binders and any(map(deltas.is_indexed_delta, tree.find(Kind.SYMBOL, *nodes))):
         nodes = [tree.rewrite(node, deltas.as_kronecker) for node in nodes]

@@ -1,5 +1,7 @@
 """Why a step may be right although its insides differ."""
 
+from collections.abc import Callable
+
 from slipcheck.checks.trials import Trial, attempt
 from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Evidence, Remark, remark, untested
@@ -9,13 +11,37 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.read.readings import Reading
-from slipcheck.theories.wrappers.model import INTEGRAL, OPTIMUM, UNSAMPLED, is_constant, outside, wrappers_in
+from slipcheck.theories.wrappers.model import INTEGRAL, KINKS, OPTIMUM, UNSAMPLED, is_constant, outside, wrappers_in
 
 
 def examine(step: Step) -> Evidence | None:
     """Three points can satisfy a bound that an integral does not."""
     is_bound = step.link.sign not in words.EQUATIONS | {words.DEMANDED}
     return untested(remark("wrapped-bound")) if is_bound and wrappers_in(*step.sides) else None
+
+
+def doubt_agreement(sides: Sides) -> Remark | None:
+    return doubt_about_signs(sides, wrappers_in)
+
+
+def doubt_about_signs(sides: Sides, find: Callable[[Node], list[Node]]) -> Remark | None:
+    """A positive model cannot tell the integral of `|f|` from that of `f`. `find` gives the wrappers of a side."""
+    if not all(map(find, sides[:2])):
+        return None
+
+    def kinked(side: Node) -> set[tuple[str, bool]]:
+        inside = {part for own in find(side) for part in own.parts}
+        kinks = (own for own in _kinks(side) if own in inside or find(own))
+        return {(name, own in inside) for own in kinks for name in own.free}
+
+    return remark("sign-inside") if kinked(sides[0]) != kinked(sides[1]) else None
+
+
+def _kinks(side: Node) -> list[Node]:
+    """The parts that forget a sign. The square of a modulus has nothing to forget."""
+    squared = {own.children[0] for own in tree.find(Kind.POWER, side) if own.children[1] == tree.TWO}
+    calls = (own for own in tree.find(Kind.FUNCTION, side) if own not in squared)
+    return [own for own in calls if own.text in KINKS or (own.text == "sqrt" and own.children[0].kind == Kind.POWER)]
 
 
 def signs(sides: Sides) -> Remark | None:

@@ -10,6 +10,7 @@ from slipcheck.expr.tree import Kind, Node
 OPTIMUM, INTEGRAL = tree.ZERO, tree.ONE
 # With two points, a square would be a linear function.
 POINTS = 3
+KINKS = frozenset({"abs", "max", "min", "sign"})
 CONSTANT = re.compile(r"[abcmGN]|\\(?:alpha|beta|lambda|mu|sigma|hbar)|k_\{B\}|[^_]+_\{0\}|\\(?:bar|langle).*")
 UNSAMPLED = frozenset({Kind.DERIVATIVE, Kind.NABLA, Kind.DIFFERENTIAL, Kind.TENSOR, Kind.KET, Kind.HOLE})
 
