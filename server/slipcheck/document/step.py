@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from slipcheck import limits
 from slipcheck.expr.errors import Obstacle, UnreadableError, obstacle_of
-from slipcheck.expr.facts import Fact, Facts
+from slipcheck.expr.facts import Fact, Facts, is_value
 from slipcheck.expr.tree import Node
 from slipcheck.limits import LimitError
 from slipcheck.numeric.evaluate import Budget
@@ -14,6 +14,7 @@ from slipcheck.parse.pieces import Run
 from slipcheck.prose.cues import Cue
 from slipcheck.read.reader import readings
 from slipcheck.read.readings import Lexicon, Reading
+from slipcheck.read.unknown_macros import unknown_macro
 from slipcheck.sources.items import Item
 
 Sides = tuple[Node, ...]
@@ -59,6 +60,11 @@ class Step:
         return any({fact.left, fact.right} == sides for fact in known)
 
     @property
+    def unread(self) -> str:
+        """The reason to give if a side holds an unknown macro. No guess about one is enough for `expect identity`."""
+        return unknown_macro(self.link.left.run + self.link.right.run, is_strict=self.must_hold)
+
+    @property
     def tolerant(self) -> "Step":
         """The same, with whatever cannot be read kept as a name."""
         is_read = try_reading((self.link.left, self.link.right), self.lexicon)
@@ -70,6 +76,10 @@ class Step:
         known = (*scope, *self.cited, *self.recent, *self.earlier, self.previous)
         return next((own for own in known if own == fact), None)
 
+    def bars(self, fact: Fact) -> bool:
+        """Whether it is a value that can only excuse the claim, by whichever way it is reached."""
+        return is_value(fact) and any((own.left, own.right) == (fact.left, fact.right) for own in self.retracted)
+
     def distant_among(self, used: tuple[Fact, ...]) -> list[Fact]:
         return [fact for fact in used if fact.name in self.distant and fact in self.facts.definitions]
 
@@ -77,10 +87,14 @@ class Step:
         return _all_readings((self.link.left.run, self.link.right.run), self.lexicon)
 
     def budget(self) -> Budget:
-        return Budget(limits.CLAIM_WORK * (limits.DEEP_FACTOR if self.deep else 1))
+        return claim_budget(self.deep)
 
     def quote(self, start: int, end: int) -> str:
         return " ".join(self.formula.text[start:end].split())
+
+
+def claim_budget(is_deep: bool) -> Budget:
+    return Budget(limits.CLAIM_WORK * (limits.DEEP_FACTOR if is_deep else 1))
 
 
 def read_sides(sides: tuple[Side, ...], lexicon: Lexicon) -> Reading[Sides]:

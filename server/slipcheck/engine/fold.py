@@ -6,6 +6,7 @@ from slipcheck.checks.derive.blame import blame_upstream
 from slipcheck.checks.roles import is_given_as_result
 from slipcheck.document.account import Account, Guard, Judged
 from slipcheck.document.passages import Passage
+from slipcheck.document.provisos import provisos_of
 from slipcheck.document.scope import signatures
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.document.walk import (
@@ -18,6 +19,7 @@ from slipcheck.document.walk import (
     start_fold,
 )
 from slipcheck.engine import learning, recall
+from slipcheck.engine.cases import note_case, within_case
 from slipcheck.engine.context import with_context, with_history
 from slipcheck.engine.examine import examine
 from slipcheck.engine.placing import place_failures
@@ -107,6 +109,7 @@ def _formula(fold: Fold, index: int) -> None:
     learning.note_point(fold, index)
     if formula.links:
         learning.look_ahead(fold, index)
+        fold.row_provisos = provisos_of(account, index)
         _links(fold, index)
         return
     if account.prose.renames(index):
@@ -176,9 +179,11 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
         step = with_context(fold, index, at, step, sides)
         variables = (part.children[1].text for part in tree.find(Kind.INTEGRAL, *sides))
         fold.chain.variables = (*variables, *fold.chain.variables)[:4]
-    step = with_history(fold, index, step)
+    step = within_case(fold, with_history(fold, index, step))
     if marks:
         evidence = imposed("marked-given") if "given" in marks else untested(remark("marked-ignored"))
+    elif sides and _is_plainly_redefined(step, sides):
+        evidence = imposed("premise")
     else:
         with account.guard(key := f"{index}:{at}") as refusal:
             evidence = (
@@ -188,12 +193,8 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
     if step.wider and step.wider.distant_among(evidence.used):
         near = Judged(index, step, sides, examine(replace(step, wider=None)), fold.derivation)
         sides = (step := replace(step.wider, earlier=step.earlier)).sides
-    if sides and _names_a_variable(sides, step) and not step.is_later and not evidence.holds:
-        # In `e = 0.6` the letter is no longer Euler's number.
-        name = link.left.run[0].text
-        sides, evidence = (tree.symbol(name), sides[1]), imposed("defines", name)
-    elif sides and sides[0] == CHARGE_SQUARED and sides[1].text.isdigit() and link.sign == "=" and not step.is_later:
-        sides, evidence = (tree.power(tree.symbol("e"), tree.TWO), sides[1]), imposed("choice-of-units")
+    if sides and not evidence.holds and (own := _redefinition(step, sides)):
+        sides, evidence = own
     if evidence.is_assumed and not marks and is_given_as_result(step):
         evidence = evidence._replace(is_derived=True)
     account.judged.append(Judged(index, step, sides, evidence, fold.derivation, frozenset(marks)))
@@ -201,9 +202,28 @@ def _claim(fold: Fold, index: int, at: int, step: Step) -> Evidence:
         fold.scope.set_scene({name: None for name, fact in fold.scope.scene.items() if fact.age == index})
     # An equation that restates a distant one brings it back into scope.
     learning.learn(fold, near if near and near.evidence.is_assumed and evidence.holds else account.judged[-1])
+    note_case(fold, account.judged[-1])
     learning.record(fold, account.judged[-1])
     recall.remember(fold, account.judged[-1])
     return evidence
+
+
+def _redefinition(step: Step, sides: Sides) -> tuple[Sides, Evidence] | None:
+    """In `e = 0.6` and `e^2 = 1` the letter is not Euler's number."""
+    if step.is_later:
+        return None
+    if _names_a_variable(sides, step):
+        name = step.link.left.run[0].text
+        return (tree.symbol(name), sides[1]), imposed("defines", name)
+    if sides[0] == CHARGE_SQUARED and sides[1].text.isdigit() and step.link.sign == "=":
+        return (tree.power(tree.symbol("e"), tree.TWO), sides[1]), imposed("choice-of-units")
+    return None
+
+
+def _is_plainly_redefined(step: Step, sides: Sides) -> bool:
+    """`i = 1` is common, and cannot hold, so it is spared the search for a repair."""
+    is_whole = step.link.sign == "=" and sides[1].kind == Kind.NUMBER and sides[1].text.isdigit()
+    return is_whole and sides[0] == tree.IMAGINARY and not step.is_later
 
 
 def _names_a_variable(sides: Sides, step: Step) -> bool:

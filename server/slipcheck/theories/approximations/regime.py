@@ -17,6 +17,7 @@ from slipcheck.parse.pieces import spell
 from slipcheck.prose.cues import Cue, plain
 from slipcheck.read.members import read_quietly
 from slipcheck.read.readings import Lexicon
+from slipcheck.sources.items import ItemKind
 
 SIMILAR = r"\sim"
 SIGNS = words.APPROXIMATES | {SIMILAR}
@@ -61,10 +62,6 @@ class Regime(NamedTuple):
     @property
     def order(self) -> int:
         return next((order for order, key in enumerate(ORDERS, 1) if key in self.hints), 0)
-
-
-def regime_of(lexicon: Lexicon) -> Regime | None:
-    return next((own for own in lexicon.gathered if isinstance(own, Regime)), None)
 
 
 def gather(account: Account, index: int, link: Link) -> Regime | None:
@@ -183,7 +180,9 @@ def _mentioned(account: Account, index: int) -> list[Node]:
         if key == "near":
             return [tree.subtract(quantity, other)]
         return [tree.divide(quantity, other) if key == "smaller_than" else tree.divide(other, quantity)]
-    return list(_described(quantity, text, at))
+    # In "for small §, §", the second formula is the result, and no further small quantity.
+    is_result = first and (first.sign in SIGNS or account.passage.items[index].kind == ItemKind.DISPLAY)
+    return [] if is_result and text[:at].rstrip(" ,").endswith("§") else list(_described(quantity, text, at))
 
 
 def _described(quantity: Node, text: str, at: int) -> Iterator[Node]:
@@ -234,12 +233,12 @@ def _tending(quantity: Node, target: Side) -> list[Node]:
 def _original(account: Account, index: int, link: Link) -> Fact | None:
     if link.position or try_reading((link.left,), Lexicon()) is None:
         return None
-    name, first = spell(link.left.run), max(index - FARTHEST_ITEM, 0, *account.resets[-1:])
-    for judged in takewhile(lambda own: own.item >= first, reversed(account.judged)):
-        step, sides = judged.step, judged.sides
+    name = spell(link.left.run)
+    for judged in account.claims_before(index, FARTHEST_ITEM):
+        step, sides, regime = judged.step, judged.sides, judged.step.lexicon.gathered_as(Regime)
         if step.is_later or step.link.sign not in words.EQUALS | words.DEFINES or spell(step.link.left.run) != name:
             continue
-        if judged.evidence.is_approximate or (Cue.APPROXIMATION in step.cues and regime_of(step.lexicon)):
+        if judged.evidence.is_approximate or (Cue.APPROXIMATION in step.cues and regime is not None):
             continue
         is_sound = sides and sides[1].free and not (judged.evidence.is_disputed or step.link.right.hedged)
         return relate("=", sides, age=judged.item) if sides and is_sound and not judged.ignored else None

@@ -9,7 +9,7 @@ from slipcheck.checks import written_out
 from slipcheck.checks.conventions import Convention, Excuse, judge
 from slipcheck.checks.written_out import Component
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, Remark, imposed, remark
+from slipcheck.evidence import Evidence, Remark, Result, imposed, remark
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UndecidedError
@@ -100,8 +100,9 @@ class Gammas:
         """The letter that counts the dimensions, and the `\\epsilon` of `d = 4 - 2\\epsilon`."""
         values = dict.fromkeys(_counting_letters(self.step), tree.number(size))
         stated = dict(self.step.facts.scene).get(reading.DIMENSION)
-        for name in stated.right.free & EPSILONS if stated else ():
-            assert stated is not None
+        if stated is None:
+            return values
+        for name in stated.right.free & EPSILONS:
             start, end = (exact_value(tree.substitute(stated.right, {name: own})) for own in (tree.ZERO, tree.ONE))
             if start is not None and end is not None and start != end:
                 values[name] = tree.number((size - start) / (end - start))
@@ -148,7 +149,7 @@ def examine(step: Step) -> Evidence | None:
         _excuses(step, choices),
         lambda: _is_determined(step, base),
     )
-    if found and found.is_disputed and any(fact.left.text == SIGMA for fact in usual):
+    if found and found.result == Result.FAILS and any(fact.left.text == SIGMA for fact in usual):
         return written_out.unproven(step, remark("variant"))
     return found
 

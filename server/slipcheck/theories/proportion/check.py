@@ -17,13 +17,13 @@ from slipcheck.expr.facts import is_atom, symbols_behind
 from slipcheck.expr.printer import latex
 from slipcheck.expr.symbols import all_of
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.expr.vocabulary import INDEX_LETTERS, core_letter
+from slipcheck.expr.vocabulary import INDEX_LETTERS, PROPORTIONAL, core_letter
 from slipcheck.lower.domains import find_counters
 from slipcheck.lower.lowering import INTEGRATION_CONSTANT, Options
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
-from slipcheck.theories.proportion.subject import CONSTANT_WORD, PROPORTIONAL, Subject
+from slipcheck.theories.proportion.subject import CONSTANT_WORD, Subject
 
 FACTOR, TERM = "factor", "term"
 # A derivative cannot see these change.
@@ -50,7 +50,7 @@ def _is_constant(term: Node) -> bool:
 
 
 def examine(step: Step) -> Evidence | None:
-    subject = next((own for own in step.lexicon.gathered if isinstance(own, Subject)), None)
+    subject = step.lexicon.gathered_as(Subject)
     if subject is None or not _is_up_to_a_constant(step, subject):
         return None
     ways, is_known = _ways(step, subject)
@@ -97,10 +97,18 @@ def _ways(step: Step, subject: Subject) -> tuple[list[Way], bool]:
     if not subject.named & present and not any(core_letter(name).startswith("\\") for name in subject.arguments):
         choices.insert(0, frozenset(parameters))
     known = [own for own in choices if own]
-    guessed = symbols_behind(step.facts, kept) - INDEX_LETTERS
+    # A letter such as `n` counts the data, unless the right side keeps it as a factor.
+    guessed = symbols_behind(step.facts, kept) - (INDEX_LETTERS - _factor_names(right))
     constants = [TERM] if step.link.sign == "=" else [TERM, FACTOR] if subject.is_logarithm else [FACTOR]
     usable = (own for own in known or [guessed] if 0 < len(own) <= MOST_VARIABLES)
     return [Way(constant, tuple(sorted(own))) for own in usable for constant in constants], bool(known)
+
+
+def _factor_names(node: Node) -> set[str]:
+    if node.kind in (Kind.MULTIPLY, Kind.DIVIDE, Kind.NEGATE):
+        return set[str]().union(*map(_factor_names, node.children))
+    base = node.children[0] if node.kind == Kind.POWER and not node.children[1].free else node
+    return {base.text} if base.kind == Kind.SYMBOL else set()
 
 
 def _trials(step: Step, way: Way, sides: Sides, budget: Budget) -> list[Trial]:

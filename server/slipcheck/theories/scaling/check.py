@@ -1,7 +1,6 @@
 """The value check for a scaling law: the formula over the right side must not depend on that side's symbols."""
 
 import re
-from itertools import takewhile
 from typing import NamedTuple
 
 from slipcheck.checks import written_out
@@ -9,7 +8,7 @@ from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.checks.written_out import Component
 from slipcheck.document.account import Account
 from slipcheck.document.step import Sides, Step, try_reading
-from slipcheck.evidence import Evidence, Result, remark, untested
+from slipcheck.evidence import Evidence, Result, observed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Fact, is_atom, relate
@@ -21,22 +20,24 @@ from slipcheck.parse.pieces import spell
 from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Lexicon
 
-PROPORTIONAL = r"\propto"
 FARTHEST_ITEM = 12
-HELD = re.compile(WORD_START + phrases("scaling")["held"] + WORD_END)
+HELD, ALONE = (re.compile(WORD_START + phrases("scaling")[key] + WORD_END) for key in ("held", "alone"))
+# More words than these before a law can give another ground for it than the formula.
+LONGEST_CONNECTIVE = 4
+CONSTANTS = words.PHYSICAL_CONSTANTS | {r"\sigma", "h"}
 POWER_LAW = frozenset({Kind.NUMBER, Kind.CONSTANT, Kind.SYMBOL, Kind.NEGATE, Kind.MULTIPLY, Kind.DIVIDE, Kind.POWER})
 
 
 class Scaled(NamedTuple):
     formula: Fact
     is_alone: bool  # no other relation stands between it and the claim, and nothing is held fixed
+    is_direct: bool  # the words between them add nothing, or say that nothing else varies
 
 
 def gather(account: Account, index: int, link: Link) -> Scaled | None:
-    if link.sign != PROPORTIONAL or link.position:
+    if link.sign != words.PROPORTIONAL or link.position:
         return None
-    name, first = spell(link.left.run), max(index - FARTHEST_ITEM, 0, *account.resets[-1:])
-    near = takewhile(lambda own: own.item >= first, reversed(account.judged))
+    name, near = spell(link.left.run), account.claims_before(index, FARTHEST_ITEM)
     stated = next((own for own in near if not own.step.is_later and spell(own.step.link.left.run) == name), None)
     if stated is None or not stated.sides or stated.step.link.sign not in words.EQUATIONS:
         return None
@@ -49,22 +50,20 @@ def gather(account: Account, index: int, link: Link) -> Scaled | None:
         for own in account.formulas[at].links
     }
     is_held = HELD.search(account.prose.text, *account.prose.sentence(index))
-    return Scaled(relate("=", stated.sides, age=stated.item), len(chains) <= 2 and not is_held)
-
-
-def _scaled(lexicon: Lexicon) -> Scaled | None:
-    return next((own for own in lexicon.gathered if isinstance(own, Scaled)), None)
+    between = account.prose.text[account.prose.offsets[stated.item] : account.prose.offsets[index]]
+    is_direct = len(re.findall(r"\w+", between)) <= LONGEST_CONNECTIVE or bool(ALONE.search(between))
+    return Scaled(relate("=", stated.sides, age=stated.item), len(chains) <= 2 and not is_held, is_direct)
 
 
 def makes_claim(link: Link, lexicon: Lexicon) -> bool:
     """In symbols that the formula lacks, it is a new law."""
-    scaled = _scaled(lexicon)
+    scaled = lexicon.gathered_as(Scaled)
     sides = try_reading((link.left, link.right), lexicon) if scaled else None
     return bool(scaled and sides and sides[1].free and sides[1].free <= scaled.formula.right.free)
 
 
 def examine(step: Step) -> Evidence | None:
-    scaled = _scaled(step.lexicon)
+    scaled = step.lexicon.gathered_as(Scaled)
     if scaled is None or not makes_claim(step.link, step.lexicon):
         return None
     names, used = step.sides[1].free, (scaled.formula,)
@@ -89,9 +88,9 @@ def examine(step: Step) -> Evidence | None:
     evidence = written_out.failure(step, result, repair, write, used, ())
     if evidence.result != Result.FAILS:
         return evidence
-    return evidence._replace(found=remark("scales-otherwise", used[0]), marks=()).with_signs(
-        remark("found-by-search"), *doubts_in_text(step)
-    )
+    may_vary = not scaled.is_direct and not formula.free <= names | CONSTANTS
+    signs = (*observed({"found-by-search": True, "other-symbols-vary": may_vary}), *doubts_in_text(step))
+    return evidence._replace(found=remark("scales-otherwise", used[0]), marks=()).with_signs(*signs)
 
 
 def _is_power_law(node: Node) -> bool:
