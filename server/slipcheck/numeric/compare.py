@@ -74,7 +74,7 @@ def compare(problem: Problem, budget: Budget, thorough: bool = False) -> Compari
             )
         except UndefinedError as error:
             reason, failures = reason if reason.diverges else obstacle_of(error), failures + 1
-            if failures >= (6 if costly or problem.unknown else 18) and not seen:
+            if failures >= _patience(problem, costly) and not seen:
                 break
             continue
         if problem.unknown and not found and not seen and index >= 8:
@@ -97,6 +97,13 @@ def compare(problem: Problem, budget: Budget, thorough: bool = False) -> Compari
         Agreement.AGREE if not differing else Agreement.DIFFER if len(differing) == len(enough) else Agreement.MIXED
     )
     return Comparison(agreement, (differing or enough)[0], bool(failures or (seen and unreal)))
+
+
+def _patience(problem: Problem, costly: bool) -> int:
+    """How many points may have no value. An endless sum or integral of a random function rarely has one."""
+    if costly:
+        return 3 if any(Kind.CALL in side.kinds for side in problem.sides) else 6
+    return 6 if problem.unknown else 18
 
 
 def _chain(general: Iterator[Sample], extra: list[Sample], done: Callable[[], bool]) -> Iterator[Sample]:
