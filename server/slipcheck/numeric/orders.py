@@ -193,7 +193,7 @@ def _measure(point: Point, expansion: Expansion, approach: Approach, depth: int,
     gaps = [other - printed, *(fresh.scalar(side) - other for side in expansion.carried)]
     gap, radius, whole = max(map(backend.magnitude, gaps)), backend.radius(gaps[0]), backend.magnitude(printed)
     # mpmath reports no radius, but an integral or a sum is no more exact there.
-    blurred = fresh.estimated and radius == -math.inf and whole - 40 > gauge
+    blurred = fresh.estimated and radius == -math.inf and whole - 40 > max(gauge, gap)
     if gauge == -math.inf or blurred or radius > max(gauge, gap) - 20:
         raise UndecidedError("the remainder is too small to measure")
     return Sizes(gap, gauge, whole if whole > -math.inf else 0, (other, printed))
