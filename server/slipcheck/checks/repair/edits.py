@@ -222,7 +222,8 @@ def structure(site: Site, source: str) -> Iterator[Edit]:
     if parent is not None and parent.kind == Kind.ADD and site.path[-1] > 0:
         yield Edit("term", site, tree.ZERO, parent.children[site.path[-1] - 1].end, node.end, "")
     is_bound = parent is not None and (parent.kind == Kind.POWER or parent.binds) and site.path[-1] > 0
-    if is_bound and node.free:
+    is_counted = parent is not None and parent.kind == Kind.FUNCTION and parent.text == "binomial"
+    if (is_bound or is_counted) and node.free:
         for shifted in (tree.add(node, tree.ONE), tree.subtract(node, tree.ONE)):
             yield _whole("bound", site, shifted, text + latex(shifted)[-4:].replace(" ", ""), source)
     yield from _swaps(site, source)
