@@ -123,7 +123,7 @@ def without_information(nodes: list[Node], variables: Variables) -> list[Node]:
 def with_named_densities(node: Node, variables: Variables) -> Node:
     """The formula for a density such as `N(x | m, v)`."""
     found, law = statistic(node), _named(node)
-    if found is None or law is None or found.arguments == (ANY_VALUE,):
+    if found is None or law is None or not law.parameters or found.arguments == (ANY_VALUE,):
         return node
     point, (mean, spread) = found.arguments[0], (*law.parameters, tree.ZERO)[:2]
     if not variables.has_arrays(node) and r"\Sigma" not in map(core_letter, spread.free):
