@@ -138,6 +138,7 @@ def _links(fold: Fold, index: int) -> None:
             link = replace(link, joint="row")
         elif link.position == 0 and link.joint in ("", "system"):
             fold.derivation += at > 0 or Cue.MANIPULATION not in around
+        learning.enter_row(fold, index, link)
         fold.chain = chains.setdefault(link.chain, Chain())
         lexicon = fold.lexicon(letters_of(link), fold.chain.variables)
         if gathered := tuple(filter(None, (theory.gather(fold.account, index, link) for theory in theories()))):

@@ -1,6 +1,7 @@
 """What a claim adds to the facts. Disputed and identically true equations add nothing."""
 
 import re
+from bisect import bisect
 from dataclasses import replace
 
 from slipcheck.checks.derive.operations import is_explicit
@@ -30,6 +31,7 @@ EQUATIONS = words.EQUATIONS | {words.DEMANDED}
 DEFINING_CLAUSE = re.compile(WORD_START + GRAMMAR["where"] + WORD_END)
 TRAILING_CLAUSE = re.compile(f"{WORD_START}(?:{GRAMMAR['where']}|{GRAMMAR['provided']}){WORD_END}")
 NOT_IN_CONDITIONS = frozenset({Kind.CALL, Kind.OPAQUE, Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.LIMIT})
+ASIDE = ("note", "beside")
 LOOK_AHEAD, LARGEST_CONDITION = 12, 12
 
 
@@ -263,6 +265,26 @@ def look_ahead(fold: Fold, index: int) -> None:
                 fact = relate("=", sides, firm=link.sign not in words.APPROXIMATES, age=at)
                 fold.scope.learn(fact)
                 fold.scope.passing += [fact] * (not sides[1].free)
+
+
+def enter_row(fold: Fold, index: int, link: Link) -> None:
+    """Where several rows of a table each have a condition on the same letters, each holds for its own row only."""
+    links = fold.account.formulas[index].links
+    if len(links) < 4 or link.position or link.joint in ASIDE:
+        return
+    starts = [own.start for own in links if not own.position and own.joint not in ASIDE]
+    aside = [own for own in links if own.joint in ASIDE and own.is_claim]
+    rows = {own: bisect(starts, own.start) for own in aside}
+    for own in aside:
+        rivals = {rows[other] for other in aside if letters_of(other) == letters_of(own) and other.sign in words.ORDERS}
+        sides = try_reading((own.left, own.right), fold.lexicon(letters_of(own))) if len(rivals) > 1 else None
+        if sides and rows[own] != bisect(starts, link.start):
+            mine = [fact for fact in fold.scope.everything if fact.age == index]
+            fold.scope.forget([fact for fact in mine if (fact.sign, fact.left, fact.right) == (own.sign, *sides)])
+        elif sides and own.sign in words.ORDERS:
+            _assume(fold, index, own, sides, frozenset())
+        elif sides:
+            fold.scope.learn(relate("=", sides, age=index))
 
 
 def _is_power_of_a_name(left: tree.Node) -> bool:
