@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from slipcheck.sources.tex.tokens import Token
 
+# The text of a HEDGE that bears only on the step after it.
+NOTE = "note"
+
 
 class Lexeme(NamedTuple):
     """`type` is a terminal of the grammar, or GAP, LABEL, HEDGE, BREAK or a kind of bar, which go before parsing."""

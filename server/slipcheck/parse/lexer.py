@@ -6,7 +6,7 @@ from collections.abc import Callable
 from slipcheck import limits
 from slipcheck.expr import vocabulary as words
 from slipcheck.parse.digits import SPACES, is_product_stop, lex_number
-from slipcheck.parse.lexemes import Lexeme, Lexer, top_level
+from slipcheck.parse.lexemes import NOTE, Lexeme, Lexer, top_level
 from slipcheck.parse.names import bare_function, bare_word, emit_word, lex_text_font, lex_upright, lex_upright_switch
 from slipcheck.parse.stacks import is_order_of_series, lex_atop, lex_general_fraction
 from slipcheck.sources.tex.extent import DISPLAY_ENVIRONMENTS
@@ -64,6 +64,10 @@ def _step(lexer: Lexer, single: bool = False) -> None:
     elif text.isalpha() and not single and (word := bare_word(lexer)) and CAMEL_CASE.fullmatch(word):
         lexer.at += len(word) - 1
         lexer.emit("WORD", word, token)
+    elif text == "." and lexer.ahead(lexer.at, 2) == "..":
+        while lexer.ahead(lexer.at, 1) == ".":
+            lexer.at += 1
+        lexer.emit("SIGN", r"\dots", token)
     elif text == "." and is_product_stop(lexer):
         ahead = "".join(own.text for own in lexer.tokens[lexer.at : lexer.at + 12] if own.text not in SPACES)
         unclear = UNCLEAR_STOP.match("0" * (lexer.output[-1].type == "NUMBER") + "." + ahead)
@@ -135,7 +139,7 @@ def _group(lexer: Lexer, token: Token, protects: bool = False) -> None:
             lexer.at += 1
             # A note such as "= 0" under a brace is a fact that the next step uses.
             if re.match(r"\s*(?:0|=|\\approx|\\to)", untokenize(lexer.raw_argument())):
-                lexer.output.insert(start, Lexeme("HEDGE", "", token.start, token.start))
+                lexer.output.insert(start, Lexeme("HEDGE", NOTE, token.start, token.start))
     inside = lexer.output[start:]
     if not closed:
         return lexer.emit("UNKNOWN", "{", token)

@@ -10,7 +10,7 @@ from slipcheck.expr.errors import UnreadableError
 from slipcheck.languages import GRAMMAR
 from slipcheck.limits import NESTING, LimitError
 from slipcheck.parse.brackets import pair_brackets
-from slipcheck.parse.lexemes import Lexeme
+from slipcheck.parse.lexemes import NOTE, Lexeme
 from slipcheck.parse.lexer import lex
 from slipcheck.parse.parser import DEPTH_CHANGES, parse
 from slipcheck.parse.pieces import Run
@@ -37,6 +37,7 @@ class Side:
     end: int
     error: str = ""
     hedged: bool = False
+    noted: bool = False  # a note under a brace gives a part a value, which the next step may use
     missing: bool = False  # nothing stands before the first relation sign
 
 
@@ -372,7 +373,9 @@ def _side(member: Member, error: str) -> Side:
         if lexeme.type in ("GAP", "HEDGE", "LABEL") or (lexeme.type in ("ROW", "CELL") and not environments):
             # A gap inside a bracket may set apart the entries of a row vector.
             inside = lexeme.type == "GAP" and not environments and not spaced
-            hedged |= lexeme.type == "HEDGE" or (inside and member.lexemes[index - 1].type != "SIGN")
+            hedged |= (lexeme.type == "HEDGE" and lexeme.text != NOTE) or (
+                inside and member.lexemes[index - 1].type != "SIGN"
+            )
             spaced = lexeme.type != "HEDGE"
         else:
             kept.append(lexeme._replace(spaced=True) if spaced else lexeme)
@@ -381,6 +384,7 @@ def _side(member: Member, error: str) -> Side:
     try:
         if error or not kept:
             raise UnreadableError(error or "the formula is unfinished")
-        return Side(parse(kept), start, end, "", hedged)
+        noted = any(own.type == "HEDGE" and own.text == NOTE for own in member.lexemes)
+        return Side(parse(kept), start, end, "", hedged, noted)
     except UnreadableError as reason:
         return Side((), start, end, str(reason), hedged)

@@ -20,6 +20,8 @@ VECTOR_OPERATORS = {"grad": "grad", "div": "div", "curl": "curl", "rot": "curl"}
 FULL_TURN = 7
 # Set as text, these are words of some language, or labels.
 PLAIN_WORDS = frozenset({"si", "ph", "gd", "Ein", "Cin", "rising"})
+# These are whole angles, so a letter after one is a factor of the term.
+ANGLES = (r"\theta", r"\vartheta", r"\phi", r"\varphi")
 INCREMENTS = (r"\Delta", r"\delta")
 
 
@@ -164,6 +166,8 @@ def _is_plain(piece: Piece, before: Piece) -> bool:
     """Whether a factor still looks like part of an angle such as `n \\pi x`."""
     name = name_of(piece)
     if name is None or piece.kind in ("word", "text") or name.dots or words.is_bold(name.base):
+        return False
+    if before.text in ANGLES and piece.text not in ("t", "x", *ANGLES):
         return False
     after_fraction = before.kind == "command" and before.text == r"\frac" and piece.text not in ("t", "x", r"\pi")
     return not after_fraction and not (piece.text in ("e", r"\mathrm{e}") and piece.scripts) and "hat" not in name.base

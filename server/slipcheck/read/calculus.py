@@ -136,6 +136,8 @@ def read_integral(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     lower, upper = piece.script("_"), piece.script("^")
     if piece.text != r"\int" or bool(lower) != bool(upper):
         raise UnreadableError("an integral over a region or a curve is not modelled")
+    if not lower and (whole := _without_measure(reader, cursor)):
+        return whole
     run, start = cursor.run, cursor.at
     position, variable_piece, stripped = _find_measure(run, start)
     measure = reader.expression((variable_piece,)) if variable_piece.kind == "bracket" else None
@@ -173,6 +175,16 @@ def read_integral(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     if measure:
         integrand = Node(Kind.MULTIPLY, "", (integrand, Node(Kind.DERIVATIVE, "partial", (measure, variable))))
     return Node(Kind.INTEGRAL, "", (integrand, variable, *ends))
+
+
+def _without_measure(reader: Reader, cursor: Cursor) -> Node | None:
+    """Tables leave out the `dx` of an antiderivative, where it is of one fraction or root and `x` has no rival."""
+    body, variable = cursor.run[cursor.at :], tree.symbol(USUAL_VARIABLES[0])
+    if len(body) != 1 or body[0].text not in (r"\frac", r"\sqrt") or reader.survey.differentials:
+        return None
+    if letters_in(body) & {*USUAL_VARIABLES, *D_MARKS} != {variable.text}:
+        return None
+    return Node(Kind.INTEGRAL, "", (_binding(reader, variable, lambda: reader.factor(cursor)), variable))
 
 
 def _one(near: Piece) -> Piece:
@@ -306,6 +318,9 @@ def read_limit(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
         side, point = spell(point[-1].script("^")), (*point[:-1], point[-1].without("^"))
     elif point[-1].is_sign("+-") and len(point) > 1:
         side, point = point[-1].text, point[:-1]
+    if len(names) == 1 and spell(names[0].script("^")) == "2" and spell(point) in ("0", r"\infty"):
+        # A variance tends to zero or to infinity with its positive root.
+        names, side = (names[0].without("^"),), "+" * (spell(point) == "0")
     variable = reader.expression(names) if len(names) > 1 else read_variable(reader, names)
     if variable.kind != Kind.SYMBOL:
         raise UnreadableError("a limit in several variables is not modelled")

@@ -94,8 +94,16 @@ def _same_shape(one: Node, other: Node) -> bool:
     return all(map(_same_shape, one.children, other.children))
 
 
+def _as_power_of(base: Node, term: Node) -> Node:
+    """The `z` of `1 + z + \\dots + z^n` is a first power."""
+    return Node(Kind.POWER, "", (base, tree.ONE)) if term == base and base.free else term
+
+
 def _generalize(terms: list[Node], last: Node | None, counts: list[Node]) -> Node | None:
     """Match the terms part by part. Parts that differ must be whole numbers in even steps."""
+    if power := next((own for own in (last, *terms) if own and own.kind == Kind.POWER), None):
+        terms = [_as_power_of(power.children[0], term) for term in terms]
+        last = last and _as_power_of(power.children[0], last)
     newest = terms[-1]
     if all(term == newest for term in terms) and last in (None, newest):
         return newest

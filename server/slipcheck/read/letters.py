@@ -271,6 +271,9 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
         return True
     if name in FIXED_CONSTANTS or name in reader.bound or (name in ("e", "i") and spell(inside) != "t"):
         return False
+    # No side is just a product with zero.
+    if spell(inside) == "0" and any(len(side) == 2 and side[1] == bracket for side in reader.survey.sides):
+        return True
     listed = len(arguments(bracket)) > 1
     if listed and bracket.text == ROUND and not bracket.spaced and name not in reader.symbols.values:
         return True
@@ -297,6 +300,7 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
         piece.script("^") and (bare or spell(inside) not in USUAL_VARIABLES) and name not in FUNCTION_LETTERS
     )
     likely &= not raised_variable and not bracket.spaced
+    likely |= single and name != r"\pi" and not bracket.spaced and _repeats_the_argument(reader, piece, inside)
     # A product needs no brackets around one letter.
     is_lone_letter = single and inside[0].kind == "letter"
     options = (
@@ -306,6 +310,13 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
     )
     place = "a plain argument" if single else "a bracket"
     return reader.choose(f"`{name}` before {place}", *options, letter=name) == "a function"
+
+
+def _repeats_the_argument(reader: Reader, piece: Piece, inside: Run) -> bool:
+    """After `f(r) =`, the `(r)` of `\\theta^n(r)` is no factor."""
+    left, letter = reader.survey.sides[0], spell(inside)
+    is_shared = len(left) == 2 and (letter,) == reader.survey.called.get(left[0].text)
+    return is_shared and bool(piece.script("^")) and piece.text not in ("e", letter)
 
 
 def _call(reader: Reader, head: Node, piece: Piece, bracket: Piece, order: int, variables: list[Node]) -> Node:
@@ -408,9 +419,12 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
 
 
 def _counts(reader: Reader, name: str) -> bool:
-    """Beside `j`, or as the whole value of a function at some letter, an `i` is a counter."""
+    """Beside `j`, in a binomial coefficient, or as the whole value of a function at some letter, `i` counts."""
     found = reader.survey
     alone = any(spell(side) == name for side in found.sides)
+    pieces = (own for side in found.sides for run in descend(side) for own in run)
+    if any(own.text == r"\binom" and name in letters_in(sum(own.parts, ())) for own in pieces):
+        return True
     return {"i", "j"} <= found.bare - found.in_subscripts or (alone and bool(found.called))
 
 

@@ -21,7 +21,7 @@ TIMES_TEN = re.compile(r"(?:\\times|\\cdot)10\^")
 def read_number(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     if len(piece.text) > limits.NUMBER_DIGITS:
         raise limits.LimitError(f"a number is longer than the limit of {limits.NUMBER_DIGITS:,} digits")
-    if not piece.primes and not piece.script("^") and (whole := _in_base(piece.text, spell(piece.script("_")))):
+    if not piece.primes and not piece.script("^") and (whole := in_base(piece.text, spell(piece.script("_")))):
         return Node(Kind.NUMBER, whole)
     if piece.script("_") or piece.primes:
         raise UnreadableError("a number with a subscript or a prime is not modelled")
@@ -40,9 +40,10 @@ def read_number(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     return raised(reader, node if piece.scripts else node.spanning(piece.start, piece.end), piece)
 
 
-def _in_base(digits: str, base: str) -> str:
-    """`1011_2` in decimal digits, or nothing."""
-    fits = base in ("2", "8", "10") and digits.isdigit() and len(digits) > 1 and int(max(digits)) < int(base)
+def in_base(digits: str, base: str) -> str:
+    """`1011_2` in decimal digits, or nothing. In a rarer base, two digits may name a knot or a screw axis."""
+    shortest = 2 if base in ("2", "8", "10") else 3 if base in ("3", "4", "5", "6", "7", "9") else 0
+    fits = 0 < shortest <= len(digits) and digits.isdigit() and int(max(digits)) < int(base)
     return str(int(digits, int(base))) if fits else ""
 
 

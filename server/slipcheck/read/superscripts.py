@@ -1,9 +1,11 @@
 """What stands above a letter, a number or a bracket: powers, transposes, conjugates and degrees."""
 
+from itertools import pairwise
+
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.parse.pieces import Piece, Run, spell
+from slipcheck.parse.pieces import Piece, Run, descend, spell
 from slipcheck.read.readings import Meaning, Reader
 
 TRANSPOSES = {r"\top": "transpose", "T": "transpose", "t": "transpose", r"\dagger": "adjoint", "H": "adjoint"}
@@ -41,6 +43,12 @@ def _raise(reader: Reader, base: Node, above: Run) -> Node:
     return Node(Kind.POWER, "", (base, exponent))
 
 
+def _is_squared(reader: Reader, base: Node) -> bool:
+    """Nobody writes the power `x^{T+1}` as `x^T x`."""
+    pairs = (pair for side in reader.survey.sides for run in descend(side) for pair in pairwise(run))
+    return any(one.text == other.text == base.text and spell(one.script("^")) == "T" for one, other in pairs)
+
+
 def _transposes(reader: Reader, base: Node, mark: Piece) -> bool:
     if mark.kind != "letter":
         return True
@@ -52,7 +60,11 @@ def _transposes(reader: Reader, base: Node, mark: Piece) -> bool:
     as_superscript = sum(text == mark.text for _, text in reader.survey.superscripts)
     capital = any(words.core_letter(name)[:1].isupper() for name in base.free)
     alone = base.kind != Kind.SYMBOL or reader.survey.letters[mark.text] <= as_superscript + 1
-    likely = arrays or (mark.text == "T" and alone and (capital or "matrices" in reader.lexicon.topics))
+    likely = (
+        arrays
+        or (mark.text == "T" and _is_squared(reader, base))
+        or (mark.text == "T" and alone and (capital or "matrices" in reader.lexicon.topics))
+    )
     if not likely and mark.text != "T":
         return False
     options = ("a transpose", "?a power") if likely else ("a power", "a transpose")

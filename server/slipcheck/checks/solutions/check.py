@@ -55,7 +55,13 @@ class Attempt:
 
 
 def check(step: Step) -> Evidence | None:
-    if step.link.sign != "=" or step.must_hold or step.link.right.hedged or step.link.left.hedged:
+    if (
+        step.link.sign != "="
+        or step.must_hold
+        or step.link.right.hedged
+        or step.link.left.hedged
+        or step.link.left.noted
+    ):
         return None
     if try_reading((step.link.left, step.link.right), step.lexicon) is None:
         return None

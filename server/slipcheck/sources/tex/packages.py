@@ -97,6 +97,8 @@ STANDARD = r"""
 \hphantom {m} {}
 \noalign {m} {}
 \footnote {o m} {}
+\marginpar {o m} {}
+\marginnote {o m} {}
 \index {m} {}
 \cline {m} {}
 \smash {o m} {{#2}}
@@ -178,6 +180,7 @@ STANDARD = r"""
 \dv {s o m g} {\derivative@{\mathrm{d}}{\IfValueT{#2}{^{#2}}}{\IfValueT{#4}{#3}}{\IfValueTF{#4}{#4}{#3}}}
 \pdv {s o m g g} {\IfValueTF{#5}{\frac{\partial^2{#3}}{\partial#4\partial#5}}
     {\derivative@{\partial}{\IfValueT{#2}{^{#2}}}{\IfValueT{#4}{#3}}{\IfValueTF{#4}{#4}{#3}}}}
+\diffp {s o m t/ m o} {\keyed@{\partial}{#2}{#3}{#5}\IfValueT{#6}{\unknown@}}
 \derivative@ {m m m m} {\frac{#1#2#3}{#1#4#2}}
 """
 
