@@ -46,6 +46,7 @@ INSTALLED = (
     "slipcheck.theories.probability",
     "slipcheck.theories.wrappers",
     "slipcheck.theories.recurrences",
+    "slipcheck.theories.entries",
     "slipcheck.theories.approximations",
 )
 
