@@ -17,8 +17,8 @@ from slipcheck.sources.items import ItemKind
 from slipcheck.theories.tensors import contraction
 from slipcheck.theories.tensors.contraction import Fault, all_indices, free_indices, is_greek
 from slipcheck.theories.tensors.index_slips import has_greek_label, is_one_slip
-from slipcheck.theories.tensors.indices import DELTA, EPSILONS, SPACETIME, SUMMED, has_wordlike_row
-from slipcheck.theories.tensors.reading import DERIVATIVES, body_of, indices_of
+from slipcheck.theories.tensors.indices import DELTA, EPSILONS, PARTIAL, SPACETIME, SUMMED, has_wordlike_row
+from slipcheck.theories.tensors.reading import DERIVATIVES, INVARIANTS, body_of, indices_of
 
 NO_SUM = re.compile(GRAMMAR["no_sum"])
 # Their components are the same numbers wherever the indices stand.
@@ -72,7 +72,9 @@ def _signs(judged: Judged, sides: tuple[Node, ...], fault: Fault) -> tuple[Remar
             "convention-stated": not judged.step.lexicon.topics.isdisjoint((SUMMED, "einstein", "cartesian")),
             "subscripts-only": all(index.mark == "_" for index in indices),
             "explicit-sum": r"\sum" in judged.step.formula.text,
-            "entry-by-entry": fault.letters <= repeated and {index.name for index in indices} == fault.letters,
+            "entry-by-entry": fault.letters <= repeated
+            and {index.name for index in indices} == fault.letters
+            and all(index.mark == "_" for index in indices),
         }
     )
 
@@ -117,6 +119,8 @@ def _may_be_meant(fault: Fault, sides: tuple[Node, ...], topics: frozenset[str])
     indices, tensors = all_indices(*sides), tree.find(Kind.TENSOR, *sides)
     greek = all(map(is_greek, fault.letters))
     paired = greek and len({index.mark for index in indices if is_greek(index.name)}) == 2
+    if fault.kind == "name" and not greek and _pairs_heights(sides) and not _names_components(fault, sides):
+        return False
     if not (directed or paired or SUMMED in topics or (greek and "coordinates" in topics)):
         return True
     if fault.kind in ("position", "pairing"):
@@ -133,6 +137,18 @@ def _may_be_meant(fault: Fault, sides: tuple[Node, ...], topics: frozenset[str])
     return not ranked or (repeated and (weighted or (diagonal and len(fault.letters) == 1)))
 
 
+def _pairs_heights(sides: tuple[Node, ...]) -> bool:
+    """A raised derivative shows the convention, as does a metric, delta or derivative contracted up with down."""
+    if any(own.text == PARTIAL and indices_of(own)[0].mark == "^" for own in tree.find(Kind.TENSOR, *sides)):
+        return True
+    for node in tree.find(Kind.MULTIPLY, *sides):
+        written, tensors = contraction.written_indices(node), tree.find(Kind.TENSOR, node)
+        marked = {own.name for part in tensors if part.text in INVARIANTS | DERIVATIVES for own in indices_of(part)}
+        if any(sorted(own.mark for own in written if own.name == name) == ["^", "_"] for name in marked):
+            return True
+    return False
+
+
 def _ignores_position(fault: Fault, directed: bool, stated: bool) -> bool:
     tensors = tree.find(Kind.TENSOR, *fault.terms)
     own = [node for node in tensors if fault.letters & {index.name for index in indices_of(node)}]
@@ -145,7 +161,7 @@ def _ignores_position(fault: Fault, directed: bool, stated: bool) -> bool:
 def _names_components(fault: Fault, sides: tuple[Node, ...]) -> bool:
     """`x = x^\\mu`, `\\delta_{ij} = 1` and `T^{\\mu\\nu} = T^{ij}` name a whole tensor or some of its entries."""
     terms = [tree.unsigned(term) for term in fault.terms]
-    lone = [term.kind == Kind.TENSOR and body_of(term) is None for term in terms]
+    lone = [term.kind == Kind.TENSOR and body_of(term) is None and term.text != PARTIAL for term in terms]
     plain = [Kind.TENSOR not in term.kinds for term in terms]
     if any(plain) and fault.terms != sides and len(fault.letters) > 1:
         # Within a sum, a scalar beside a tensor has lost its delta or its metric.
@@ -158,7 +174,8 @@ def _names_components(fault: Fault, sides: tuple[Node, ...]) -> bool:
         return True
     one, other = ({index.name for index in free_indices(term)} for term in terms)
     fixed = any(index.is_fixed for index in all_indices(*terms))
-    return (fixed and not (one and other)) or len(set(map(is_greek, fault.letters))) > 1
+    is_mixed = len(set(map(is_greek, fault.letters))) > 1 and len(one) == len(other)
+    return (fixed and not (one and other)) or is_mixed
 
 
 def _is_polarization(fault: Fault) -> bool:

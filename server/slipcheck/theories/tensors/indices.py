@@ -98,7 +98,8 @@ def find_indices(sides: tuple[Run, ...], topics: frozenset[str]) -> frozenset[st
     )
     differentiated = {own.letters[0] for own in scripts if own.base == PARTIAL and uses[own.letters[0]] > 1} & LATIN
     written = (below | (above if "einstein" in topics or greek else set())) & LATIN
-    abstract = (stated or "coordinates" in topics) and above & below & in_rows & (INTERNAL | LATIN)
+    abstract = (stated or "coordinates" in topics) and bool(above & below & in_rows & (INTERNAL | LATIN))
+    abstract = abstract or _contracts_a_row(scripts, bare)
     if not (greek or invariant or differentiated or abstract or (stated and written - counters)):
         return frozenset()
 
@@ -109,9 +110,24 @@ def find_indices(sides: tuple[Run, ...], topics: frozenset[str]) -> frozenset[st
     # The other Latin letters need company: a row that holds an index, or a symbol that has one elsewhere.
     found |= {letter for letter in in_rows - GREEK - {"r"} if uses[letter] > 1 or abstract}
     found |= {letter for row in rows if found & {*row.letters} - GREEK for letter in row.letters} - {"r"}
+    found |= {own.letters[0] for own in scripts if own.base == PARTIAL and abstract} - {"r"}
     tensors = {script.base for script in scripts if not found.isdisjoint(script.letters)}
     found |= {own.letters[0] for own in scripts if own.base in tensors and uses[own.letters[0]] > 1} - {"r"}
     return frozenset(found)
+
+
+def _contracts_a_row(scripts: list[Script], bare: set[str]) -> bool:
+    """`\\omega^{ab} v_b` and `g_{ij} \\partial^j` pair a letter of a row with one at the other height."""
+    rows = [own for own in scripts if len({*own.letters}) == own.size == 2 and bare.isdisjoint(own.letters)]
+    rows = [own for own in rows if any(alphabet.issuperset(own.letters) for alphabet in (LATIN, frozenset("abcd")))]
+    lone = [own for own in scripts if own.size == 1]
+    # Beside `\partial_j`, the letter on `\partial^i` is no order.
+    heights = {own.mark for own in lone if own.base == PARTIAL and own.letters[0] in "ij"}
+    return len(heights) == 2 or any(
+        own.letters[0] in row.letters and own.mark != row.mark and (row.mark == "^" or own.base == PARTIAL)
+        for row in rows
+        for own in lone
+    )
 
 
 def _is_invariant(row: Script, bare: set[str]) -> bool:
