@@ -14,7 +14,14 @@ REPOSITORY = Path(__file__).parents[1]
 NOWHERE = Path("/slipcheck-tests")
 CASE_FILES = sorted(Path(__file__).with_name("cases").glob("*.tex"))
 # These find slips in definitions and laws, which no repair verifies.
-FORM_RULES = {"changed-restatement", "escaped-variable", "stray-index", "stray-variable"}
+FORM_RULES = {
+    "changed-restatement",
+    "escaped-variable",
+    "stray-index",
+    "stray-variable",
+    "broken-pattern",
+    "vanishing-part",
+}
 MARKER = re.compile(r"\s*%=> *(\w+)(?: *\(known (gap|false alarm|false pass)\))?\s*$")
 
 

@@ -262,6 +262,26 @@ STRAY_VARIABLE = Rule(
     ("The other variable depends on this one. State how: `% slipcheck: let t = x - 1`.",),
 )
 
+BROKEN_PATTERN = Rule(
+    "broken-pattern",
+    "One term or row breaks the pattern of the others",
+    "In a sum with dots, or in a list of rows that ends with the general one, every counter must move by the same "
+    "number of steps. Three terms or rows that go by `x`, `y` and `z` must do so throughout. Nothing is evaluated.",
+    r"\[ s = a_1 b_1 + a_2 b_2 + \dots + a_n b_{n-1} \]",
+    r"\[ s = a_1 b_1 + a_2 b_2 + \dots + a_n b_n \]",
+    ("The last term, or one component, is meant to differ from the others.",),
+)
+
+VANISHING_PART = Rule(
+    "vanishing-part",
+    "A part is zero whatever its symbols are",
+    "A side takes a term from itself, a denominator cancels, a sum or an integral runs from infinity to infinity, or "
+    "deviations from a mean are added up without a square. No side of the chain says that this is zero.",
+    r"\[ s^2 = \frac{1}{n-1} \sum_{i=1}^n (x_i - \bar{x}) \]",
+    r"\[ s^2 = \frac{1}{n-1} \sum_{i=1}^n (x_i - \bar{x})^2 \]",
+    ("The text means to show that the part is zero, and says so in words or in a later formula.",),
+)
+
 RULES = {
     rule.name: rule
     for rule in (
@@ -279,5 +299,7 @@ RULES = {
         ESCAPED_VARIABLE,
         STRAY_INDEX,
         STRAY_VARIABLE,
+        BROKEN_PATTERN,
+        VANISHING_PART,
     )
 }

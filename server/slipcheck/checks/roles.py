@@ -1,6 +1,8 @@
 """How the text presents an equation. Most equals signs are not claims that two things are identical."""
 
+from collections.abc import Iterator
 from enum import Enum, auto
+from fractions import Fraction
 
 from slipcheck.checks.trials import Trial, attempt, lists_roots
 from slipcheck.document.step import Sides, Step, try_reading
@@ -16,6 +18,7 @@ from slipcheck.sources.items import ItemKind
 
 OPERATORS = frozenset({Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.PRODUCT, Kind.LIMIT, Kind.AT, Kind.NABLA})
 UNKNOWNS = frozenset({Kind.CALL, Kind.OPAQUE, Kind.KET, Kind.TENSOR})
+WITH_EXPONENTIAL_FORM = ("sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "coth")
 ARROWS = ("implies", "iff")
 
 
@@ -74,6 +77,10 @@ def _first_link(step: Step, plain: Trial) -> Role:
         return Role.PREMISE
     if _computes(plain) and not (Cue.PASSING in cues and left.free and left.kinds.isdisjoint(OPERATORS | UNKNOWNS)):
         return Role.COMPUTATION
+    if Cue.CONDITION not in cues and not introduced and is_miscollected(plain):
+        return Role.REWRITING
+    if _gives_exponential_form(plain) and cues.isdisjoint((Cue.CONDITION, Cue.PASSING, Cue.SOLVING)):
+        return Role.IDENTITY
     if _is_universal(step) and (left.kind == Kind.NABLA or not is_atom(left)):
         return Role.IDENTITY
     solved_next = step.following is not None and step.following.joint in ARROWS
@@ -102,6 +109,45 @@ def _looks_like_identity(plain: Trial) -> bool:
     return compound and bool(left.free) and left.free == right.free and not plain.used
 
 
+def is_miscollected(plain: Trial) -> bool:
+    """Like terms are collected, and as an equation the result would say that a number or a lone symbol is zero."""
+    left, right = (list(_linear_terms(side)) for side in plain.reading.value[:2])
+    names = [name for name, _ in left]
+    if plain.used or None in names or len(right) >= len(left) or len(names) == len({*names}) or not any(names):
+        return False
+    gaps = dict.fromkeys(names, Fraction())
+    for name, size in (*left, *((name, -size) for name, size in right)):
+        if name not in gaps:
+            return False
+        gaps[name] += size
+    return sum(map(bool, gaps.values())) == 1 and {*filter(None, names)} <= {name for name, _ in right}
+
+
+def _linear_terms(node: Node, factor: Fraction = Fraction(1)) -> Iterator[tuple[str | None, Fraction]]:
+    """Each symbol with its coefficient. A number has the empty name, and any other term None."""
+    first, *rest = node.children or (node,)
+    if node.kind in (Kind.ADD, Kind.NEGATE):
+        for term in node.children:
+            yield from _linear_terms(term, factor if node.kind == Kind.ADD else -factor)
+    elif node.kind == Kind.MULTIPLY and len(rest) == 1 and first.text.isdigit():
+        yield from _linear_terms(rest[0], factor * int(first.text))
+    elif node.kind == Kind.NUMBER and node.text.isdigit():
+        yield "", factor * int(node.text)
+    else:
+        yield node.text if node.kind == Kind.SYMBOL or node == tree.IMAGINARY else None, factor
+
+
+def _gives_exponential_form(plain: Trial) -> bool:
+    """`\\cosh z` or `\\sin z` is set equal to a quotient of exponentials of `z` alone."""
+    left, right = plain.reading.value[:2]
+    if left.text not in WITH_EXPONENTIAL_FORM or left.kind != Kind.FUNCTION or left.children[0].kind != Kind.SYMBOL:
+        return False
+    powers = [own for own in tree.find(Kind.FUNCTION, right) if own.text == "exp"]
+    return (
+        len(tree.find(Kind.SYMBOL, right)) == len(powers) > 1 and right.free == left.free and Kind.DIVIDE in right.kinds
+    )
+
+
 def _is_parallel(one: Node, other: Node) -> bool:
     """`y = 2x + 3` and `y = 2x - 3` are two lines, not a line and its rewriting."""
     names = [[part.text for part in tree.walk(node) if part.text and part.kind != Kind.NUMBER] for node in (one, other)]
@@ -115,7 +161,8 @@ def _is_universal(step: Step) -> bool:
 def _sets_to_zero(step: Step, lowered: Sides) -> bool:
     """`... = 0` is how a condition is imposed, unless the left side only evaluates something."""
     left, right = step.sides
-    evaluates = left.kind == Kind.AT or _is_universal(step)
+    # A slope that is zero at a point is how that point, or a parameter, is chosen.
+    evaluates = (left.kind == Kind.AT and left.children[0].kind != Kind.DERIVATIVE) or _is_universal(step)
     return right == tree.ZERO and bool(lowered[0].free) and not evaluates and not is_presented_as_consequence(step)
 
 

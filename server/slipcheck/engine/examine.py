@@ -9,7 +9,7 @@ from slipcheck.checks.derive.search import derive
 from slipcheck.checks.dimensions import review as dimensions
 from slipcheck.checks.doubts.equations import visible
 from slipcheck.checks.expectations import review as expectations
-from slipcheck.checks.form import miscopy, restatement, variables
+from slipcheck.checks.form import irregular, miscopy, restatement, variables
 from slipcheck.checks.oracle import review as oracle
 from slipcheck.checks.repair.no_value import mend
 from slipcheck.checks.solutions import check as solutions
@@ -28,6 +28,7 @@ from slipcheck.theory import INSTALLED, Theory, theories
 PASSAGE_CHECKS = {
     "dimensions": dimensions.review,
     "bound variables": variables.review,
+    "patterns": irregular.review,
     "restatements": restatement.review,
     "copied parts": miscopy.review,
     **{

@@ -9,6 +9,8 @@ from slipcheck.checks.values.rounding import is_rounded, measure_miss
 from slipcheck.document.account import Account, Judged, Review
 from slipcheck.document.step import Sides
 from slipcheck.evidence import Remark, Result, observed, remark
+from slipcheck.expr.vocabulary import core_letter, is_bold
+from slipcheck.parse.pieces import letters_in
 from slipcheck.read.readings import Reading
 from slipcheck.sources.items import ItemKind
 
@@ -53,9 +55,9 @@ def _place(account: Account, judged: Judged) -> tuple[Remark, ...]:
     items = account.passage.items
     boundaries = (FLOAT.match(item.text) for item in items[judged.item :: -1] if item.kind == ItemKind.BOUNDARY)
     edge = next(filter(None, boundaries), None)
-    return observed(
-        {"running-text": items[judged.item].kind == ItemKind.INLINE, "in-float": edge and edge[1] == "begin"}
-    )
+    is_in_float = edge is not None and edge[1] == "begin"
+    is_inline = items[judged.item].kind == ItemKind.INLINE
+    return observed({"running-text": is_inline and not is_in_float, "in-float": is_in_float})
 
 
 def _facts(claims: list[Judged], own: Judged) -> tuple[Remark, ...]:
@@ -67,9 +69,22 @@ def _facts(claims: list[Judged], own: Judged) -> tuple[Remark, ...]:
     return observed(
         {
             "several-values": any(stated[name] > 1 for name in values),
+            "related-components": _relates_components(claims, own),
             "rests-on-a-failure": any((fact.left, fact.right) in failed for fact in used),
         }
     )
+
+
+def _relates_components(claims: list[Judged], own: Judged) -> bool:
+    """Whether an earlier equation gives the components of one of its vectors by those of another."""
+    vectors = {core_letter(name) for side in own.sides or () for name in side.free if is_bold(name)}
+    earlier = (other.step.link for other in claims if len(vectors) > 1 and own.item - NEAR <= other.item < own.item)
+    for link in (link for link in earlier if link.sign == "=" and len(link.left.run) == 1):
+        runs = (link.left.run, link.right.run)
+        left, right = ({piece.text for piece in run if letters_in(piece.script("_"))} & vectors for run in runs)
+        if left and right - left:
+            return True
+    return False
 
 
 def _neighbours(claims: list[Judged], position: int) -> tuple[Remark, ...]:
@@ -112,6 +127,8 @@ def is_same_slip(before: Judged, after: Judged) -> bool:
     if not after.step.is_later or not before.sides or not after.sides or before.sides[1] != after.sides[0]:
         return False
     outer: Reading[Sides] = Reading((before.sides[0], after.sides[1]))
-    trial = attempt(outer, imposing(after.step.facts), after.step.budget())
+    # Each step holds only the facts that reach its own sides.
+    definitions = tuple(dict.fromkeys((*before.step.facts.definitions, *after.step.facts.definitions)))
+    trial = attempt(outer, replace(imposing(after.step.facts), definitions=definitions), after.step.budget())
     miss = measure_miss(trial, outer.value, True, after.step.budget()) if not trial.agrees else None
     return trial.agrees or (miss is not None and is_rounded(miss, True))

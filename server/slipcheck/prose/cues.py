@@ -21,6 +21,7 @@ class Cue(StrEnum):
     CIRCUMSTANCE = "circumstance"  # it marks out the case that its sentence is about
     MENTIONED = "mentioned"  # it is asked about, excluded or given as a criterion, so it need not hold
     CONDITION = "condition"  # the sentence speaks of an equation to satisfy
+    IDENTITY = "identity"  # the words just before it call it one, whatever else its sentence asks for
     UNIVERSAL = "universal"
     REWRITING = "rewriting"
     CONSEQUENCE = "consequence"
@@ -109,7 +110,8 @@ def cues_in(text: str, table: str, language: str = ANY_LANGUAGE) -> frozenset[Cu
 
 def find_cues(sentence: str, lead: str, language: str) -> frozenset[Cue]:
     places = {"sentence": sentence, "opening": sentence, "clause": lead, "lead": lead}
-    return frozenset().union(*(cues_in(text, table, language) for table, text in places.items()))
+    found = frozenset().union(*(cues_in(text, table, language) for table, text in places.items()))
+    return found - {Cue.CONDITION} if Cue.IDENTITY in found else found
 
 
 @lru_cache(maxsize=16384)

@@ -2,23 +2,26 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from slipcheck.checks.doubts.equations import Case, counts_entries, is_numerical, partial_failure_counts, visible
 from slipcheck.checks.repair.search import Repair
-from slipcheck.checks.trials import Trial, attempt, imposing
+from slipcheck.checks.roles import OPERATORS
+from slipcheck.checks.trials import UNLIKELY_SHARE, Trial, attempt, imposing
 from slipcheck.checks.values import rounding
-from slipcheck.document.step import Step
+from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Reason, Remark, remark
 from slipcheck.expr import tree
 from slipcheck.expr.errors import OUT_OF_WORK, UndecidedError, UndefinedError
-from slipcheck.expr.facts import Fact, Facts, integrated, is_value
+from slipcheck.expr.facts import Fact, Facts, integrated, is_atom, is_value
 from slipcheck.expr.tree import Kind
 from slipcheck.lower.lowering import Options
 from slipcheck.numeric.compare import free_names, is_stated, observe
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.sampling import Sample
+from slipcheck.read.readings import Reading
 
-LONG, READING_SHARE = 12, 4
+LONG, READING_SHARE, MOST_REWRITTEN = 12, 4, 3
 OTHER_DOMAINS = [Sample(500 + seed, style) for seed, style in enumerate(("signed",) * 4 + ("whole",) * 4)]
 
 
@@ -72,12 +75,28 @@ def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tup
     if counts_entries(case):
         for size in (2, 4):
             yield remark("guessed-size"), attempt(reading, facts, budget, replace(case.trial.options, size=size))
+    for fact, sides in _rewritten(step, case.sides, budget):
+        yield remark("by-an-equation", fact), attempt(reading._replace(value=sides), facts, budget)
     if any(not fact.firm for fact in facts.conditions):
         yield remark("earlier-condition"), attempt(reading, replace(facts, conditions=()), budget)
     if case.trial.used and not facts.equations and not case.has_arrays:
         yield remark("earlier-value"), attempt(reading, replace(facts, definitions=()), budget)
     if case.has_symbolic_arrays and step.facts.symbols.named("matrix", "operator").isdisjoint(free_names(case.problem)):
         yield remark("commuting"), attempt(reading, facts, budget, Options(commuting=True))
+
+
+def _rewritten(step: Step, sides: Sides, budget: Budget) -> Iterator[tuple[Fact, Sides]]:
+    """An equation that cannot be solved for any one unknown may still give a derivative or an integral its value."""
+    kept = set(tree.walk(sides[1]))
+    gone = [own for own in tree.walk(sides[0]) if own.kind in OPERATORS and not is_atom(own) and own not in kept]
+    for part, fact in product(gone[:MOST_REWRITTEN], step.facts.equations[:MOST_REWRITTEN]):
+        for old, new in ((fact.left, fact.right), (fact.right, fact.left)):
+            if fact.sign != "=" or old.free != part.free or old.kinds.isdisjoint(OPERATORS):
+                continue
+            with budget.capped(step.budget().work // UNLIKELY_SHARE) as share:
+                is_same = old == part or attempt(Reading((old, part)), imposing(step.facts), share).agrees
+            if is_same:
+                yield fact, (tree.replace(sides[0], part, new), sides[1])
 
 
 def _with_flagged(step: Step, fact: Fact) -> Iterator[Facts]:

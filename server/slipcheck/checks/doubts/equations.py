@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from itertools import islice
 
-from slipcheck.checks.doubts.notations import NOTATIONS
+from slipcheck.checks.doubts.notations import NOTATIONS, converts_base
 from slipcheck.checks.doubts.omissions import only_omits
 from slipcheck.checks.repair.search import Repair
 from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role, concludes_a_solution, names_in_passing
@@ -92,7 +92,7 @@ def doubts_in_text(step: Step) -> list[Remark]:
 def doubts_in_words(step: Step) -> list[Remark]:
     """The same for a check that compares forms, which an unknown macro does not hinder."""
     names = ["other-algebra"] * ("other algebra" in step.facts.topics)
-    names += ["hedged"] * (step.link.left.hedged or step.link.right.hedged)
+    names += ["hedged"] * (step.link.left.hedged or step.link.left.noted or step.link.right.hedged)
     names += [name for cue, name in QUIET_CUES.items() if cue in step.cues]
     return [] if step.must_hold else [remark(name) for name in names]
 
@@ -115,7 +115,7 @@ def doubts_about_sides(case: Case) -> list[Remark]:
         "independent-signs": _has_nested_choices(case.sides),
         "second-order": step.is_later and _has_second_order(case),
         "unit-follows": Cue.UNIT_FOLLOWS in step.cues and not right.free and not step.following,
-        "number-base": "number base" in step.facts.topics and whole_numbers,
+        "number-base": "number base" in step.facts.topics and whole_numbers and not converts_base(step),
         "loose-equality": "loose equality" in step.facts.topics,
         "stale-fact": any(not fact.firm for fact in used if fact not in step.facts.conditions),
         "stale-value": any(not fact.firm and fact.sign == "=" and not fact.right.free for fact in used),
@@ -123,7 +123,7 @@ def doubts_about_sides(case: Case) -> list[Remark]:
         "variant": Cue.VARIANT in step.cues
         and any(fact.sign == "=" and not (step.is_later and fact.right.free) for fact in used),
         "guessed-size": case.is_closed and counts_entries(case),
-        "literal": all(map(_is_literal, case.sides)),
+        "literal": all(map(_is_literal, case.sides)) and not converts_base(step),
         "omission": case.role in (Role.REWRITING, Role.STATEMENT) and only_omits(case.sides),
         **{name: is_used(step, case.sides) for name, is_used in NOTATIONS.items()},
     }

@@ -24,6 +24,15 @@ def _spelled(step: Step) -> tuple[str, str]:
     return spell(step.link.left.run), spell(step.link.right.run)
 
 
+def converts_base(step: Step) -> bool:
+    """Whether each side is one number, and shows its base: by a subscript, or by a digit too large for the other's."""
+    numbers = [run[0] for run in (step.link.left.run, step.link.right.run) if len(run) == 1 and run[0].text.isdigit()]
+    bases = [spell(own.script("_")) for own in numbers]
+    if len(numbers) != 2 or not (base := max(bases)).isdigit():
+        return False
+    return all(own.script("_") or int(max(own.text)) >= int(base) for own in numbers)
+
+
 def _is_idly_bracketed(step: Step, sides: Sides) -> bool:
     """Whether a whole side is one number in brackets, which arithmetic has no need of."""
     return any(map(BRACKETED_NUMBER.fullmatch, _spelled(step)))
@@ -125,6 +134,16 @@ def _squares_spin_matrices(step: Step, sides: Sides) -> bool:
     return any(sum(name.startswith((r"\sigma_", r"\gamma_")) for name in own.free) > 1 for own in squared)
 
 
+def _permutes_arguments(step: Step, sides: Sides) -> bool:
+    """A step that only reorders the arguments of an unknown function uses a symmetry."""
+
+    def in_order(node: Node) -> Node:
+        is_call = node.kind == Kind.CALL and not node.text
+        return node.rebuilt((node.children[0], *sorted(node.children[1:], key=repr))) if is_call else node
+
+    return Kind.CALL in sides[0].kinds and tree.rewrite(sides[0], in_order) == tree.rewrite(sides[1], in_order)
+
+
 NOTATIONS: dict[str, Callable[[Step, Sides], bool]] = {
     "idle-brackets": _is_idly_bracketed,
     "crossed-letters": _crosses_letters,
@@ -139,5 +158,6 @@ NOTATIONS: dict[str, Callable[[Step, Sides], bool]] = {
     "in-percent": _works_in_percent,
     "anticommuting": _squares_spin_matrices,
     "remainder": _has_remainders,
+    "permuted-arguments": _permutes_arguments,
     "whole-count": _counts_whole_ones,
 }

@@ -5,13 +5,14 @@ from collections import Counter
 from slipcheck.checks.doubts.equations import Case, is_alike, is_near_miss, is_numerical, may_be_near_miss
 from slipcheck.checks.doubts.omissions import flattened
 from slipcheck.checks.repair.search import Repairs
-from slipcheck.checks.roles import OPERATORS, UNKNOWNS, names_in_passing
+from slipcheck.checks.roles import OPERATORS, UNKNOWNS, Role, is_miscollected, names_in_passing
 from slipcheck.checks.trials import attempt
 from slipcheck.document.step import Sides
 from slipcheck.evidence import Remark, observed
 from slipcheck.expr import tree
 from slipcheck.expr.facts import head_name
 from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import INDEX_LETTERS
 from slipcheck.lower.lowering import Options
 from slipcheck.parse.symbols import is_guessed
 from slipcheck.prose.cues import Cue
@@ -47,15 +48,16 @@ def signs_of_sides(case: Case) -> tuple[Remark, ...]:
             "ambiguous": len({own.value for own in step.readings() if own.supported}) > 1,
             "unknown-symbol": any(map(is_guessed, names)),
             "equals-zero": right == tree.ZERO,
-            "named-point": not step.is_later and _is_at_named_point(case),
+            "named-point": not step.is_later and _is_at_named_point(left),
+            "miscollected": case.role == Role.REWRITING and is_miscollected(case.trial),
         }
     )
 
 
-def _is_at_named_point(case: Case) -> bool:
-    """As in a formula that holds only at the roots `x_i` of a function."""
-    points = {call.children[-1] for call in tree.find(Kind.FUNCTION, *case.sides)}
-    return len(points) == 1 and all(own.kind == Kind.SYMBOL and "_{" in own.text for own in points)
+def _is_at_named_point(left: Node) -> bool:
+    """As in a formula for `P_n'(x_i)` that holds only at the roots `x_i` of that function."""
+    point = left.children[-1] if left.kind in (Kind.FUNCTION, Kind.AT) else left
+    return point is not left and point.kind == Kind.SYMBOL and any(own.text in INDEX_LETTERS for own in point.children)
 
 
 def signs_of_repair(case: Case, repairs: Repairs) -> tuple[Remark, ...]:

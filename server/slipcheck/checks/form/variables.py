@@ -76,6 +76,16 @@ def _is_constant(use: Use) -> bool:
     return use.letter in ("i", "j", "e") and (is_phase or not use.mark)
 
 
+def _is_open_ended(run: Run) -> bool:
+    """Dots may run over a letter, unless they stand between brackets without scripts, as in a falling factorial."""
+    for inner in descend(run):
+        for at in (at for at, piece in enumerate(inner) if piece.is_sign((r"\dots",))):
+            around = inner[max(at - 1, 0) : at + 2 : 2]
+            if [own.text for own in around] != [ROUND, ROUND] or any(use.mark for use in uses_in(around)):
+                return True
+    return False
+
+
 def _escaped(claim: Claim) -> Iterator[Slip]:
     """One side binds a letter throughout, and the other has it free."""
     for side in (1, 0):
@@ -87,7 +97,7 @@ def _escaped(claim: Claim) -> Iterator[Slip]:
                 signs = {
                     "names-the-variable": is_label or (bool(_arguments(other)) and binder.is_sum),
                     "summed-by-convention": claim.implies_sums and binder.is_sum and len(indices) > 1,
-                    "open-ended": any(own.is_sign((r"\dots",)) for run in descend(other) for own in run),
+                    "open-ended": _is_open_ended(other),
                     "bound-on-both-sides": any(use.letter in own.letters for own in claim.binders[1 - side]),
                 }
                 yield Slip("escaped-variable", use, "", signs)
@@ -108,7 +118,7 @@ def _stray_index(claim: Claim) -> Iterator[Slip]:
             signs = {
                 "idle-index": all(own.letter != index for own in uses_in(sums[-1].body)),
                 "stands-once": len(same) == 1,
-                "open-ended": any(own.is_sign((r"\dots",)) for run in descend(sums[-1].body) for own in run),
+                "open-ended": _is_open_ended(sums[-1].body),
                 "takes-the-index": use.owner is not None and use.owner.text in carriers,
             }
             if index in COUNTERS:

@@ -19,6 +19,7 @@ from slipcheck.checks.trials import (
 )
 from slipcheck.checks.values import rounding
 from slipcheck.checks.values.failure import examine_failure
+from slipcheck.checks.values.own_value import contradicts_own_value
 from slipcheck.checks.values.shapes import misshapen_definition
 from slipcheck.checks.values.undecided import settle_undecided
 from slipcheck.document.step import Sides, Step
@@ -43,6 +44,8 @@ def check(step: Step) -> Evidence | None:
     if step.link.sign not in words.EQUALS | words.APPROXIMATES | {words.DEMANDED}:
         return None
     left = step.sides[0]
+    if step.link.sign == "=" and (contradiction := contradicts_own_value(step)):
+        return contradiction
     if _is_fresh_definition(step):
         return misshapen_definition(step) or imposed("defines", head_name(left))
     if step.is_repeated:

@@ -103,7 +103,10 @@ def _near_miss(step: Step, failed: list[Trial], budget: Budget, widely: bool) ->
     # One that the text seems to impose stays a fact, and can only become a suspect.
     possible = [trial for trial in failed if widely and not likely and is_within_reach(step, trial)]
     for trial in (likely or possible)[: NEAR_MISS_TRIALS if likely else 2]:
-        role = Role.CONSEQUENCE if trial.used and not step.is_later else Role.REWRITING
+        left, right = trial.reading.value[:2]
+        # A name that both sides keep is only carried along, so nothing is drawn from its definition.
+        is_drawn = any(fact.name not in left.free & right.free for fact in trial.used)
+        role = Role.CONSEQUENCE if is_drawn and not step.is_later else Role.REWRITING
         case = Case(step, role if likely else Role.PREMISE, trial)
         dear = trial is failed[0] and is_costly(case.problem)
         with budget.capped(step.budget().work // (COSTLY_NEAR_MISS_SHARE if dear else NEAR_MISS_SHARE)) as share:

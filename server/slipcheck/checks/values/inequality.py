@@ -193,6 +193,8 @@ def _is_slip(step: Step, question: Question) -> bool:
         return bool(replace(question, positive=True).survey.witness)
     if not left.free | right.free:
         return _is_numeric_slip(step, question)
+    if _reads_off_a_sign(step) and question.assuming().flipped.is_proved:
+        return True
     names = free_names(problem)
     universal = Cue.UNIVERSAL in step.cues and step.cues.isdisjoint((Cue.CONDITION, Cue.PREMISE))
     # In running text, the inequality beside "for all" is as likely to be the range as the claim.
@@ -214,6 +216,14 @@ def _is_slip(step: Step, question: Question) -> bool:
     stated = all(ranged) and all(f.firm and f.free <= names for f in conditions)
     alike = left.free == right.free or (universal and len(names) == 1 and bool(conditions))
     return stated and alike and (universal or (step.in_derivation and bool(conditions)))
+
+
+def _reads_off_a_sign(step: Step) -> bool:
+    """A chain is worked out to a square and ends on its sign. To force the square to vanish, it would go on."""
+    left, right = step.sides
+    is_last = step.following is None or step.following.joint not in ("implies", "iff")
+    is_worked = step.is_later and step.in_derivation and step.cues.isdisjoint((Cue.CONDITION, Cue.MENTIONED))
+    return right == tree.ZERO and Kind.POWER in left.kinds and is_worked and is_last
 
 
 def _is_lemma(step: Step, problem: Problem) -> bool:
