@@ -34,9 +34,9 @@ def unmarked(lines):
     return "\n".join(MARKER.sub("", line) for line in lines)
 
 
-def check_files(paths, buffers=None, **options):
+def check_files(paths, buffers=None, judge=check_passage, **options):
     plan = plan_check([Path(path) for path in paths], Files(buffers or {}), **options)
-    return build_report(plan, [(task, check_passage(task.placed.passage, task.options)) for task in plan.tasks])
+    return build_report(plan, [(task, judge(task.placed.passage, task.options)) for task in plan.tasks])
 
 
 def check(text, name="case.tex", **options):

@@ -1,7 +1,15 @@
-"""Runs the marked, model-labelled cases in `cases/`. See docs/development.md for the markers."""
+"""Runs the marked, model-labelled cases in `cases/` against their markers and their snapshots.
+
+docs/development.md describes both.
+"""
+
+from functools import partial
 
 import pytest
 
+import pinning
+from slipcheck.engine.run import CHECK_PASSAGE
+from slipcheck.engine.workers import time_limit
 from support import CASE_FILES, FORM_RULES, MARKER, apply_directive, apply_fix, cases_in, check, unmarked
 
 WANTED = {
@@ -12,7 +20,22 @@ WANTED = {
 }
 
 
-CASES = [pytest.param(lines, id=f"{path.stem}/{name}") for path in CASE_FILES for name, lines in cases_in(path)]
+CASES = [
+    pytest.param(path, name, lines, id=f"{path.stem}/{name}") for path in CASE_FILES for name, lines in cases_in(path)
+]
+
+
+@pytest.fixture
+def checked(worker, monkeypatch):
+    """`check` in a worker, as the command does it. There the hash seed is fixed, and so is every message."""
+    monkeypatch.setenv("SLIPCHECK_DEBUG", "1")
+
+    def judge(passage, options):
+        findings, complete = worker.run(CHECK_PASSAGE, (passage, options), time_limit(options.deep))
+        assert complete, "a check failed, or hit the limit on time or memory"
+        return findings
+
+    return partial(check, judge=judge)
 
 
 def seen_on(report, line):
@@ -42,10 +65,13 @@ def newly_flagged(before, after):
     return [new for old, new in zip(before, after, strict=True) if new.verdict == "refuted" != old.verdict]
 
 
-@pytest.mark.parametrize("lines", CASES)
-def test_case(lines):
+@pytest.mark.parametrize(("path", "name", "lines"), CASES)
+def test_case(checked, path, name, lines):
     text = unmarked(lines)
-    report, faults = check(text), []
+    report, faults = checked(text), []
+    said = pinning.describe(report)
+    if pinning.UPDATING:
+        pinning.update(path, {name: said})
     for number, line in enumerate(lines, 1):
         marker = MARKER.search(line)
         if found := fault(marker[1] if marker else "quiet", marker and marker[2], seen_on(report, number)):
@@ -53,13 +79,23 @@ def test_case(lines):
     assert not faults
     for at, claim in enumerate(report.claims):
         if claim.directive:
-            settled = [own.verdict for own in check(apply_directive(text, claim)).claims]
+            settled = [own.verdict for own in checked(apply_directive(text, claim)).claims]
             assert settled == ["verified" if own is claim else own.verdict for own in report.claims], claim.directive
         if claim.fix:
-            fixed = check(apply_fix(text, claim.fix)).claims
+            fixed = checked(apply_fix(text, claim.fix)).claims
             if claim.rule in FORM_RULES | {"contradicted-premise", "dimension-mismatch"}:
                 assert not any(own.verdict == "refuted" for own in fixed), claim.fix
             else:
                 assert fixed[at].verdict == "verified", claim.fix
                 # A later line that went on from the slip is wrong too, and is due a flag once the slip is mended.
                 assert all(own.repeats for own in newly_flagged(report.claims[:at], fixed[:at])), claim.fix
+    assert pinning.UPDATING or said == pinning.pinned(path).get(name)
+
+
+@pytest.mark.parametrize("path", CASE_FILES, ids=lambda path: path.stem)
+def test_each_case_has_a_name_and_a_snapshot_of_its_own(path):
+    if pinning.UPDATING:
+        pinning.update(path, {})
+    names = [name for name, _ in cases_in(path)]
+    assert len(set(names)) == len(names)
+    assert pinning.UPDATING or list(pinning.pinned(path)) == names
