@@ -74,7 +74,7 @@ def constraints_of(relation: Relation) -> list[Constraint]:
     recorder.alike([term for side in relation.members if not is_bare(side) for term in tree.terms_of(side)])
     gaps, found = Solver(), dict[int, Constraint]()
     for residual in map(gaps.resolve, recorder.residuals):
-        if gap := next((key for key in residual.unknowns if key not in names), None):
+        if (gap := next((key for key in residual.unknowns if key not in names), None)) is not None:
             gaps.eliminate(gap, residual)
         elif residual.unknowns:
             powers = {names[key]: residual.powers[key] for key in residual.unknowns}
