@@ -120,3 +120,10 @@ def test_a_claim_names_the_row_that_it_rests_on_in_another_section():
     last = check(text).claims[-1]
     assert last.verdict == "verified"
     assert [(own.range.start.line, own.range.end.line) for own in last.uses] == [(3, 3)]
+
+
+@pytest.mark.parametrize(("error", "expected"), [(0, True), (1, False)])
+def test_a_long_chain_in_which_each_definition_uses_two_earlier_ones(error, expected):
+    chain = "".join(f"Let $u_{{{n}}} = u_{{{n - 1}}} + u_{{{n - 2}}}$.\n" for n in range(3, 31))
+    text = f"Let $u_{{1}} = p$ and $u_{{2}} = q$.\n{chain}Then $u_{{30}} - 317811p = {514229 + error}q$."
+    assert (check(text).claims[-1].verdict == "verified") == expected

@@ -97,7 +97,7 @@ class Scope:
     def _redefine(self, old: Fact, new: Fact) -> None:
         """Two formulas for one quantity make an equation, but a new value ends what rested on the old one."""
         if old.right.free and new.right.free and old.left == new.left:
-            self.equations = [replace(old, firm=False), *self.equations][:EQUATIONS_KEPT]
+            self.equations = [old.lapsed, *self.equations][:EQUATIONS_KEPT]
         else:
             self.equations = [fact for fact in self.equations if new.name not in fact.free]
 
@@ -122,7 +122,7 @@ class Scope:
     def forget(self, facts: list[Fact]) -> None:
         self.definitions = {name: fact for name, fact in self.definitions.items() if fact not in facts}
         # A definition that was replaced lives on as an equation that is no longer firm.
-        gone = [*facts, *(replace(fact, firm=False) for fact in facts)]
+        gone = [*facts, *(fact.lapsed for fact in facts)]
         self.equations = [fact for fact in self.equations if fact not in gone]
         self.history = [fact for fact in self.history if fact not in facts]
         self.conditions = [fact for fact in self.conditions if fact not in facts]
@@ -133,7 +133,7 @@ class Scope:
         """The equations of one part of a question end with it. The next part may still use their roots, or not."""
         for name, fact in self.definitions.items():
             if not fact.right.free and any(name in own.free and own.age <= fact.age for own in self.equations):
-                self.definitions[name] = replace(fact, firm=False)
+                self.definitions[name] = fact.lapsed
         self.forget([*self.equations, *self.passing])
         self.previous = None
 
@@ -188,17 +188,17 @@ class Scope:
         stated = {name for fact in standing.conditions for name in fact.free}
         conditions = [*standing.conditions, *(fact for fact in self.conditions if not fact.free <= stated)]
         near = near.union(*(fact.free for fact in conditions if not near.isdisjoint(fact.free)))
-        start = prose.sentence(item)[0]
+        start, directed = prose.sentence(item)[0], set(map(id, standing.everything))
 
         def aged(fact: Fact, is_condition: bool = False) -> Fact:
-            if not fact.firm or not prose.offsets or any(fact is own for own in standing.everything):
+            if not fact.firm or not prose.offsets or id(fact) in directed:
                 return fact
             # "Let" and "choose" start anew, and a number is more often given again than a formula is.
             brief = is_condition or introducing or any(fact is own for own in self.passing)
             lapsed = (
                 prose.offsets[fact.age] < start if brief else item - fact.age > FIRM_FOR // (3 if is_value(fact) else 1)
             )
-            return replace(fact, firm=False) if lapsed else fact
+            return fact.lapsed if lapsed else fact
 
         return Facts(
             tuple(map(aged, definitions)),

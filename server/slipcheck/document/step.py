@@ -1,7 +1,7 @@
 """One claim with all that reaches it: what a check is given."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from slipcheck import limits
 from slipcheck.expr.errors import Obstacle, UnreadableError, obstacle_of
@@ -72,9 +72,13 @@ class Step:
 
     def current(self, fact: Fact) -> Fact | None:
         """Remembered evidence holds equal facts from wherever they stood then."""
+        return self._known.get(fact)
+
+    @cached_property
+    def _known(self) -> dict[Fact, Fact]:
         scope = (*self.facts.definitions, *self.facts.equations, *self.facts.conditions)
         known = (*scope, *self.cited, *self.recent, *self.earlier, self.previous)
-        return next((own for own in known if own == fact), None)
+        return {own: own for own in reversed(known) if own}
 
     def bars(self, fact: Fact) -> bool:
         """Whether it is a value that can only excuse the claim, by whichever way it is reached."""

@@ -143,7 +143,7 @@ def _cross_float(fold: Fold, move: Move) -> None:
         fold.floats.append(fold.scope.copy())
         fold.scope.previous = None
     elif fold.floats:
-        listed = {name: replace(fact, firm=False) for name, fact in fold.scope.definitions.items()}
+        listed = {name: fact.lapsed for name, fact in fold.scope.definitions.items()}
         outer = fold.floats.pop()
         fold.scope = replace(outer, topics=fold.scope.topics, definitions=listed | outer.definitions)
 
@@ -158,7 +158,7 @@ def _start_afresh(fold: Fold, move: Move) -> None:
     kept = frozenset() if move.frame.part == Part.SECTION else old.topics - cues.PASSING_TOPICS
     fold.scope = Scope(symbols=arrays, topics=kept | fold.outline.topics)
     if move.frame.part != Part.SECTION:
-        fold.scope.set_scene({name: replace(fact, firm=False) for name, fact in old.scene.items()})
+        fold.scope.set_scene({name: fact.lapsed for name, fact in old.scene.items()})
 
 
 def obey_directive(fold: Fold, index: int, item: Item) -> None:

@@ -150,7 +150,7 @@ def _worth_keeping(judged: Judged, own: Fact | None, whole: Fact) -> list[Fact]:
     if evidence.holds and evidence.is_approximate:
         return [whole] if whole.name else []
     if evidence.holds and not evidence.is_assumed:
-        derived = any(fact.sign == "=" and fact not in step.facts.definitions for fact in judged.evidence.used)
+        derived = any(fact.sign == "=" for fact in set(evidence.used).difference(step.facts.definitions))
         # What follows from a flagged line would contradict the definitions that it was flagged for.
         is_carried = not whole.name and any(fact in step.retracted for fact in evidence.used)
         # Otherwise each function that is built on the last would be worked out again from the first.

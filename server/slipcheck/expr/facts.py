@@ -1,7 +1,7 @@
 """What is known when a claim is made."""
 
 from collections.abc import Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from slipcheck.expr import tree
@@ -34,6 +34,11 @@ class Fact:
     def name(self) -> str:
         """The name that a definition defines."""
         return head_name(self.left)
+
+    @cached_property
+    def lapsed(self) -> "Fact":
+        """The same, no longer firm. It is kept, since every later claim asks for it."""
+        return replace(self, firm=False)
 
     @cached_property
     def family(self) -> str:

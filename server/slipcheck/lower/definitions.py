@@ -9,6 +9,9 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS
 from slipcheck.read.letters import USUAL_VARIABLES, differentiated_at
 
+# A definition that has grown past this many parts is collected into like terms, if it can be.
+LONGEST_UNCOLLECTED, LARGEST_COEFFICIENT = 12, 10**60
+
 
 @dataclass(frozen=True)
 class Expansion:
@@ -16,7 +19,9 @@ class Expansion:
     by_family: dict[str, Fact]
     variables: tuple[str, ...]  # the variables of integration and differentiation in the claim
     used: dict[Fact, None] = field(default_factory=dict)
-    hidden: frozenset[str] = frozenset()  # bound variables, and definitions that are being expanded
+    hidden: frozenset[str] = frozenset()  # bound variables, and functions that are being expanded
+    begun: set[str] = field(default_factory=set)  # the other definitions that are being expanded
+    done: dict[tuple[str, frozenset[str]], Node] = field(default_factory=dict)  # by the name, and what was hidden
 
     def hiding(self, *names: str) -> "Expansion":
         return replace(self, hidden=self.hidden.union(names))
@@ -39,8 +44,7 @@ def _expand(node: Node, expansion: Expansion) -> Node:
     if not node.free:
         return node
     if node.kind in (Kind.SYMBOL, Kind.OPAQUE, Kind.KET):
-        found = _definition(node, expansion)
-        return _expand(found[1], expansion.hiding(found[0].name)) if found else node
+        return _name(node, expansion)
     if node.kind == Kind.CALL:
         return _call(node, expansion)
     if node.binds:
@@ -51,7 +55,49 @@ def _expand(node: Node, expansion: Expansion) -> Node:
         return _derivative(node, expansion) if node.kind == Kind.DERIVATIVE else _antiderivative(node, expansion)
     if node.kind == Kind.NABLA and node.text != "along":
         return node.rebuilt((_expand(node.children[0], expansion.hiding("x", "y", "z")), *node.children[1:]))
-    return node.rebuilt(_expand(child, expansion) for child in node.children)
+    return node.rebuilt([_expand(child, expansion) for child in node.children])
+
+
+def _name(node: Node, expansion: Expansion) -> Node:
+    """Each is expanded once, or a chain in which every definition uses two earlier ones would double at each step."""
+    if not (found := _definition(node, expansion)):
+        return node
+    if (body := expansion.done.get(key := (node.text, expansion.hidden))) is None:
+        expansion.begun.add(found[0].name)
+        body = _expand(found[1], expansion)
+        expansion.begun.remove(found[0].name)
+        is_grown = body.size > LONGEST_UNCOLLECTED and body is not found[1]
+        expansion.done[key] = body = _collected(body) if is_grown else body
+    return body
+
+
+def _collected(node: Node) -> Node:
+    """A sum of whole multiples of symbols, with each symbol once. One that cancels stays, for its shape and domain."""
+    multiples, pending = dict[Node, int](), [(node, 1)]
+    while pending:
+        part, factor = pending.pop()
+        if part.kind in (Kind.ADD, Kind.NEGATE):
+            pending += [(child, factor if part.kind == Kind.ADD else -factor) for child in reversed(part.children)]
+        elif part.kind == Kind.MULTIPLY and len(part.children) == 2 and _is_whole(part.children[0]):
+            pending.append((part.children[1], factor * int(part.children[0].text)))
+        elif _is_whole(part):
+            multiples[tree.ONE] = multiples.get(tree.ONE, 0) + factor * int(part.text)
+        elif part.kind == Kind.SYMBOL:
+            multiples[part] = multiples.get(part, 0) + factor
+        else:
+            return node
+    if any(abs(factor) > LARGEST_COEFFICIENT for factor in multiples.values()):
+        return node
+    terms = []
+    for part, factor in multiples.items():
+        size = tree.number(abs(factor))
+        term = size if part == tree.ONE else part if size == tree.ONE else Node(Kind.MULTIPLY, "", (size, part))
+        terms.append(tree.negate(term) if factor < 0 else term)
+    return min(node, tree.add(*terms), key=lambda own: own.size)
+
+
+def _is_whole(node: Node) -> bool:
+    return node.kind == Kind.NUMBER and node.text.isdecimal()
 
 
 def _definition(name: Node, expansion: Expansion) -> tuple[Fact, Node] | None:
@@ -62,7 +108,9 @@ def _definition(name: Node, expansion: Expansion) -> tuple[Fact, Node] | None:
         if fact := expansion.by_family.get(tree.base_name(name.text)):
             head = fact.left.children[0] if fact.left.kind == Kind.CALL else fact.left
             body = tree.substitute(fact.right, {head.children[0].text: name.children[0]})
-    if fact is None or body is None or fact.name in expansion.hidden or name.text in expansion.hidden:
+    if fact is None or body is None or fact.name in expansion.begun:
+        return None
+    if fact.name in expansion.hidden or name.text in expansion.hidden:
         return None
     expansion.used[fact] = None
     return fact, body
