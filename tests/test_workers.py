@@ -131,11 +131,8 @@ def test_an_edit_rechecks_only_the_claims_that_it_reaches():
     assert examine_alone.cache_info().misses - before == 2
 
 
-def test_a_worker_that_has_grown_large_empties_its_caches(monkeypatch):
+def test_a_worker_that_has_grown_large_empties_its_caches():
     check(r"\[ (x+1)^2 = x^2+2x+1 \]")
-    monkeypatch.setattr(worker, "MOST_BLOCKS", 10**12)
-    worker.shed_memory()
-    assert examine_alone.cache_info().currsize
-    monkeypatch.setattr(worker, "MOST_BLOCKS", 0)
-    worker.shed_memory()
-    assert not examine_alone.cache_info().currsize
+    allowed = worker.shed_memory(None, 100_000)
+    assert worker.shed_memory(allowed, 0) == allowed and examine_alone.cache_info().currsize
+    assert worker.shed_memory(0, 0) is None and not examine_alone.cache_info().currsize

@@ -21,8 +21,6 @@ from slipcheck import limits
 
 KEY_BYTES = 64
 UNGUARDED_FACTOR = 8
-# Of Python's allocator: about 250 MB.
-MOST_BLOCKS = 2_500_000
 
 
 def main() -> None:
@@ -38,13 +36,14 @@ def main() -> None:
     if sys.argv[2]:
         importlib.import_module(sys.argv[2])
     with Path(sys.argv[1]).open("r+b", buffering=0) as progress, suppress(EOFError, BrokenPipeError):
+        allowed = None
         while True:
             job = pickle.load(jobs)
             with _dying_with_parent(jobs):
                 answer = _run(progress, *job)
             pickle.dump(answer, answers)
             answers.flush()
-            shed_memory()
+            allowed = shed_memory(allowed, int(sys.argv[3]))
     with suppress(OSError):
         Path(sys.argv[1]).unlink()
 
@@ -96,15 +95,23 @@ def _guard(progress: IO[bytes], seconds: float, stopped: dict[str, str], outer: 
     _announce(progress, outer[-1] if outer else "", seconds * UNGUARDED_FACTOR)
 
 
-def shed_memory() -> None:
-    """The caches count their entries, and an entry for a long formula is large."""
-    if sys.getallocatedblocks() < MOST_BLOCKS:
-        return
+def shed_memory(allowed: int | None, spare: int) -> int | None:
+    """Empty the caches if the process has outgrown the blocks that it is allowed, and say what it is allowed next.
+
+    The first job after that sets the allowance, so that a passage which is being edited is remembered however large.
+    """
+    if allowed is None:
+        return sys.getallocatedblocks() + spare
+    if sys.getallocatedblocks() <= allowed:
+        return allowed
     for module in [module for name, module in sys.modules.items() if name.startswith("slipcheck.")]:
         for member in vars(module).values():
             if hasattr(member, "cache_info") and member.cache_info().maxsize:
                 member.cache_clear()
     gc.collect()
+    # What is left is mostly modules, which later collections need not walk again.
+    gc.freeze()
+    return None
 
 
 def _announce(progress: IO[bytes], key: str, seconds: float) -> None:

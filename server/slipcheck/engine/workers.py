@@ -16,6 +16,9 @@ from typing import Any
 from slipcheck import limits
 
 MOST_RESTARTS, MOST_JOBS = 12, 256
+# How far a worker's caches may grow, in blocks of Python's allocator, of which 10,000 take about 1 MB.
+# An editor keeps three workers all day. Those of a pool end with their command, and are quicker with more room.
+SPARE_BLOCKS, SPARE_BLOCKS_IN_POOL = 200_000, 1_500_000
 # One thread each, and the same hash seed, so that workers are small and verdicts are the same on every run.
 WORKER_ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
@@ -27,7 +30,8 @@ class JobError(Exception):
 class Worker:
     """One process, started when first needed and replaced whenever it dies."""
 
-    def __init__(self) -> None:
+    def __init__(self, spare: int = SPARE_BLOCKS) -> None:
+        self.spare = spare
         self.process: subprocess.Popen[bytes] | None = None
         self.progress: Path | None = None
         self.cancelled = False
@@ -39,7 +43,7 @@ class Worker:
             os.close(handle)
             self.progress = Path(name)
             # -P keeps a `random.py` in the user's folder from being imported.
-            command = [sys.executable, "-P", "-m", "slipcheck.engine.worker", name, preload]
+            command = [sys.executable, "-P", "-m", "slipcheck.engine.worker", name, preload, str(self.spare)]
             errors = None if os.environ.get("SLIPCHECK_DEBUG") else subprocess.DEVNULL
             environment = {**os.environ, **WORKER_ENVIRONMENT}
             self.process = subprocess.Popen(
@@ -103,7 +107,7 @@ HEAD_START: list[Worker] = []
 
 def give_head_start(module: str) -> None:
     """Let the first worker of the next pool import a job's module while this process reads the document."""
-    HEAD_START.append(worker := Worker())
+    HEAD_START.append(worker := Worker(SPARE_BLOCKS_IN_POOL))
     atexit.register(worker.stop)
     worker.start(module)
 
@@ -115,9 +119,8 @@ class Pool:
     """
 
     def __init__(self, size: int | None = None) -> None:
-        self.workers = [
-            HEAD_START.pop() if HEAD_START else Worker() for _ in range(min(size or default_jobs(), MOST_JOBS))
-        ]
+        count = min(size or default_jobs(), MOST_JOBS)
+        self.workers = [HEAD_START.pop() if HEAD_START else Worker(SPARE_BLOCKS_IN_POOL) for _ in range(count)]
         self.idle = list(reversed(self.workers))
         self.changed = threading.Condition()
         self.closed = False

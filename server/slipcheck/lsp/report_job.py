@@ -11,6 +11,9 @@ from slipcheck.report.html_report import render_html
 from slipcheck.services.questions.documents import roots_of
 from slipcheck.sources.project import Files
 
+# The server has checked most passages already, and a worker for each core would double its memory.
+JOBS = 1
+
 
 def render_document(
     path: Path, buffers: dict[Path, str], folder: Path | None, baseline: Baseline, allow_run: bool, guard: Guard
@@ -18,4 +21,4 @@ def render_document(
     """The page for the whole document that holds a file."""
     files = Files(buffers, folder)
     plan = plan_check([*roots_of([path], files), path], files, allow_run=allow_run)
-    return render_html(apply_baseline(run_plan(plan, folder=cache.default_folder()), baseline), plan)
+    return render_html(apply_baseline(run_plan(plan, JOBS, cache.default_folder()), baseline), plan, JOBS)
