@@ -165,7 +165,7 @@ def _described(keys: list[str], tables: Tables) -> tuple[Described, ...]:
 
 
 def _at_section(outline: Outline) -> Outline:
-    return Outline(lasting=outline.lasting, preamble=outline.preamble, standing=(), is_off=outline.is_off)
+    return Outline(lasting=outline.lasting, preamble=outline.preamble, is_off=outline.is_off)
 
 
 def _is_current(

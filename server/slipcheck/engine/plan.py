@@ -13,7 +13,7 @@ from slipcheck.settings import Options, Settings, find_settings, load_settings
 from slipcheck.sources.folders import files_under
 from slipcheck.sources.items import Document, FileProblem
 from slipcheck.sources.project import Files, document_of, named_root
-from slipcheck.sources.reading import UnreadableFileError
+from slipcheck.sources.reading import UnreadableFileError, refuse_if_large
 from slipcheck.sources.source import Source, difference
 
 
@@ -70,8 +70,7 @@ def plan_check(paths: Iterable[Path], files: Files, deep: bool = False, allow_ru
             continue
         try:
             # An editor's buffer has not been through the reader of files, which has the same limit.
-            if len(files.buffers.get(path, "")) > limits.FILE_BYTES:
-                raise UnreadableFileError(f"it is larger than the limit of {limits.FILE_BYTES // 10**6} MB")
+            refuse_if_large(files.buffers.get(path, ""))
             source = files.load(path)
         except UnreadableFileError as error:
             plan.unreadable.append((path, Problem(1, 1, f"cannot read the file: {error}")))

@@ -24,6 +24,7 @@ def _read_languages(folder: Path) -> dict[str, Tables]:
 
 LANGUAGES = _read_languages(Path(__file__).parent)
 ANY_LANGUAGE = ""
+LONGEST_WORD = 40
 # A language with a script of its own lists no common words: its cues cannot be mistaken for another's.
 COMMON_WORDS = {
     name: frozenset("|".join(own["grammar"]["common"]).split("|"))
@@ -43,7 +44,12 @@ def phrases(table: str, language: str = ANY_LANGUAGE) -> dict[str, str]:
         if language in (name, ANY_LANGUAGE) or name not in COMMON_WORDS
     ]
     entries = {key: [entry for own in tables for entry in own.get(key, ())] for key in LANGUAGES["en"][table]}
-    return {key: f"(?:{'|'.join(own)})" for key, own in entries.items() if own}
+    return {key: _bounded(f"(?:{'|'.join(own)})") for key, own in entries.items() if own}
+
+
+def _bounded(pattern: str) -> str:
+    """No word is endless. Otherwise a long run of letters or digits would be read to its end from each of them."""
+    return pattern.replace(r"\w*", rf"\w{{0,{LONGEST_WORD}}}").replace(r"\w+", rf"\w{{1,{LONGEST_WORD}}}")
 
 
 @lru_cache(maxsize=16384)

@@ -16,7 +16,7 @@ CODE = re.compile(r"(?:\\(?:url|href)\{[^{}]*\}|\\verb\*?([^a-zA-Z\s]).*?\1|\\.?
 CONTAINERS = re.compile(r"(?:[ \t>]|(?:[-*+]|\d+[.)])[ \t])*")
 DELIMITERS = ("$", r"\[", r"\(", r"\begin")
 ROLE = re.compile(r"(?:\$|\{math\})`\Z")
-MATH_FENCE = re.compile(r"[`~:]{3,}+[ \t]*\{?math")
+MATH_FENCE = re.compile(r"(?<![`~:])[`~:]{3,}+[ \t]*\{?math")
 AFTER_FORMULA = re.compile(r"(?:`\$?)?[.,;:]?")
 RUNNING_TEXT = re.compile(r"(?![#<]|:::|```|~~~|\$\$).*[\w.,;:)]")
 # A quote stays on one line, and holds no comment and no backtick.

@@ -36,7 +36,7 @@ JOINED = {
 UNCLEAR_STOP = re.compile(r"0?\.\(\d+\)(?!\^)|0\.(?:\\[a-z]+)?\{+\d|0\.[eE][+-]?\d")
 # Names typed in italics: `xScale` surely, and perhaps `rank` or `cost`, whose vowel a product seldom has inside it.
 CAMEL_CASE = re.compile(r"(?:[a-z]+|[A-Z][a-z]{2,})(?:[A-Z](?=[a-z]*[aeiou])[a-z]{2,})+")
-PRONOUNCEABLE = re.compile(r"[a-zA-Z][a-z]*[aeiou][a-z]+(?<!d[a-z])")
+PRONOUNCEABLE = re.compile(r"[a-zA-Z][b-df-hj-np-tv-z]*+[aeiou][a-z]++(?<!d[a-z])")
 BETWEEN_TERMS = words.RELATIONS | words.ADDITIVE
 LONE_PRESCRIPT = re.compile(r"[_^](?:\w|\{\w+\}) ?\}")
 ANGLES = {"<": r"\langle", ">": r"\rangle"}

@@ -24,12 +24,12 @@ def bare_function(lexer: Lexer, first: Token) -> str:
 def bare_word(lexer: Lexer) -> str:
     """The letters that start here, if they are four or more and stand outside a script."""
     tokens, start = lexer.tokens, lexer.at - 1
+    if lexer.scripts or (start and tokens[start - 1].text.isalpha()):
+        return ""
     end = start
     while end < len(tokens) and tokens[end].text.isalpha():
         end += 1
-    if end - start < 4 or lexer.scripts or (start and tokens[start - 1].text.isalpha()):
-        return ""
-    return "".join(token.text for token in tokens[start:end])
+    return "".join(token.text for token in tokens[start:end]) if end - start >= 4 else ""
 
 
 def lex_upright_switch(lexer: Lexer, token: Token) -> None:

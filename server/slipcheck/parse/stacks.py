@@ -6,7 +6,7 @@ from slipcheck.parse.lexemes import Lexer
 from slipcheck.sources.tex.tokens import Token, untokenize
 
 ORDERS_OF_F = re.compile(r"\{?(\d)\}?\}? ?\{?F\}?_")
-NO_BAR = re.compile(r"0*\.?0+ *[a-z]*")
+NO_BAR = re.compile(r"(?:0*+\.)?0++ *[a-z]*")
 
 
 def lex_general_fraction(lexer: Lexer, token: Token) -> None:

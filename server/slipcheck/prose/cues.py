@@ -71,7 +71,7 @@ PASSING_TOPICS = frozenset(
     {"other algebra", "other arithmetic", "number base", "loose equality", "degrees", "implicit", "initial conditions"}
 )
 # In a text on quantum theory, these beside a printed matrix or in a commutator can only be Pauli's matrices.
-PAULI_USE = re.compile(r"(?s)[\[{]\s*\\sigma_\{?[xyz123]\}?\s*,|\\sigma_\{?[xyz123].*\\begin\{[pb]matrix\}")
+PAULI_USE = re.compile(r"(?s)[\[{]\s*\\sigma_\{?[xyz123]\}?\s*,|^(?>.*?\\sigma_\{?[xyz123]).*\\begin\{[pb]matrix\}")
 RING = re.compile(
     r"\\[QR]+\s*/\s*\\Z+\b"
     r"|\\mathbb\s*\{?[QR]\}?\s*/\s*\\mathbb|\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?[\dpqnm]|/)|GF\}?\("
@@ -82,7 +82,7 @@ TYPED_HEADING = re.compile(
     _LINE_START
     + rf"(?:{GRAMMAR['heading']}[ ~]|Q)\d[\d.]*[.:}}*)]"
     + r"|[\r\n]\\[a-zA-Z]+\{\d+\.\d+\}\s*[\r\n]"
-    + r"|(?:(?:\r\n?+|\n)[ \t]*+){2}(?:\\(?!textbf)[a-z]++\s*+)*+(?:\\textbf\{|\{\\bf )\d+[.)]"
+    + r"|(?:(?:\r\n?+|\n)[ \t]*+){2}(?:\\(?!textbf)[a-z]++\s*+){0,12}+(?:\\textbf\{|\{\\bf )\d+[.)]"
     + rf"|\b{GRAMMAR['next_example']}\b"
 )
 OR = re.compile(rf"[\s,~]*{GRAMMAR['or']}(?![a-z])[\s~]*")
@@ -117,7 +117,9 @@ def find_cues(sentence: str, lead: str, language: str) -> frozenset[Cue]:
 @lru_cache(maxsize=16384)
 def plain(prose: str) -> str:
     """Prose in lower case, without markup. A paragraph break becomes `¶`."""
-    text = re.sub(r"\\(?:label|index|cite\w*|includegraphics)(?:\[[^\]]*\])?\{[^{}]*\}|(?<=\])\([^()\s]*\)", "", prose)
+    text = re.sub(
+        r"\\(?:label|index|cite\w*|includegraphics)(?:\[[^\[\]]*\])?\{[^{}]*\}|(?<=\])\([^()\s]*\)", "", prose
+    )
     text = re.sub(r"(?:\r\n?+|\n)[ \t]*(?:\r\n?+|\n)\s*", "¶", text.replace("¶", " ").replace("§", " "))
     text = re.sub(r"\\(?:eq|c|C|auto)?ref\*?\{[^{}]*\}", "eq", text)
     return re.sub(r"(?:\\[a-zA-Z]+\*?|\\.|[{}\[\]~*_\s])+", " ", text).lower()

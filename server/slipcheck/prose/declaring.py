@@ -9,8 +9,8 @@ from slipcheck.prose.sentences import Prose
 
 WORDS = {words: traits.split() for traits, words in phrases("traits").items()}
 _WORD = "|".join(WORDS)
-_LIST = rf"§(?:(?:, ?|,? {GRAMMAR['and']} )§)*"
-_PHRASE = rf"(?:(?:{_WORD}|{GRAMMAR['fillers']}),? )*(?:{_WORD})(?: fields?| tensors?)?(?![a-zäöü-])"
+_LIST = rf"§(?:(?:, ?|,? {GRAMMAR['and']} )§){{0,60}}"
+_PHRASE = rf"(?:(?:{_WORD}|{GRAMMAR['fillers']}),? ){{0,12}}(?:{_WORD})(?: fields?| tensors?)?(?![a-zäöü-])"
 BEFORE = re.compile(rf"(?<![a-z-])(?P<words>{_PHRASE}) (?P<symbols>{_LIST})")
 # "For every real return $r$": any noun can stand between the kind of number and the symbol.
 _NOUN = r"(?!part|axis|line|side|root|(?:and|or|for|if|when|since|in|on|of|so) )[a-z]{3,}"

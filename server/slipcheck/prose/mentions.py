@@ -10,12 +10,12 @@ from slipcheck.sources.items import Item, ItemKind
 
 # The marks for a symbol, for any other formula, and for the end of a paragraph, an item or a row.
 SYMBOL, FORMULA, BREAK = "§", "¤", "¶"
-DELIMITERS = re.compile(r"^(?:\$+`?|\\\(|:math:`|\\ensuremath\{)\s*|[\s,.;]*(?:`?\$+|\\\)|`)$")
+DELIMITERS = re.compile(r"^(?:\$+`?|\\\(|:math:`|\\ensuremath\{)\s*|[\s,.;]{0,80}+(?:`?\$+|\\\)|`)$")
 MARKUP = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"[§¤¶]|\\(?:label|index|cite\w*|(?:eq|c|C|auto)?ref|cmidrule|cline)(?:\[[^\]]*\])?\{[^{}]*\}", " "),
-        (r"(?:\r\n?+|\n)[ \t]*(?:\r\n?+|\n)|\\\\(?:\[\d[^\]]*\])?|\|[ \t]*(?:\r\n?+|\n)|\\tabularnewline", BREAK),
+        (r"(?:\r\n?+|\n)[ \t]*(?:\r\n?+|\n)|\\\\(?:\[\d[^\[\]]*\])?|\|[ \t]*(?:\r\n?+|\n)|\\tabularnewline", BREAK),
         (r"\\nomenclature(?:\[[^\]]*\])?\{|(?:\r\n?+|\n)[ \t]*\* - ", f"{BREAK}&"),
         (r"\\nomunit|\\[hd](?:ot)?fill|\\>|(?:\r\n?+|\n)[ \t]+- |\|", "&"),
         (r"\\(?:SI|qty)(?:\[[^\]]*\])?\{[^{}]*\}|\\num\{[^{}]*\}", "0 "),

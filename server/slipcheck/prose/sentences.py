@@ -14,7 +14,7 @@ SENTENCE_END = re.compile(
     r"[.?!。．¶](?:(?<=[。．¶])|(?<!\beq.)(?<!\beq[sn].)(?<!i\.e.)(?<!e\.g.)(?<!\bfig.)(?=[\s¶)]))"
 )
 ENDS_WITH_STOP = re.compile(r"\.(?:\s|\\[,;!\\\]]|[$}]|\\(?:end|label|tag)\{[^{}]*\}|\\nonumber|%.*)*\Z")
-JOINING = re.compile(rf"[ ,]*(?:{GRAMMAR['and']}|or|as well as)?[ ,]*")
+JOINING = re.compile(rf"[ ,]*+(?:{GRAMMAR['and']}|or|as well as)?[ ,]*")
 REFERENCE = re.compile(r"\\(?:eq|c|C|auto)?ref\*?\s*\{([^{}]*)\}")
 LONGEST_CONTEXT, SHORTEST_SENTENCE, NEAR = 600, 7, 8
 

@@ -16,7 +16,7 @@ RESPELLINGS = [
         (r"\\textsuperscript", "^"),
         (r"<sup>([^<]*)</sup>", r"^{\1}"),
         (r"[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", r"^{\g<0>}"),
-        (r"\\(?:si|unit|units|pu|ensuremath)(?![a-z])(?:\[[^\]]*\])?", ""),
+        (r"\\(?:si|unit|units|pu|ensuremath)(?![a-z])(?:\[[^\[\]]*\])?", ""),
         (r"\btimes\b(?<!\\times)", " "),
     )
 ]

@@ -21,7 +21,8 @@ WORDS = phrases("units") | {name: constant.words for name, constant in CONSTANTS
 PATTERNS = {topic: re.compile(words) for topic, words in WORDS.items()}
 ANY_TOPIC = re.compile("|".join(WORDS.values()))
 _CONSTANT = r"(?<![a-zA-Z_^\\])(c|\\hbar|G|k_B)"
-ONES = re.compile(rf"(?:{_CONSTANT}(?:=|\\equiv)(?:[\w\\*]{{1,16}}=){{0,4}}?)+1(?![\d/^]|\.\d|\\times)")
+_EQUATED = rf"{_CONSTANT}(?:=|\\equiv)"
+ONES = re.compile(rf"{_EQUATED}(?>{_EQUATED}|[\w\\*]{{1,16}}=){{0,10}}?1(?![\d/^]|\.\d|\\times)")
 
 
 def unit_topics(items: Iterable[Item]) -> frozenset[str]:

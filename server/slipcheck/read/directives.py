@@ -23,7 +23,7 @@ DIRECTIVES = ("assume", "let", "dim", "units", "given", "ignore", "off", "on", "
 KINDS = ("real", "complex", "integer", "function", "vector", "matrix", "operator", "constant", "variable")
 PROPERTIES = ("positive", "negative", "symmetric", "antisymmetric", "hermitian", "orthogonal", "unitary", "diagonal")
 CONVENTIONS = ("einstein", "cartesian")
-TRAILING_WORDS = re.compile(r"(?:(?<![\\\w])[a-z]{3,}\s*)+$")
+TRAILING_WORDS = re.compile(r"(?:(?<![\\\w])[a-z]{3,}+\s*+){1,20}$")
 
 
 class DirectiveError(Exception):

@@ -11,7 +11,7 @@ from slipcheck.parse.pieces import ROUND, Piece, spell
 from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import raised
 
-SCIENTIFIC = re.compile(r"([+-]?)(\d*[.,]?\d*)(?:[eEdD]([+-]?\d+))?")
+SCIENTIFIC = re.compile(r"([+-]?)(\d*+[.,]?\d*+)(?:[eEdD]([+-]?\d+))?")
 E_NOTATION = re.compile(r"[eE][+-]?\d{1,3}")
 UNCERTAIN_DIGITS = re.compile(r"\d{1,2}")
 WITH_UNCERTAINTY = re.compile(rf"\.\d+\({UNCERTAIN_DIGITS.pattern}\)")

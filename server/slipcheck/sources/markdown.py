@@ -19,20 +19,23 @@ _ENVIRONMENTS = "|".join(re.escape(name) for name in sorted(DISPLAY_ENVIRONMENTS
 # A rule at the top of a page is no front matter: that has a key in its next line.
 FRONT_MATTER = re.compile(r"(?s)---[ \t]*(?:\r\n?|\n)((?:#[^\r\n]*+\s*+)*+[\w\"' -]++:.*?[\r\n])(?:---|\.\.\.)")
 # A display can hold blank lines, but no heading and no code.
-_SPACED = r"(?:(?![\r\n]\#+ )[^$`]){1,4000}?"
+_SPACED = r"(?:(?![\r\n]\#+ )[^$`])"
+# The search for the end of a formula stops where the next of its kind opens, or each would search the whole paragraph.
+_NOT_AGAIN = r"(?!\\begin\{(?P=name)\})"
 MARK = re.compile(
     "|".join(
         (
             rf"{LINE_START}(?P<quote>[ \t>]*+)(?:[-*+] +|\d+[.)] +)?(?P<fence>`{{3,}}+|~{{3,}}+|:{{3,}}+)"
             r"(?P<language>[^\r\n`]*+)(?![^\r\n])",
-            r"<!--\s*(?:slipcheck[ \t]*:[ \t]*(?P<directive>.*?)\s*|.*?)(?:-->|\Z)",
+            r"<!--\s*+(?:slipcheck[ \t]*:[ \t]*+(?P<directive>.*?)|.*?)(?:-->|\Z)",
             rf"(?:\$`|\{{math\}}`)(?P<role>(?:{SAME_PARAGRAPH}[^`])++)`\$?",
-            rf"(?P<ticks>`++)(?:{SAME_PARAGRAPH}.)+?(?P=ticks)",
-            rf"(?P<display>\$\$(?:{SAME_PARAGRAPH}.)+?\$\$|\\\[(?=\s)(?:{SAME_PARAGRAPH}.)+?\\\]"
-            rf"|\\begin\{{(?P<name>{_ENVIRONMENTS})\}}(?:(?:{SAME_PARAGRAPH}.)+?|{_SPACED})\\end\{{(?P=name)\}}"
-            rf"|\$\$(?=[ \t]*[\r\n]|\s*\\[a-zA-Z]){_SPACED}\$\$)",
+            rf"(?P<ticks>`{{1,80}}+)(?:{SAME_PARAGRAPH}.)+?(?P=ticks)",
+            rf"(?P<display>\$\$(?:{SAME_PARAGRAPH}.)+?\$\$|\\\[(?=\s)(?:(?!(?<!\\)\\\[\s){SAME_PARAGRAPH}.)+?\\\]"
+            rf"|\\begin\{{(?P<name>{_ENVIRONMENTS})\}}"
+            rf"(?:(?:{_NOT_AGAIN}{SAME_PARAGRAPH}.)+?|(?:{_NOT_AGAIN}{_SPACED}){{1,4000}}?)\\end\{{(?P=name)\}}"
+            rf"|\$\$(?=[ \t]*[\r\n]|\s*\\[a-zA-Z]){_SPACED}{{1,4000}}?\$\$)",
             rf"\$\$(?=(?P<unfinished>(?:{SAME_PARAGRAPH}[^$]){{0,4000}}))",
-            rf"(?P<inline>{DOLLARS}|\\\([^\r\n]+?\\\))",
+            rf"(?P<inline>{DOLLARS}|\\\((?:(?!\\\()[^\r\n])+?\\\))",
             rf"{LINE_START}(?:(?P<section>\#{{1,2}} )|(?P<paragraph>\#{{3,6}} )|(?P<item> {{0,3}}(?:\d+[.)]|[-*+]) ))",
             r"\{\{< *include +(?P<include>[^>\r\n]+?) *>\}\}",
             r"(?P<command>\\[a-zA-Z]+|\\.)",
@@ -62,16 +65,17 @@ def scan_markdown(source: Source, surroundings: Surroundings) -> Document:
     # No mark reaches from one of a notebook's cells into the next.
     for end in source.cell_ends:
         while match := MARK.search(text, at, end):
-            page.prose += text[at : match.start()]
+            page.prose.append(text[at : match.start()])
             at = _fence(page, match, fences) if match["fence"] else _mark(page, match, surroundings)
-        page.prose, at = page.prose + text[at:end], max(at, end)
+        page.prose.append(text[at:end])
+        at = max(at, end)
     return page.finish(at)
 
 
 def _mark(page: Page, match: re.Match[str], surroundings: Surroundings) -> int:
     group = match.lastgroup or ""
     if group == "directive":
-        page.emit(ItemKind.DIRECTIVE, match[group], match.start(group))
+        page.emit(ItemKind.DIRECTIVE, match[group].rstrip(), match.start(group))
     elif group in FORMULAS:
         page.formula(FORMULAS[group], _unquoted(page.source, match.start(group), match[group]), match.start(group))
     elif group == "unfinished":
@@ -86,7 +90,7 @@ def _mark(page: Page, match: re.Match[str], surroundings: Surroundings) -> int:
         page.macros |= {macro.name: macro for macro in defined.macros}
         return defined.end
     elif group == "command":
-        page.prose += match[0]
+        page.prose.append(match[0])
     return match.end()
 
 
@@ -96,7 +100,7 @@ def _fence(page: Page, match: re.Match[str], fences: list[tuple[str, str]]) -> i
     if not language and fences and fence.startswith(fences[-1][0]):
         if name := fences.pop()[1]:
             page.emit(ItemKind.BOUNDARY, f"end {name}", match.start())
-        page.prose += "\n"
+        page.prose.append("\n")
         return match.end()
     is_math = language.partition(" ")[0] in ("math", "{math}")
     if not is_math and (WITH_TEXT.match(language) or (fence[0] == ":" and not language.startswith("{code"))):

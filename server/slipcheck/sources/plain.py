@@ -11,7 +11,7 @@ from slipcheck.sources.tex.packages import read_definitions
 LINE_START = r"(?<![^\r\n])"
 SAME_PARAGRAPH = r"(?!(?:\r\n?+|\n)[ \t]*[\r\n])"
 # Pandoc's rule keeps prices out: no space inside either dollar, and no digit after the second.
-DOLLARS = rf"\$(?!\s)(?:{SAME_PARAGRAPH}(?:\\.|[^$\\`]))++(?<!\s)\$(?!\d)" r"|\$ [^$\r\n]*[\\^=][^$\r\n]* \$(?!\d)"
+DOLLARS = rf"\$(?!\s)(?:{SAME_PARAGRAPH}(?:\\.|[^$\\`]))++(?<!\s)\$(?!\d)" r"|\$ [^$\r\n\\^=]*+[\\^=][^$\r\n]* \$(?!\d)"
 
 
 @dataclass
@@ -19,12 +19,12 @@ class Page:
     source: Source
     macros: dict[str, Macro]
     items: list[Located] = field(default_factory=list)
-    prose: str = ""
+    prose: list[str] = field(default_factory=list)  # since the last item
 
     def emit(self, kind: ItemKind, text: str, start: int) -> None:
         macros = used_macros(text, self.macros) if kind != ItemKind.BOUNDARY else ()
-        self.items.append(Located(Item(kind, text, self.prose, macros), self.source, start))
-        self.prose = ""
+        self.items.append(Located(Item(kind, text, "".join(self.prose), macros), self.source, start))
+        self.prose.clear()
 
     def formula(self, kind: ItemKind, text: str, start: int) -> None:
         """In MathJax, what one formula defines holds for the rest of the page."""
@@ -34,6 +34,6 @@ class Page:
         self.macros |= defined
 
     def finish(self, at: int) -> Document:
-        self.prose += self.source.text[at:]
+        self.prose.append(self.source.text[at:])
         self.emit(ItemKind.BOUNDARY, "end", len(self.source.text))
         return Document(self.source, self.items, sources={self.source.path: self.source})

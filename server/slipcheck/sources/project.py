@@ -18,7 +18,7 @@ from slipcheck.sources.tex.macros import Macro
 from slipcheck.sources.tex.packages import read_definitions
 
 MAGIC_ROOT = re.compile(r"%\s*!\s*TeX\s+root\s*=\s*([^\r\n]+)", re.IGNORECASE)
-DOCUMENT_CLASS = re.compile(r"(?<![^\r\n])[^%\r\n]*?\\documentclass\s*(?:\[([^\]]*)\])?\s*\{([^}]*)\}")
+DOCUMENT_CLASS = re.compile(r"(?<![^\r\n])[^%\r\n]*?\\documentclass\s*+(?:\[([^\]]{0,9999}+)\])?\s*+\{([^{}]*)\}")
 BEGIN_DOCUMENT = re.compile(r"(?<![^\r\n])[ \t]*\\begin\{document\}")
 PROJECT_MARKS = ("slipcheck.toml", ".git")
 ANCESTORS_SEARCHED = 5

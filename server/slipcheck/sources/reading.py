@@ -16,7 +16,7 @@ BYTE_ORDER_MARKS = {
 }
 DECLARATION = re.compile(
     rb"(?<![^\r\n])(?:[^%\r\n]{0,80}\\usepackage *\[([\w-]+)\] *\{inputenc\}"
-    rb"|%[ %]*(?:! *TeX +encoding *= *|-\*-.*coding: *)([\w -]*\w))",
+    rb"|%[ %]*(?:! *TeX +encoding *= *+|-\*-.{0,200}coding: *+)([\w -]*\w))",
     re.IGNORECASE,
 )
 # As inputenc and the editors call them, where Python does not.
@@ -47,10 +47,14 @@ def read_source(path: Path, encoding: str = "utf-8") -> Source:
         raise UnreadableFileError(str(getattr(error, "strerror", None) or error).lower()) from error
 
 
+def refuse_if_large(content: bytes | str) -> None:
+    if len(content) > limits.FILE_BYTES:
+        raise UnreadableFileError(f"it is larger than the limit of {limits.FILE_BYTES // 10**6} MB")
+
+
 def decode(path: Path, data: bytes, usual: str = "utf-8") -> Source:
     """`usual` holds if the file declares no encoding."""
-    if len(data) > limits.FILE_BYTES:
-        raise UnreadableFileError(f"it is larger than the limit of {limits.FILE_BYTES // 10**6} MB")
+    refuse_if_large(data)
     marked = next((name for mark, name in BYTE_ORDER_MARKS.items() if data.startswith(mark)), "")
     declared = DECLARATION.search(data, 0, 20_000)
     encoding = marked or (declared and codec_named((declared[1] or declared[2]).decode())) or usual

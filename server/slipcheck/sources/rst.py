@@ -20,7 +20,7 @@ MARK = re.compile(
             r"(?P<literal>::)[ \t]*(?=[\r\n])",
             rf"``(?:{SAME_PARAGRAPH}.)+?``",
             r":math:`(?P<role>[^`]+)`",
-            rf"(?::[\w:-]+:)?`(?P<default>(?:{SAME_PARAGRAPH}[^`])++)`(?P<suffix>:math:|_)?",
+            rf"(?::[\w:-]{{1,60}}:)?`(?P<default>(?:{SAME_PARAGRAPH}[^`])++)`(?P<suffix>:math:|_)?",
             rf"(?P<inline>{DOLLARS})",
             rf"{LINE_START}(?P<rule>(?P<stroke>[-=~^#*+\"'])(?P=stroke){{2,}})[ \t]*(?![^\r\n])",
             rf"{LINE_START}(?P<item>(?:\d+[.)]|#\.|[-*+]) )",
@@ -42,7 +42,8 @@ def scan_rst(source: Source, surroundings: Surroundings) -> Document:
     strokes: list[str] = []
     is_math_default = bool(re.search(r"\.\. +default-role:: *math", text))
     while match := MARK.search(text, at):
-        page.prose, at = page.prose + text[at : match.start()], match.end()
+        page.prose.append(text[at : match.start()])
+        at = match.end()
         is_default = (
             match["default"] and match[0][0] == "`" and (match["suffix"] or is_math_default * ":math:") == ":math:"
         )
@@ -74,7 +75,7 @@ def _block(page: Page, match: re.Match[str]) -> int:
         options = OPTIONS.match(text, match.end(), end)
         start = options.end() if options else match.end()
         # The blank lines around a directive are its syntax, and end no sentence.
-        page.prose = page.prose.rstrip() + "\n"
+        page.prose = ["".join(page.prose).rstrip(), "\n"]
         for paragraph in PARAGRAPH.finditer(text, start, end):
             if not OPTIONS.fullmatch(paragraph[0]):
                 page.formula(ItemKind.DISPLAY, paragraph[0], paragraph.start())

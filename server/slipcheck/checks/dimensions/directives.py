@@ -17,8 +17,10 @@ BRACKETS = {**{name: base(name) for name in BASES}, "Q": base("I") * base("T"), 
 PURE = ("1", "dimensionless", "number", "none")
 _NUMBER = r"[-+]?\d{1,3}(?:/[1-9]\d?|\.\d{1,3})?"
 _POWER = rf"(?:\^\s*(?:[{{(]\s*(?P<grouped>{_NUMBER})\s*[}})]|(?P<plain>{_NUMBER})))?"
-BRACKET = re.compile(rf"\s*(?P<sign>/|\*|\\cdot)?\s*\[\s*\\?(?P<name>[^\[\]]*?)\s*\]\s*{_POWER}")
-NAME = re.compile(rf"\s*(?P<sign>/|\*|\\cdot|per )?\s*(?P<name>[a-z][a-z' -]*?)\s*{_POWER}\s*(?=$|[/*\\]|per )")
+BRACKET = re.compile(rf"\s*+(?P<sign>/|\*|\\cdot)?\s*+\[\s*+\\?(?P<name>[^\[\]]{{0,200}}?)\s*\]\s*{_POWER}")
+NAME = re.compile(
+    rf"\s*+(?P<sign>/|\*|\\cdot|per )?\s*+(?P<name>[a-z][a-z' -]{{0,80}}?)\s*+{_POWER}\s*(?=$|[/*\\]|per )"
+)
 
 
 def read_units(text: str) -> str:

@@ -35,7 +35,7 @@ OPEN = frozenset(
     }
 )
 BODIES = frozenset({Kind.POWER, Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.NABLA, Kind.DIFFERENTIAL})
-EXPONENT = re.compile(r"\s*\^\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\d)")
+EXPONENT = re.compile(r"\s{0,80}+\^\s*+(?:\{(?:[^{}]|\{[^{}]*\})*\}|\d)")
 ROOTS = tuple(map(Fraction, ("1/2", "1/3", "1/4", "2/3", "3/4", "3/2")))
 MOST_TRIALS = 60
 

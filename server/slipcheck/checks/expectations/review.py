@@ -160,7 +160,7 @@ def _parts(request: Request, pattern: str, usage: str) -> tuple[str, ...]:
 
 
 def _variables(request: Request, text: str) -> tuple[str, ...]:
-    names = tuple(split_list(re.sub(r",?\s+and\s+", ",", text)))
+    names = tuple(split_list(re.sub(r",?(?<!\s)\s++and\s+", ",", text)))
     for name in names:
         node = read_expression(name, request.account.passage.items[request.item], request.subject.lexicon)
         if node.kind not in (Kind.SYMBOL, Kind.DERIVATIVE, Kind.CALL):

@@ -15,7 +15,7 @@ DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 # What programs and spreadsheets write where a computation failed. Such a row is a state, and never a title or a remark.
 FAILURE = re.compile(r"(?i:[+-]?(?:nan|inf(?:inity)?)|n/a|null)|NA|#N/A|#[A-Z/0]+[!?]|#{3,}(?=[,;\t]|$)")
 COMMENT = re.compile(r"\s*(?!#N/A|#[A-Z/0]+[!?]|#+[,;\t])[#%]+\s*")
-NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?")
+NUMBER = re.compile(r"[+-]?(?:\d++\.?\d*+|\.\d+)(?:e[+-]?\d+)?")
 GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ",."}
 SPELLINGS = str.maketrans({"−": "-", "–": "-", "d": "e", **dict.fromkeys(" '’\u00a0\u202f\u2009")})
 # How far down the header may stand, below titles and notes.

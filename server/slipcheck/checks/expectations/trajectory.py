@@ -23,7 +23,7 @@ from slipcheck.numeric.matrices import Matrix
 from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import Sample
 
-UNIT = re.compile(r"\s*(?:\[[^\]]*\]|\([^)]*\)|\s/\s*\S+|\sin\s.*)$")
+UNIT = re.compile(r"\s{0,20}(?:\[[^\]]{0,80}\]|\([^)]{0,80}\)|\s/\s*+\S++|\sin\s.*)$")
 MARKUP = re.compile(r"\\(?:math[a-z]+|text|var(?=[a-z]))|[\\${}_\s]")
 GREEK = re.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)")
 # A first value this much smaller than its largest term is a zero with rounding in it.

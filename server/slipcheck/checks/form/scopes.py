@@ -84,13 +84,13 @@ def binders_in(run: Run) -> list[Binder]:
 
 
 def binder_at(run: Run, at: int) -> Binder | None:
-    piece, rest = run[at], run[at + 1 :]
+    piece = run[at]
     if piece.is_sign(words.INTEGRALS):
-        return _integral(piece, rest)
+        return _integral(piece, run[at + 1 :])
     below = piece.script("_")
     if not piece.is_sign(words.BIG_OPERATORS) and not (piece.kind == "name" and below and piece.text != "log"):
         return None
-    named, *others = split(below, RANGING)
+    rest, (named, *others) = run[at + 1 :], split(below, RANGING)
     # Over `i \ne j`, both may run.
     if any(own.is_sign((r"\ne",)) for own in below):
         return Binder(piece, frozenset(letters_in(below)), rest)

@@ -14,7 +14,7 @@ from slipcheck.lower.vector_calculus import AXES
 # What an independent variable is called, the likeliest first. In `y'(a)` or `y(x_0)` the argument is a point.
 VARIABLES = ("t", "x", "s", r"\tau", "r", r"\theta", "z", r"\xi", r"\eta", r"\phi", r"\varphi", r"\rho", "y", "u")
 DIFFERENTIATING = frozenset({Kind.DERIVATIVE, Kind.NABLA, Kind.DIFFERENTIAL, Kind.CALL})
-MARKED_NAME = re.compile(r"(.+?)(?:('+)|_\{([xyztr]+)\})")
+MARKED_NAME = re.compile(r"(.+?)(?:(?<!')('++)|_\{([xyztr]+)\})")
 
 
 @dataclass(frozen=True)

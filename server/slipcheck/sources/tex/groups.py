@@ -91,10 +91,10 @@ def other_branch(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
 
 def end_conditional(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
     at = next((at for at in reversed(range(len(scan.groups))) if scan.groups[at].name in (BRANCH, FILE)), -1)
-    if at >= 0 and scan.groups[at].name != FILE:
+    if at >= 0 and scan.groups[at].name == BRANCH:
         # A conditional is no group, so one that was opened inside it stays open.
         inner = scan.groups[at + 1 :]
-        scan.close(scan.groups[at].name)
+        scan.close(BRANCH)
         scan.groups += inner
     return match.end()
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -33,7 +34,7 @@ COMMENT = re.compile(r"(?<!\\)%[^\r\n]*")
 NESTED = re.compile(r"\\.|%[^\r\n]*|[{}\]]", re.DOTALL)
 XPARSE = re.compile(r"[\s+!]*(?:([mosg])|([OG])\{([^{}]*)\}|t(.)|([rd])(..)|[RD](..)\{([^{}]*)\})\s*")
 UNKNOWN_BODY = r"\unknown@"
-WRITTEN_OUT_DEPTH, LONGEST_WRITTEN_OUT = 4, 1000
+WRITTEN_OUT_DEPTH, LONGEST_WRITTEN_OUT, LONG_GROUP = 4, 1000, 1000
 THEOREM = r"\theorem@"  # how the body of a theorem-like environment starts; its title follows
 PRIMITIVE = r"\primitive@"
 
@@ -48,9 +49,21 @@ def read_group(text: str, at: int, brackets: str = "{}") -> tuple[str, int] | No
         if depth == 0 and match[0] == brackets[1]:
             return text[start + 1 : match.start()], match.end()
         depth += (match[0] == "{") - (match[0] == "}")
-        if depth < 0:
+        if depth < 0 or (match.start() - start > LONG_GROUP and start in _unclosed_braces(text)):
             break
     return None
+
+
+@lru_cache(maxsize=1)
+def _unclosed_braces(text: str) -> frozenset[int]:
+    """Found in one pass, so that each of them does not cost a search to the end of the file."""
+    opened: list[int] = []
+    for match in NESTED.finditer(text):
+        if match[0] == "{":
+            opened.append(match.start())
+        elif match[0] == "}" and opened:
+            opened.pop()
+    return frozenset(opened)
 
 
 def skip_blanks(text: str, at: int) -> int:
@@ -200,7 +213,7 @@ def _operator(name: str, text: str, at: int, known: Macros) -> Definition | None
     if body is None:
         return None
     # Authors also declare a letter in some font this way, or a sign.
-    is_symbol = re.fullmatch(r"\s*\\[a-zA-Z]+\s*(?:\{\s*[a-zA-Z]\s*\}|[a-zA-Z])?\s*", body[0])
+    is_symbol = re.fullmatch(r"\s*\\[a-zA-Z]+\s*+(?:\{\s*[a-zA-Z]\s*\}|[a-zA-Z])?\s*", body[0])
     return Definition((Macro(name, (), body[0] if is_symbol else rf"\operatorname{{{body[0]}}}"),), body[1])
 
 

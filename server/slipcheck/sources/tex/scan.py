@@ -64,7 +64,8 @@ def rescan(
 
 def _read(scan: Scan, visit: Visit) -> None:
     if visit.call is not None:
-        return _read_text(scan, visit)
+        _read_text(scan, visit)
+        return
     path, document = visit.source.path, scan.document
     if visit.macros_only or visit.outside or path in document.sources:
         document.repeated.add(path)
@@ -76,7 +77,6 @@ def _read(scan: Scan, visit: Visit) -> None:
     scan.emit(visit, ItemKind.SEAM, PAUSE, len(visit.text))
     scan.close(FILE)
     document.defined_by_end[path] = len(document.definitions)
-    return None
 
 
 def _read_text(scan: Scan, visit: Visit) -> None:

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from slipcheck.sources.tex.macros import UNKNOWN_BODY
+
 
 class Token(NamedTuple):
     text: str
@@ -15,7 +17,7 @@ class Token(NamedTuple):
 
 # Verbatim text, and a length that is set or skipped, are one token each.
 VERBATIM = r"\\verb\*?(?P<fence>[^a-zA-Z\s*])[^\r\n]*?(?P=fence)"
-LENGTH = r"\\[a-z]*(?:skip|sep|kern|jot|raise|lower) *=? *[-+]?[\d.]+ *(?:pt|em|ex|mm|cm|mu|in)"
+LENGTH = r"\\[a-z]*(?:skip|sep|kern|jot|raise|lower) *+=? *+[-+]?[\d.]+ *(?:pt|em|ex|mm|cm|mu|in)"
 TOKEN = re.compile(rf"{VERBATIM}|{LENGTH}|" r"%[^\r\n]*|\\[a-zA-Z]+|\\[^\r]|\s+|[⁰¹²³⁴-⁹⁺⁻ⁿ]+|[₀-₉]+|.", re.DOTALL)
 # In a macro's body `@` is a letter, and `#1` is one token.
 BODY_TOKEN = re.compile(rf"{LENGTH}|\\[a-zA-Z@]+|#[#1-9]|" + TOKEN.pattern, re.DOTALL)
@@ -41,7 +43,7 @@ def tokenize(text: str, pattern: re.Pattern[str] = TOKEN) -> list[Token]:
         if word.isspace():
             tokens.append(Token(" ", *match.span()))
         elif word[0] == "\\" and len(word) > 2 and not word[1:].replace("@", "a").isalpha():
-            tokens.append(Token(r"\unknown@" if match["fence"] else r"\,", *match.span()))
+            tokens.append(Token(UNKNOWN_BODY if match["fence"] else r"\,", *match.span()))
         elif word[0] == "\\":
             tokens.append(Token("\\ " if word[-1].isspace() else word, *match.span()))
         elif word.isascii():

@@ -50,7 +50,7 @@ BY_NOUN = re.compile(f"{WORD_START}(?:(?P<low>{PHRASES['low']})|{PHRASES['high']
 ANNOUNCING = re.compile(
     WORD_START + f"(?:{'|'.join(PHRASES[key] for key in ('small', 'large', *ANNOUNCERS))}|order in)"
 )
-ON_THE_SIGN = re.compile(r"\\(?:underset|overset|stackrel)\s*\{((?:[^{}]|\{[^{}]*\})*)\}\s*\{?\s*\\(?:sim|approx)")
+ON_THE_SIGN = re.compile(r"\\(?:underset|overset|stackrel)\s*\{((?:[^{}]|\{[^{}]*\})*)\}\s*+\{?\s*+\\(?:sim|approx)")
 
 
 class Regime(NamedTuple):

@@ -38,7 +38,7 @@ class Sentence:
 
     def declared(self, word: re.Match[str]) -> list[str]:
         """Whatever their letters, the names in "random variables § and §" and in "§ is a random variable"."""
-        found = FOLLOWING.match(self.text, word.end()) or PRECEDING.search(self.text[: word.start()])
+        found = FOLLOWING.match(self.text, word.end()) or PRECEDING.search(self.text, word.start() - 400, word.start())
         places = range(*found.span(1)) if found else ()
         return [name for at in places if at in self.formulas for name, _ in names_in(self.formulas[at])]
 

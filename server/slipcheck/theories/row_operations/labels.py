@@ -11,7 +11,7 @@ from slipcheck.read.reader import read_text
 ROW = r"\xi_{%s}"
 ROMAN = ("I", "II", "III", "IV", "V", "VI")
 FONT = re.compile(r"\\(?:text|math)(?:rm|bf|it|sf)?\s*\{([^{}]*)\}")
-LINE = re.compile(r"(?:(?<![A-Z])(?P<letter>[RrLlZzFfEC])|\\rho|\\ell)\s*_?\s*(?:\{\s*(\d)\s*\}|(\d))'?")
+LINE = re.compile(r"(?:(?<![A-Z])(?P<letter>[RrLlZzFfEC])|\\rho|\\ell)\s*+_?\s*+(?:\{\s*(\d)\s*\}|(\d))'?")
 NUMERAL = re.compile(r"(?<![A-Za-z])(?:I{1,3}|IV|VI?)(?![A-Za-z])")
 # The first command may be the author's own arrow.
 ARROW = re.compile(

@@ -42,7 +42,7 @@ def examine(step: Step) -> Evidence | None:
     link, is_asymptotic = step.link, makes_claim(step.link, step.lexicon)
     if link.left.error or link.right.error or not (is_asymptotic or link.sign in words.EQUALS | words.APPROXIMATES):
         return None
-    has_ranges = (BESIDE.search(step.formula.text, link.right.end) or in_sentence(step)) and any(stated_beside(step))
+    has_ranges = (BESIDE.match(step.formula.text, link.right.end) or in_sentence(step)) and any(stated_beside(step))
     if not (is_asymptotic or has_ranges or _has_handbook_notation(step) or _is_split(step)):
         return None
     guess, ranges, budget, failed = _under(step, GUESSING), stated_beside(step), step.budget(), []

@@ -22,7 +22,7 @@ from slipcheck.sources.items import Item, ItemKind
 PAIRED = {r"\gtrless": ">", r"\lessgtr": "<"}
 # What the usual check makes no use of: paired relations, a list, an upper bound in a chain, or a substitution.
 BESIDE = re.compile(
-    r"gtrless|lessgtr|,\s*\\[lc]?dots|(?:<|\\le).*(?:<|\\le)|,.*=.*\\(?:mathrm\{i\}|tan)|\bz\s*=", re.DOTALL
+    r"(?s).*?(?:gtrless|lessgtr|,\s*\\[lc]?dots|\bz\s*=)|(?>.*?(?:<|\\le)){2}|[^,]*+,[^=]*+=.*\\(?:mathrm\{i\}|tan)"
 )
 ENDLESS = re.compile(r"gtrless|lessgtr|,\s*\\[lc]?dots\W*$")
 Z, X, Y = map(tree.symbol, "zxy")

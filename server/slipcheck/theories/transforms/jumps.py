@@ -20,7 +20,7 @@ from slipcheck.theories.transforms.reading import has_operator
 from slipcheck.theories.transforms.terms import DELTA, HALF, step
 
 STEP_LETTERS = frozenset({"u", "H", r"\theta", r"\Theta", r"\sigma", r"\epsilon", r"\varepsilon", r"\mathcal{U}"})
-_BEFORE = rf"(?P<before>§),? (?:{GRAMMAR['is']} )?(?:[\w']+[ ']){{0,2}}{GRAMMAR['step']}(?! respon)"
+_BEFORE = rf"(?P<before>§),? (?:{GRAMMAR['is']} )?(?:[\w']{{1,40}}[ ']){{0,2}}{GRAMMAR['step']}(?! respon)"
 NAMED_STEP = re.compile(rf"{GRAMMAR['step']}(?: [\w']+)?[ ,(]*(?P<after>§)|{_BEFORE}")
 FREQUENCY_LETTERS = frozenset({"s", "z", "j", "i", r"\mathrm{j}", r"\mathrm{i}"})
 DELAY = re.compile(r"[ac1-9]|\d?\\pi")
