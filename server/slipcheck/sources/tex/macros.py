@@ -34,7 +34,8 @@ COMMENT = re.compile(r"(?<!\\)%[^\r\n]*")
 NESTED = re.compile(r"\\.|%[^\r\n]*|[{}\]]", re.DOTALL)
 XPARSE = re.compile(r"[\s+!]*(?:([mosg])|([OG])\{([^{}]*)\}|t(.)|([rd])(..)|[RD](..)\{([^{}]*)\})\s*")
 UNKNOWN_BODY = r"\unknown@"
-WRITTEN_OUT_DEPTH, LONGEST_WRITTEN_OUT, LONG_GROUP = 4, 1000, 1000
+WRITTEN_OUT_DEPTH, LONGEST_WRITTEN_OUT = 4, 1000
+LONG_GROUP, LONGEST_OPTION = 1000, 10_000
 THEOREM = r"\theorem@"  # how the body of a theorem-like environment starts; its title follows
 PRIMITIVE = r"\primitive@"
 
@@ -44,8 +45,8 @@ def read_group(text: str, at: int, brackets: str = "{}") -> tuple[str, int] | No
     start = skip_blanks(text, at)
     if not text.startswith(brackets[0], start):
         return None
-    depth = 0
-    for match in NESTED.finditer(text, start + 1):
+    depth, last = 0, len(text) if brackets == "{}" else start + LONGEST_OPTION
+    for match in NESTED.finditer(text, start + 1, last):
         if depth == 0 and match[0] == brackets[1]:
             return text[start + 1 : match.start()], match.end()
         depth += (match[0] == "{") - (match[0] == "}")
