@@ -63,7 +63,8 @@ def test_a_sound_project_has_no_problem(tmp_path):
     assert outcome(tmp_path) == ([], [])
 
 
-def test_a_macro_that_calls_itself_in_the_text_comes_to_an_end(tmp_path):
+def test_a_macro_that_calls_itself_in_the_text_comes_to_an_end(tmp_path, monkeypatch):
+    monkeypatch.setattr("slipcheck.limits.MACRO_TOKENS", 2_000)
     lay_out(tmp_path, r"\def\again{\def\x{}" + r"\again" * 9 + "}", r"\again" + SLIP, {})
     assert outcome(tmp_path / "main.tex")[0] == ["main.tex"]
 

@@ -67,7 +67,9 @@ def math_role(command: str, macros: Macros, depth: int = 0) -> str:
     if depth >= ALIAS_DEPTH:
         return ""
     marks = [mark for mark in MARK.findall(macro.body) if mark[0] in "\\$"]
-    roles = ["wraps" if mark == "$$" else math_role(mark, macros, depth + 1) for mark in marks]
+    # Each is asked once, since a body that repeats a macro would multiply the work at every depth.
+    known = {mark: "wraps" if mark == "$$" else math_role(mark, macros, depth + 1) for mark in set(marks)}
+    roles = [known[mark] for mark in marks]
     balance = roles.count("opens") - roles.count("closes")
     if balance:
         return "opens" if balance > 0 else "closes"
