@@ -1,5 +1,6 @@
 """The value check for `=` and `\\approx`: one supported reading that holds is enough; a failure needs all to fail."""
 
+import re
 from dataclasses import replace
 
 from slipcheck.checks import witness
@@ -38,6 +39,7 @@ from slipcheck.prose.cues import Cue
 from slipcheck.theory import theories
 
 LARGEST_VANISHING, ENDS_SHARE = 8, 8
+NUMBERED = re.compile(r"_\{\d+\}$")
 
 
 def check(step: Step) -> Evidence | None:
@@ -67,9 +69,14 @@ def _is_fresh_definition(step: Step) -> bool:
     left, right = step.sides
     name, facts = head_name(left), step.facts
     known = (*facts.definitions, *facts.equations, *step.cited, *([step.previous] if step.previous else []))
-    family = tree.base_name(name)
-    mentioned = any(family == tree.base_name(other) for fact in known for other in fact.free) or name in right.free
+    mentioned = any(_may_be_the_same(name, other) for fact in known for other in fact.free) or name in right.free
     return bool(name) and not mentioned and not step.must_hold and not _is_special(step)
+
+
+def _may_be_the_same(name: str, other: str) -> bool:
+    """`a_n` may be `a_2`, but `a_1` is not."""
+    is_kin = tree.base_name(name) == tree.base_name(other)
+    return is_kin and (name == other or not all(map(NUMBERED.search, (name, other))))
 
 
 def _is_special(step: Step) -> bool:
