@@ -205,6 +205,9 @@ def _is_label(reader: Reader, piece: Piece, base: str) -> bool:
         return True
     if _is_time_level(reader, piece, base, text):
         return reader.choose(f"the superscripts of `{base}`", "steps", "powers") == "steps"
+    # Letters both above and below, as in the amplitude `t_{ij}^{ab}`, are indices.
+    if all(len(run) > 1 and all(own.kind == "letter" for own in run) for run in (above, piece.script("_"))):
+        return reader.choose(f"the letters above `{base}`", "labels", "?powers") == "labels"
     if text.isdigit() and {(base, "0"), (base, "1")} & reader.survey.superscripts:
         likely = "coordinates" in reader.lexicon.topics or bool(piece.script("_"))
         options = ("labels", "powers") if likely else ("powers", "?labels")
