@@ -120,3 +120,11 @@ def test_a_claim_names_the_row_that_it_rests_on_in_another_section():
     last = check(text).claims[-1]
     assert last.verdict == "verified"
     assert [(own.range.start.line, own.range.end.line) for own in last.uses] == [(3, 3)]
+
+
+def test_a_step_that_rests_on_an_approximation_says_so():
+    rows = r"We have \[ y \approx 1 + x \] and so \[ 2y = 2 + 2x \]"
+    rough, exact = (check(text).claims[-1] for text in (rows, rows.replace(r"\approx", "=")))
+    assert rough.verdict == exact.verdict == "verified"
+    assert r"`y \approx 1 + x`" in rough.message and r"taking `y \approx 1 + x` as exact" in rough.notes
+    assert "`y = 1 + x`" in exact.message and not any("as exact" in note for note in exact.notes)

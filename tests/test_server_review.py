@@ -46,6 +46,8 @@ def test_the_review_covers_closed_files_and_unsaved_changes_and_puts_findings_fi
     assert editor.answer(editor.execute(suspect["dismiss"]))["result"] is True
     assert reviewed(editor) == [] and "1 in the baseline" in editor.run("slipcheck.review")["summary"]
     assert editor.answer(editor.execute(suspect["dismiss"]))["result"] is False
+    impossible = {"command": "slipcheck.dismiss", "arguments": [suspect["uri"] + "%00", 1, 1]}
+    assert editor.answer(editor.execute(impossible))["result"] is False
 
 
 def test_not_a_slip_holds_in_the_editor_and_on_the_command_line_until_its_line_is_deleted(editor):

@@ -66,6 +66,11 @@ class Evidence(NamedTuple):
     def holds(self) -> bool:
         return self.result == Result.HOLDS
 
+    @property
+    def approximations(self) -> tuple[Fact, ...]:
+        """Those that it holds by."""
+        return tuple(fact for fact in self.used if fact.is_approximate) if self.holds else ()
+
     def with_signs(self, *signs: Remark) -> "Evidence":
         return self._replace(signs=(*self.signs, *signs))
 

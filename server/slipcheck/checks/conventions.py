@@ -56,15 +56,6 @@ def judge(
             return written_out.unproven(step, remark("another-reading"))
     if budget.work <= 0:
         return written_out.unproven(step, OUT_OF_WORK)
-    return _doubted(exact, written_out.failure(step, result, repair, write, used, notes), used)
-
-
-def _doubted(step: Step, failure: Evidence, used: tuple[Fact, ...]) -> Evidence:
-    """With the signs that it is no slip. If there are any, what the text may be imposing stays a fact."""
     seen = {"variant": Cue.VARIANT in step.cues, "loose-equality": "loose equality" in step.facts.topics}
-    doubts = [] if step.must_hold else [*written_out.doubts_about_facts(step, used), *observed(seen)]
-    if not doubts:
-        return failure
-    premise = written_out.unproven(step, doubts[0]).premise
-    is_disputed = failure.is_disputed and not premise and remark("maybe-approximate") not in doubts
-    return failure.with_signs(*doubts)._replace(premise=premise, is_disputed=is_disputed)
+    doubts = [] if step.must_hold else [*written_out.doubts_about_facts(exact, used), *observed(seen)]
+    return written_out.doubted(step, written_out.failure(step, result, repair, write, used, notes), doubts)

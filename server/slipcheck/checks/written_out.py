@@ -92,6 +92,15 @@ def doubts_about_facts(step: Step, used: Iterable[Fact]) -> list[Remark]:
     return [] if step.must_hold else [*(remark(name) for name in seen if seen[name]), *doubts_in_text(step)]
 
 
+def doubted(step: Step, found: Evidence, doubts: list[Remark]) -> Evidence:
+    """A failure with the signs that it is no slip. If there are any, what the text may be imposing stays a fact."""
+    if not doubts:
+        return found
+    premise = unproven(step, doubts[0]).premise
+    is_disputed = found.is_disputed and not premise and remark("maybe-approximate") not in doubts
+    return found.with_signs(*doubts)._replace(premise=premise, is_disputed=is_disputed)
+
+
 def may_be_condition(step: Step) -> bool:
     return (
         not step.is_later and not step.must_hold and not step.cues.isdisjoint((Cue.PREMISE, Cue.PASSING, Cue.CONDITION))

@@ -53,6 +53,8 @@ def decide(evidence: Evidence) -> Outcome:
     if verdict not in DECIDED and confidence is not None:
         # What was found of a failure is shown only if it is worth a look, and no edit is offered unless it is flagged.
         evidence = evidence._replace(fix=None, grounds=(), marks=evidence.marks if confidence >= SUSPECT else ())
+    if evidence.approximations:
+        evidence = evidence._replace(notes=(*evidence.notes, remark("as-exact", evidence.approximations)))
     return Outcome(
         check=evidence.check,
         verdict=verdict,

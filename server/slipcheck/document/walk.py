@@ -36,6 +36,7 @@ class Chain:
     """What the links so far say about the chain that they belong to."""
 
     head: Node | None = None  # its first side, while only equals signs have followed
+    is_approximate: bool = False  # one of its links is, or rests on one that is
     variables: tuple[str, ...] = ()
     last: Side | None = None
     previous: Fact | None = None  # the line before the chain

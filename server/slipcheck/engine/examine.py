@@ -17,6 +17,7 @@ from slipcheck.checks.trials import LIKELY_SHARE, attempt, imposing
 from slipcheck.checks.values import equality, inequality
 from slipcheck.document.step import Step, try_reading
 from slipcheck.evidence import Evidence, imposed, remark, untested
+from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import Obstacle, UnreadableError, obstacle_of
 from slipcheck.expr.facts import is_atom, is_value
@@ -97,5 +98,7 @@ def examine_alone(step: Step) -> Evidence:
         if mended := mend(step, obstacle_of(error)):
             return mended
         left = try_reading((step.link.left,), step.lexicon)
-        names = left is not None and is_atom(left[0]) and not step.is_later and not step.must_hold
+        # The `i` of `i = 1 \dots n` is a name too.
+        is_name = left is not None and (is_atom(left[0]) or left[0] == tree.IMAGINARY)
+        names = is_name and not step.is_later and not step.must_hold
         return imposed("premise") if names and step.link.right.run else untested(obstacle_of(error))

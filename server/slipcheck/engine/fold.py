@@ -99,6 +99,8 @@ def _formula(fold: Fold, index: int) -> None:
     sentence = [account.passage.items[at] for at in account.prose.neighbours(index)]
     if any(cues.RING.search(own.text) for own in sentence):
         scope.topics |= {"other algebra", "other arithmetic"}
+    if cues.GROUP_COMMUTATOR.search(item.text):
+        scope.topics |= {"group commutator"}
     if "quantum" in scope.topics and cues.PAULI_USE.search(item.text):
         scope.topics |= {"pauli"}
     scope.expire(index, account.prose)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from slipcheck.checks.derive.operations import is_explicit
 from slipcheck.checks.doubts.equations import INTRODUCING
+from slipcheck.checks.solutions.differential import read_equation
 from slipcheck.checks.values.rounding import is_decimal
 from slipcheck.document.account import Judged
 from slipcheck.document.scope import RETRACTED_KEPT, signatures
@@ -13,7 +14,7 @@ from slipcheck.document.walk import Fold, letters_of
 from slipcheck.evidence import remark
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
-from slipcheck.expr.facts import Fact, head_name, is_atom, relate
+from slipcheck.expr.facts import Fact, equation, head_name, is_atom, relate
 from slipcheck.expr.tree import Kind
 from slipcheck.findings import Span
 from slipcheck.languages import GRAMMAR, WORD_END, WORD_START
@@ -38,7 +39,8 @@ def learn(fold: Fold, judged: Judged) -> None:
     evidence = judged.evidence
     if not step.is_later:
         left = judged.sides or try_reading((link.left,), step.lexicon)
-        chain.head = left[0] if left else None
+        chain.head, chain.is_approximate = left[0] if left else None, False
+    chain.is_approximate |= link.sign in words.APPROXIMATES or bool(evidence.approximations)
     if link.sign not in EQUATIONS:
         chain.head = None
         if judged.sides and (not evidence.holds or link.joint in ("implies", "iff", "row")):
@@ -65,7 +67,7 @@ def record(fold: Fold, judged: Judged) -> None:
         return
     head = fold.chain.head if step.is_later else sides[0]
     firm = link.sign not in words.APPROXIMATES and Cue.APPROXIMATION not in step.cues
-    fact = Fact("=", sides[0] if head is None else head, sides[1], firm, judged.item)
+    fact = Fact("=", sides[0] if head is None else head, sides[1], firm, judged.item, fold.chain.is_approximate)
     # What is only mentioned or listed has just been taken back, and an identity adds nothing.
     if fact not in scope.retracted and not (evidence.holds and not evidence.used and not step.is_later):
         label(fold, judged.item, link, fact)
@@ -77,6 +79,10 @@ def _is_no_fact(judged: Judged) -> bool:
     sides, found = judged.sides, judged.step.cues
     # An unknown macro may hide the very variable of the function that it would define.
     if sides and sides[0].kind == Kind.CALL and unknown_macro(judged.step.link.right.run):
+        return True
+    # It holds under another reading, so as we read it, it is not what the text says.
+    is_misread = any(own.name == "other-reading" for own in judged.evidence.signs)
+    if is_misread and sides and not is_atom(sides[0]) and not judged.step.is_later:
         return True
     # Taken as exact, `\sin x \approx x` would say that x is zero.
     is_about_functions = sides and not is_atom(sides[0]) and sides[1].free and sides[1].free <= sides[0].free
@@ -95,8 +101,8 @@ def _learn_equation(fold: Fold, judged: Judged, right: tree.Node) -> None:
     evidence = judged.evidence
     exact = link.sign not in words.APPROXIMATES and Cue.APPROXIMATION not in step.cues
     firm = exact and (evidence.holds or evidence.is_assumed or evidence.is_disputed)
-    own = relate("=", judged.sides, firm=firm, age=judged.item) if judged.sides else None
-    whole = Fact("=", chain.head, right, firm, judged.item) if chain.head is not None else own
+    own = equation(link.sign, judged.sides, judged.item, firm) if judged.sides else None
+    whole = Fact("=", chain.head, right, firm, judged.item, chain.is_approximate) if chain.head is not None else own
     if own and own.right.kind == Kind.SYMBOL and (link.sign in (r"\eqqcolon", r"\equiv") or step.is_later):
         if not head_name(own.left) and own.right.text not in scope.definitions:
             own = replace(own, left=own.right, right=own.left)
@@ -175,7 +181,9 @@ def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
     if any(condition.free & {*points} for condition in scope.passing if condition.sign != "="):
         # After "if a > 0", the formula for `f(a)` need not hold at other points.
         fact = replace(fact, firm=False)
-    if rival and Cue.PREMISE in step.cues and rival.age < fold.account.prose.first_item(judged.item) - 1:
+    # Straight after a formula, "let" may put a condition on it, unless the words say otherwise.
+    adjacent = int(Cue.ANEW not in step.cues)
+    if rival and Cue.PREMISE in step.cues and rival.age < fold.account.prose.first_item(judged.item) - adjacent:
         # "Now let" gives the name another meaning, and no second formula.
         scope.forget([rival] if rival.right.free and Cue.SYSTEM not in step.cues and not step.is_later else [])
     scope.learn(fact, derived=not judged.evidence.is_assumed or step.is_later)
@@ -190,7 +198,9 @@ def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
         scope.retract([fact])
     mentioned = step.formula.kind == ItemKind.INLINE and fact.right.kinds.isdisjoint((Kind.UNIT, Kind.MATRIX))
     # The values that a question or an example gives are the ones that its answer works with.
-    if Cue.PASSING in step.cues or (in_passing and mentioned and not fold.is_setting_a_problem):
+    is_brief = in_passing and mentioned and not fold.is_setting_a_problem
+    # A differential equation gives no value, whatever its right side is.
+    if Cue.PASSING in step.cues or (is_brief and (is_atom(fact.left) or not read_equation(fact))):
         scope.passing.append(fact)
     if Cue.CIRCUMSTANCE in step.cues and mentioned:
         scope.local.append(fact)
@@ -255,12 +265,12 @@ def look_ahead(fold: Fold, index: int) -> None:
         elif link.sign not in EQUATIONS:
             _assume(fold, index, link, sides, frozenset())
         elif link.position == 0 and at != index and _is_power_of_a_name(sides[0]):
-            fold.scope.learn(relate("=", sides, firm=link.sign not in words.APPROXIMATES, age=at))
+            fold.scope.learn(equation(link.sign, sides, at))
         elif link.position == 0 and head_name(sides[0]) not in ("", subject and head_name(subject[0])):
             # In "§ for x = 2 and § for x = 5", the second value belongs to the second formula.
             if not link.right.hedged and head_name(sides[0]) not in named:
                 named.add(head_name(sides[0]))
-                fact = relate("=", sides, firm=link.sign not in words.APPROXIMATES, age=at)
+                fact = equation(link.sign, sides, at)
                 fold.scope.learn(fact)
                 fold.scope.passing += [fact] * (not sides[1].free)
 

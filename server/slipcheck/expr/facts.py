@@ -1,14 +1,14 @@
 """What is known when a claim is made."""
 
 from collections.abc import Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from slipcheck.expr import tree
 from slipcheck.expr.printer import latex
 from slipcheck.expr.symbols import NO_SYMBOLS, Symbols
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.expr.vocabulary import INDEX_LETTERS, core_letter
+from slipcheck.expr.vocabulary import APPROXIMATES, INDEX_LETTERS, core_letter
 
 LARGEST_POINT = 12
 
@@ -22,9 +22,11 @@ class Fact:
     right: Node
     firm: bool = True  # False if it is approximate, or may have lapsed: then it raises no alarm
     age: int = field(default=0, compare=False)  # the number of the item that states it
+    is_approximate: bool = False  # it has `\approx`, or rests on one that has; later steps take it as exact
 
     def __str__(self) -> str:
-        return f"{latex(self.left)} {self.sign} {latex(self.right)}"
+        sign = r"\approx" if self.is_approximate else self.sign
+        return f"{latex(self.left)} {sign} {latex(self.right)}"
 
     @cached_property
     def free(self) -> frozenset[str]:
@@ -47,6 +49,11 @@ class Fact:
 
 def relate(sign: str, sides: tuple[Node, ...], firm: bool = True, age: int = 0) -> Fact:
     return Fact(sign, sides[0], sides[1], firm, age)
+
+
+def equation(sign: str, sides: tuple[Node, ...], age: int, firm: bool = True) -> Fact:
+    """What a link with `=` or `\\approx` states."""
+    return Fact("=", sides[0], sides[1], firm and sign not in APPROXIMATES, age, sign in APPROXIMATES)
 
 
 @dataclass(frozen=True)
@@ -113,7 +120,7 @@ def both_signs(fact: Fact) -> list[Fact]:
             name = node.text.replace(r"\pm", "-+"[upper]).replace(r"\mp", "+-"[upper])
             return Node(node.kind, name) if node.kind in (Kind.SYMBOL, Kind.KET) and name != node.text else node
 
-        return Fact(fact.sign, tree.rewrite(fact.left, change), tree.rewrite(fact.right, change), fact.firm, fact.age)
+        return replace(fact, left=tree.rewrite(fact.left, change), right=tree.rewrite(fact.right, change))
 
     labelled = any(node.kind in (Kind.SYMBOL, Kind.KET) and r"\pm" in node.text for node in tree.walk(fact.left))
     return [choose(True), choose(False)] if labelled else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
+from itertools import combinations
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
@@ -14,6 +15,8 @@ from slipcheck.lower.vector_calculus import AXES
 # Differentials are derivatives by a hidden parameter along some curve.
 PARAMETER = "s~"
 PAIRS = (frozenset("uv"), frozenset("fg"), frozenset({r"\phi", r"\psi"}))
+# Under a total derivative, the coordinates of one point move together.
+MOVING_PAIRS = (*PAIRS, *map(frozenset, combinations(AXES, 2)))
 
 
 @dataclass
@@ -67,7 +70,7 @@ def find_dependence(nodes: list[Node], symbols: Symbols, arrays: frozenset[str],
         if any("~" in variable or "#" in variable for variable in variables):
             continue
         variables |= set(AXES) if part.text == "field" else set()
-        if partners := _partners(body, found.keys() - variables) - fixed - variables - found.keys():
+        if partners := _partners(part, found.keys() - variables) - fixed - variables - found.keys():
             vary(partners, part)
             result.guessed = True
         vary(body.free & symbols.named("varying") if part.text == "total" else set(), part)
@@ -91,12 +94,13 @@ def find_dependence(nodes: list[Node], symbols: Symbols, arrays: frozenset[str],
     return result
 
 
-def _partners(body: Node, varying: Set[str]) -> set[str]:
+def _partners(slope: Node, varying: Set[str]) -> set[str]:
     """Where `v` varies, the `u` of a product `uv` is no constant: taken as one, half the product rule would pass."""
+    body, pairs = slope.children[0], MOVING_PAIRS if slope.text == "total" else PAIRS
     products = (
         {own.text for own in part.children if own.kind == Kind.SYMBOL} for part in tree.find(Kind.MULTIPLY, body)
     )
-    return {name for own in products for pair in PAIRS if pair <= own and not pair.isdisjoint(varying) for name in pair}
+    return {name for own in products for pair in pairs if pair <= own and not pair.isdisjoint(varying) for name in pair}
 
 
 def _innermost(body: Node) -> Node:

@@ -100,10 +100,7 @@ class Editor(LanguageServer):
     def path_for(self, uri: str, language: str) -> Path:
         """A buffer that is no file gets a name that no file has. The suffix says which language the editor sees."""
         seen = FORMATS.get(LANGUAGES.get(language, language), LATEX)
-        if name := to_fs_path(uri) if uri.startswith("file:") else None:
-            path = true_path(name)
-        else:
-            path = true_path(UNSAVED) / re.sub(r"\W", "-", uri)[-100:] / "text.tex"
+        path = file_at(uri) or true_path(UNSAVED) / re.sub(r"\W", "-", uri)[-100:] / "text.tex"
         return path if seen in (LATEX, format_of(path)) else Path(f"{path}{seen.suffixes[0]}")
 
     @property
@@ -250,3 +247,11 @@ def _read_quietly(path: Path) -> Source:
         return Source(path, read_text(path))
     except UnreadableFileError:
         return Source(path, "")
+
+
+def file_at(uri: str) -> Path | None:
+    """None for another scheme, and for a name that no file can have, such as one with a NUL."""
+    with suppress(ValueError):
+        if uri.startswith("file:") and (name := to_fs_path(uri)) and "\0" not in name:
+            return true_path(name)
+    return None

@@ -9,16 +9,14 @@ from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
 from lsprotocol import types
-from pygls.uris import to_fs_path
 
 from slipcheck.engine import cache
 from slipcheck.lsp import actions, annotations, commands, hover, notes, review, symbols
-from slipcheck.lsp.editor import Editor
+from slipcheck.lsp.editor import Editor, file_at
 from slipcheck.lsp.notebooks import Notebook
 from slipcheck.lsp.positions import apply_changes
 from slipcheck.lsp.preferences import read_preferences
 from slipcheck.lsp.session import Buffer
-from slipcheck.sources.paths import true_path
 from slipcheck.sources.source import Source
 
 WATCHED = "**/{*.tex,*.ltx,*.sty,*.cls,*.def,*.csv,*baseline*.json,slipcheck.toml,myst.yml,_config.yml,_quarto.yml}"
@@ -87,7 +85,7 @@ def initialized(editor: Editor, params: types.InitializedParams) -> None:
 
 def folders_changed(editor: Editor, params: object) -> None:
     uris = [*editor.workspace.folders] or [editor.workspace.root_uri]
-    editor.session.folders = [true_path(name) for uri in uris if uri and (name := to_fs_path(uri))]
+    editor.session.folders = [path for uri in uris if uri and (path := file_at(uri))]
     editor.session.reload()
 
 
@@ -187,7 +185,7 @@ def _forget(editor: Editor, path: Path) -> None:
 
 
 def files_changed(editor: Editor, params: types.DidChangeWatchedFilesParams) -> None:
-    events = {true_path(name): event.type for event in params.changes if (name := to_fs_path(event.uri))}
+    events = {path: event.type for event in params.changes if (path := file_at(event.uri))}
     events = {path: kind for path, kind in events.items() if path not in editor.session.buffers}
     if any(
         kind != types.FileChangeType.Changed or path.suffix == ".csv" or editor.session.depends_on(path)

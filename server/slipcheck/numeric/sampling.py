@@ -73,8 +73,14 @@ def draw(backend: Backend, model: Model, sample: Sample, name: str, declared_as:
         return _array(backend, domain, lambda part: backend.number(4 * uniform(f"{name}{part}", sample.seed) - 2))
     real = _real(domain, sample, name)
     if domain.complex and not domain.integer:
-        return backend.number(complex(real, 4 * uniform(name + "|imaginary", sample.seed) - 2))
+        return backend.number(complex(real, _imaginary(sample, name)))
     return backend.number(real)
+
+
+def _imaginary(sample: Sample, name: str) -> float:
+    """A large one leaves the strip in which the logarithm undoes the exponential."""
+    part, (smallest, largest) = 2 * uniform(name + "|imaginary", sample.seed) - 1, SIZES["large"]
+    return math.copysign(smallest * (largest / smallest) ** abs(part), part) if sample.style == "large" else 2 * part
 
 
 def _real(domain: Domain, sample: Sample, name: str) -> float:

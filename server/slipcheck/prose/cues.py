@@ -17,6 +17,7 @@ class Cue(StrEnum):
     EXACT = "exact"
     UPDATE = "update rule"
     PREMISE = "premise"  # the words just before it introduce it: let, suppose, where
+    ANEW = "anew"  # they give its name a new meaning: now let
     PASSING = "passing"  # it holds for a moment only: if, when, at
     CIRCUMSTANCE = "circumstance"  # it marks out the case that its sentence is about
     MENTIONED = "mentioned"  # it is asked about, excluded or given as a criterion, so it need not hold
@@ -71,6 +72,7 @@ PASSING_TOPICS = frozenset(
 )
 # In a text on quantum theory, these beside a printed matrix or in a commutator can only be Pauli's matrices.
 PAULI_USE = re.compile(r"(?s)[\[{]\s*\\sigma_\{?[xyz123]\}?\s*,|\\sigma_\{?[xyz123].*\\begin\{[pb]matrix\}")
+GROUP_COMMUTATOR = re.compile(r"\[(\w), ?(\w)\] ?:?= ?(?:(?:\1|\2)(?:\^\{-1\})? ?){4}")
 RING = re.compile(
     r"\\[QR]+\s*/\s*\\Z+\b"
     r"|\\mathbb\s*\{?[QR]\}?\s*/\s*\\mathbb|\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?[\dpqnm]|/)|GF\}?\("

@@ -18,6 +18,8 @@ from slipcheck.read.survey import arguments
 LOG_BASES = {"base e": tree.EULER, "base 10": tree.number(10), "base 2": tree.TWO}
 VECTOR_OPERATORS = {"grad": "grad", "div": "div", "curl": "curl", "rot": "curl"}
 FULL_TURN = 7
+# Before another letter, these multiply it inside the argument.
+RATES = frozenset({r"\omega", r"\Omega", r"\pi", r"\nu", r"\kappa", "k", "m", "n"})
 # Set as text, these are words of some language, or labels.
 PLAIN_WORDS = frozenset({"si", "ph", "gd", "Ein", "Cin", "rising"})
 INCREMENTS = (r"\Delta", r"\delta")
@@ -146,9 +148,17 @@ def _unbracketed(reader: Reader, cursor: Cursor) -> Node:
     if longest == usual and usual + 1 < len(run) and run[usual].is_sign("/") and not _ends_argument(run[usual + 1]):
         ends["the whole quotient"] = usual + 2
     options = [name for index, (name, end) in enumerate(ends.items()) if end not in list(ends.values())[:index]]
+    if shortest < usual and _is_one_argument(run[shortest - 1], run[shortest]):
+        options[1] = DOUBTFUL + Meaning.FIRST_FACTOR
     question = f"the argument in `{spell(run[start - 1 : max(ends.values())])}`"
     cursor.at = ends[reader.choose(question, *options)] if len(options) > 1 else usual
     return reader.expression(run[start : cursor.at])
+
+
+def _is_one_argument(first: Piece, second: Piece) -> bool:
+    """`\\cos\\omega t` and `\\ln xy` are, but `\\cos\\theta v`, `\\tan x y` and `\\cos yy'` may not be."""
+    is_one_word = len(first.text + second.text) == 2 and first.start + 1 == second.start
+    return (first.text in RATES or is_one_word) and not second.primes
 
 
 def _is_coefficient(piece: Piece) -> bool:

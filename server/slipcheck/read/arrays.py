@@ -88,6 +88,8 @@ def _contents(reader: Reader, piece: Piece) -> Node:
             piece.text == CURLY and reader.lexicon.topics.isdisjoint(("operators", "pauli"))
         ) or "poisson" in reader.lexicon.topics:
             return opaque((piece.without(),))
+        if "group commutator" in reader.lexicon.topics and "quantum" not in reader.lexicon.topics:
+            raise UnreadableError("the commutator of a group is not modelled")
         return Node(Kind.COMMUTATOR, "-" if piece.text == SQUARE else "+", entries)
     if len(entries) == 2 and piece.text == ROUND and "inner product" in reader.lexicon.topics and entries[0].free:
         return opaque((piece.without(),))

@@ -20,6 +20,9 @@ def fill_dots(kind: Kind, parts: list[Node]) -> list[Node]:
     if len(places) > 1 or places[0] == 0:
         raise UnreadableError(NO_PATTERN)
     before, after = parts[: places[0]], parts[places[0] + 1 :]
+    if kind == Kind.PRODUCT and len(before) == 1 and before[0].kind == Kind.NUMBER:
+        # `2 \dots 15` and `1 \dots n` are ranges.
+        raise UnreadableError(NO_PATTERN)
     if not after and kind == Kind.SUM and any(term.free for term in before):
         return [*before, Node(Kind.ORDER, "dots", (tree.unsigned(before[-1]),))]
     negative = [term.kind == Kind.NEGATE for term in before[-3:]]

@@ -7,7 +7,7 @@ from slipcheck.expr.tree import Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
 from slipcheck.lower.domains import is_capital
 from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, spell
-from slipcheck.read.letters import name_of
+from slipcheck.read.letters import FUNCTION_LETTERS, name_of
 from slipcheck.read.readings import Cursor, Reader
 from slipcheck.read.superscripts import raised
 
@@ -39,7 +39,7 @@ def _primes_transpose(reader: Reader) -> bool:
 
     def is_array(piece: Piece) -> bool:
         names = [own.base for run in descend((piece.without(),)) for part in run if (own := name_of(part))]
-        is_usual = is_fitting and any(is_capital(own) or is_bold(own) for own in names)
+        is_usual = is_fitting and any(is_capital(own) or is_bold(own) for own in {*names} - FUNCTION_LETTERS)
         return is_usual or not declared.isdisjoint(names)
 
     runs = [run for side in reader.survey.sides for run in descend(side)]

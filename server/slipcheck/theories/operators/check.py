@@ -104,14 +104,13 @@ def _by_action(step: Step) -> Evidence | None:
         return written_out.agreement(step, sides, result, used, notes)
     if result.trial is None:
         return _by_relations(step) or written_out.unproven(step, result.obstacle or remark("some-functions"))
-    if doubts := written_out.doubts_about_facts(step, used):
-        return written_out.unproven(step, doubts[0])
+    doubts = written_out.doubts_about_facts(step, used)
     repair = written_out.find_slip(step, sides, write, budget)
     known = sides[0].free.union(*(fact.free for fact in used))
     computes = sides[0].kind == Kind.COMMUTATOR and sides[0].free <= actions.keys() and _same_constants(step, result)
     if not (repair or step.must_hold or (computes and sides[1].free <= known)):
-        return written_out.unproven(step, remark("no-repair-by-relations"))
-    return written_out.failure(step, result, repair, write, used, notes)
+        return written_out.unproven(step, (*doubts, remark("no-repair-by-relations"))[0])
+    return written_out.doubted(step, written_out.failure(step, result, repair, write, used, notes), doubts)
 
 
 def _is_posed(step: Step) -> bool:
@@ -171,8 +170,7 @@ def _judge_failure(step: Step, model: Ordering, result: Test, budget: Budget) ->
     if not step.is_later and any(fact.left == sides[0] for fact in model.relations):
         return written_out.unproven(step, remark("restates-relation"))
     is_variant = Cue.VARIANT in step.cues and not step.is_later and not step.must_hold
-    if doubts := (*written_out.doubts_about_facts(step, used), *observed({"variant": is_variant})):
-        return written_out.unproven(step, doubts[0])
+    doubts = [*written_out.doubts_about_facts(step, used), *observed({"variant": is_variant})]
     # Where every commutator is a number, nothing else can hold between the operators; spin has further relations.
     related = {name for pair in model.pairs for name in pair[0].free}
     canonical = not any(name in related or is_capital(name) for pair in model.pairs for name in pair[1].free)
@@ -183,5 +181,7 @@ def _judge_failure(step: Step, model: Ordering, result: Test, budget: Budget) ->
     presented = step.is_later or step.must_hold or (model.complete and not is_atom(sides[0]))
     repair = written_out.find_slip(step, sides, model, budget) if presented else None
     if not repair and not certain:
-        return written_out.unproven(step, remark("no-repair-by-relations"))
-    return written_out.failure(step, result, repair, model, used, [remark("ordered")])
+        return written_out.unproven(step, (*doubts, remark("no-repair-by-relations"))[0])
+    return written_out.doubted(
+        step, written_out.failure(step, result, repair, model, used, [remark("ordered")]), doubts
+    )

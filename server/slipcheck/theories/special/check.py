@@ -31,6 +31,7 @@ FOREIGN = frozenset(
 )
 MOST_SYMBOLS, MOST_READINGS, TELLING_DIGITS, LARGEST_TRIFLE = 6, 8, 4, 8
 ANY_FUNCTION = frozenset("fgwFGK")
+POINTS = frozenset(map(tuple, ("xy", "xt", "xyz", "xyt", "xyzt")))
 SPECIAL_NAMES = frozenset(["erf", "erfc", "erfi", "Ei", "Ein", "Si", "si", "Ci", "Cin", "Shi", "Chi", "li", "Ai", "Bi"])
 
 
@@ -171,7 +172,14 @@ def _is_everyday(step: Step) -> bool:
     """`f'(x) = -g(x)` and `f(0) = g(0)` are true of the auxiliary functions, but are seldom said of them."""
     sides = try_reading((step.link.left, step.link.right), step.lexicon)
     is_trifle = sides and sides[0].size + sides[1].size <= LARGEST_TRIFLE and tree.PI not in tree.walk(*sides)
-    return bool(sides and is_trifle and not ANY_FUNCTION.isdisjoint(sides[0].free | sides[1].free))
+    is_general = sides and is_trifle and not ANY_FUNCTION.isdisjoint(sides[0].free | sides[1].free)
+    return bool(is_general or (sides and _relates_fields(sides)))
+
+
+def _relates_fields(sides: Sides) -> bool:
+    """Plain algebra in functions of one point, such as `P(x, y)` and `Q(x, y)`, which have no parameter."""
+    points = {tuple(own.text for own in call.children[1:]) for call in tree.find(Kind.CALL, *sides)}
+    return len(points) == 1 and points <= POINTS and not _has_functions(sides)
 
 
 def _says_much(reading: Reading[Sides]) -> bool:

@@ -25,6 +25,8 @@ from slipcheck.theories.tensors.reading import COMPONENT, DERIVATIVES, INVARIANT
 from slipcheck.theories.tensors.vector_indices import with_traces
 
 DIMENSIONS = (2, 3, 4)
+# Those of Kaluza-Klein and string theories, which are too large to write out.
+HIGHER_DIMENSIONS = frozenset({"5", "6", "10", "11", "26"})
 FIELD_LETTERS = frozenset({"u", "v", "j", "J", "E", "B", "T", r"\sigma", r"\tau", r"\xi"})
 SYMMETRIES = {"symmetric": 1, "antisymmetric": -1}
 
@@ -201,18 +203,20 @@ def _judge_failure(step: Step, model: Components, result: Test, frames: list[Fra
     sides, used = step.sides, _used(step, model)
     if result.trial is None:
         return written_out.unproven(step, result.obstacle or remark("some-components"))
-    if doubt := next(iter(written_out.doubts_about_facts(step, used)), None) or _doubt(step, model):
-        return written_out.unproven(step, doubt)
+    doubts = written_out.doubts_about_facts(step, used)
+    if unmodelled := _doubt(step, model):
+        return written_out.unproven(step, (*doubts, unmodelled)[0])
     repair = written_out.find_slip(step, sides, Components(step.facts, model.frame), budget)
     slip = repair is not None and (step.is_later or bool(used) or _is_worked(step))
     if not (slip or step.must_hold or _is_closed(sides)):
-        return written_out.unproven(step, remark("no-repair"))
+        return written_out.unproven(step, (*doubts, remark("no-repair"))[0])
     for reason, frame, reading in _other_explanations(step, frames):
         if written_out.test(step, reading, Components(step.facts, frame), budget).holds:
             return written_out.unproven(step, reason)
     if budget.work <= 0:
         return written_out.unproven(step, OUT_OF_WORK)
-    return written_out.failure(step, result, repair, replace(model, work=0), used, _notes(sides, model))
+    failure = written_out.failure(step, result, repair, replace(model, work=0), used, _notes(sides, model))
+    return written_out.doubted(step, failure, doubts)
 
 
 def _is_worked(step: Step) -> bool:
@@ -275,6 +279,9 @@ def _other_explanations(step: Step, frames: list[Frame]) -> Iterator[tuple[Remar
     if not has_epsilon and not any(f"dimension {size}" in topics for size in DIMENSIONS):
         for size in DIMENSIONS:
             yield remark("other-size", size), replace(frame, greek=size, latin=size), sides
+        if sides[1].text in HIGHER_DIMENSIONS and any(index.mark == "^" for index in all_indices(*sides)):
+            # Such a number is right if the left side only counts the dimensions.
+            yield remark("other-size", sides[1].text), replace(frame, greek=4, latin=4), (sides[0], tree.number(4))
     if frame.definitions:
         yield remark("earlier-definition"), replace(frame, definitions=()), sides
     defined = {fact.left.text for fact in frame.definitions}

@@ -148,6 +148,8 @@ def _is_usual_step(reader: Reader, piece: Piece, inside: Run) -> bool:
     if "step" not in topics and not is_transformed and letters_in(inside).isdisjoint(TIME_LETTERS):
         # Of a place, it is the unknown of a differential equation.
         return False
+    if "step" not in topics and "control" in topics:
+        return False
     switches = is_shifted or is_transformed or "*" in found.signs or any("^" in spell(side) for side in found.sides)
     return "step" in topics or (switches and (is_transformed or is_about_signals(reader.lexicon)))
 

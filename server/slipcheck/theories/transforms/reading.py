@@ -12,7 +12,7 @@ from slipcheck.read.readings import Cursor, Reader
 from slipcheck.read.superscripts import raised
 from slipcheck.read.survey import Survey, arguments, plain_name
 from slipcheck.theories.transforms import kernels
-from slipcheck.theories.transforms.context import context_of, is_about_signals
+from slipcheck.theories.transforms.context import SIGNALS, context_of, is_about_signals
 from slipcheck.theories.transforms.conventions import keys_for
 from slipcheck.theories.transforms.deltas import is_kronecker
 from slipcheck.theories.transforms.kernels import (
@@ -156,6 +156,9 @@ def _may_be_signal(name: str, reader: Reader, body: Node, variable: Node) -> boo
 def read_imaginary_unit(reader: Reader, piece: Piece) -> Node | None:
     """Among signals, `j` is no counter unless it stands in a subscript."""
     is_counter = "j" in (*reader.bound, *reader.survey.in_subscripts, *reader.symbols.values)
+    # A convolution has no complex numbers of its own, and an image has its rows and columns.
+    if reader.lexicon.topics.intersection(SIGNALS) == {kernels.CONVOLUTION}:
+        is_counter |= reader.survey.letters.keys().isdisjoint(("e", r"\pi", *FREQUENCIES[FOURIER]))
     return None if piece.scripts or is_counter or not is_about_signals(reader.lexicon) else tree.IMAGINARY
 
 
