@@ -140,6 +140,8 @@ def plan_samples(problem: Problem) -> tuple[int, list[Sample]]:
     if any(map(_is_kinked, tree.walk(*problem.sides))):
         styles = ("wide", "large") if costly else ("wide", "large", "extreme", "fraction") * 4
         extra += [Sample(200 + seed, style) for seed, style in enumerate(styles)]
+        # An integral would oscillate too fast at these.
+        extra += [Sample(250 + seed, "tall") for seed in range(2) if not costly and any(own.complex for own in domains)]
         sizes = sorted({size for side in problem.sides for size in literal_sizes(side)})
         centres = [] if costly else sizes[-6:]
         extra += [Sample(300 + seed, "near", centre) for centre in centres for seed in range(4)]

@@ -51,7 +51,7 @@ class Model:
 
 
 class Sample(NamedTuple):
-    """One point of a model. Besides those of SIZES, the styles are near, edge, signed, whole, equal, small, run."""
+    """One point of a model. Styles not in SIZES are near, edge, signed, whole, equal, small, run, tall."""
 
     seed: int
     style: str
@@ -73,14 +73,11 @@ def draw(backend: Backend, model: Model, sample: Sample, name: str, declared_as:
         return _array(backend, domain, lambda part: backend.number(4 * uniform(f"{name}{part}", sample.seed) - 2))
     real = _real(domain, sample, name)
     if domain.complex and not domain.integer:
-        return backend.number(complex(real, _imaginary(sample, name)))
+        height = 4 * uniform(name + "|imaginary", sample.seed) - 2
+        # A tall point lies outside the strip in which the logarithm undoes the exponential.
+        height = 8 * height + math.copysign(math.pi, height) if sample.style == "tall" else height
+        return backend.number(complex(real, height))
     return backend.number(real)
-
-
-def _imaginary(sample: Sample, name: str) -> float:
-    """A large one leaves the strip in which the logarithm undoes the exponential."""
-    part, (smallest, largest) = 2 * uniform(name + "|imaginary", sample.seed) - 1, SIZES["large"]
-    return math.copysign(smallest * (largest / smallest) ** abs(part), part) if sample.style == "large" else 2 * part
 
 
 def _real(domain: Domain, sample: Sample, name: str) -> float:
