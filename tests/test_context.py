@@ -127,3 +127,11 @@ def test_a_long_chain_in_which_each_definition_uses_two_earlier_ones(error, expe
     chain = "".join(f"Let $u_{{{n}}} = u_{{{n - 1}}} + u_{{{n - 2}}}$.\n" for n in range(3, 31))
     text = f"Let $u_{{1}} = p$ and $u_{{2}} = q$.\n{chain}Then $u_{{30}} - 317811p = {514229 + error}q$."
     assert (check(text).claims[-1].verdict == "verified") == expected
+
+
+def test_a_step_that_rests_on_an_approximation_says_so():
+    rows = r"We have \[ y \approx 1 + x \] and so \[ 2y = 2 + 2x \]"
+    rough, exact = (check(text).claims[-1] for text in (rows, rows.replace(r"\approx", "=")))
+    assert rough.verdict == exact.verdict == "verified"
+    assert r"`y \approx 1 + x`" in rough.message and r"taking `y \approx 1 + x` as exact" in rough.notes
+    assert "`y = 1 + x`" in exact.message and not any("as exact" in note for note in exact.notes)
