@@ -3,6 +3,7 @@
     python benchmarks/collect_failures.py cases
     python benchmarks/collect_failures.py documents FOLDER    # a folder of repositories, with a documents.txt
     python benchmarks/collect_failures.py planted FOLDER      # the same, after breaking some steps that hold
+    python benchmarks/collect_failures.py exponents FOLDER [REPOSITORY ...]    # after changing exponents in physics
     python benchmarks/collect_failures.py errata FILE         # JSON lines: excerpts before and after a correction
 
 Each writes one table in `benchmarks/failures/`. Run them again when a check changes what it observes.
@@ -16,6 +17,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+import dimensions
+
 from slipcheck.engine import cache
 from slipcheck.engine.plan import plan_check
 from slipcheck.engine.run import run_tasks
@@ -28,6 +31,8 @@ NOWHERE = Path("/slipcheck-failures")
 SITE = re.compile(r"(?<=[\w)}])\s*[+-]|(?<![_\d.])(?<!_\{)[2-8](?![\d.]|pt|em|mm|cm|ex)")
 # Characters between two planted slips, so that most stand among sound steps.
 SPACING = 1200
+# The exponents to change in one document. The benchmark of dimensions chooses them with another seed.
+EXPONENTS, EXPONENT_SEED = 5, "fit"
 
 
 class Seen(NamedTuple):
@@ -94,6 +99,20 @@ def planted(folder: Path) -> Iterator[Row]:
         yield from (placed(folder, "real", seen) for seen in claims if (path, seen.position) in broken)
 
 
+def exponents(folder: Path, repositories: list[str]) -> Iterator[Row]:
+    """For each changed exponent, the first claim whose dimensions fail only with it. No values are checked."""
+    for path in dimensions.documents_in(folder, repositories):
+        for task, plants in dimensions.sample(path, EXPONENTS, EXPONENT_SEED):
+            before = dimensions.findings(task, dimensions.without_values) if plants else []
+            failed = {(own.item, own.sign) for own in before if any(each.features for each in own.outcomes)}
+            for plant in plants:
+                place = task.placed.place(plant.item)
+                assert place is not None
+                after = dimensions.findings(task, dimensions.without_values, plant)
+                new = (Seen(place.source, place.start, own) for own in after if (own.item, own.sign) not in failed)
+                yield from [placed(folder, "real", seen) for seen in new if seen.failures][:1]
+
+
 def errata(file: Path) -> Iterator[Row]:
     """What fails in a corrected formula is no slip, and what failed only before the correction is one."""
     slips = [json.loads(line) for line in file.read_text("utf-8").split("\n") if line]
@@ -143,16 +162,19 @@ SOURCES = {"documents": documents, "planted": planted, "errata": errata, "cases"
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("source", choices=SOURCES)
+    parser.add_argument("source", choices=[*SOURCES, "exponents"])
     parser.add_argument("path", type=Path, nargs="?", default=HERE.parent / "tests" / "cases")
+    parser.add_argument("repositories", nargs="*", help="for exponents, those on physics and engineering")
     options = parser.parse_args()
+    path = options.path.resolve()
+    rows = exponents(path, options.repositories) if options.source == "exponents" else SOURCES[options.source](path)
     lines = [
         f"{row.repository}\t{row.place}\t{row.label}\t{' '.join(sorted(outcome.features))}\n"
-        for row in SOURCES[options.source](options.path.resolve())
+        for row in rows
         # Where a wrong value is known to be the slip, a dimension may fail by mere accident.
         for outcome in (row.label == "real" and others(row.seen)) or row.seen.failures
     ]
-    name = f"{options.source}-{options.path.name}" if options.source in ("documents", "planted") else options.source
+    name = options.source if options.source in ("cases", "errata") else f"{options.source}-{path.name}"
     (HERE / "failures" / f"{name}.tsv").write_text("".join(lines), "utf-8")
     print(f"{name}: {len(lines)} failures")
 

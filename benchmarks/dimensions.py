@@ -1,6 +1,6 @@
 """Dimension slips planted in real documents, and the dimension flags on the same documents untouched.
 
-    python benchmarks/dimensions.py FOLDER [REPOSITORY ...] [--each N] [--misses] [--no-values]
+    python benchmarks/dimensions.py FOLDER [REPOSITORY ...] [--each N] [--seed WORD] [--misses] [--no-values]
 
 FOLDER holds repositories, and lists their documents in `documents*.txt`. Name those on physics and engineering.
 
@@ -67,13 +67,34 @@ def plants_in(passage: Passage, document: str, chance: random.Random) -> Iterato
                 yield Plant(index, site.start("raised"), (f"^{power}" * (power > 1)).ljust(len(site["raised"])))
 
 
+def documents_in(folder: Path, repositories: list[str]) -> list[Path]:
+    names = [name for own in sorted(folder.glob("documents*.txt")) for name in own.read_text("utf-8").splitlines()]
+    return [folder / name for name in names if not repositories or name.partition("/")[0] in repositories]
+
+
+def sample(path: Path, each: int, seed: str) -> Iterator[tuple[Task, list[Plant]]]:
+    """Every passage of a document, with those of the chosen changes that fall in it."""
+    tasks, chance = plan_check([path], Files({})).tasks, random.Random(path.name + seed)
+    document = path.read_text("utf-8", "replace")
+    sites = [(task, own) for task in tasks for own in plants_in(task.placed.passage, document, chance)]
+    chosen = chance.sample(sites, min(each, len(sites)))
+    return ((task, [plant for own, plant in chosen if own is task]) for task in tasks)
+
+
 def without_values(key: str) -> AbstractContextManager[str]:
     return nullcontext("" if key.endswith("dimensions") else "only dimensions are measured")
 
 
-def flagged(task: Task, passage: Passage, guard: Guard) -> list[Finding]:
-    claims = check_passage(passage, task.options, guard).claims
-    return [own for own in claims if own.outcomes[0].verdict == Verdict.REFUTED]
+def findings(task: Task, guard: Guard, plant: Plant | None = None) -> list[Finding]:
+    """Those of the passage, or of the formula that is changed. One change at a time, since equations vote."""
+    claims = check_passage(
+        plant.into(task.placed.passage) if plant else task.placed.passage, task.options, guard
+    ).claims
+    return [own for own in claims if plant is None or own.item == plant.item]
+
+
+def is_flagged(finding: Finding) -> bool:
+    return finding.outcomes[0].verdict == Verdict.REFUTED
 
 
 def by_dimensions(finding: Finding) -> bool:
@@ -86,19 +107,13 @@ def place_of(task: Task, item: int, offset: int, folder: Path) -> str:
     return f"{place.source.path.relative_to(folder)}:{place.source.position(place.start + offset)[0]}"
 
 
-def measure(path: Path, folder: Path, each: int, show_misses: bool, guard: Guard) -> Counter[str]:
-    """One change at a time, since each equation is judged by the others."""
-    tasks, chance, counts = plan_check([path], Files({})).tasks, random.Random(path.name), Counter[str]()
-    document, sites = path.read_text("utf-8", "replace"), []
-    for task in tasks:
-        before = flagged(task, task.placed.passage, guard)
-        for finding in filter(by_dimensions, before):
-            counts["flags"] += 1
-            print(f"flag  {place_of(task, finding.item, finding.sign, folder)}: {finding.outcomes[0].message}")
-        plants = plants_in(task.placed.passage, document, chance)
-        sites += [(task, own) for own in plants if all(own.item != finding.item for finding in before)]
-    for task, plant in chance.sample(sites, min(each, len(sites))):
-        found = [own for own in flagged(task, plant.into(task.placed.passage), guard) if own.item == plant.item]
+def measure(task: Task, plants: list[Plant], folder: Path, guard: Guard, show_misses: bool) -> Counter[str]:
+    before, counts = list(filter(is_flagged, findings(task, guard))), Counter[str]()
+    for finding in filter(by_dimensions, before):
+        counts["flags"] += 1
+        print(f"flag  {place_of(task, finding.item, finding.sign, folder)}: {finding.outcomes[0].message}")
+    for plant in (own for own in plants if all(own.item != finding.item for finding in before)):
+        found = list(filter(is_flagged, findings(task, guard, plant)))
         counts.update({"planted": 1, "caught": bool(found), "by dimensions": any(map(by_dimensions, found))})
         if show_misses and not found:
             print(f"miss  {place_of(task, plant.item, plant.at, folder)}")
@@ -110,15 +125,15 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("repositories", nargs="*", help="all, if none is named")
     parser.add_argument("--each", type=int, default=5, help="the most changes in one document")
+    parser.add_argument("--seed", default="", help="any word; another chooses other changes")
     parser.add_argument("--misses", action="store_true", help="list the changes that were not caught")
     parser.add_argument("--no-values", action="store_true", help="skip the other checks, which is much quicker")
     options = parser.parse_args()
     guard: Guard = without_values if options.no_values else unguarded
     folder, total = options.folder.resolve(), Counter[str]()
-    names = [name for own in sorted(folder.glob("documents*.txt")) for name in own.read_text("utf-8").splitlines()]
-    for name in names:
-        if not options.repositories or name.partition("/")[0] in options.repositories:
-            total += measure(folder / name, folder, options.each, options.misses, guard)
+    for path in documents_in(folder, options.repositories):
+        for task, plants in sample(path, options.each, options.seed):
+            total += measure(task, plants, folder, guard, options.misses)
     if not total["planted"]:
         parser.error(f"no document of these repositories is listed in {folder}, or none has an exponent to change")
     shares = (f"{total[key]} ({total[key] / total['planted']:.0%}) {key}" for key in ("caught", "by dimensions"))

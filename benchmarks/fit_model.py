@@ -22,8 +22,9 @@ from slipcheck.results import SUSPECT
 
 FAILURES = Path(__file__).with_name("failures")
 # How much one row of each source counts. Planted slips are many, and all of one kind.
-SOURCE_WEIGHTS = {"documents": 1.0, "errata": 1.0, "cases": 1.0, "planted": 0.1}
+SOURCE_WEIGHTS = {"documents": 1.0, "errata": 1.0, "cases": 1.0, "planted": 0.1, "exponents": 0.2}
 # These sources hold far more slips than a document does, so each has a base of its own, which the product does not use.
+# Changed exponents have none. They are all slips, so such a base would explain them all, and they would teach nothing.
 OWN_BASES = ("errata", "planted", "cases")
 # The part of PRIOR for the signs of the dimension check.
 DIMENSION_PRIOR = {
@@ -32,14 +33,18 @@ DIMENSION_PRIOR = {
     "power-mends": 18,
     "constant-kept": 15,
     "named-quantities": 15,
+    "mended-form-recurs": 15,
     "many-scale-alike": 14,
+    "needs-no-meanings": 12,
     "none-misfits": 12,
     "factor-mends": 9,
     "same-letter": 8,
+    "square-mends": 8,
     "odd-one-out": 7,
     "confirmed-letters": 6,
     "many-quantities": 5,
     "others-fit": 5,
+    "power-mends-a-sum": 5,
     "unopposed-letters": -3,
     "unopposed-inference": -5,
     "defined-anew": -6,
@@ -49,12 +54,14 @@ DIMENSION_PRIOR = {
     "supported-letters": -7,
     "only-compared": -8,
     "factor-missing": -8,
+    "lone-twin": -8,
     "number-for-quantity": -12,
     "one-symbol": -12,
     "inferred-from-usage": -14,
     "few-quantities": -15,
     "others-misfit": -15,
     "usual-letters": -15,
+    "shared-mismatch": -15,
     "scales-differently": -16,
     "inferred-dimension": -17,
     "disputed-letter": -20,
@@ -69,6 +76,7 @@ DIMENSION_PRIOR = {
     "dropped-constant": -32,
     "hidden-unit": -35,
     "set-to-one": -35,
+    "several-variables": -35,
     "only-coordinates": -36,
     "scaled-variables": -40,
     "value-holds": -45,

@@ -47,17 +47,25 @@ class Dimension:
     sources: frozenset[Source] = field(default=frozenset(), compare=False)
 
     def __mul__(self, other: "Dimension") -> "Dimension":
+        return self._times(other, 1)
+
+    def _times(self, other: "Dimension", exponent: int) -> "Dimension":
+        if not (other.powers or other.sources):
+            return self
         powers = dict(self.powers)
         for key, power in other.powers.items():
-            powers[key] = powers.get(key, 0) + power
-        return Dimension({key: power for key, power in powers.items() if power}, self.sources | other.sources)
+            if total := powers.get(key, 0) + power * exponent:
+                powers[key] = total
+            else:
+                powers.pop(key, None)
+        return Dimension(powers, self.sources | other.sources)
 
     def __pow__(self, exponent: Power) -> "Dimension":
         exponent = exponent.numerator if exponent.denominator == 1 else exponent
         return Dimension({key: power * exponent for key, power in self.powers.items() if exponent}, self.sources)
 
     def __truediv__(self, other: "Dimension") -> "Dimension":
-        return self * other**-1
+        return self._times(other, -1)
 
     def __str__(self) -> str:
         powers = [(base, self.powers[base]) for base in (*BASES, SCALE) if base in self.powers]

@@ -33,7 +33,7 @@ PREFIXED = _table(
     pascal Pa; joule J; watt W; coulomb C; volt V; farad F; ohm Ω Ohm; siemens S; weber Wb; tesla T; henry H; lumen lm
     lux lx; becquerel Bq; gray Gy; sievert Sv; katal kat; radian rad; steradian sr; liter L l ℓ litre; bar; barn
     electron_volt eV electronvolt; parsec pc; year yr; calorie cal; watt_hour Wh; ampere_hour Ah; volt_ampere VA var
-    torr Torr; curie Ci; erg; poise"""
+    torr Torr; curie Ci; erg; poise; stokes St; molar"""
 )
 UNPREFIXED = _table(
     """minute min mins; hour h hr hrs; day; week; degree ° deg; arcminute arcmin; arcsecond arcsec; percent %; ppm
@@ -41,12 +41,12 @@ UNPREFIXED = _table(
     angstrom Å AA; micron; fermi; astronomical_unit au AU astronomicalunit; light_year ly lightyear; hectare ha; tonne
     dalton Da u amu atomicmassunit; atmosphere atm; mmHg; psi; ksi; dyne dyn; inch in inches; foot ft feet; yard yd
     mile mi; nautical_mile nmi nauticalmile; knot kn; mph; kph; acre; gallon gal; pound lb lbs lbm; force_pound lbf
-    force_kilogram kgf; ounce oz; slug; horsepower hp; Btu BTU; speed_of_light c clight; cubic_centimeter cc
+    force_kilogram kgf; kip; ounce oz; slug; horsepower hp; Btu BTU; speed_of_light c clight; cubic_centimeter cc
     debye Debye; hundred; thousand; million; billion; trillion; dozen"""
 )
 # Products that are commonly printed with no space.
-_PRODUCTS = ("N m", "N s", "J s", "V s", "A s", "W s", "Pa s", "eV s", "kg m", "Ω m", "Ω cm", "C m", "V m", "A m")
-RUN_TOGETHER = {product.replace(" ", ""): product for product in _PRODUCTS}
+_PRODUCTS = "N m, N mm, N s, J s, V s, A s, W s, Pa s, eV s, kg m, kg K, mol K, Ω m, Ω cm, C m, V m, A m"
+RUN_TOGETHER = {product.replace(" ", ""): product for product in _PRODUCTS.split(", ")}
 POWER_WORDS = {"square": 2, "sq": 2, "cubic": 3}
 POWERED_WORDS = {"squared": 2, "cubed": 3}
 LONGEST, HIGHEST_POWER, DEEPEST = 200, 12, 6
@@ -59,6 +59,7 @@ SPELLINGS = [
         (r"\\mathring ?\{?A\}?|\\r ?\{A\}", "Å"),
         (r"(?:\{\})?\^ ?\{? ?\\circ ?\}?|\\(?:text)?degree(?![a-zA-Z])", "°"),
         (r"\\(?:up|text)?mu(?![a-zA-Z]) ?(?:\\,)?", "μ"),
+        (r"(\\[a-z]+)(?=\\ohm)", r"\1 "),
         (r"\\(?:Up|text)?(?:Omega|ohm)(?![a-zA-Z])", "Ω"),
         (r"\\ell(?![a-zA-Z])", "ℓ"),
         (r"\\tothe ?\{([^{}]*)\}", r"^{\1}"),
@@ -78,8 +79,9 @@ SPELLINGS = [
         (r"\bper cent\b", "%"),
         (rf"\b({'|'.join(PREFIX_WORDS)}) +", r"\1"),
         (r"(?<![a-zA-Z])([kMGμ]) +(?=[a-zA-ZΩ])", r"\1"),
-        # Nobody means an inverse millisecond by this.
+        # Nobody means an inverse millisecond by this, nor a millikelvin by the next.
         (r"(?<![a-zA-Z])(k?|c)ms ?\^-", r"\1m s^-"),
+        (r"(W ?/ ?\(?c?m)K\b", r"\1 K"),
     )
 ]
 TOKEN = re.compile(r"\^ ?[-+]?\d+(?::[1-9]|\.\d+)?|°[CF]|[^\W\d]+|\S")
@@ -151,7 +153,7 @@ def _word(word: str) -> Unit | None:
 
 
 def _prefixable(word: str) -> Unit | None:
-    if word in RUN_TOGETHER and word != "kgm":
+    if word in RUN_TOGETHER and not word.startswith("kg"):
         return _word(word)
     return (Factor(PREFIXED[word]),) if word in PREFIXED else None
 

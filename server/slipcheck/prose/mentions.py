@@ -35,14 +35,20 @@ WITH_UNIT = re.compile(
     r"(?P<symbol>[^=]{1,24}?)(?:\\[, ;]|[~ ]|\\left)*(?P<unit>[\[(] ?\\(?:mathrm|text|si|unit|rm)\b.*)"
 )
 UPRIGHT = re.compile(r"\\(?:mathrm|text\w*|si|unit|rm|mbox|mathsf|pu)\b")
-FRAGMENT = re.compile(rf"(?:\{{\}})?\^\{{?(?:-?\d(?:/\d)?|\\circ)\}}? ?[CF]?|\\cdot|\\times|/|-+|{NUMBER}")
+# The part of a unit that is set as mathematics, as in `W/(m$^2\cdot$K)`.
+FRAGMENT = re.compile(
+    rf"(?:(?:\{{\}}|1/)?\^\{{?(?:-?\d(?:/\d)?|\\circ)\}}? ?[CF]?|\\cdot ?|\\times ?|\\,|/|_\\odot){{1,4}}|-+|{NUMBER}"
+)
+BEFORE_ITALICS = re.compile(r"(?:\bin|[(\[]) ?$")
+NAMED_IN_ITALICS = re.compile(r"\\Omega|kg|Pa|Hz|mol|Wb|rad|[ck]m\b")
+COMPOUND_IN_ITALICS = re.compile(r"/|\^\{-|^m\^")
 UNIT_COMES = re.compile(r"(?:\bin|\bunits?(?: of)?|[(\[&\d]|\b[kMm]) ?$")
 # A row of a display that only explains a symbol, as `F &= \text{force (N)}`.
 EXPLAINED = re.compile(
     r"(?:\\\\|\\begin\{\w+\*?\}(?:\{[lcr@{} ]*\})?)[\s&]*+(?P<symbol>[^&=:\n]{1,24}?)\s*+(?:[=:&~-]\s*+|\\quad\s*+)++"
     r"\\(?:text|mbox)\{(?P<words>[a-zA-Z :(-][^{}]{3,})\}(?P<rest>(?:(?!\\\\|\\end)[^=]){0,60})"
 )
-LONGEST_SYMBOL = 40
+LONGEST_SYMBOL, NEAR_ITEMS = 40, 8
 
 
 class Mention(NamedTuple):
@@ -59,11 +65,31 @@ def read_mentions(items: tuple[Item, ...]) -> tuple[str, list[Mention]]:
         if item.kind == ItemKind.BOUNDARY:
             text += BREAK + "&" * (item.text == "item")
         following = items[index + 1].prose[:1] if index + 1 < len(items) else ""
+        if _is_italic_letter_for_unit(items, index):
+            text += _body(item)
+            continue
         for words, symbol in _parts(item, text[-16:], following) if item.is_formula else ():
             if symbol is not None:
                 mentions.append(Mention(index, len(text), symbol, words.endswith("0 ")))
             text += words
     return text, mentions
+
+
+def _body(item: Item) -> str:
+    return " ".join(DELIMITERS.sub("", item.text).split())
+
+
+def _is_italic_letter_for_unit(items: tuple[Item, ...], index: int) -> bool:
+    """The `N` of "in $N$" is a unit if the same author writes "in $kg$" close by."""
+
+    def unit_due(item: Item) -> str:
+        is_due = item.kind == ItemKind.INLINE and BEFORE_ITALICS.search(item.prose[-8:].rstrip())
+        return as_unit(_body(item)) if is_due and not UPRIGHT.search(item.text) else ""
+
+    if len(items[index].text) > len(r"\(N\)") or len(unit_due(items[index])) != 1:
+        return False
+    near = map(unit_due, items[max(index - NEAR_ITEMS, 0) : index + NEAR_ITEMS])
+    return any(re.search(r"kg|Pa|Hz|mol|m ?/ ?s|s\^\{-", own) for own in near)
 
 
 @lru_cache(maxsize=16384)
@@ -82,7 +108,7 @@ def _parts(item: Item, before: str, following: str) -> Iterator[tuple[str, str |
             yield f"{SYMBOL}&{_printed((row['words'] + row['rest']).replace('$', ''))}{BREAK}", row["symbol"]
         yield FORMULA + "." * bool(re.search(r"\.\s*(?:\\\]|\$\$|\\end\{\w+\*?\})$", item.text[-40:])), ""
         return
-    body = " ".join(DELIMITERS.sub("", item.text).split())
+    body = _body(item)
     both = WITH_UNIT.fullmatch(body.replace(r"\right", ""))
     if both and as_unit(both["unit"][1:-1]) and not UPRIGHT.match(body):
         yield f"{SYMBOL} {_printed(both['unit'])}", both["symbol"]
@@ -108,6 +134,6 @@ def _is_printed_unit(body: str, before: str, following: str) -> bool:
         return bool(as_unit(unit)) and not re.match(r"[a-zA-Z][\s\\]|\\(?:psi|nu)\b", body)
     if not UNIT_COMES.search(before) or (before.endswith("& ") and BREAK in before[-4:]):
         return False
-    is_named = re.match(r"\\Omega|kg|Pa|Hz|mol|Wb|rad|[ck]m\b", unit) and not re.search(rf"{BREAK}[ &\[]*$", before)
-    is_compound = re.search(r"(?:\bin|[(\[]) ?$", before) and re.search(r"/|\^\{-|^m\^", unit)
+    is_named = NAMED_IN_ITALICS.match(unit) and not re.search(rf"{BREAK}[ &\[]*$", before)
+    is_compound = BEFORE_ITALICS.search(before) and COMPOUND_IN_ITALICS.search(unit)
     return bool((is_named or is_compound or before.endswith("measured in ")) and as_unit(unit))

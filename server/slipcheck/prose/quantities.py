@@ -54,6 +54,7 @@ LEAD = re.compile(
 CLOSING_UNIT = re.compile(rf", {WORDS['in_unit']} [^,]*: ?$")
 NEXT_IN_LIST = re.compile(rf"(?:,? {_AND}|,) (?:{WORDS['in_unit']} )?")
 NO_UNIT = re.compile(r"[&(\[] ?\[?(?:-+|[–—]|1|none|\\si\{\})\]? ?(?:[&)\]}]|$)")
+DASH_IN_BRACKETS = re.compile(r"^ \[1\]|^[^,(\[]* [(\[](?:-+|[–—])[)\]]")
 UNIT_OF = re.compile(r"\b(?:units?|dimensions?|that) (?:of|for) (?:the )?(?:[a-z]+ ){0,3}$")
 UNIT_FOR = re.compile(r"(?:\b(?:use|using|with|take|and) |, |^)(?=[^,]* for (?:the )?(?:[a-z]+ ){0,3}$)")
 PURE_BEFORE = re.compile(rf"{PURE.pattern}(?: [\w'-]+){{0,4}}(?:,| &)? ?$", re.IGNORECASE)
@@ -89,7 +90,9 @@ def describe_symbols(items: tuple[Item, ...], *, with_equations: bool = True) ->
 def _description(phrase: Phrase, mention: Mention, name: Name | None, unit: str) -> Description | None:
     is_listed = _is_entry(phrase) and not mention.is_valued
     blank = Description(mention.symbol, mention.item, is_listed=is_listed, is_valued=mention.is_valued)
-    if unit and not (name and name.unit and {own.name for own in parse_unit(unit) or ()} & LOOSE_UNITS):
+    factors = parse_unit(unit) or ()
+    is_loose = len(factors) == 1 and factors[0].name in LOOSE_UNITS
+    if unit and not (is_loose and name and name.unit and not name.fits(unit)):
         return blank._replace(unit=unit)
     blank = blank._replace(is_explained=bool(EXPLAINS.match(phrase.tail)), is_valued=False)
     if name:
@@ -124,7 +127,9 @@ def _phrases(text: str, mentions: list[Mention]) -> Iterator[Phrase]:
 
 def _own_words(phrase: Phrase) -> str:
     """The tail, without the words that lead up to the next symbol."""
-    cuts = [] if phrase.is_last else [own.start() for own in SEPARATOR.finditer(phrase.tail)]
+    if phrase.is_last:
+        return phrase.tail.rstrip()
+    cuts = [own.start() for own in SEPARATOR.finditer(phrase.tail)]
     return phrase.tail[: cuts[-1]] if cuts and not CLOSING_UNIT.match(phrase.tail, cuts[-1]) else phrase.tail
 
 
@@ -262,7 +267,7 @@ def _units_in(words: str, several: bool, is_entry: bool) -> list[str]:
             return found
     if pure and (found or is_entry or not _is_about_another(words[: pure.start()], several, False)):
         found.insert(len(found) * (pure.start() >= at), "1")
-    return found or ["1"] * bool((is_entry or words.startswith((" (-", " [-", " [1]"))) and _has_no_unit(words))
+    return found or ["1"] * bool((is_entry or DASH_IN_BRACKETS.search(words)) and _has_no_unit(words))
 
 
 def _has_no_unit(words: str) -> bool:

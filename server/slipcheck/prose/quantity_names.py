@@ -23,8 +23,8 @@ class Constant(NamedTuple):
 # The first row with a dimension is what messages call it. The other names of each are in `languages/`.
 _ROWS = """
 angle | 1 | theta vartheta phi varphi alpha beta gamma delta psi chi Omega nu i
-ratio | 1 | alpha beta gamma delta n eta epsilon varepsilon mu nu C c f M e tau kappa chi D A a Z z Re Pr Nu Ma
-count | 1 | N n Z
+ratio | 1 | alpha beta gamma delta n eta epsilon varepsilon mu nu C c f M e tau kappa chi zeta D A G Q a Z z Re Pr Nu Ma
+count | 1 | N n Z m j
 mass | kg | m M mu
 length | m | l L ell d D h H r R s x y z a b w f lambda delta
 time | s | t T tau P

@@ -18,6 +18,8 @@ RESPELLINGS = [
         (r"[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", r"^{\g<0>}"),
         (r"\\(?:si|unit|units|pu|ensuremath)(?![a-z])(?:\[[^\]]*\])?", ""),
         (r"\btimes\b(?<!\\times)", " "),
+        (r"\\\$|[€£]", " dollar "),
+        (r"M_\{?\\(?:odot|sun)\}?", " solar mass "),
     )
 ]
 UNIT_WORDS = list(phrases("unit_words").items())
@@ -32,6 +34,8 @@ END = re.compile(
     r"| -+ |[–—]|[ぁ-ん]"
 )
 NO_UNIT_STARTS = re.compile(r" ?(?:$|[§¤]|(?:the|an?|this|that|which|and|we|so|then|where|is|it|order|terms)\b )")
+# Only where its phrase ends is this word a unit.
+INCH = re.compile(r"in(?=$| ?[,;&)\]}])")
 BRACKET = re.compile(r"[()\[\]{}]")
 # "in newtons acts on it", and "in metres (or feet)".
 AFTERWORD = re.compile(r" [a-z]{3,}(?:s|ed|ing)\b| [(\[]")
@@ -71,6 +75,8 @@ def unit_at(text: str, start: int) -> Found | None:
     rest = text[start : start + LONGEST]
     if NO_UNIT_STARTS.match(rest):
         return None
+    if INCH.match(rest):
+        return Found("inch", start + len("in"))
     inside = {at for own in UNIT_WORD.finditer(rest) for at in range(own.start() - 1, own.end())}
     rest = _balanced(
         rest[: next((own.start() for own in END.finditer(rest) if own.start() not in inside), None)]

@@ -47,6 +47,14 @@ class Audit:
                 found.setdefault(name, set()).add(relation.chain)
         return found
 
+    @cached_property
+    def demands(self) -> dict[int, list[Constraint]]:
+        """The constraints by their shape."""
+        found: dict[int, list[Constraint]] = {}
+        for own in self.constraints:
+            found.setdefault(own.shape, []).append(own)
+        return found
+
     def inference(self, relation: Relation, chosen: Chosen) -> Inference:
         """Any symbol that has no meaning among these can take whatever the relation needs."""
         is_gaussian = systems.named_system(relation.setting.system, self.topics) == "gaussian"
@@ -91,7 +99,7 @@ def audit_passage(account: Account) -> Audit:
     fields = fields_in(account.prose.text, (own.names for own in walk.relations)).union(
         own for key, own in LASTING_FIELDS.items() if key in passage.outline.topics
     )
-    constraints = [own for relation in walk.relations for own in constraints_of(relation)]
+    constraints = [own for relation in walk.relations for own in constraints_of(relation, relation.members)]
     directives = {relation.setting.system for relation in walk.relations}
     unity = tuple(own for system in directives for own in systems.named_unity(system, topics))
     meanings = Meanings(walk.statements, fields, Coder(unity))

@@ -5,7 +5,10 @@ from slipcheck.expr import tree
 from slipcheck.expr.exact import is_bare, is_power_of_ten
 from slipcheck.expr.tree import Kind, Node
 
-EXACT_DECIMALS = frozenset({"0.5", "0.25", "0.75", "1.5"})
+# Simple fractions, and mathematical constants as laws print them: roots, logarithms, parts of pi, Bessel zeros.
+_PURE = """0.5 0.25 0.75 1.5 0.707 1.41 1.414 1.73 1.732 0.866 0.577 0.69 0.693 2.303 0.368 0.632
+3.14 6.28 0.785 0.637 0.318 0.159 1.11 4.44 1.22 0.61 2.44 2.405"""
+PURE_DECIMALS = frozenset(_PURE.split())
 SMALL = 9
 
 
@@ -14,7 +17,7 @@ def looks_measured(number: Node, sides: Sides, numerical: bool) -> bool:
     number = tree.unsigned(number)
     parts = list(tree.walk(number))
     digits = [part.text for part in parts if part.kind == Kind.NUMBER]
-    if any(map(is_power_of_ten, parts)) or any(not own.isdigit() and own not in EXACT_DECIMALS for own in digits):
+    if any(map(is_power_of_ten, parts)) or any(not own.isdigit() and own not in PURE_DECIMALS for own in digits):
         return True
     largest = max((float(own) for own in digits), default=1)
     if not digits or (number.kind == Kind.DIVIDE and largest <= SMALL):

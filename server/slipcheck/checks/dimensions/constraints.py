@@ -7,6 +7,7 @@ from typing import NamedTuple
 from slipcheck.checks.dimensions.coefficients import looks_measured
 from slipcheck.checks.dimensions.inference import Inference, fits_anything
 from slipcheck.checks.dimensions.relations import Relation
+from slipcheck.document.step import Sides
 from slipcheck.expr import tree
 from slipcheck.expr.dimension import BASES, SCALE, Dimension, Power, Solver, setting_to_one, unknown
 from slipcheck.expr.exact import is_bare
@@ -62,8 +63,8 @@ class Recorder(Inference):
         return terms[0] if terms else unknown()
 
 
-def constraints_of(relation: Relation) -> list[Constraint]:
-    """A coefficient that may hide a unit demands nothing."""
+def constraints_of(relation: Relation, members: Sides) -> list[Constraint]:
+    """With its own members, or those of a repair. A coefficient that may hide a unit demands nothing."""
     unknowns = {name: unknown() for name in relation.names}
     names = {own.unknowns[0]: name for name, own in unknowns.items()}
     recorder = Recorder(
@@ -71,7 +72,7 @@ def constraints_of(relation: Relation) -> list[Constraint]:
         hides_unit=lambda number: looks_measured(number, relation.sides, numerical=False),
         dummies=False,
     )
-    recorder.alike([term for side in relation.members if not is_bare(side) for term in tree.terms_of(side)])
+    recorder.alike([term for side in members if not is_bare(side) for term in tree.terms_of(side)])
     gaps, found = Solver(), dict[int, Constraint]()
     for residual in map(gaps.resolve, recorder.residuals):
         if gap := next((key for key in residual.unknowns if key not in names), None):

@@ -1,7 +1,7 @@
 """Whether a relation fits its symbols' meanings; and if not, the surest of them that already rule it out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, product
 
@@ -31,6 +31,15 @@ class Failure:
     mismatch: MismatchError
     repairs: list[Repair]
     is_rejected: bool = False  # it takes a meaning that the passage does not bear out, so it only speaks against that
+    twins: int = 0  # the chains that have the same symbols, with another power of one
+
+    @property
+    def is_mended_by_a_power(self) -> bool:
+        return any(own.is_slip_of_a_power and not own.is_partial for own in self.repairs)
+
+    @property
+    def is_of_scaling(self) -> bool:
+        return any(own.basis == Basis.SCALING for own in self.mismatch.residual.sources)
 
     @cached_property
     def blamed(self) -> set[str]:
@@ -68,8 +77,7 @@ def examine(audit: Audit, relation: Relation, sides: Sides) -> Failure | Dimensi
         failures += [(reading, own, chosen) for chosen in islice(_choices(own), MOST_REPAIRED)]
     found = [failure for choice in failures[: 2 * MOST_REPAIRED] if (failure := _failure(audit, relation, *choice))]
     trust = min(own.trust for own in found)
-    best = max(found, key=lambda own: (any(each.is_slip_of_a_power for each in own.repairs), bool(own.repairs)))
-    return Failure(relation, best.sides, best.options, best.chosen, trust, best.mismatch, best.repairs)
+    return replace(max(found, key=lambda own: (own.is_mended_by_a_power, bool(own.repairs))), trust=trust)
 
 
 def _with_rejected_meaning(

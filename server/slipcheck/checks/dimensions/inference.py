@@ -23,8 +23,9 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.unit_names import parse_unit
 
 KEEP_DIMENSION = frozenset({"abs", "norm", "re", "im", "conjugate", "transpose", "adjoint", "trace"})
-TAKE_ANY_DIMENSION = frozenset({"sign", "arg", "heaviside"})
-UNMODELLED = frozenset({"det", "diag", "floor", "ceiling", "gcd", "lcm", "dirac"})
+TAKE_ANY_DIMENSION = frozenset({"sign", "arg"})
+# What is read as a step, such as `u(r)`, may be any function.
+UNMODELLED = frozenset({"heaviside", "det", "diag", "floor", "ceiling", "gcd", "lcm", "dirac"})
 LOGARITHMS = frozenset({"ln", "lg", "lb", "logarithm"})
 # Beside these, the logarithm of a quantity is usual, because the unit cancels or joins a constant.
 CALCULUS = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.INTEGRAL, Kind.AT, Kind.NABLA, Kind.SUM})
@@ -83,14 +84,15 @@ class Inference:
         terms = [(node, self.of(node)) for node in nodes if not fits_anything(node)]
         if not terms:
             return unknown()
-        known = [pair for pair in terms if not self.solver.resolve(pair[1]).unknowns]
-        dimensions = [self.solver.resolve(dimension) for _, dimension in known]
+        resolved = [self.solver.resolve(dimension) for _, dimension in terms]
+        known = [at for at, own in enumerate(resolved) if not own.unknowns]
         # The odd one out is at fault, so the commonest dimension is the reference.
-        at = max(range(len(known)), key=lambda index: dimensions.count(dimensions[index]), default=0)
-        reference, wanted = (known or terms)[at]
-        for node, found in terms:
-            if not self.equate(found, wanted):
-                resolve = self.solver.resolve
+        reference, wanted = terms[max(known, key=lambda at: resolved.count(resolved[at]), default=0)]
+        for at, (node, found) in enumerate(terms):
+            if found is not wanted and not self.equate(found, wanted):
+                # A symbol that nothing is known of has only passed on the dimension of the term after it.
+                is_lone = not known and at > 1 and tree.unsigned(reference).kind in (Kind.SYMBOL, Kind.CALL)
+                reference, resolve = terms[1][0] if is_lone else reference, self.solver.resolve
                 raise MismatchError(node, resolve(found), reference, resolve(wanted), "", nodes)
         return wanted
 
@@ -161,7 +163,8 @@ def _call(inference: Inference, node: Node) -> Dimension:
     orders = node.text.split(",") if node.text else []
     for at, argument in enumerate(node.children[1:]):
         if at < len(orders) and orders[at] != "0":
-            dimension /= (inference.gap() if is_bare(argument) else inference.of(argument)) ** int(orders[at])
+            measure = _variable if argument.text == "t" else Inference.of
+            dimension /= (inference.gap() if is_bare(argument) else measure(inference, argument)) ** int(orders[at])
         elif argument.kind == Kind.ADD and not any(map(is_bare, argument.children)):
             inference.of(argument)
         else:
@@ -209,6 +212,7 @@ def _function(inference: Inference, node: Node) -> Dimension:
     if name in ("max", "min"):
         return inference.alike([part for part in node.children if not is_bare(part)])
     if name in UNMODELLED:
+        inference.of(last)
         return inference.gap()
     if name in TAKE_ANY_DIMENSION or (name in LOGARITHMS and not _must_be_pure(inference, last)):
         inference.of(last)
@@ -241,6 +245,9 @@ def _variable(inference: Inference, variable: Node) -> Dimension:
 
 def _binder(inference: Inference, node: Node) -> Dimension:
     body, variable, *limits = node.children
+    if node.kind == Kind.INTEGRAL and Kind.DIFFERENTIAL in body.kinds:
+        # A differential is left over, so its variables have not all been matched with their limits.
+        return inference.gap()
     if node.kind == Kind.SUM:
         # A sum with no limits may run over wave vectors or energies.
         own = unknown() if any(limit.text.startswith("#") for limit in limits) else DIMENSIONLESS

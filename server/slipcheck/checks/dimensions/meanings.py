@@ -104,8 +104,8 @@ class Meanings:
     def _start(self, name: str, item: int) -> dict[int, Meaning]:
         stated = self.statements.about(name, item) or self._constant(name) or self._inherited(name, item)
         if stated and stated.dimension and stated.trust >= Trust.NAMED:
-            code = self.coder(stated.dimension)
-            return {code: Meaning(SURE, code, stated.dimension, stated.trust)}
+            codes = {self.coder(own): own for own in (stated.dimension, stated.as_weight) if own}
+            return {code: Meaning(SURE, code, own, stated.trust) for code, own in codes.items()}
         found: dict[int, Meaning] = {}
         is_strange = stated and stated.trust == Trust.HINTED and (stated.dimension or stated.is_explained)
         is_strange = is_strange or any(name in own.subject.free for own in self.statements.expressions_at(item))

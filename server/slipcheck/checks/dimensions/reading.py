@@ -5,6 +5,7 @@ from collections.abc import Container
 from dataclasses import replace
 from functools import lru_cache
 
+from slipcheck.checks.dimensions.orders import uneven_orders
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UnreadableError
@@ -13,24 +14,29 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter
 from slipcheck.limits import LimitError
 from slipcheck.parse.links import Side, read_formula
-from slipcheck.parse.pieces import ANGLE, ROUND, SQUARE, Piece, Run, descend, letters_in, spell
+from slipcheck.parse.pieces import ANGLE, ROUND, SQUARE, Piece, Run, letters_in, spell
+from slipcheck.prose.stated_units import as_unit
 from slipcheck.read.applications import INCREMENTS
-from slipcheck.read.calculus import D_MARKS
 from slipcheck.read.letters import name_of
 from slipcheck.read.members import read_quietly
 from slipcheck.read.readings import Lexicon
 from slipcheck.sources.items import Item, ItemKind
 from slipcheck.sources.tex.macros import Macro
 
-# A text that gives one of these a dimension does not mean the mathematical constant.
-CONSTANT_LETTERS = frozenset({"e", "i", "j", "I", r"\pi"})
-LETTERS = Lexicon(all_of("variable", CONSTANT_LETTERS))
+# A text that gives one of these a dimension does not mean the mathematical constant, or a differential.
+RESERVED_LETTERS = frozenset({"e", "i", "j", "I", r"\pi", "d"})
+LETTERS = Lexicon(all_of("variable", RESERVED_LETTERS - {"d"}))
 # `f(x)` and `f(k)` may be different functions, where `v(t)` is the quantity `v`.
 FUNCTION_LETTERS = frozenset({"f", "g", "h", "F", "G", "H", "p", "P", "O", r"\delta", r"\Gamma", r"\Theta"})
 # Any other sum, such as a bare one or one over `i \ne j`, has the dimension of its term.
 PLAIN_INDEX = re.compile(r"\\?\w+(?:=.*)?")
 PLAIN_LETTER = re.compile(r"[a-zA-Z]'?")
 LARGEST_QUANTITY = 8  # in nodes; with longer arguments it is an operator on them
+DIFFERENTIALS = re.compile(r"\\o?i+nt|(?<![\\a-zA-Z])d ?[\\a-zA-Z].*(?<![\\a-zA-Z])d ?[\\a-zA-Z]", re.DOTALL)
+UNIT_LABEL = re.compile(
+    r"(?:\s|~|\\q?quad|\\[,; ]|\\left)*+[\[(] ?(?P<unit>\\(?:mathrm|text|si|unit|rm)\b.{1,60}?)(?:\\right)?[\])]"
+    r"[\s.,;]*(?:\\\\|\\end|\\\]|\\label|\$)"
+)
 DRESSED = re.compile(
     r"\\(?:langle|bar|overline|sum|Re|Pr)(?![a-zA-Z])|\{(?:Re|Pr)\}|\)\s*_|<|\((?:t|\\tau)\)|(?:d\}?|partial)\s*\^"
 )
@@ -76,15 +82,25 @@ def read_described(text: str, macros: tuple[Macro, ...]) -> tuple[Node, ...]:
 
 def plain_step(step: Step, stated: Container[str]) -> Step:
     link, lexicon = step.link, step.lexicon
+    if len(link.right.run) > 1 and link.right.run[-1].spaced and has_unit_label(step, link.right.run[-1].start):
+        link = replace(link, right=replace(link.right, run=link.right.run[:-1]))
     if "'" in step.formula.text:
         link = replace(link, left=_unprimed_side(link.left, stated), right=_unprimed_side(link.right, stated))
     if DRESSED.search(step.formula.text) or step.formula.macros:
         link = replace(link, left=_undressed_side(link.left), right=_undressed_side(link.right))
     # As a variable, `e` can be a charge or an eccentricity, and still be the base of an exponential.
-    letters = letters_in(link.left.run + link.right.run) & CONSTANT_LETTERS
+    letters = letters_in(link.left.run + link.right.run) & RESERVED_LETTERS
+    if "d" in letters and DIFFERENTIALS.search(step.formula.text):
+        letters -= {"d"}
     if variables := {name for name in letters if name in stated or (name == "e" and _has_plain_e(step))}:
         lexicon = replace(lexicon, symbols=lexicon.symbols.merged(all_of("variable", variables)))
     return replace(step, link=link, lexicon=lexicon, wider=None).tolerant
+
+
+def has_unit_label(step: Step, start: int) -> bool:
+    """Whether the row ends from there with a unit in brackets, as `P = V I \\quad [\\mathrm{W}]` does."""
+    label = UNIT_LABEL.match(step.formula.text, start)
+    return label is not None and bool(as_unit(label["unit"]))
 
 
 def _has_plain_e(step: Step) -> bool:
@@ -122,8 +138,8 @@ def _undressed(run: Run) -> Run:
             own = piece._replace(kind="letter", text=rf"\mathrm{{{name}}}") if is_number else own
         elif _is_argument(piece, pieces[-1] if pieces else None):
             continue
-        elif piece.text == r"\frac" and (order := _uneven_order(own)):
-            top, bottom = own.parts
+        elif uneven := uneven_orders(own):
+            top, bottom, order = *own.parts, uneven.below
             raised = top[0]._replace(
                 scripts=(("^", (Piece("number", str(order), top[0].end, top[0].end),)),) * (order > 1)
             )
@@ -135,24 +151,11 @@ def _undressed(run: Run) -> Run:
 
 
 def _is_argument(piece: Piece, before: Piece | None) -> bool:
-    """The `(t)` of a current `i(t)` or a coordinate `x^1(t)`, which would be read as a factor."""
-    if before is None or before.kind != "letter" or piece.text != ROUND or piece.scripts or before.primes:
+    """The `(t)` of a current `i(t)`, a coordinate `x^1(t)` or a rate `\\dot x(t)`, which might be read as a factor."""
+    if before is None or piece.text != ROUND or piece.scripts or before.primes:
         return False
-    return (before.text in "ij" or bool(before.script("^"))) and spell(piece.parts[0]) in ("t", r"\tau")
-
-
-def _uneven_order(fraction: Piece) -> int:
-    """The order that the denominator gives a derivative, if the numerator gives another, as in `d^2 x / dt`."""
-    top, bottom, *_ = (*fraction.parts, (), ())
-    if not top or len(bottom) != 2 or top[0].text not in (*D_MARKS, r"\partial") or bottom[0].text != top[0].text:
-        return 0
-    above, below = spell(top[0].script("^")) or "1", spell(bottom[1].script("^")) or "1"
-    return int(below) if above in "234" and below in "1234" and above != below and not bottom[0].scripts else 0
-
-
-def has_uneven_derivative(step: Step) -> bool:
-    runs = descend(step.link.left.run + step.link.right.run)
-    return any(piece.text == r"\frac" and _uneven_order(piece) for run in runs for piece in run)
+    is_raised = before.kind == "letter" and bool(before.script("^"))
+    return (is_raised or before.text in ("i", "j", r"\dot", r"\ddot")) and spell(piece.parts[0]) in ("t", r"\tau")
 
 
 def _is_mean(piece: Piece) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from slipcheck.checks.dimensions.directives import read_dim, read_units
 from slipcheck.checks.dimensions.equations import Comparison, compare, is_dimension_of
 from slipcheck.checks.dimensions.inference import Inference, MismatchError, is_lone_logarithm
-from slipcheck.checks.dimensions.reading import key_of, name_of_quantity, other_readings, plain_step
+from slipcheck.checks.dimensions.reading import has_unit_label, key_of, name_of_quantity, other_readings, plain_step
 from slipcheck.checks.dimensions.statements import Statement, Statements, read_statements, stating
 from slipcheck.document.account import Account, Judged
 from slipcheck.document.step import Sides, Step, try_reading
@@ -153,7 +153,8 @@ def _directive(walk: Walk, account: Account, index: int, name: str, rest: str) -
 def _claim(walk: Walk, account: Account, position: int, chain: int) -> None:
     judged = account.judged[position]
     link, around = judged.step.link, judged.step.cues
-    if judged.ignored or link.left.hedged or link.right.hedged or Cue.MISTAKE in around or link.sign == r"\propto":
+    is_hedged = link.left.hedged or (link.right.hedged and not has_unit_label(judged.step, link.right.end))
+    if judged.ignored or is_hedged or Cue.MISTAKE in around or link.sign == r"\propto":
         return
     if is_dimension_of(account.judged[chain].step.link.left.run):
         if comparison := compare(account, judged, walk.statements):

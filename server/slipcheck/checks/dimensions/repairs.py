@@ -6,7 +6,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from slipcheck.checks.dimensions.audit import Audit, Chosen
+from slipcheck.checks.dimensions.audit import Audit, Chosen, mismatch_in
+from slipcheck.checks.dimensions.constraints import constraints_of
 from slipcheck.checks.dimensions.inference import MismatchError
 from slipcheck.checks.dimensions.reading import plain_step
 from slipcheck.checks.dimensions.relations import Relation
@@ -47,6 +48,8 @@ class Repair(NamedTuple):
     new: Fraction  # 0 drops it
     sides: Sides
     subject: Node  # the left side as it stands
+    recurs: bool = False  # it makes the relation demand the same as another one
+    is_partial: bool = False  # it mends the sum at fault, but the relation fails elsewhere too
 
     @property
     def is_slip_of_a_power(self) -> bool:
@@ -55,18 +58,45 @@ class Repair(NamedTuple):
 
     @property
     def rank(self) -> int:
-        """0 is the likeliest: an exponent; then a root, a power of the symbol that is defined, and any other edit."""
+        """The likeliest first: a form that recurs, an exponent, a root, a power of the subject, any other edit."""
         if not self.is_slip_of_a_power:
-            return 3
-        return 2 if self.node is self.subject else int(self.node.kind in (Kind.MULTIPLY, Kind.DIVIDE))
+            return 4
+        if self.recurs:
+            return 0
+        return 3 if self.node is self.subject else 1 + (self.node.kind in (Kind.MULTIPLY, Kind.DIVIDE))
 
 
 def find_repairs(
     audit: Audit, relation: Relation, chosen: Chosen, sides: Sides, mismatch: MismatchError
 ) -> list[Repair]:
-    """The smallest first."""
-    found: list[Repair] = []
+    """The likeliest first."""
+    found = [
+        own._replace(recurs=own.is_slip_of_a_power and _recurs(audit, relation, own.sides))
+        for own in _repairs(audit, relation, chosen, sides, mismatch)
+    ]
+    is_inner = len(mismatch.among) > 1 and not any(mismatch.node is own for own in _terms(sides))
+    if is_inner and not found:
+        alone = _repairs(audit, relation, chosen, (tree.ZERO, Node(Kind.ADD, "", tuple(mismatch.among))), mismatch)
+        found = [own._replace(is_partial=True) for own in alone if own.is_slip_of_a_power]
+    return sorted(found, key=lambda own: (own.rank, abs(own.new - own.old)))
+
+
+def _terms(sides: Sides) -> list[Node]:
+    return [term for side in sides for term in tree.terms_of(side)]
+
+
+def _recurs(audit: Audit, relation: Relation, sides: Sides) -> bool:
+    demands = (audit.demands.get(own.shape, ()) for own in constraints_of(relation, sides) if len(own.powers) > 1)
+    return any(alike and all(own.relation is not relation for own in alike) for alike in demands)
+
+
+def _repairs(
+    audit: Audit, relation: Relation, chosen: Chosen, sides: Sides, mismatch: MismatchError
+) -> Iterator[Repair]:
     inference, trials = audit.inference(relation, chosen), 0
+    if not all(name in chosen for name in relation.names):
+        # The terms before the one at fault may settle a symbol that has no meaning.
+        mismatch_in(inference, sides)
     for node, base, old in _sites([own for own in (mismatch.node, mismatch.reference) if own and own.free]):
         try:
             dimension = inference.solver.resolve(inference.of(base))
@@ -82,9 +112,8 @@ def find_repairs(
             trials += 1
             edited = tuple(_replaced(side, node, _raised(base, new)) for side in sides)
             if trials <= MOST_TRIALS and audit.mismatch(relation, chosen, edited) is None:
-                found.append(Repair(node, base, old, new, edited, sides[-2]))
+                yield Repair(node, base, old, new, edited, sides[-2])
                 break
-    return sorted(found, key=lambda own: (own.rank, abs(own.new - own.old)))
 
 
 def _is_along(dimension: Dimension, residual: Dimension, unity: tuple[Dimension, ...]) -> bool:
@@ -146,7 +175,7 @@ def spelled(repair: Repair, relation: Relation) -> str:
 def edit_for(repair: Repair, relation: Relation) -> Label | None:
     """Only if the edited formula reads back as the repaired one, which a macro may prevent."""
     node, step, text = repair.node, relation.step, spelled(repair, relation)
-    if not text or repair.new <= 0 or step.continued:
+    if not text or repair.new <= 0 or step.continued or repair.is_partial:
         return None
     edited = step.formula._replace(text=step.formula.text[: node.start] + text + step.formula.text[node.end :])
     links, old = read_formula(edited).links, read_formula(step.formula).links

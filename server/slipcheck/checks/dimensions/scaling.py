@@ -1,28 +1,28 @@
 """With no names at all, equations still constrain each other: find the one that breaks a scaling that the rest keep.
 
 Taken together they force some symbol to be dimensionless. If they don't once a single chain is left out, that chain
-stands alone, and the others say how every symbol scales with that one.
+stands alone, and the others say how every symbol scales with that one. One misread equation anywhere spoils this, so
+each equation is also compared with its *twins* alone: those that have the same symbols, and another power of one.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from slipcheck.checks.dimensions.audit import Audit
 from slipcheck.checks.dimensions.constraints import Constraint
 from slipcheck.checks.dimensions.failures import Failure
-from slipcheck.checks.dimensions.inference import MismatchError
 from slipcheck.checks.dimensions.meanings import Meaning
 from slipcheck.checks.dimensions.reading import other_readings
+from slipcheck.checks.dimensions.relations import Relation
 from slipcheck.checks.dimensions.repairs import find_repairs
 from slipcheck.checks.dimensions.statements import Trust
 from slipcheck.expr import tree
-from slipcheck.expr.dimension import SCALE, Basis, Dimension, Key, Power, Solver, Source, base
+from slipcheck.expr.dimension import SCALE, Basis, Dimension, Key, Power, Solver, Source, base, unknown
 from slipcheck.expr.tree import Kind
-from slipcheck.expr.vocabulary import core_letter
 
 # A symbol must stand in so many other chains, and in so many more to count as well confirmed.
 LEAST_OTHERS, MANY_OTHERS = 2, 4
 MOST_SUSPECTS = 4
-CARTESIAN = frozenset("xyzijk")
 # Keys in the rows of this module: a symbol by its name after this mark, and a row by its number.
 MARK = "$"
 
@@ -31,26 +31,79 @@ def lone_dissenters(audit: Audit, failed: set[int], consistent: set[int]) -> lis
     """`failed` are the chains that already fail, and `consistent` the positions of relations that fit."""
     constraints = [own for own in audit.constraints if own.relation.chain not in failed and not _has_operators(own)]
     chains: dict[str, set[int]] = {}
-    pure: dict[str, set[int]] = {}
     for own in constraints:
         for name in own.powers:
             chains.setdefault(name, set()).add(own.relation.chain)
-            pure.setdefault(name, set()).update([own.relation.chain] * (len(own.powers) == 1 and not own.fixed.powers))
-    names = [name for name, own in chains.items() if len(own) > LEAST_OTHERS and len(pure[name]) < 2]
+    pure = _shown_pure(constraints)
+    names = [name for name, own in chains.items() if len(own) > LEAST_OTHERS and len(pure.get(name, ())) < 2]
     forward = _forcing(constraints, names) if names else {}
     # The one chain takes part in every way of showing it, so another order rules out most suspects.
     backward = _forcing(constraints[::-1], forward) if forward else {}
     suspects = {
         chain: name for name in forward for chain in sorted(forward[name] & backward.get(name, set()) & chains[name])
     }
-    found = []
+    found: list[Failure] = []
     for chain, name in list(suspects.items())[:MOST_SUSPECTS]:
-        others = [own for own in constraints if own.relation.chain != chain]
-        found += [
-            own
-            for own in _failures(audit, chain, _scaled(others, name), chains)
-            if own.relation.position not in consistent
-        ][:1]
+        scaled = _scaled([own for own in constraints if own.relation.chain != chain], name)
+        relations = (own for own in audit.walk.relations if own.chain == chain and own.position not in consistent)
+        support = {other: len(own - {chain}) for other, own in chains.items()}
+        failures = (_failure(audit, own, scaled, support) for own in relations if scaled)
+        found += filter(None, [next(filter(None, failures), None)])
+    return found
+
+
+def unlike_their_twins(audit: Audit, explained: set[int], consistent: set[int]) -> list[Failure]:
+    """At most one for each chain. The chains whose failure is `explained` take no part."""
+    pure, found = _shown_pure(audit.constraints), dict[int, Failure]()
+    for odd, twins, name in _twins(audit, explained):
+        relation, count = odd.relation, len({own.relation.chain for own in twins})
+        held = audit.meanings.held(name, relation.item, relation.chain)
+        is_pure = pure.get(name, set()) - {relation.chain} or any(
+            not own.code and own.trust >= Trust.BORNE_OUT for own in held
+        )
+        if relation.position in consistent or relation.chain in found or is_pure or _has_operators(odd):
+            continue
+        failure = _failure(audit, relation, _scaled(twins[:1], name), dict.fromkeys(odd.powers, count))
+        # Where it is one against one, a square is far more often lost than gained.
+        repairs = [own for own in failure.repairs if own.recurs and (count > 1 or own.new == 2)] if failure else []
+        if failure and repairs:
+            found[relation.chain] = replace(failure, repairs=repairs, twins=count)
+    return list(found.values())
+
+
+def _twins(audit: Audit, explained: set[int]) -> Iterator[tuple[Constraint, list[Constraint], str]]:
+    """Each demand that only one chain makes, with its twins and the symbol in whose power they differ."""
+    by_symbols: dict[frozenset[str], list[list[Constraint]]] = {}
+    for alike in audit.demands.values():
+        if kept := [own for own in alike if own.relation.chain not in explained]:
+            by_symbols.setdefault(frozenset(kept[0].powers), []).append(kept)
+    for symbols, shapes in by_symbols.items():
+        for odd, *same in shapes if len(symbols) > 1 else ():
+            is_alone = all(own.relation.chain == odd.relation.chain for own in same)
+            for twins in sorted(shapes, key=len, reverse=True)[:MOST_SUSPECTS] if is_alone else ():
+                is_telling = len(twins) > 1 or len(symbols) + bool(odd.fixed.powers) > 2
+                if is_telling and all(own.relation is not odd.relation for own in twins):
+                    yield from ((odd, twins, name) for name in _lone_difference(odd, twins[0]))
+
+
+def _lone_difference(one: Constraint, other: Constraint) -> list[str]:
+    """A constraint may stand inverted."""
+    signs = ([name for name, power in one.powers.items() if power != sign * other.powers[name]] for sign in (1, -1))
+    return next((names for names in signs if len(names) == 1), [])
+
+
+def is_unscalable(constraints: list[Constraint]) -> bool:
+    """Whether terms that each have several symbols can only be alike if one of these is dimensionless."""
+    joint = [own for own in constraints if len(own.powers) + bool(own.fixed.powers) > 1]
+    return bool(_forcing(joint, {name for own in joint for name in own.powers}))
+
+
+def _shown_pure(constraints: list[Constraint]) -> dict[str, set[int]]:
+    """The chains that demand outright that a symbol be dimensionless."""
+    found: dict[str, set[int]] = {}
+    for own in constraints:
+        if len(own.powers) == 1 and not own.fixed.powers:
+            found.setdefault(min(own.powers), set()).add(own.relation.chain)
     return found
 
 
@@ -83,41 +136,36 @@ def _forcing(constraints: list[Constraint], names: Iterable[str]) -> dict[str, s
 
 
 def _scaled(constraints: list[Constraint], name: str) -> dict[str, Dimension]:
-    """The symbols whose dimensions follow from that of one."""
+    """The dimensions of the symbols if one has the dimension X. What the constraints leave open is unknown."""
     solver = _solved(constraints, is_traced=False)
     own = solver.resolve(base(MARK + name))
     if not own.powers:
         return {}
-    solver.eliminate(next(iter(own.powers)), own / base(SCALE))
-    found = {other: solver.resolve(base(MARK + other)) for constraint in constraints for other in constraint.powers}
+    solver.eliminate(min(own.powers, key=lambda key: not str(key).startswith(MARK)), own / base(SCALE))
+    names = {other for constraint in constraints for other in constraint.powers}
+    for key in sorted({MARK + other for other in names} - solver.rows.keys()):
+        solver.eliminate(key, base(key) / unknown())
     return {
-        other: own.citing(Source(Basis.SCALING, other, words=name))
-        for other, own in found.items()
-        if own.powers.keys() <= {SCALE}
+        other: solver.resolve(base(MARK + other)).citing(Source(Basis.SCALING, other, words=name)) for other in names
     }
 
 
-def _is_pure_mathematics(mismatch: MismatchError) -> bool:
-    """A polynomial in `x`, `y` and `z` may have any terms, and all that is worked out from it agrees with them."""
-    compared = (own for own in (mismatch.node, mismatch.reference) if own)
-    return {core_letter(name) for own in compared for name in own.free} <= CARTESIAN
+def _failure(
+    audit: Audit, relation: Relation, scaled: dict[str, Dimension], support: Mapping[str, int]
+) -> Failure | None:
+    def meaning(name: str) -> Meaning:
+        known = Dimension({key: power for key, power in scaled[name].powers.items() if isinstance(key, str)})
+        return Meaning(0, audit.meanings.coder(known), scaled[name], Trust.INFERRED, support[name])
 
-
-def _failures(
-    audit: Audit, chain: int, scaled: dict[str, Dimension], chains: Mapping[str, set[int]]
-) -> Iterator[Failure]:
-    for relation in (own for own in audit.walk.relations if own.chain == chain and scaled):
-        chosen = {
-            name: Meaning(
-                0, audit.meanings.coder(scaled[name]), scaled[name], Trust.INFERRED, len(chains[name] - {chain})
-            )
-            for name in relation.names
-            if name in scaled
-        }
-        mismatch = audit.mismatch(relation, chosen, relation.sides)
-        if mismatch and mismatch.residual.powers.keys() == {SCALE} and not _is_pure_mathematics(mismatch):
-            if all(audit.mismatch(relation, chosen, own) for own in other_readings(relation.step)):
-                least = min(own.votes for own in chosen.values() if own.code)
-                trust = Trust.CONFIRMED if least >= MANY_OTHERS else Trust.INFERRED
-                repairs = find_repairs(audit, relation, chosen, relation.sides, mismatch)
-                yield from [Failure(relation, relation.sides, {}, chosen, trust, mismatch, repairs)] * bool(repairs)
+    chosen = {name: meaning(name) for name in relation.names if name in scaled}
+    mismatch = audit.mismatch(relation, chosen, relation.members)
+    if mismatch is None or SCALE not in mismatch.residual.powers:
+        return None
+    edits = find_repairs(audit, relation, chosen, relation.members, mismatch)
+    repairs = [own for own in edits if own.is_slip_of_a_power and not own.is_partial]
+    readings = ((*relation.members[:-2], *own) for own in other_readings(relation.step)) if repairs else ()
+    if not repairs or not all(audit.mismatch(relation, chosen, own) for own in readings):
+        return None
+    least = min((own.votes for own in chosen.values() if own.code), default=0)
+    trust = Trust.CONFIRMED if least >= MANY_OTHERS else Trust.INFERRED
+    return Failure(relation, relation.members, {}, chosen, trust, mismatch, repairs)

@@ -6,9 +6,13 @@ from slipcheck.checks.dimensions.equations import Comparison
 from slipcheck.checks.dimensions.failures import Failure
 from slipcheck.checks.dimensions.inference import MismatchError
 from slipcheck.checks.dimensions.meanings import Meaning
+from slipcheck.checks.dimensions.orders import Uneven
 from slipcheck.checks.dimensions.relations import Setting
 from slipcheck.checks.dimensions.repairs import Repair, edit_for, spelled
-from slipcheck.checks.dimensions.signs import Signs, is_declared, is_in_other_units, missing_constants
+from slipcheck.checks.dimensions.signs import Signs, is_declared
+from slipcheck.checks.dimensions.signs.constants import missing_constants
+from slipcheck.checks.dimensions.signs.place import is_in_other_units
+from slipcheck.document.account import Judged
 from slipcheck.document.step import Step
 from slipcheck.evidence import Evidence, Mark, Remark, failing, holding, observed, remark
 from slipcheck.expr import tree
@@ -71,6 +75,20 @@ def _missing(audit: Audit, failure: Failure) -> list[Remark]:
             factor = latex(tree.power(tree.symbol(missing[0].symbols[0]), tree.number(power)))
             return [remark("matches-times", _quote(tree.unsigned(mismatch.node), failure.relation.step), factor)]
     return []
+
+
+def of_uneven_derivative(judged: Judged, uneven: Uneven) -> Evidence:
+    cues, span = judged.step.cues, Span(uneven.fraction.start, uneven.fraction.end)
+    seen = {
+        "uneven-derivative": True,
+        "several-variables": uneven.may_be_a_measure,
+        "value-holds": judged.evidence.holds,
+        "mistake": Cue.MISTAKE in cues,
+    }
+    fault = remark("unlike-orders", uneven.above, uneven.below)
+    return failing(
+        fault, check="dimension", method="exact", rule="dimension-mismatch", focus=span, signs=observed(seen)
+    )
 
 
 def compared(audit: Audit, position: int, setting: Setting, comparison: Comparison) -> Evidence:

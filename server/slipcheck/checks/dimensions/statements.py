@@ -43,6 +43,7 @@ class Statement(NamedTuple):
     is_listed: bool = False
     is_scaled: bool = False  # its unit is not that of SI, so a formula may relate the bare numbers
     is_explained: bool = False
+    as_weight: Dimension | None = None  # its dimension if the pounds in its unit are those of force
 
     @property
     def name(self) -> str:
@@ -198,15 +199,16 @@ def _statement(subject: Node, description: Description) -> Statement:
     if description.words:
         unit, basis, words, trust = _named(name, description)
     else:
-        unit, basis, words, trust = (
-            description.unit,
-            Basis.VALUE if description.is_valued else Basis.UNIT,
-            "",
-            Trust.STATED,
-        )
-        own = own._replace(is_scaled=basis == Basis.UNIT and size_of(parse_unit(unit) or ()) != 1)
+        unit, words, trust = description.unit, "", Trust.STATED
+        basis = Basis.VALUE if description.is_valued else Basis.UNIT
+    factors = () if description.words else parse_unit(unit) or ()
+    dimension = dimension_named(unit).citing(Source(basis, name, description.item, words))
+    pounds = sum(factor.power for factor in factors if factor.name in ("pound", "ounce"))
     return own._replace(
-        dimension=dimension_named(unit).citing(Source(basis, name, description.item, words)), trust=trust
+        dimension=dimension,
+        trust=trust,
+        is_scaled=basis == Basis.UNIT and size_of(factors) != 1,
+        as_weight=dimension * dimension_named("m/s^2") ** pounds if pounds else None,
     )
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from slipcheck.checks.dimensions.constraints import Coder, Constraint
 from slipcheck.checks.dimensions.meanings import TIED, Meaning, Meanings, best_of, find_fit
-from slipcheck.expr.dimension import Dimension
+from slipcheck.expr.dimension import MASS, Dimension
 from slipcheck.expr.measures import dimension_named
 from slipcheck.prose.unit_systems import SET_TO_ONE, SYSTEMS
 
@@ -82,7 +82,8 @@ def left_out(meanings: Meanings, constraints: list[Constraint]) -> list[Constant
             mended = [own for own, options in misfits if _is_mended(own, options, chosen, coder)]
             printing = {own.relation.chain for own in constraints if not set(chosen) <= set(absent_from(own.powers))}
             dropping = min(len({own.relation.chain for own in mended}), len({own.shape for own in mended}))
-            is_expected = all(own.field in meanings.fields for own in chosen)
+            # Few authors go as far as Planck units, which leave nothing to check.
+            is_expected = all(own.field in meanings.fields for own in chosen) and coder(MASS) != 0
             if dropping >= LEAST_DROPS * (1 if is_expected else 3) and 2 * dropping > len(printing):
                 found += [own for own in chosen if own not in found]
                 misfits = [pair for pair in misfits if not any(pair[0] is own for own in mended)]
