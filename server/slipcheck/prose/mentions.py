@@ -16,6 +16,7 @@ MARKUP = [
     for pattern, replacement in (
         (r"[§¤¶]|\\(?:label|index|cite\w*|(?:eq|c|C|auto)?ref|cmidrule|cline)(?:\[[^\]]*\])?\{[^{}]*\}", " "),
         (r"(?:\r\n?+|\n)[ \t]*(?:\r\n?+|\n)|\\\\(?:\[\d[^\]]*\])?|\|[ \t]*(?:\r\n?+|\n)|\\tabularnewline", BREAK),
+        (r"\\[SP](?![a-zA-Z])", " section "),
         (r"\\nomenclature(?:\[[^\]]*\])?\{|(?:\r\n?+|\n)[ \t]*\* - ", f"{BREAK}&"),
         (r"\\nomunit|\\[hd](?:ot)?fill|\\>|(?:\r\n?+|\n)[ \t]+- |\|", "&"),
         (r"\\(?:SI|qty)(?:\[[^\]]*\])?\{[^{}]*\}|\\num\{[^{}]*\}", "0 "),

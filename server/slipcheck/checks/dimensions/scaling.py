@@ -92,10 +92,10 @@ def _lone_difference(one: Constraint, other: Constraint) -> list[str]:
     return next((names for names in signs if len(names) == 1), [])
 
 
-def is_unscalable(constraints: list[Constraint]) -> bool:
-    """Whether terms that each have several symbols can only be alike if one of these is dimensionless."""
+def is_forced_pure(constraints: list[Constraint], names: Iterable[str]) -> bool:
+    """Whether the terms can only be alike if one of these is dimensionless, though none demands that outright."""
     joint = [own for own in constraints if len(own.powers) + bool(own.fixed.powers) > 1]
-    return bool(_forcing(joint, {name for own in joint for name in own.powers}))
+    return bool(_forcing(joint, names))
 
 
 def _shown_pure(constraints: list[Constraint]) -> dict[str, set[int]]:

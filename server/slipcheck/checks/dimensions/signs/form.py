@@ -10,7 +10,7 @@ from slipcheck.checks.dimensions.meanings import best_of
 from slipcheck.checks.dimensions.orders import uneven_derivatives
 from slipcheck.checks.dimensions.relations import names_in
 from slipcheck.checks.dimensions.repairs import Repair
-from slipcheck.checks.dimensions.scaling import is_unscalable
+from slipcheck.checks.dimensions.scaling import is_forced_pure
 from slipcheck.checks.dimensions.statements import Trust
 from slipcheck.expr import tree
 from slipcheck.expr.exact import is_bare
@@ -67,8 +67,10 @@ def of_form(audit: Audit, failure: Failure) -> dict[str, object]:
 
 def _contradicts_itself(failure: Failure) -> bool:
     """As `a^2 + 2ab + b^3` does in any units, and does no more once it is repaired."""
-    before, after = (constraints_of(failure.relation, own) for own in (failure.sides, failure.repairs[0].sides))
-    return is_unscalable(before) and not is_unscalable(after)
+    relation, repair = failure.relation, failure.repairs[0]
+    names = names_in((repair.base,), relation.statements)
+    before, after = (is_forced_pure(constraints_of(relation, own), names) for own in (failure.sides, repair.sides))
+    return before and not after
 
 
 def _lacks_a_factor(audit: Audit, failure: Failure) -> bool:
