@@ -95,7 +95,7 @@ def units_in(text):
         (r"$a$ is the total and all distances are in metres.", {}),
         (r"$a$ is linear in $m$, and $b$ lies in $V$ in second order.", {}),
         (r"$a$ is given in units of $c$, and $b$ is not dimensionless.", {}),
-        (r"Here $a$ is the number of root(s).", {}),
+        (r"Here $a$ is the number of root(s).", {"a": "1"}),
         (r"Ein Körper der Masse $m$ hat die Geschwindigkeit $v$.", {"m": "kg", "v": "m/s"}),
         (r"où $\rho$ est la masse volumique et $\omega$ la pulsation.", {r"\rho": "kg/m^3", r"\omega": "Hz"}),
         (r"donde $v$ es la velocidad de la masa $m$.", {"v": "m/s", "m": "kg"}),

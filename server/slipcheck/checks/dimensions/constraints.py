@@ -81,7 +81,8 @@ def constraints_of(relation: Relation, members: Sides) -> list[Constraint]:
             powers = {names[key]: residual.powers[key] for key in residual.unknowns}
             fixed = Dimension({key: power for key, power in residual.powers.items() if isinstance(key, str)})
             sign = 1 if powers[min(powers)] > 0 else -1
-            shape = hash(frozenset((key, power * sign) for key, power in (*powers.items(), *fixed.powers.items())))
+            # As numbers, -1 and -2 have the same hash.
+            shape = hash(frozenset((key, str(power * sign)) for key, power in (*powers.items(), *fixed.powers.items())))
             found.setdefault(shape, Constraint(powers, fixed, relation, shape))
     return list(found.values())
 
