@@ -54,7 +54,9 @@ def key_of(node: Node, stated: Container[str]) -> str:
     name = name_of_quantity(node)
     if node.kind != Kind.CALL or name in stated:
         return name
-    is_function = core_letter(name) in FUNCTION_LETTERS or r"\mathcal" in name or node.size > LARGEST_QUANTITY
+    # No quantity is written as depending on `x^2`, so `I[x]` and `I[x^2]` are values of an operator.
+    is_operator = r"\mathcal" in name or node.size > LARGEST_QUANTITY or Kind.POWER in node.kinds
+    is_function = core_letter(name) in FUNCTION_LETTERS or is_operator
     return f"{name}({','.join(map(repr, node.children[1:]))})" if is_function else name
 
 
