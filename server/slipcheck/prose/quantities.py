@@ -51,7 +51,8 @@ LEAD = re.compile(
     r"|(?P<field>(?:^|(?<![a-zA-Z/]))[(\[] ?|[&,:，] ?|\}\{| -+ |[–—] ?|^/)"
     r"|(?P<bare>^ (?=(?:[a-z]{4,}s|[a-z]*(?:hertz|tesla|kelvin))\b))"
 )
-CLOSING_UNIT = re.compile(rf", {WORDS['in_unit']} [^,]*: ?$")
+CLOSING_UNIT = re.compile(rf", (?:{WORDS['in_unit']}|which) [^,]*: ?$")
+PLURAL_NOUN = re.compile(r"[^isu]s $")
 NEXT_IN_LIST = re.compile(rf"(?:,? {_AND}|,) (?:{WORDS['in_unit']} )?")
 NO_UNIT = re.compile(r"[&(\[] ?\[?(?:-+|[–—]|1|none|\\si\{\})\]? ?(?:[&)\]}]|$)")
 DASH_IN_BRACKETS = re.compile(r"^ \[1\]|^[^,(\[]* [(\[](?:-+|[–—])[)\]]")
@@ -218,7 +219,10 @@ def _share(phrases: list[Phrase], named: list[list[Name | None]], units: list[li
     for at in reversed(range(max(last - wanted, 0), last)):
         phrase, name = phrases[at], named[at][0]
         is_joined = is_told or (len(phrases[last].mentions) == 1 and SEPARATOR.match(phrase.tail))
-        if phrase.is_last or any(units[at]) or not is_joined or (name and name.unit and not name.fits(unit)):
+        # A plural verb after one thing needs a second, whatever that usually is: a reactor's diffusion is in cm.
+        is_needed = at == last - 1 and len(phrases[last].mentions) == 1 and not PLURAL_NOUN.search(phrases[last].head)
+        is_unfit = name and name.unit and not name.fits(unit) and not (is_needed and PLURAL.match(tail))
+        if phrase.is_last or any(units[at]) or not is_joined or is_unfit:
             return
         units[at] = [unit * bool(mention.symbol) for mention in phrase.mentions]
 
