@@ -22,7 +22,7 @@ from slipcheck.results import SUSPECT
 
 FAILURES = Path(__file__).with_name("failures")
 # How much one row of each source counts. Planted slips are many, and all of one kind.
-SOURCE_WEIGHTS = {"documents": 1.0, "errata": 1.0, "cases": 1.0, "planted": 0.1, "exponents": 0.2}
+SOURCE_WEIGHTS = {"documents": 1.0, "errata": 1.0, "cases": 1.0, "planted": 0.1, "exponents": 0.1}
 # These sources hold far more slips than a document does, so each has a base of its own, which the product does not use.
 # Changed exponents have none. They are all slips, so such a base would explain them all, and they would teach nothing.
 OWN_BASES = ("errata", "planted", "cases")
@@ -56,6 +56,7 @@ DIMENSION_PRIOR = {
     "factor-missing": -8,
     "lone-twin": -8,
     "number-for-quantity": -12,
+    "numerical-law": -12,
     "one-symbol": -12,
     "inferred-from-usage": -14,
     "few-quantities": -15,
@@ -121,8 +122,8 @@ PRIOR = {
     **{f"rule-{rule}": 0 for rule in ("false-consequence", "false-inequality", "not-a-solution")},
     **{f"rule-{rule}": 0 for rule in ("shape-mismatch", "dimension-mismatch", "unbalanced-index")},
 }
-DOUBT_PRIOR, SPREAD = -40, 12
-BINS = (0, 0.05, SUSPECT, 0.4, THRESHOLD, 0.75, 0.9, 1)
+DOUBT_PRIOR, SPREAD = -40, 8
+BINS = (0, 0.05, SUSPECT, 0.5, THRESHOLD, 0.9, 1)
 Vector = NDArray[np.float64]
 
 

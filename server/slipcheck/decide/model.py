@@ -12,13 +12,14 @@ POINTS: dict[str, int] = tomllib.loads(WEIGHTS_FILE.read_text("utf-8"))
 # So many points multiply the odds by e.
 SCALE = 10
 # A false alarm costs more than a missed slip, and in real documents most failures just above even odds are no slips.
-THRESHOLD = 0.6
+THRESHOLD = 0.7
 # A doubt that has not been fitted yet counts as OTHER_DOUBT.
 BASE, OTHER_DOUBT = "base", "other-doubt"
 # Signs that say more together than apart: those that must be present, and those that must not.
 COMBINATIONS = {
     "new-value": ({"stale-fact", "wrong-number"}, {"distant-fact"}),
     "may-vanish": ({"wrapped"}, {"wrong-sign", "wrong-number"}),
+    "numerical-law": ({"few-quantities", "nothing-mends"}, set()),
     "several-indices-off": ({"rule-unbalanced-index"}, {"one-index-off"}),
 }
 
