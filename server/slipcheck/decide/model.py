@@ -19,6 +19,7 @@ BASE, OTHER_DOUBT = "base", "other-doubt"
 COMBINATIONS = {
     "new-value": ({"stale-fact", "wrong-number"}, {"distant-fact"}),
     "may-vanish": ({"wrapped"}, {"wrong-sign", "wrong-number"}),
+    "meanings-fail": ({"others-misfit", "disputed-letter"}, set()),
     "numerical-law": ({"few-quantities", "nothing-mends"}, set()),
     "several-indices-off": ({"rule-unbalanced-index"}, {"one-index-off"}),
 }

@@ -376,7 +376,9 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
     """The mathematical constant that a letter stands for here, if any."""
     name, lexicon, found = head.text, reader.lexicon, reader.survey
     constant = FIXED_CONSTANTS.get(name)
-    if constant is None and (name in reader.bound or name in lexicon.symbols.values):
+    # An eccentricity or a charge is not raised to a power that has letters.
+    is_base = name == "e" and bool(letters_in(piece.script("^")))
+    if constant is None and (name in reader.bound or (name in lexicon.symbols.values and not is_base)):
         return None
     if (upright := rf"\mathrm{{{name}}}") in found.letters and upright in FIXED_CONSTANTS:
         # Beside an upright letter, the italic one is another thing, unless the author mixes them.

@@ -178,8 +178,9 @@ def other_readings(step: Step) -> list[Sides]:
         others = [reading.value for reading in step.readings()[1:]]
     except (UnreadableError, LimitError):
         return []
-    if (products := tuple(tree.rewrite(side, _as_product) for side in step.sides)) not in (step.sides, *others):
-        others.append(products)
+    for change in (_as_product, _as_pseudoinverse):
+        if (changed := tuple(tree.rewrite(side, change) for side in step.sides)) not in (step.sides, *others):
+            others.append(changed)
     return [sides for sides in others if all(constants.isdisjoint(side.free) for side in sides)]
 
 
@@ -192,3 +193,8 @@ def _as_product(node: Node) -> Node:
     if call is not node:
         return Node(Kind.MULTIPLY, "", (head, node.rebuilt((argument, node.children[1]))), node.start, node.end)
     return Node(Kind.MULTIPLY, "", call.children, node.start, node.end) if argument.kind == Kind.ADD else node
+
+
+def _as_pseudoinverse(node: Node) -> Node:
+    is_dagger = node.kind == Kind.FUNCTION and node.text == "adjoint"
+    return tree.power(node.children[0], tree.number(-1)) if is_dagger else node

@@ -107,7 +107,7 @@ def walk_passage(account: Account) -> Walk:
     claims: dict[int, list[int]] = {}
     for position, judged in enumerate(account.judged):
         claims.setdefault(judged.item, []).append(position)
-    stretches, chain = walk.statements.stretches, 0
+    stretches, chain, heads = walk.statements.stretches, 0, dict[tuple[int, int], int]()
     for index in range(account.passage.distant, len(stretches)):
         if stretches[index] != stretches[index - 1]:
             walk.setting = walk.setting._replace(numerical=False, rescaled=False)
@@ -115,7 +115,10 @@ def walk_passage(account: Account) -> Walk:
         if index in directives:
             _directive(walk, account, index, *directives[index])
         for position in claims.get(index, ()):
-            chain = chain if account.judged[position].step.is_later else position
+            step = account.judged[position].step
+            # A formula in the words between two rows interrupts their chain.
+            key = (index, step.link.chain)
+            chain = heads[key] = heads.get(key, chain) if step.is_later else position
             _claim(walk, account, position, chain)
     return walk
 

@@ -144,6 +144,28 @@ def _permutes_arguments(step: Step, sides: Sides) -> bool:
     return Kind.CALL in sides[0].kinds and tree.rewrite(sides[0], in_order) == tree.rewrite(sides[1], in_order)
 
 
+def _overloads_a_name(step: Step, sides: Sides) -> bool:
+    """`V(s)` and `V(s; \\gamma)` are two functions, which only the text relates."""
+    forms = {(own.children[0], len(own.children)) for own in tree.find(Kind.CALL, *sides)}
+    return len(forms) > len({head for head, _ in forms})
+
+
+def _differentiates_at_a_point(step: Step, sides: Sides) -> bool:
+    """In `\\partial_z v(0, t)`, the point is put in after the derivative is taken."""
+    calls = (own.children for own in tree.find(Kind.DERIVATIVE, *sides) if own.children[0].kind == Kind.CALL)
+    return any(by.text not in call.free and not all(own.free for own in call.children) for call, by, *_ in calls)
+
+
+def _multiplies_out_a_shift(step: Step, sides: Sides) -> bool:
+    """The `I` of `A - \\lambda I` leaves no trace, even where nothing says that `A` is a matrix."""
+    sums = ([*map(tree.unsigned, own.children)] for own in tree.find(Kind.ADD, *sides))
+    return sum("I" in side.free for side in sides) == 1 and any(
+        any(tree.factors_of(own)[-1].text == "I" for own in terms)
+        and any(own.kind == Kind.SYMBOL and own.text != "I" and own.text[0].isupper() for own in terms)
+        for terms in sums
+    )
+
+
 NOTATIONS: dict[str, Callable[[Step, Sides], bool]] = {
     "idle-brackets": _is_idly_bracketed,
     "crossed-letters": _crosses_letters,
@@ -159,5 +181,8 @@ NOTATIONS: dict[str, Callable[[Step, Sides], bool]] = {
     "anticommuting": _squares_spin_matrices,
     "remainder": _has_remainders,
     "permuted-arguments": _permutes_arguments,
+    "overloaded": _overloads_a_name,
+    "derivative-at-a-point": _differentiates_at_a_point,
+    "shifted-matrix": _multiplies_out_a_shift,
     "whole-count": _counts_whole_ones,
 }

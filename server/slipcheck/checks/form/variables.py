@@ -95,7 +95,9 @@ def _escaped(claim: Claim) -> Iterator[Slip]:
                 is_label = use.mark == "_" and use.letter not in COUNTERS
                 indices = [own for own in claim.uses[1 - side] if own.letter == use.letter and own.mark]
                 signs = {
-                    "names-the-variable": is_label or (bool(_arguments(other)) and binder.is_sum),
+                    "names-the-variable": is_label
+                    or _is_functional(other)
+                    or (bool(_arguments(other)) and binder.is_sum),
                     "summed-by-convention": claim.implies_sums and binder.is_sum and len(indices) > 1,
                     "open-ended": _is_open_ended(other),
                     "bound-on-both-sides": any(use.letter in own.letters for own in claim.binders[1 - side]),
@@ -130,6 +132,12 @@ def _arguments(side: Run) -> list[Piece]:
     is_call = len(side) == 2 and side[0].kind in ("letter", "command") and side[1].text in (ROUND, SQUARE)
     inside = [own for own in side[1].parts[0] if not own.is_sign(",;")] if is_call and not side[1].scripts else []
     return inside if all(own.kind == "letter" and not own.scripts for own in inside) else []
+
+
+def _is_functional(side: Run) -> bool:
+    """The `t` of `J[x(t)]` only says that `x` is a function."""
+    is_applied = len(side) == 2 and side[0].kind in ("letter", "command") and side[1].text == SQUARE
+    return is_applied and any(own.text == ROUND for own in side[1].parts[0][1:])
 
 
 def _stray_variable(claim: Claim) -> Iterator[Slip]:

@@ -6,10 +6,13 @@ from itertools import combinations, islice
 from slipcheck.checks.repair.edits import Path, applied
 from slipcheck.expr import tree
 from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import core_letter
 from slipcheck.theories.tensors.contraction import Fault, all_indices, find_faults, is_greek
 from slipcheck.theories.tensors.reading import DERIVATIVES, indices_of
 
 MOST_EDITS = 400
+# These are rarely indices, and often short for a word.
+LABEL_LETTERS = frozenset("efghpsw")
 FRESH = "fresh"
 OPPOSITE = {"^": "_", "_": "^"}
 Sides = tuple[Node, ...]
@@ -53,6 +56,8 @@ def _slots(node: Node, path: Path) -> Iterator[tuple[Path, str]]:
 
 def has_greek_label(fault: Fault, sides: Sides) -> bool:
     """The constant `C_\\mu` of a formula in which no other symbol has that letter, and no Greek index is raised."""
+    if any(_is_one_of_several_labels(letter, sides) for letter in filter(is_greek, fault.letters)):
+        return True
     if any(index.mark == "^" and is_greek(index.name) for index in all_indices(*sides)):
         return False
     tensors = tree.find(Kind.TENSOR, *sides)
@@ -61,3 +66,18 @@ def has_greek_label(fault: Fault, sides: Sides) -> bool:
         if len(bearers) == 1 and all(len(own.children) == 1 and own.text not in DERIVATIVES for own in bearers):
             return True
     return False
+
+
+def _is_one_of_several_labels(letter: str, sides: Sides) -> bool:
+    """No Greek index is lowered, and the letter names a quantity too, or stands as `C^\\mu` does beside `C^e`."""
+    if any(index.mark == "_" and is_greek(index.name) for index in all_indices(*sides)):
+        return False
+    if any(core_letter(own.text) == letter for own in tree.find(Kind.SYMBOL, *sides)):
+        return True
+    raised: dict[str, set[str]] = {}
+    for node in tree.find(Kind.TENSOR, *sides):
+        names = (own.name.strip("{}") for own in indices_of(node) if own.mark == "^")
+        raised.setdefault(core_letter(node.text), set()).update(names)
+    for node in tree.find(Kind.POWER, *sides):
+        raised.setdefault(core_letter(node.children[0].text), set()).add(node.children[1].text)
+    return any(letter in own and not own.isdisjoint(LABEL_LETTERS) for own in raised.values())

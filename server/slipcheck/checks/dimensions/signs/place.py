@@ -8,6 +8,7 @@ from slipcheck.checks.dimensions.relations import Setting
 from slipcheck.checks.dimensions.statements import Trust
 from slipcheck.expr.vocabulary import EQUATIONS
 from slipcheck.prose.cues import Cue
+from slipcheck.sources.items import ItemKind
 
 
 def of_place(audit: Audit, failure: Failure) -> dict[str, object]:
@@ -15,6 +16,8 @@ def of_place(audit: Audit, failure: Failure) -> dict[str, object]:
     name = name_of_quantity(relation.sides[0])
     stated = relation.statements.about(name, relation.item) if name in failure.blamed and not step.is_later else None
     is_described_here = stated and stated.item >= audit.account.prose.first_item(relation.item) - 1
+    # "The case $k = n$" equates two numbers, and has no power to lose.
+    is_case = step.formula.kind == ItemKind.INLINE and all(map(name_of_quantity, relation.sides))
     return {
         "value-holds": relation.judged.evidence.holds,
         "exercise": Cue.EXERCISE in step.cues,
@@ -23,6 +26,7 @@ def of_place(audit: Audit, failure: Failure) -> dict[str, object]:
         and not is_described_here
         and failure.trust < Trust.STATED,
         "only-compared": step.link.sign not in EQUATIONS or Cue.PASSING in step.cues,
+        "names-a-case": is_case,
         "scaled-variables": relation.setting.rescaled or is_in_other_units(audit, relation.setting),
     }
 
