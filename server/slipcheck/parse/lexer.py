@@ -113,7 +113,8 @@ def _contents(lexer: Lexer) -> bool:
 def _argument(lexer: Lexer, owner: Token) -> None:
     """Read one argument, and put it in braces whether or not it was typed in them."""
     if lexer.peek() in ("", "}", "&", r"\\", "$", r"\]", r"\end"):
-        return lexer.emit("UNKNOWN", owner.text, owner)
+        # The braces keep it from being taken for the command, whose piece always has its arguments.
+        return lexer.emit("UNKNOWN", owner.text + "{}", owner)
     first = lexer.tokens[lexer.at]
     lexer.output.append(Lexeme("LBRACE", "{", first.start, first.start))
     if first.text != "{":
