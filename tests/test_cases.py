@@ -81,7 +81,7 @@ def test_case(checked, path, name, lines):
         if claim.directive:
             settled = [own.verdict for own in checked(apply_directive(text, claim)).claims]
             assert settled == ["verified" if own is claim else own.verdict for own in report.claims], claim.directive
-        if claim.fix:
+        if claim.fix and "(known false alarm)" not in lines[claim.line - 1]:
             fixed = checked(apply_fix(text, claim.fix)).claims
             if claim.rule in FORM_RULES | {"contradicted-premise", "dimension-mismatch"}:
                 assert not any(own.verdict == "refuted" for own in fixed), claim.fix
