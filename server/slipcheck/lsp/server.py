@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 import signal
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
@@ -39,8 +40,6 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> NoReturn:
     editor.command(actions.DISMISS)(review.dismiss)
     editor.command(review.REPORT)(review.report)
 
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda caught, _: _leave(editor, 128 + caught))
     # Otherwise the collector would walk the protocol's many classes again every few keystrokes.
     gc.freeze()
     # A plan is tens of thousands of tuples without cycles, which would set off a hundred collections an edit.
@@ -59,7 +58,15 @@ def _leave(editor: Editor, status: int) -> NoReturn:
     os._exit(status)
 
 
+def _leave_on_signals(editor: Editor) -> None:
+    """A plain handler would not wake a loop that is just going to sleep. Windows ends a process without a signal."""
+    with suppress(NotImplementedError):
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, _leave, editor, 128 + number)
+
+
 def initialize(editor: Editor, params: types.InitializeParams) -> None:
+    _leave_on_signals(editor)
     options = params.initialization_options if isinstance(params.initialization_options, dict) else {}
     # Only read here: later settings may come from a file in the project.
     editor.session.allow_run = options.get("allowRun") is True
