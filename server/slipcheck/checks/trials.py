@@ -77,7 +77,8 @@ def attempt(
     try:
         problem = lowered(reading.value, facts, options, budget)
         is_hopeless = is_costly(problem) and not thorough and lonely_names(reading.value, problem)
-        with budget.capped(CLAIM_WORK // HOPELESS_SHARE) if is_hopeless else nullcontext(budget) as share:
+        little = max(budget.work, CLAIM_WORK) // HOPELESS_SHARE
+        with budget.capped(little) if is_hopeless else nullcontext(budget) as share:
             return Trial(reading, facts, options, problem, compare(problem, share, thorough))
     except (UndecidedError, LimitError) as error:
         return Trial(reading, facts, options, problem, None, obstacle_of(error))
