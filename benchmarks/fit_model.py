@@ -56,7 +56,7 @@ DIMENSION_PRIOR = {
     "factor-missing": -8,
     "lone-twin": -8,
     "number-for-quantity": -12,
-    "meanings-fail": -12,
+    "meanings-fail": -20,
     "numerical-law": -12,
     "one-symbol": -12,
     "inferred-from-usage": -14,
