@@ -49,6 +49,7 @@ assert(messages[2]:find('line 19'), messages[2])
 
 run_action('Localize what this rests on')
 wait('the links to what it rests on', function() return flagged('localized') end)
+wait('the third summary', function() return #messages > 2 end)
 assert(messages[3]:find('rests on') and messages[3]:find('faulty: line 19'), messages[3])
 assert(flagged('localized').user_data.lsp.relatedInformation[1].location.range.start.line == 18)
 
