@@ -20,6 +20,7 @@ from slipcheck.expr.tree import Kind
 from slipcheck.findings import Span
 from slipcheck.languages import GRAMMAR, WORD_END, WORD_START
 from slipcheck.parse.links import Link
+from slipcheck.parse.pieces import letters_in
 from slipcheck.prose import cues
 from slipcheck.prose.cues import Cue
 from slipcheck.read.letters import USUAL_VARIABLES
@@ -257,7 +258,7 @@ def look_ahead(fold: Fold, index: int) -> None:
         for link in own
         if link.joint == "note" or (link.chain in beside and not (link.position and link.sign in EQUATIONS))
     ]
-    trailing = [(index, link) for link in notes if link.sign not in EQUATIONS or TRAILING_CLAUSE.search(link.prose)]
+    trailing = [(index, link) for link in notes if link.sign not in EQUATIONS or _is_clause(link, own)]
     trailing += _trailing_clauses(fold, index)
     subject, named = try_reading((own[0].left,), Lexicon()) if trailing else None, set[str]()
     for at, link in trailing:
@@ -275,6 +276,13 @@ def look_ahead(fold: Fold, index: int) -> None:
                 fact = equation(link.sign, sides, at)
                 fold.scope.learn(fact)
                 fold.scope.passing += [fact] * (not sides[1].free)
+
+
+def _is_clause(link: Link, links: tuple[Link, ...]) -> bool:
+    """The sign of a definition says "where" too, if the formula has just used the name."""
+    sides = (side for own in links if own.chain == link.chain - 1 for side in (own.left, own.right))
+    is_used = len(link.left.run) == 1 and any(link.left.run[0].text in letters_in(side.run) for side in sides)
+    return bool(TRAILING_CLAUSE.search(link.prose)) or (is_used and link.sign in words.DEFINES | {r"\equiv"})
 
 
 def enter_row(fold: Fold, index: int, link: Link) -> None:

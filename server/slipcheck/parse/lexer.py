@@ -317,6 +317,17 @@ def _overset(lexer: Lexer, token: Token) -> None:
         lexer.emit("UNKNOWN", token.text, token)
 
 
+def _operator(lexer: Lexer, token: Token) -> None:
+    """`\\mathop` makes a word the name of a function, and only spaces anything else."""
+    start = len(lexer.output)
+    if lexer.peek() not in ("", "}"):
+        _step(lexer, single=True)
+    made = [at for at in range(start, len(lexer.output)) if lexer.output[at].type not in ("LBRACE", "RBRACE")]
+    if len(made) == 1 and (word := lexer.output[made[0]]).type in ("WORD", "TEXT") and word.text.strip().isalpha():
+        end = lexer.output[-1].end
+        lexer.output[start:] = [word._replace(type="NAME", text=word.text.strip(), start=token.start, end=end)]
+
+
 def _phantom(lexer: Lexer, token: Token) -> None:
     """A phantom letter or digit may be a blank to fill in."""
     if any(part.text.isalnum() for part in lexer.raw_argument()):
@@ -361,5 +372,6 @@ HANDLERS: dict[str, Callable[[Lexer, Token], None]] = {
     r"\genfrac": lex_general_fraction,
     r"\atop": lex_atop,
     r"\phantom": _phantom,
+    r"\mathop": _operator,
     r"\not": _negation,
 }

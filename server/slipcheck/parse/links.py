@@ -314,7 +314,9 @@ def _resume(layout: Layout, units: list[list[Lexeme]], index: int) -> None:
     signed = first.type == "SIGN" and first.text in OPERATORS
     stopped = not PUNCTUATION.isdisjoint(gap) or "TEXT" in gap or "WORD" in gap
     indented = gap[-1] in ("CELL", "GAP") and not chain.indented and "ROW" in gap
-    if _awaits_operand(chain) or (
+    # In `a = \text{the mean of $x$}, b = 2`, the words were the right side.
+    is_spoken = not chain.members[-1].lexemes and "TEXT" in gap and not PUNCTUATION.isdisjoint(gap)
+    if (_awaits_operand(chain) and not is_spoken) or (
         signed and not stopped and (not relates or not chain.signs or first.text not in ("-", r"\pm") or indented)
     ):
         _continue(layout, chain)

@@ -8,7 +8,7 @@ from slipcheck.sources.tex.tokens import Token, untokenize
 
 BARE_FUNCTION = re.compile(
     r"((?:arc)?(?:sin|cos|tan)|sinh|cosh|tanh|exp|log|ln|max|min|[Vv]ar|[Cc]ov|[Cc]orr|LL|SS)"
-    r"(?:\^\d|\\[ ,])?(?:\\left)?[(\[]"
+    r"(?:\^\d|\\[ ,])? ?(?:\\left)?[(\[]"
 )
 
 

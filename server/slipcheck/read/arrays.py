@@ -25,7 +25,7 @@ from slipcheck.parse.pieces import (
 from slipcheck.read.calculus import is_evaluation, read_evaluation
 from slipcheck.read.letters import opaque, prime_variable
 from slipcheck.read.readings import Reader
-from slipcheck.read.superscripts import raised
+from slipcheck.read.superscripts import TRANSPOSES, raised
 
 ENCLOSING = {"||": "abs", r"\|\|": "norm", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceiling"}
 OTHERWISE = re.compile(GRAMMAR["otherwise"])
@@ -95,7 +95,8 @@ def _contents(reader: Reader, piece: Piece) -> Node:
         return opaque((piece.without(),))
     if piece.text not in (ROUND, SQUARE, ANGLE):
         raise UnreadableError("sets are not modelled")
-    return Node(Kind.MATRIX, "1", entries)
+    # A list is a column, but one that is transposed is the row that it looks like.
+    return Node(Kind.MATRIX, str(len(entries)) if spell(piece.script("^")) in TRANSPOSES else "1", entries)
 
 
 def read_environment(reader: Reader, piece: Piece) -> Node:

@@ -25,8 +25,10 @@ def ends_term(piece: Piece | None) -> bool:
 
 def read_leibniz(reader: Reader, top: Run, bottom: Run, cursor: Cursor) -> Node | None:
     """A fraction as a derivative, or None. With nothing on top but the `d`, it acts on what follows."""
-    if not top or len(bottom) < 2 or top[0].text not in D_MARKS or bottom[0].text not in D_MARKS:
+    if not top or len(bottom) < 2 or top[0].text not in D_MARKS:
         return None
+    if bottom[0].text not in D_MARKS:
+        return _scaled_derivative(reader, top, bottom, cursor)
     if top[0].script("_") or bottom[0].scripts:
         return None
     if top[0].text == "d" and ((reader.survey.lone_d and len(top) > 1) or "d" in reader.symbols.values):
@@ -47,6 +49,18 @@ def read_leibniz(reader: Reader, top: Run, bottom: Run, cursor: Cursor) -> Node 
         raise UnreadableError(Obstacle("the orders above and below the derivative's bar differ", Cause.UNEQUAL_ORDERS))
     body = reader.expression(top[1:]) if len(top) > 1 else operand(reader, cursor, wide=True)
     return Node(Kind.DERIVATIVE, D_MARKS[top[0].text], (body, *variables))
+
+
+def _scaled_derivative(reader: Reader, top: Run, bottom: Run, cursor: Cursor) -> Node | None:
+    """`\\partial u` over `r \\partial \\theta`. With `du` on top, it is a quotient of differentials already."""
+    at = next((at for at, piece in enumerate(bottom) if piece.text == top[0].text), 0)
+    is_operator = len(top) == 1 or top[0].text == r"\partial"
+    if not at or not is_operator or any(piece.kind == "sign" for piece in bottom[:at]):
+        return None
+    derivative = read_leibniz(reader, top, bottom[at:], cursor)
+    if derivative is None:
+        return None
+    return Node(Kind.MULTIPLY, "", (tree.divide(tree.ONE, reader.expression(bottom[:at])), derivative))
 
 
 def _split_at_marks(bottom: Run) -> list[Run]:
@@ -139,14 +153,18 @@ def read_integral(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     if not lower and (whole := _without_measure(reader, cursor)):
         return whole
     run, start = cursor.run, cursor.at
-    position, variable_piece, stripped = _find_measure(run, start)
+    named = named_in_limit(piece)
+    position, variable_piece, stripped = _find_measure(run, start, may_be_bracket=bool(named))
     measure = reader.expression((variable_piece,)) if variable_piece.kind == "bracket" else None
     if measure:
         # In `d(z + \mu)`, the variable is the one that the integrand shares.
         shared = [name for name in USUAL_VARIABLES if name in measure.free & letters_in(run[start:position])]
+        shared = [named] if named in measure.free else shared
         if len(shared) != 1:
             raise UnreadableError("cannot tell the variable of integration")
         variable_piece = variable_piece._replace(kind="letter", text=shared[0], parts=())
+    if named not in ("", variable_piece.text):
+        raise UnreadableError("the limits are those of another variable than the differential")
     variable = read_variable(reader, (variable_piece,))
     end = position + (1 if run[position].kind == "command" or run[position].kind == "bracket" else 2)
     rest = Cursor(run, end)
@@ -177,6 +195,12 @@ def read_integral(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     return Node(Kind.INTEGRAL, "", (integrand, variable, *ends))
 
 
+def named_in_limit(integral: Piece) -> str:
+    """The `t` of `\\int_{t=0}^1`."""
+    name, *value = split(integral.script("_"), "=")
+    return name[0].text if value and len(name) == 1 and name[0].kind == "letter" else ""
+
+
 def _without_measure(reader: Reader, cursor: Cursor) -> Node | None:
     """Tables leave out the `dx` of an antiderivative, where it is of one fraction or root and `x` has no rival."""
     body, variable = cursor.run[cursor.at :], tree.symbol(USUAL_VARIABLES[0])
@@ -191,7 +215,7 @@ def _one(near: Piece) -> Piece:
     return Piece("number", "1", near.end, near.end)
 
 
-def _find_measure(run: Run, start: int) -> tuple[int, Piece, Run]:
+def _find_measure(run: Run, start: int, may_be_bracket: bool) -> tuple[int, Piece, Run]:
     """This integral's `dx`: its position, its variable, and what is left there once it is taken out."""
     inner = 0
     for position in range(start, len(run)):
@@ -199,19 +223,21 @@ def _find_measure(run: Run, start: int) -> tuple[int, Piece, Run]:
         if piece.is_sign(words.INTEGRALS):
             inner += 1
             continue
-        found = _measure_at(run, position)
+        found = _measure_at(run, position, may_be_bracket)
         if found and inner == 0:
             return position, *found
         inner -= bool(found)
     raise UnreadableError("the integral has no plain differential")
 
 
-def _measure_at(run: Run, position: int) -> tuple[Piece, Run] | None:
+def _measure_at(run: Run, position: int, may_be_bracket: bool = False) -> tuple[Piece, Run] | None:
     piece = run[position]
     following = run[position + 1] if position + 1 < len(run) else None
     if piece.text in ("d", words.UPRIGHT_D) and piece.kind == "letter" and not piece.scripts:
         plain = following and name_of(following) and following.text != "d" and not following.script("^")
-        plain = plain or (piece.text != "d" and following and following.text in PARENTHESES and not following.scripts)
+        # An italic `d` before a bracket is more often a distance or a coefficient.
+        is_mark = piece.text != "d" or (may_be_bracket and ends_term(next(iter(run[position + 2 :]), None)))
+        plain = plain or (is_mark and following and following.text in PARENTHESES and not following.scripts)
         slashed = [part.text for part in run[position + 2 : position + 4]] == ["/", piece.text]
         below = position > 0 and run[position - 1].is_sign("/")
         return (following, ()) if following and plain and not slashed and not below else None

@@ -396,7 +396,10 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
         options = ("the imaginary unit", Meaning.VARIABLE)[:: 1 if likely else -1]
         if likely and any(letter == "e" and re.match(rf"-?{name}", above) for letter, above in found.superscripts):
             options = ("the imaginary unit", DOUBTFUL + Meaning.VARIABLE)
-        if _counts(reader, name) and not (name == "j" and likely):
+        if unit := _first_in_a_phase(reader):
+            options = ("the imaginary unit", Meaning.VARIABLE)[:: 1 if name == unit else -1]
+            options = (options[0], DOUBTFUL + options[1])
+        elif _counts(reader, name) and not (name == "j" and likely):
             options = (Meaning.VARIABLE, "?the imaginary unit" if name == "j" else "the imaginary unit")
         constant = tree.IMAGINARY if reader.choose(f"`{name}`", *options) == "the imaginary unit" else None
     elif IDENTITIES.fullmatch(name) and name not in found.differentials:
@@ -414,13 +417,23 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
             or (found.has_arrays and name == "I")
             or any(own.text in SQUARE_ONLY for side in found.sides for run in descend(side) for own in run)
         )
+        is_possible = likely and not head.children
         likely &= sum(letter == "I" for letter, _ in found.subscripts) < 2 and len(head.children) < 2
         likely &= not head.children or head.children[0].text in {*"234ndmpkN"}
         options = ("the identity", Meaning.VARIABLE) if likely else (Meaning.VARIABLE, "?the identity")
         is_sized = bool(head.children) and head.children[0].text in SIZES and company
-        if (likely or is_sized) and reader.choose(f"`{name}`", *options) == "the identity":
+        if (likely or is_possible or is_sized) and reader.choose(f"`{name}`", *options) == "the identity":
             constant = tree.IDENTITY
     return constant and constant.spanning(head.start, head.end)
+
+
+def _first_in_a_phase(reader: Reader) -> str:
+    """Of the two letters in `e^{-ijt}` or `e^{j \\pi i}`, the first is the imaginary unit and the other counts."""
+    for letter, above in sorted(reader.survey.superscripts):
+        found = [own for own in re.findall(r"\\[a-zA-Z]+|_\{[^{}]*\}|.", above) if own in ("i", "j")]
+        if letter == "e" and {*found} == {"i", "j"}:
+            return str(found[0])
+    return ""
 
 
 def _counts(reader: Reader, name: str) -> bool:

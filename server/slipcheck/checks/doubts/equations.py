@@ -198,11 +198,7 @@ def doubt_without_repair(case: Case) -> Remark | None:
         return remark("guessed-dependence")
     if case.new:
         return _about("unstated-fact", case.new)
-    # The `u` of `u(t - a)` may be a function that the text takes for granted.
-    applied = any(answer.letter in case.lost for answer in case.trial.reading.answers)
-    # Under a limit, a bare `y` may stand for a function of the variable.
-    operates = role == Role.COMPUTATION and not case.sides[0].kinds.isdisjoint(OPERATORS - {Kind.LIMIT})
-    if case.lost and (len(case.lost) > 1 or applied or not operates or case.lost & PHYSICAL_CONSTANTS):
+    if case.lost:
         return _about("unknown-values", case.lost)
     return None if _is_plain(case) else remark("no-repair")
 
@@ -282,10 +278,9 @@ def _undoes_a_term(repair: Repair) -> bool:
 
 def _cancels(repair: Repair) -> bool:
     """An edit that turns `m - n` into `m - m` hides a difference, and is what an unstated condition does."""
-    site = repair.edit.site
     sums = (part.children for part in tree.find(Kind.ADD, repair.sides[repair.side]) if len(part.children) == 2)
-    new = repair.edit.new
-    return site.node.kind == Kind.SYMBOL and any({*terms} == {new, tree.negate(new)} for terms in sums)
+    idle = [tree.unsigned(one) for one, other in sums if tree.negate(one) == other or one == tree.negate(other)]
+    return repair.edit.kind != "sign" and any(own.free and repair.edit.new in tree.walk(own) for own in idle)
 
 
 def may_be_near_miss(step: Step, trial: Trial) -> bool:
@@ -325,7 +320,7 @@ def is_within_reach(step: Step, trial: Trial) -> bool:
 def is_near_miss(case: Case, repair: Repair) -> bool:
     """A variant of an earlier equation, with another sign or number, is a second case rather than a slip."""
     left, right = repair.sides
-    if any(_is_copy(repair.sides, fact) for fact in case.trial.used):
+    if _cancels(repair) or any(_is_copy(repair.sides, fact) for fact in case.trial.used):
         return False
     known = (*case.trial.used, *case.step.facts.definitions, *case.step.facts.equations)
     pairs = [pair for fact in known for pair in ((fact.left, fact.right), (fact.right, fact.left))]
@@ -388,7 +383,7 @@ def _is_stray(case: Case) -> bool:
 
 
 def is_alike(one: Node, other: Node) -> bool:
-    """Equal but for order, and for the ones and zeros that an edit left behind."""
+    """Equal but for order, the names of bound variables, and the ones and zeros that an edit left behind."""
     return sorted(_leaves(one)) == sorted(_leaves(other))
 
 
@@ -397,7 +392,9 @@ def _in_step(one: Node, other: Node) -> bool:
 
 
 def _leaves(node: Node) -> list[tuple[str, str]]:
-    return [(part.kind, part.text) for part in tree.walk(node) if part.text and part not in (tree.ONE, tree.ZERO)]
+    parts = [part for part in tree.walk(node) if part.text and part not in (tree.ONE, tree.ZERO)]
+    bound = {part.children[1] for part in tree.walk(node) if part.binds} if node.kinds & tree.BINDERS else ()
+    return [(part.kind, "" if part in bound else part.text) for part in parts]
 
 
 def partial_failure_counts(case: Case, repair: Repair | None) -> bool:

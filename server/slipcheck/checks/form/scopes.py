@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from slipcheck.expr import vocabulary as words
 from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in, spell, split
+from slipcheck.read.calculus import named_in_limit
 
 D_MARKS = ("d", words.UPRIGHT_D)
 COUNTERS = frozenset("ijklmn")
@@ -43,7 +44,7 @@ class Use(NamedTuple):
 
     @property
     def may_be_free(self) -> bool:
-        return all(self.letter not in own.letters or own.piece.kind == "bracket" for own in self.binders)
+        return all(self.letter not in own.letters or own.piece.parts for own in self.binders)
 
 
 def uses_in(run: Run, binders: tuple[Binder, ...] = (), owner: Piece | None = None, mark: str = "") -> Iterator[Use]:
@@ -54,7 +55,8 @@ def uses_in(run: Run, binders: tuple[Binder, ...] = (), owner: Piece | None = No
         binder, inside = binder_at(run, at), binders
         if piece.kind == "letter" and not piece.script("_") and not piece.primes:
             yield Use(piece, binders, owner, mark)
-        if piece.kind == "bracket" and _may_bind(run[at - 1] if at else None, piece):
+        is_mean = piece.text == r"\bar" and len(piece.parts[0]) > 1
+        if is_mean or (piece.kind == "bracket" and _may_bind(run[at - 1] if at else None, piece)):
             inside += (Binder(piece, frozenset(letters_in(piece.parts[0])), piece.parts[0]),)
         for part in piece.parts:
             found = uses_in(part, inside, owner, mark)
@@ -108,4 +110,5 @@ def _integral(piece: Piece, rest: Run) -> Binder:
     letters = letters.union(*(letters_in(own.parts[0]) for own in measures if own.kind == "bracket"))
     plain = [own for mark, own in pairwise(rest) if mark.text in D_MARKS and not mark.scripts and not own.scripts]
     is_certain = bool(piece.script("_") and piece.script("^")) and {own.text for own in plain} == letters
-    return Binder(piece, letters, rest, is_certain and len(letters) == 1)
+    named = {named_in_limit(piece)} - {""}
+    return Binder(piece, letters | named, rest, is_certain and len(letters | named) == 1)

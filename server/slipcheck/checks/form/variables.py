@@ -9,7 +9,7 @@ from slipcheck.document.account import Account, Judged, Review
 from slipcheck.evidence import Evidence, Mark, failing, observed, remark
 from slipcheck.expr import vocabulary as words
 from slipcheck.findings import Label, Span
-from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in
+from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in, spell
 from slipcheck.read.unknown_macros import unknown_macro
 
 # The letters that people mistake for one another, since they do the same job.
@@ -23,6 +23,7 @@ class Claim(NamedTuple):
     binders: tuple[list[Binder], list[Binder]]
     named: frozenset[str]  # the letters of the other formulas in its sentence, and of its own other chains
     around: frozenset[str]  # those that are free in the claims before it
+    had: frozenset[str]  # those that are free in earlier formulas for its left side
     implies_sums: bool
 
 
@@ -59,11 +60,15 @@ def _claim(account: Account, position: int) -> Claim | None:
     others += [own.left for own in formula.links if own.chain == link.chain and own.position == 0 < link.position]
     others += [own.right for own in formula.links if own.chain == link.chain and own.position > link.position]
     named = frozenset(use.letter for side in others for use in uses_in(side.run) if use.is_free)
+    # The unknowns of a system of differential equations are functions, although they stand bare on the right.
+    named |= {piece.text for side in others for piece in side.run if piece.primes}
     before = (own.step.link for own in account.judged[max(position - NEAR, 0) : position])
     runs = (side.run for own in before for side in (own.left, own.right) if side != link.left)
     around = frozenset(use.letter for run in runs for use in uses_in(run) if use.is_free)
+    alike = (own.step.link for own in account.judged[:position] if spell(own.step.link.left.run) == spell(sides[0]))
+    had = frozenset(use.letter for own in alike for use in uses_in(own.right.run) if use.is_free)
     implies_sums = not judged.step.lexicon.topics.isdisjoint(("summation convention", "einstein", "cartesian"))
-    return Claim(sides, (list(uses_in(sides[0])), list(uses_in(sides[1]))), binders, named, around, implies_sums)
+    return Claim(sides, (list(uses_in(sides[0])), list(uses_in(sides[1]))), binders, named, around, had, implies_sums)
 
 
 def _free(claim: Claim, side: int) -> list[Use]:
@@ -149,7 +154,8 @@ def _stray_variable(claim: Claim) -> Iterator[Slip]:
     family = next((own for own in FAMILIES if lost[0] in own), frozenset())
     rivals = [use for use in _free(claim, 1) if use.letter in family - letters_in(claim.sides[0]) - claim.named]
     if len({use.letter for use in rivals}) == 1 and any(use.mark != "_" for use in rivals):
-        yield Slip("stray-variable", rivals[0], lost[0], {"stands-once": len(rivals) == 1})
+        signs = {"stands-once": len(rivals) == 1, "changes-variable": bool(_arguments(claim.sides[1]))}
+        yield Slip("stray-variable", rivals[0], lost[0], signs)
 
 
 FINDERS: tuple[Callable[[Claim], Iterator[Slip]], ...] = (_escaped, _stray_index, _stray_variable)
@@ -162,6 +168,7 @@ def _evidence(judged: Judged, claim: Claim, slip: Slip) -> Evidence:
     is_typed = step.formula.text[span.start : span.end] == use.letter
     defined = {name for fact in (*step.facts.definitions, *step.facts.equations) for name in fact.free}
     signs |= {"known-letter": use.letter in claim.around | defined, "named-nearby": use.letter in claim.named}
+    signs["had-it-before"] = use.letter in claim.had
     return failing(
         remark(rule, use.letter, wanted),
         check="variables",

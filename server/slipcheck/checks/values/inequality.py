@@ -154,7 +154,9 @@ def _follows(step: Step) -> bool:
     previous = step.previous
     if previous is None or previous.sign not in words.ORDERS or step.link.sign == UNEQUAL:
         return False
-    return is_presented_as_consequence(step) or step.link.joint in ("implies", "iff")
+    # The same sides under another sign are the next case of a list, unless an arrow leads there.
+    is_next_case = (previous.left, previous.right) == step.sides
+    return (is_presented_as_consequence(step) and not is_next_case) or step.link.joint in ("implies", "iff")
 
 
 def _statement(step: Step, question: Question) -> Evidence | None:

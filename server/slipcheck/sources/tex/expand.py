@@ -14,7 +14,9 @@ from slipcheck.sources.tex.packages import standard_macros
 from slipcheck.sources.tex.tokens import BODY_TOKEN, Token, tokenize, untokenize
 
 TEX_TEST = re.compile(r"\\if(?:num|x|dim|case|odd|cat)?(?![a-zA-Z])")
-BOLD_BOX = re.compile(r" ?\{ ?\\boldmath ?\{?\$")
+# What may stand in a box before its formula: switches of size and weight, and braces.
+BOX_OPENING = re.compile(r" ?\{((?:[ {]|\\(?:boldmath|tiny|small|[lL]arge|\w+size)(?![a-zA-Z]))*)\$")
+RELATION = re.compile(r"[=<>]|\\(?:[lgn]eq?|[lg]eqslant|in|to|ll|gg|forall|approx)(?![a-zA-Z])")
 LONGEST_DEFINITION = 2000
 
 
@@ -64,12 +66,18 @@ def _built_in(token: Token, pending: list[Token], own: dict[str, Macro]) -> list
 
 
 def _boxed_formula(call: Token, pending: list[Token]) -> list[Token] | None:
-    """`\\mbox{\\boldmath $v$}` is an old way to write a bold letter, and no text."""
-    if not BOLD_BOX.match(untokenize(reversed(pending[-8:]))):
+    """A box around one expression, as in `\\mbox{\\boldmath $v$}`, sets its weight, size or width, and is no text."""
+    if not (opening := BOX_OPENING.match(untokenize(reversed(pending[-12:])))):
         return None
-    inside, end = take_argument(pending)
-    bold, opener, closer = (Token(text, call.start, end) for text in (r"\mathbf", "{", "}"))
-    return [bold, opener, *(token for token in inside if token.text != "$"), closer]
+    rest, is_bold = pending.copy(), r"\boldmath" in opening[1]
+    inside, end = take_argument(rest)
+    _, formula, *after = untokenize(inside).split("$")
+    # A relation in a box is a remark beside the formula.
+    if not is_bold and (len(after) != 1 or after[0].strip(" }") or RELATION.search(formula)):
+        return None
+    del pending[len(rest) :]
+    font, opener, closer = (Token(text, call.start, end) for text in (r"\mathbf", "{", "}"))
+    return [*[font] * is_bold, opener, *(token for token in inside if token.text != "$"), closer]
 
 
 def _environment(command: str, pending: list[Token], own: dict[str, Macro]) -> Macro | None:

@@ -73,7 +73,7 @@ ALIASES = {
         \big \Big \bigg \Bigg \bigm \Bigm \biggm \Biggm \middle \allowbreak \relax \protect \xspace \strut \mathstrut
         \qedhere \qed \hline \centering \small \footnotesize \scriptsize \tiny \large \Large \normalsize \negthinspace
         \negmedspace \negthickspace \nobreak \normalfont \boldmath \unboldmath \it \mit \sf \ensuremath \mathit
-        \mathnormal \mathord \mathbin \mathrel \mathop \mathopen \mathclose \mathinner \mathclap \mathllap \mathrlap
+        \mathnormal \mathord \mathbin \mathrel \mathopen \mathclose \mathinner \mathclap \mathllap \mathrlap
         \lefteqn \shoveleft \shoveright \$ \euro \pounds \noindent \hfil \IEEEyesnumber \IEEEnonumber \checkmark
         \aftergroup \expandafter \noexpand \begingroup \endgroup \global \long \null \unskip \ignorespaces \vcenter
         \leavevmode \nolinebreak \linebreak \pagebreak \nopagebreak \allowdisplaybreaks \cramped \bigskip \medskip

@@ -90,7 +90,7 @@ def _is_indexed_call(reader: Reader, piece: Piece, bracket: Piece) -> bool:
 def _plain_component(reader: Reader, piece: Piece) -> Node | None:
     """Superscripts that are no powers even without an index nearby: `T^{00}`, and Pauli's `\\sigma^x`."""
     above = piece.script("^")
-    if not above or above[0].text[0] not in "0123ijkxyz":
+    if not above or above[0].text[0] not in "0123ijkxyz" or piece.text in ("e", r"\mathrm{e}"):
         return None
     axis = piece.text == r"\sigma" and "pauli" in reader.lexicon.topics and _is_pauli_axis(reader, piece)
     if axis and not piece.script("_"):
