@@ -77,8 +77,8 @@ class Theory(NamedTuple):
     write_out: Callable[[list[Node], Facts], list[Node] | None] = _decline
     # Evidence on a claim that comparing numbers cannot settle.
     examine: Callable[[Step], Evidence | None] = _decline
-    # Why sides that have the same value may still not be equal.
-    doubt_agreement: Callable[[Sides], Remark | None] = _decline
+    # Why the sides of a trial may not be equal although they agree. The search for a derivation asks this too.
+    doubt_agreement: Callable[[Step, Trial], Remark | None] = _decline
     # Why the sides of a trial may differ with no slip.
     explain_difference: Callable[[Trial, Sides, Budget], Remark | None] = _decline
     # What the model should know of a failing claim's notation.

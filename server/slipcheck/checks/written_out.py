@@ -145,6 +145,13 @@ def failure(
     )
 
 
+def plain_failure(step: Step, trial: Trial, repair: Repair | None, shown: Remark | None = None) -> Evidence:
+    """The failure of a trial whose sides needed no writing out, with its doubts."""
+    result = Test(False, trial, Component(trial.reading.value[:2], shown=shown))
+    found = failure(step, result, repair, lambda sides: [Component(sides)], trial.used, ())
+    return doubted(step, found, doubts_about_facts(step, trial.used))
+
+
 def _checked_fix(step: Step, edit: Edit, write: Writing) -> Label | None:
     sides = edited_sides(step, edit.fix)
     return edit.fix if sides and test(step, sides, write, step.budget()).holds else None

@@ -111,7 +111,7 @@ def _doubt_about_agreement(step: Step, trial: Trial, budget: Budget) -> Evidence
         and any(len(product.free) > (product.kind == Kind.MULTIPLY) for product in products)
     ):
         return untested(remark("other-algebra"))
-    if doubt := next(filter(None, (theory.doubt_agreement(sides) for theory in theories())), None):
+    if doubt := next(filter(None, (theory.doubt_agreement(step, trial) for theory in theories())), None):
         return untested(doubt)
     if trial.problem and _has_unmodelled_blocks(sides, trial.problem):
         return untested(remark("may-not-commute"))

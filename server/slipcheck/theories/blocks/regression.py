@@ -4,10 +4,12 @@ from dataclasses import replace
 
 from slipcheck.checks.trials import attempt, imposing
 from slipcheck.checks.values import equality
+from slipcheck.checks.written_out import unproven
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence
+from slipcheck.evidence import Evidence, remark
 from slipcheck.expr import tree
 from slipcheck.expr.symbols import Trait
+from slipcheck.expr.tree import Kind
 from slipcheck.expr.vocabulary import core_letter
 from slipcheck.lower.domains import symbols_of
 from slipcheck.read.readings import Reading
@@ -29,6 +31,11 @@ def examine_regression(step: Step, trees: Sides) -> Evidence | None:
         return None
     traits = [Trait(name, *SHAPES[core_letter(name)]) for name in names if core_letter(name) in SHAPES]
     facts = replace(step.facts, symbols=symbols.declare(traits))
-    if attempt(Reading(step.sides), imposing(facts), step.budget()).comparison is None:
-        return None
-    return equality.check(replace(step, facts=facts))
+    if attempt(Reading(step.sides), imposing(facts), step.budget()).comparison:
+        return equality.check(replace(step, facts=facts))
+    # Only a square matrix has an inverse, and the core would make it one.
+    inverted = (own.children[0] for own in tree.find(Kind.POWER, *trees) if own.children[1] == tree.number(-1))
+    is_inverted = any(
+        own.kinds <= {Kind.SYMBOL, Kind.FUNCTION} and "X" in map(core_letter, own.free) for own in inverted
+    )
+    return unproven(step, remark("tall-design")) if is_inverted and "fitting" in facts.topics else None

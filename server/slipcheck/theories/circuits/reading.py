@@ -73,7 +73,10 @@ def read_parallel(reader: Reader, sign: Piece, cursor: Cursor, factors: list[Nod
     if not (sign.text in PARALLEL or is_doubled) or sign.scripts:
         return None
     is_circuit, has_ohms = "circuit" in reader.lexicon.topics, bool(OHMS.search(spell(cursor.run)))
-    if not is_circuit and (is_doubled or not (has_ohms or any(map(IMPEDANCE.match, reader.survey.letters)))):
+    # With no word of circuits, only a side that works it out shows what is meant.
+    is_worked = not all(any(own.is_sign(PARALLEL) for own in side) for side in reader.survey.sides)
+    is_likely = has_ohms or (is_worked and any(map(IMPEDANCE.match, reader.survey.letters)))
+    if not is_circuit and (is_doubled or not is_likely):
         return None
     run, start = cursor.run, cursor.at + is_doubled
     stops = (

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from slipcheck.checks import witness
 from slipcheck.checks.repair.search import small_repairs
+from slipcheck.checks.trials import might_be_array
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.evidence import Evidence, failing, holding, observed, remark, untested
 from slipcheck.expr import tree
@@ -13,6 +14,7 @@ from slipcheck.expr.errors import UndefinedError
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Label, Span
+from slipcheck.lower.domains import symbols_of
 from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import Domain, Model, uniform
 from slipcheck.prose.cues import Cue
@@ -56,7 +58,10 @@ def _is_about_integers(step: Step, read: Sides) -> bool:
     symbols = tree.find(Kind.SYMBOL, *read)
     if read[2] == tree.ONE or any(index.free for part in symbols for index in part.children):
         return False
-    if "polynomials" in step.lexicon.topics and any(own.children[0].free for own in tree.find(Kind.POWER, *read)):
+    topics = step.lexicon.topics
+    if "matrices" in topics and sum(map(might_be_array, symbols_of(read[:2]))) > 1:
+        return False
+    if "polynomials" in topics and any(own.children[0].free for own in tree.find(Kind.POWER, *read)):
         return False
     declared = (step.lexicon.symbols[part.text].traits for part in symbols)
     return all("integer" in traits or traits.isdisjoint(OTHER_KINDS) for traits in declared)

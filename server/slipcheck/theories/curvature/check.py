@@ -172,7 +172,9 @@ def _is_determined(step: Step, chart: Chart) -> bool:
     known = letters.union(chart.metric.coordinates, VARIANTS, (fact.name for fact in chart.definitions))
     # A bare `R` is as often a radius.
     is_scalar = left.text in chart.scalars and step.lexicon.gathered_as(Announced) is not None
-    is_component = left.kind == Kind.TENSOR or is_scalar
+    # So is `R_{12}` an entry of a rotation, unless words or an earlier component show that curvature is meant.
+    is_meant = "curvature" in step.facts.topics or any(_objects(fact.left) for fact in step.facts.equations)
+    is_component = is_scalar or (left.kind == Kind.TENSOR and (left.text not in "RG" or is_meant))
     is_exact = not chart.metric.is_guessed and "weak field" not in step.facts.topics
     functions, sums = (
         letters & chart.functions.keys(),

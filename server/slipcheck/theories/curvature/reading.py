@@ -96,7 +96,6 @@ def read_component(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
         return None
     if piece.kind == "group" and len(piece.parts[0]) == 1:
         piece = piece.parts[0][0]._replace(scripts=piece.parts[0][0].scripts + piece.scripts)
-    letters = {own.text for side in reader.survey.sides for run in descend(side) for own in run}
     if piece.text == PARTIAL and spell(piece.script("_")).isdigit() and not piece.script("^"):
         return tensor(PARTIAL, _indices(piece.script("_"), "_", False), operand(reader, cursor, wide=False))
     following = cursor.peek()
@@ -114,7 +113,8 @@ def read_component(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
     below, *slopes = split(piece.script("_"), ",")
     if piece.text == CHRISTOFFEL and len(below) == 1:
         below, slopes = below + sum(slopes[:1], ()), slopes[1:]
-    is_general = not letters.isdisjoint(own for own in INDICES if own[0] == "\\")
+    letters = reader.survey.letters
+    is_general = not (INDICES & GREEK).isdisjoint(letters)
     rows = {"^": _indices(piece.script("^"), "^", is_general), "_": _indices(below, "_", is_general)}
     # With a single index above, it does not show where in the row that stands, and it is the first.
     is_spaced = bool(piece.script("^")) and piece.script("^")[0].spaced and piece.scripts[0][0] == "_"

@@ -9,11 +9,20 @@ from slipcheck.expr.tree import ZERO, Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
 from slipcheck.lower.dependence import show_dependence
 from slipcheck.lower.derivatives import Variation, derivative
+from slipcheck.lower.domains import symbols_of
 from slipcheck.lower.linear import quotient
 from slipcheck.lower.vector_calculus import AXES, axis_of, explicit_size, vector
 from slipcheck.read.letters import DIFFERENTIATED_LETTERS, FUNCTION_LETTERS, TIME
 from slipcheck.theories.curvilinear.reading import CYLINDRICAL, POLAR
-from slipcheck.theories.curvilinear.systems import POSITIONS, SUBSCRIPT, Axis, System, direction_of, find_system
+from slipcheck.theories.curvilinear.systems import (
+    POSITIONS,
+    SUBSCRIPT,
+    Axis,
+    System,
+    direction_of,
+    find_system,
+    stated_kind,
+)
 
 FIELD_LETTERS = FUNCTION_LETTERS | DIFFERENTIATED_LETTERS | {"V", "U", "T"}
 
@@ -24,13 +33,15 @@ def write_out_fields(nodes: list[Node], facts: Facts) -> list[Node] | None:
     if any(len(own.children) > 1 and own.text != "along" for own in tree.find(Kind.NABLA, *nodes)):
         return None
     system = find_system(nodes, facts)
+    if system and "other dimension" in facts.topics and not stated_kind(facts) and tree.find(Kind.NABLA, *nodes):
+        raise UndecidedError("nabla acts on `r` in two or three dimensions only")
     return system and in_system(nodes, facts, system)
 
 
 def in_system(nodes: Sequence[Node], facts: Facts, system: System) -> list[Node]:
     size = 2 if system.kind == POLAR and explicit_size(list(nodes)) == 2 else 3
     axes = [axis._replace(direction=axis.direction[:size]) for axis in system.axes()]
-    names = {name for node in nodes for name in node.free}
+    names = symbols_of(nodes)
     vectors = _vectors(names, axes, size)
     if not any(Kind.NABLA in node.kinds for node in nodes):
         return _moving([tree.substitute(node, vectors) for node in nodes], system)
@@ -104,7 +115,7 @@ def _moving(nodes: list[Node], system: System) -> list[Node]:
 
 def _fields(nodes: Sequence[Node], facts: Facts, axes: list[Axis], known: set[str]) -> dict[str, tuple[str, ...]]:
     """The symbols that vary from place to place, with their variables. Those in an explicit formula are constants."""
-    coordinates, names = [axis.name for axis in axes], {name for node in nodes for name in node.free}
+    coordinates, names = [axis.name for axis in axes], symbols_of(nodes)
     slopes = tree.find(Kind.DERIVATIVE, *nodes)
     variables = dict.fromkeys(own.text for part in slopes for own in part.children[1:])
     known = known | {*coordinates, *variables}

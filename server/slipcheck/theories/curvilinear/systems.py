@@ -8,6 +8,7 @@ from slipcheck.expr import tree
 from slipcheck.expr.facts import Facts
 from slipcheck.expr.tree import ONE, ZERO, Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
+from slipcheck.lower.domains import symbols_of
 from slipcheck.theories.curvilinear.reading import ANGLES, CYLINDRICAL, NAMED, POLAR, RADII, SPHERICAL, SYSTEM
 
 POSITIONS = frozenset({r"\mathbf{r}", r"\vec{r}"})
@@ -72,7 +73,7 @@ def _named(facts: Facts) -> list[str]:
 
 def _shown(nodes: Sequence[Node]) -> set[str]:
     """The letters that are used as only a coordinate is. Elsewhere `\\phi` may be a potential and `\\rho` a density."""
-    names = {name for node in nodes for name in node.free}
+    names = symbols_of(nodes)
     turned = (call for call in tree.find(Kind.FUNCTION, *nodes) if call.text in ("sin", "cos", "tan", "cot"))
     found = {name for call in turned for name in call.free if name in ANGLES} | set(map(direction_of, names))
     found |= {own.text for part in tree.find(Kind.DERIVATIVE, *nodes) for own in part.children[1:]}
@@ -83,11 +84,11 @@ def find_system(nodes: Sequence[Node], facts: Facts) -> System | None:
     kind, named, nablas = stated_kind(facts), _named(facts), tree.find(Kind.NABLA, *nodes)
     if not (nablas or kind or named):
         return None
-    names = {name for node in nodes for name in node.free}
+    names = symbols_of(nodes)
     directions = set(map(direction_of, names))
     if not nablas and directions.isdisjoint((*RADII, *ANGLES)):
         return None
-    inside, shown = {name for nabla in nablas for name in nabla.free}, _shown(nodes)
+    inside, shown = symbols_of(nablas), _shown(nodes)
     has_vectors = any(is_bold(name) and not direction_of(name) for name in inside)
     likely = [*(own for own in RADII if own in shown), *named[:1], *({"r"} & names)]
     likely += [own for own in RADII[1:4] if own in inside and kind and not has_vectors]

@@ -7,6 +7,7 @@ from itertools import product
 
 from slipcheck.checks import written_out
 from slipcheck.checks.conventions import Convention, Excuse, judge
+from slipcheck.checks.trials import Trial
 from slipcheck.checks.written_out import Component
 from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Evidence, Remark, Result, imposed, remark
@@ -18,15 +19,17 @@ from slipcheck.expr.facts import Fact, head_name, reaching
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
 from slipcheck.lower.definitions import expand_all
+from slipcheck.lower.domains import symbols_of
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.parse.pieces import spell
 from slipcheck.read.reader import read_text
 from slipcheck.theories.dirac import reading
 from slipcheck.theories.dirac.clifford import Algebra, coefficient, unslashed
-from slipcheck.theories.dirac.reading import CHIRALITY, GAMMA, stated_sign
+from slipcheck.theories.dirac.reading import CHIRALITY, GAMMA
 from slipcheck.theories.tensors.check import tensor_definitions
 from slipcheck.theories.tensors.components import Frame, components, prepare
 from slipcheck.theories.tensors.contraction import all_indices, dummies, free_indices, is_greek
+from slipcheck.theories.tensors.conventions import ORIENTATION, SIGNATURE, stated_signs
 from slipcheck.theories.tensors.indices import DELTA, EPSILONS
 from slipcheck.theories.tensors.reading import METRICS, Index, indices_of, tensor
 
@@ -154,10 +157,13 @@ def examine(step: Step) -> Evidence | None:
     return found
 
 
-def doubt_agreement(sides: Sides) -> Remark | None:
+def doubt_agreement(step: Step, trial: Trial) -> Remark | None:
     """Gammas that were compared as unknown numbers have been allowed to commute."""
-    gammas = [own for own in tree.find(Kind.TENSOR, *sides) if own.text == GAMMA and len(own.children) == 1]
-    return remark("may-not-commute") if gammas else None
+    return remark("may-not-commute") if _gammas_in(trial.reading.value) else None
+
+
+def _gammas_in(sides: Sides) -> list[Node]:
+    return [own for own in tree.find(Kind.TENSOR, *sides) if own.text == GAMMA and len(own.children) == 1]
 
 
 def _has_gammas(step: Step) -> bool:
@@ -167,8 +173,7 @@ def _has_gammas(step: Step) -> bool:
     if any(map(unslashed, names)):
         return True
     is_stated = "dirac" in step.facts.topics or any(name == reading.ALGEBRA for name, _ in step.facts.scene)
-    gammas = [own for own in tree.find(Kind.TENSOR, *sides) if own.text == GAMMA and len(own.children) == 1]
-    count = len(gammas) + (CHIRALITY.text in names)
+    count = len(_gammas_in(sides)) + (CHIRALITY.text in names)
     return count > 1 if not is_stated else bool(count) or not names.isdisjoint(PROJECTORS)
 
 
@@ -219,17 +224,14 @@ def _is_modelled(step: Step, definitions: tuple[Fact, ...]) -> bool:
 
 def _conventions(step: Step, base: Gammas) -> Iterator[Gammas]:
     """Each choice that the text leaves open and that can matter to the claim."""
-    scene, topics = dict(step.facts.scene), step.facts.topics
     trees = (*step.sides, *(fact.right for fact in base.definitions))
-    names = {name for own in trees for name in own.free}
+    names = symbols_of(trees)
     is_oriented = not names.isdisjoint(EPSILONS) or any(own.is_fixed for own in all_indices(*step.sides))
-    times = stated_sign(scene.get(reading.SIGNATURE))
-    named = tuple(sign for sign, topic in ((-1, "mostly plus"), (1, "mostly minus")) if topic in topics)
-    times = named if len(times) > 1 and named else times
+    times = stated_signs(step.facts, SIGNATURE)
     is_covariant = all(is_greek(own.name) for own in all_indices(*step.sides)) and all(
         own.text != "adjoint" for own in tree.walk(*trees)
     )
-    orientations = stated_sign(scene.get(reading.ORIENTATION)) if not names.isdisjoint(EPSILONS) else (1,)
+    orientations = stated_signs(step.facts, ORIENTATION) if not names.isdisjoint(EPSILONS) else (1,)
     is_open = is_oriented and CHIRALITY.text in names - {fact.name for fact in base.definitions}
     for time, orientation, hand in product(times[-1:] if is_covariant else times, orientations, (-1, 1)[not is_open :]):
         yield replace(base, time_sign=time, orientation=orientation, handedness=hand)
@@ -240,11 +242,10 @@ def _excuses(step: Step, choices: list[Gammas]) -> Iterator[Excuse]:
     counting = _counting_letters(step) or any(own.text in EPSILONS for own in tree.find(Kind.SYMBOL, *step.sides))
     if len(base.sizes) > 1 and not counting:
         yield from ((remark("other-size", 4), replace(own, sizes=(4,))) for own in choices)
-    if reading.ORIENTATION in scene:
+    if ORIENTATION in scene:
         # Well-known books state one sign for epsilon and use the other.
         yield from ((remark("epsilon-sign"), replace(own, orientation=-own.orientation)) for own in choices)
-    is_mostly_minus = "mostly minus" in step.facts.topics or stated_sign(scene.get(reading.SIGNATURE)) == (1,)
-    if reading.ALGEBRA not in scene and not is_mostly_minus:
+    if reading.ALGEBRA not in scene and -1 in stated_signs(step.facts, SIGNATURE):
         yield from (
             (remark("dirac-signature"), replace(own, sign=-1, time_sign=time)) for own in choices for time in (1, -1)
         )

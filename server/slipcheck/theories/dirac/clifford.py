@@ -1,7 +1,6 @@
 """Exact arithmetic in the algebra that the gammas generate. No representation is chosen."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -14,6 +13,7 @@ from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import IMAGINARY, Kind, Node
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.theories.dirac.reading import GAMMA, SLASHED
+from slipcheck.theories.operators.normal_order import scaled, total
 from slipcheck.theories.tensors.components import component_name
 
 SPINOR_SIZE, HIGHEST_POWER = 4, 6
@@ -31,18 +31,6 @@ Element = dict[Term, Fraction]
 
 def scalar(value: int | Fraction, term: Term = Term()) -> Element:  # noqa: B008
     return {term: Fraction(value)} if value else {}
-
-
-def total(elements: Iterable[Element]) -> Element:
-    found: Element = defaultdict(Fraction)
-    for element in elements:
-        for term, value in element.items():
-            found[term] += value
-    return {term: value for term, value in found.items() if value}
-
-
-def scaled(element: Element, factor: int | Fraction) -> Element:
-    return {term: value * factor for term, value in element.items()}
 
 
 def unslashed(name: str) -> str:
@@ -72,7 +60,7 @@ class Algebra:
 
     def times(self, one: Element, other: Element) -> Element:
         self.budget.spend(len(one) * len(other))
-        return total(self._product(a, b, x * y) for a, x in one.items() for b, y in other.items())
+        return total(*(self._product(a, b, x * y) for a, x in one.items() for b, y in other.items()))
 
     def _product(self, one: Term, other: Term, value: Fraction) -> Element:
         slot = other.slot if one.slot is None else one.slot
@@ -99,7 +87,7 @@ class Algebra:
             return self._inverse(base) if count == -1 else reduce(self.times, [base] * int(count or 0), scalar(1))
         parts = [self.value(child) for child in node.children]
         if node.kind == Kind.ADD:
-            return total(parts)
+            return total(*parts)
         if node.kind == Kind.NEGATE:
             return scaled(parts[0], -1)
         if node.kind == Kind.MULTIPLY:
@@ -107,11 +95,11 @@ class Algebra:
         if node.kind == Kind.DIVIDE:
             return self.times(parts[0], self._inverse(parts[1]))
         if node.kind == Kind.COMMUTATOR:
-            return total((self.times(*parts), scaled(self.times(*parts[::-1]), int(node.text + "1"))))
+            return total(self.times(*parts), scaled(self.times(*parts[::-1]), int(node.text + "1")))
         if node.kind == Kind.FUNCTION and node.text == "trace":
             return {term: value * SPINOR_SIZE for term, value in parts[0].items() if not term.gammas}
         if node.kind == Kind.FUNCTION and node.text == "adjoint":
-            return total(self._adjoint(term, value) for term, value in parts[0].items())
+            return total(*(self._adjoint(term, value) for term, value in parts[0].items()))
         if node.kind not in (Kind.CONSTANT, Kind.FUNCTION, Kind.POWER) or any(
             own.gammas for part in parts for own in part
         ):

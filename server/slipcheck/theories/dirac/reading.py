@@ -5,7 +5,6 @@ import re
 from slipcheck.document.step import try_reading
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
-from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Fact
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.links import Formula
@@ -20,14 +19,12 @@ from slipcheck.theories.tensors.reading import Index, tensor
 GAMMA, SLASHED = r"\gamma", r"\slashed"
 CHIRALITY = tree.symbol(r"\gamma_{5}")
 # The names in the scene.
-ALGEBRA, SIGNATURE, ORIENTATION, DIMENSION = "anticommutator of gammas", "signature", "orientation", "dimensions"
+ALGEBRA, DIMENSION = "anticommutator of gammas", "dimensions"
 _GAMMA = r"\\gamma[_^]\{\\(?:mu|nu|alpha|beta)\}"
 ANTICOMMUTATOR = re.compile(
     rf"\\\{{{_GAMMA},{_GAMMA}\\\}}|\[{_GAMMA},{_GAMMA}\]_\{{\+\}}|(?:{_GAMMA}){{2}}\+(?:{_GAMMA}){{2}}"
 )
 TWICE_THE_METRIC = re.compile(r"[-+]?2(?:g|\\eta|\\delta)[_^].*")
-SIGNS = re.compile(r"(?:diag)?[(\[{\\]*([-+]?)1?(?:[,;]?(?:[-+]1?|1)){3}[)\]}\\]*")
-EPSILON = re.compile(r"\\(?:var)?epsilon([_^])\{0123\}")
 DIMENSION_WORD = re.compile(r"[- ]*(?:space-?time )?dimens")
 DIMENSION_LETTERS = ("d", "D", "n")
 
@@ -38,10 +35,6 @@ def set_scene(prose: Prose, index: int, formula: Formula) -> dict[str, Fact | No
     def note(name: str, value: Node, left: Node | None = None) -> None:
         scene[name] = Fact("=", left or tree.symbol(name), value, age=index)
 
-    for run in (*(side.run for side in formula.loose), *(link.right.run for link in formula.links)):
-        if run and run[-1].kind == "bracket" and len(run) < 3 and (signs := SIGNS.fullmatch(text := spell(run))):
-            if text.count("-") == (1 if signs[1] == "-" else 3):
-                note(SIGNATURE, tree.number(-1 if signs[1] == "-" else 1))
     counts = DIMENSION_WORD.match(prose.text, prose.offsets[index] + 1)
     for side in formula.loose if counts else ():
         note(DIMENSION, read_quietly(side.run) or tree.symbol("d"))
@@ -50,16 +43,9 @@ def set_scene(prose: Prose, index: int, formula: Formula) -> dict[str, Fact | No
         if ANTICOMMUTATOR.fullmatch(left) and TWICE_THE_METRIC.fullmatch(spell(value)):
             if sides := try_reading((link.left, link.right), Lexicon()):
                 note(ALGEBRA, sides[1], sides[0])
-        elif (epsilon := EPSILON.fullmatch(left)) and spell(value).lstrip("+-") == "1":
-            note(ORIENTATION, tree.number(1 if (epsilon[1] == "_") != (value[0].text == "-") else -1))
         elif left in DIMENSION_LETTERS and (counts or spell(value).startswith(("4-", "4+"))):
             note(DIMENSION, read_quietly(value) or tree.symbol(left))
     return scene
-
-
-def stated_sign(fact: Fact | None) -> tuple[int, ...]:
-    """The sign that the text gives, or else both, with the usual one last."""
-    return (int(exact_value(fact.right) or 1),) if fact else (-1, 1)
 
 
 def _is_dirac(reader: Reader) -> bool:

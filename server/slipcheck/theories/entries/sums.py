@@ -67,7 +67,8 @@ def _runs_over(total: Node, vectors: dict[str, Node], nodes: list[Node]) -> bool
 
 
 def _entries(letter: str) -> tuple[Node, ...]:
-    return tuple(tree.symbol(f"entry~{letter}~{at}") for at in range(SIZE))
+    """With `#` in its name, a symbol takes either sign."""
+    return tuple(tree.symbol(f"entry~{letter}#{at}") for at in range(SIZE))
 
 
 def _term(total: Node, at: int) -> Node:

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from slipcheck.checks import written_out
-from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.edits import Edit
 from slipcheck.checks.repair.search import Repair, repaired
 from slipcheck.checks.trials import Trial, attempt, imposing
 from slipcheck.checks.values import equality
-from slipcheck.checks.written_out import Component, Test
 from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Evidence, Result, remark, untested
 from slipcheck.expr import tree
@@ -129,15 +127,8 @@ def _failure(step: Step, failed: list[Trial], budget: Budget) -> Evidence | None
     supposed = sorted((likely if repair else matrices) - turned)
     if supposed and attempt(trial.reading, _as_symmetric(trial, supposed), budget).agrees:
         return untested(remark("if-symmetric", tuple(supposed)))
-    if (
-        repair
-        and not likely & repair.edit.new.free
-        and not doubts_in_text(step)
-        and all(fact.firm for fact in trial.used)
-    ):
-        return written_out.failure(
-            step, Test(False, trial, Component(sides)), repair, lambda own: [Component(own)], trial.used, ()
-        )
+    if repair and not likely & repair.edit.new.free:
+        return written_out.plain_failure(step, trial, repair)
     found = equality.judge_failure(step, failed, budget)
     # The derivative by a symmetric matrix has formulas of its own.
     return (

@@ -1,13 +1,14 @@
 """Which plain letters are vectors, in a formula that is differentiated by one."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from slipcheck.expr import tree
 from slipcheck.expr.facts import Facts
 from slipcheck.expr.symbols import Symbols, Trait
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
-from slipcheck.lower.domains import MATRIX_FUNCTIONS, find_counters, is_capital
+from slipcheck.lower.domains import MATRIX_FUNCTIONS, find_counters, is_capital, symbols_of
 
 PARAMETERS = frozenset(
     {r"\theta", r"\phi", r"\varphi", r"\psi", r"\mu", r"\sigma", r"\lambda", r"\beta", r"\eta", "w", "b"}
@@ -23,9 +24,13 @@ def write_out(nodes: list[Node], facts: Facts) -> list[Node] | None:
     gradients = {part for part in tree.find(Kind.NABLA, *nodes) if part.text == "grad" and len(part.children) == 2}
     if not gradients or array_operands(*nodes) or any(Kind.DOT in node.kinds for node in nodes):
         return None
-    names = {name for node in nodes for name in node.free}
+    names = symbols_of(nodes)
     is_about_fits = "fitting" in facts.topics or any(call.text == "ln" for call in tree.find(Kind.FUNCTION, *nodes))
-    if not is_about_fits or any(is_bold(name) or name in facts.symbols.arrays for name in names):
+    # In `Xw - y`, the capital is a matrix although nothing is transposed.
+    variables = {own.children[1] for own in gradients}
+    pairs = (pair for own in tree.find(Kind.MULTIPLY, *nodes) for pair in pairwise(own.children))
+    is_acted_on = any(one.kind == Kind.SYMBOL and is_capital(one.text) and other in variables for one, other in pairs)
+    if not is_about_fits or is_acted_on or any(is_bold(name) or name in facts.symbols.arrays for name in names):
         return None
 
     def change(part: Node) -> Node:
@@ -39,9 +44,7 @@ def write_out(nodes: list[Node], facts: Facts) -> list[Node] | None:
 
 def with_arrays(nodes: list[Node], variables: Iterable[Node], symbols: Symbols) -> Symbols:
     """Capitals are matrices. Vectors are what these act on, what is transposed, and what is added to another."""
-    names = {name for node in nodes for name in node.free} - {
-        call.children[0].text for call in tree.find(Kind.CALL, *nodes)
-    }
+    names = symbols_of(nodes) - {call.children[0].text for call in tree.find(Kind.CALL, *nodes)}
     divisors = {part.children[1].text for part in tree.find(Kind.DIVIDE, *nodes)}
     numbers = symbols.named("variable", "integer", "real", "positive") | find_counters(nodes) | divisors
     names -= numbers | {name for name in names if not is_bold(name) and any(map(is_bold, names))}

@@ -9,7 +9,7 @@ from slipcheck.expr.facts import Fact, Facts, head_name
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.lower.definitions import expand_all
-from slipcheck.lower.domains import is_capital
+from slipcheck.lower.domains import is_capital, symbols_of
 
 LARGEST_POWER = 4
 TEST_FUNCTION, OPERAND = tree.symbol("f~"), tree.symbol("operand~")
@@ -42,7 +42,7 @@ def find_actions(facts: Facts) -> dict[str, Action]:
 
 def apply_sides(sides: tuple[Node, ...], actions: dict[str, Action]) -> tuple[Node, ...]:
     """Both sides acting on a random function; or as they stand, if they print the function that they act on."""
-    names = {name for side in sides for name in side.free}
+    names = symbols_of(sides)
     variables = tuple(dict.fromkeys(own for name in sorted(actions) for own in actions[name].operand.children[1:]))
     if any(action.operand.children[1:] != variables for action in actions.values()):
         raise UndecidedError("the operators act on functions of different variables")

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import product
 
 from slipcheck.checks import written_out
-from slipcheck.checks.trials import might_be_array
+from slipcheck.checks.trials import Trial, might_be_array
 from slipcheck.checks.written_out import Component, Test
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, imposed, observed, remark, untested
+from slipcheck.evidence import Evidence, Remark, imposed, observed, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import head_name, is_atom, reaching
@@ -43,6 +43,17 @@ def examine(step: Step) -> Evidence | None:
     if has_known_values(sides, facts.topics):
         return None
     return _by_action(step) or _by_relations(step) or _as_relation(step) or _by_order_alone(step)
+
+
+def doubt_agreement(step: Step, trial: Trial) -> Remark | None:
+    """The search for a derivation seals `f(x)` as a number, which then commutes with `p`."""
+    facts = step.facts.equations if trial.options.sealed else ()
+    related = {
+        name for own in facts if own.right != tree.ZERO and states_order(own, step.facts) for name in own.left.free
+    }
+    products = tree.find(Kind.MULTIPLY, *trial.reading.value) if related else ()
+    is_ordered = any(sum(not related.isdisjoint(own.free) for own in product.children) > 1 for product in products)
+    return remark("may-not-commute") if is_ordered else None
 
 
 def _by_order_alone(step: Step) -> Evidence | None:

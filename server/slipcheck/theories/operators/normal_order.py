@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
 from itertools import combinations
+from typing import TypeVar
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
@@ -17,6 +18,7 @@ from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
 
+T = TypeVar("T")
 Word = tuple[str, ...]
 Term = tuple[Word, tuple[Node, ...]]  # the operators in order, and the numbers in front of them
 Polynomial = dict[Term, Fraction]
@@ -52,15 +54,15 @@ def polynomial(node: Node, algebra: Algebra) -> Polynomial:
     if node == tree.IDENTITY or (kind == Kind.SYMBOL and node.text in IDENTITIES):
         return UNIT
     if not node.free and (value := exact_value(node)) is not None:
-        return _scaled(UNIT, value)
+        return scaled(UNIT, value)
     has_operators = any(map(algebra.is_operator, node.free)) or tree.IDENTITY in tree.walk(node)
     if kind in (Kind.ADD, Kind.NEGATE) and (has_operators or kind == Kind.NEGATE):
-        return _scaled(_sum(*(polynomial(child, algebra) for child in node.children)), 1 if kind == Kind.ADD else -1)
+        return scaled(total(*(polynomial(child, algebra) for child in node.children)), 1 if kind == Kind.ADD else -1)
     if kind == Kind.MULTIPLY or (kind == Kind.DOT and not any(map(is_bold, node.free))):
         return _product(algebra, *(polynomial(child, algebra) for child in node.children))
     if kind == Kind.COMMUTATOR:
         one, other = (polynomial(child, algebra) for child in node.children)
-        return _sum(_product(algebra, one, other), _scaled(_product(algebra, other, one), int(node.text + "1")))
+        return total(_product(algebra, one, other), scaled(_product(algebra, other, one), int(node.text + "1")))
     if not has_operators:
         return _number(node)
     if kind == Kind.PLUS_MINUS:
@@ -82,16 +84,16 @@ def _number(node: Node) -> Polynomial:
     return {((), (node,)): Fraction(1)}
 
 
-def _scaled(terms: Polynomial, factor: Fraction | int) -> Polynomial:
+def scaled(terms: dict[T, Fraction], factor: Fraction | int) -> dict[T, Fraction]:
     return {term: count * factor for term, count in terms.items() if factor}
 
 
-def _sum(*parts: Polynomial) -> Polynomial:
-    total: Polynomial = {}
+def total(*parts: dict[T, Fraction]) -> dict[T, Fraction]:
+    found: dict[T, Fraction] = {}
     for part in parts:
         for term, count in part.items():
-            total[term] = total.get(term, 0) + count
-    return {term: count for term, count in total.items() if count}
+            found[term] = found.get(term, 0) + count
+    return {term: count for term, count in found.items() if count}
 
 
 def _term(word: Word, numbers: tuple[Node, ...], count: Fraction) -> Polynomial:
@@ -102,7 +104,7 @@ def _term(word: Word, numbers: tuple[Node, ...], count: Fraction) -> Polynomial:
 def _product(algebra: Algebra, *factors: Polynomial) -> Polynomial:
     def times(one: Polynomial, other: Polynomial) -> Polynomial:
         algebra.spend(len(one) * len(other))
-        return _sum(*(_term(a[0] + b[0], a[1] + b[1], one[a] * other[b]) for a in one for b in other))
+        return total(*(_term(a[0] + b[0], a[1] + b[1], one[a] * other[b]) for a in one for b in other))
 
     return reduce(times, factors, UNIT)
 
@@ -115,7 +117,7 @@ def adjoint(terms: Polynomial, algebra: Algebra) -> Polynomial:
     for (word, numbers), count in terms.items():
         sign = -1 if tree.IMAGINARY in numbers else 1
         parts.append(_term(tuple(map(flipped, reversed(word))), tuple(map(_conjugate, numbers)), count * sign))
-    return _sum(*parts)
+    return total(*parts)
 
 
 def _conjugate(node: Node) -> Node:
@@ -126,7 +128,7 @@ def _conjugate(node: Node) -> Node:
 
 def impose(left: Node, right: Node, algebra: Algebra) -> bool:
     """Add an equation and its adjoint as rules that remove their longest product. False if it gives none."""
-    residual = _sum(polynomial(left, algebra), _scaled(polynomial(right, algebra), -1))
+    residual = total(polynomial(left, algebra), scaled(polynomial(right, algebra), -1))
     return any([_add_rule(residual, algebra), _add_rule(adjoint(residual, algebra), algebra)])
 
 
@@ -137,7 +139,7 @@ def _add_rule(residual: Polynomial, algebra: Algebra) -> bool:
     if len(longest) < 2 or [term for term in residual if term[0] == longest] != [(longest, ())]:
         return False
     count = residual.pop((longest, ()))
-    algebra.rules[longest] = _scaled(residual, -1 / count)
+    algebra.rules[longest] = scaled(residual, -1 / count)
     return True
 
 
@@ -157,8 +159,8 @@ def normal_form(terms: Polynomial, algebra: Algebra) -> Polynomial:
                 changed.append(_product(algebra, before, algebra.rules[rule], after))
             else:
                 done.append({(word, numbers): count})
-        terms = _sum(*changed)
-    return _sum(*done)
+        terms = total(*changed)
+    return total(*done)
 
 
 def as_tree(terms: Polynomial, spell: Callable[[Word], Node]) -> Node:

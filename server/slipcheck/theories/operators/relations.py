@@ -8,7 +8,7 @@ from slipcheck.expr import tree
 from slipcheck.expr.facts import Fact, Facts
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
-from slipcheck.lower.domains import is_capital
+from slipcheck.lower.domains import is_capital, symbols_of
 from slipcheck.theories.operators.normal_order import Algebra, impose
 
 Pair = tuple[Node, Node]
@@ -64,7 +64,7 @@ def build_algebra(sides: tuple[Node, ...], relations: list[Pair], facts: Facts, 
     if indexed:
         marked -= facts.symbols.named("matrix") - marked_operators((*sides, *stated), Facts())
     families = {_family(name) for name in marked if "#" in name or AXIS.fullmatch(name)} | marked
-    names = {name for side in sides for name in side.free}
+    names = symbols_of(sides)
     numbers = facts.symbols.named("variable", "constant", "real", "integer") - marked
     spinors = any(name.startswith((r"\gamma#", r"\bar{\psi")) for name in names)
     odd = ANTICOMMUTING if "other algebra" in facts.topics else SPINORS if spinors else frozenset()
@@ -87,8 +87,11 @@ def build_algebra(sides: tuple[Node, ...], relations: list[Pair], facts: Facts, 
             or (bool(relations) and is_capital(name))
         )
 
+    # Whoever states `[q, q^\dagger] = 1` means no observable.
+    daggered = {own.children[0].text for left, _ in relations for own in tree.walk(left) if own.text == "adjoint"}
+
     def is_hermitian(name: str) -> bool:
-        return name in facts.symbols.named("hermitian") or bool(OBSERVABLES.fullmatch(name))
+        return name in facts.symbols.named("hermitian") or (name not in daggered and bool(OBSERVABLES.fullmatch(name)))
 
     algebra = Algebra(is_operator, is_hermitian)
     for left, right in (*relations, *_cyclic(relations), *_commuting_components(relations)):
@@ -148,7 +151,7 @@ def with_squares(node: Node, related: set[str]) -> Node:
 
 def suspected_operators(sides: tuple[Node, ...], topics: frozenset[str]) -> set[str]:
     """Symbols that nothing declares, but that are usually operators or anticommuting where they stand like this."""
-    names = {name for side in sides for name in side.free}
+    names = symbols_of(sides)
     hatted = {name for name in names if name.startswith(r"\hat") and not is_bold(name)}
     quantum = "operators" in topics or r"\hbar" in names or any(Kind.KET in side.kinds for side in sides)
     found = {name for name in hatted if is_capital(name) or quantum}

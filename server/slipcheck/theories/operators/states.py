@@ -9,6 +9,7 @@ from slipcheck.expr.errors import UndecidedError
 from slipcheck.expr.facts import Facts
 from slipcheck.expr.tree import IMAGINARY, ONE, ZERO, Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
+from slipcheck.lower.domains import symbols_of
 from slipcheck.read.calculus import HIDDEN_COUNT
 
 PAULI = re.compile(r"(?:\\hat\{\\sigma\}|\\sigma)(?:_\{|#)([xyz0123])\}?")
@@ -60,7 +61,7 @@ def write_out_states(nodes: list[Node], facts: Facts) -> list[Node]:
 
 
 def _paulis(nodes: list[Node]) -> dict[str, Node]:
-    names = {name for node in nodes for name in node.free}
+    names = symbols_of(nodes)
     counters = {rf"\sigma_{{{part.children[1].text}}}" for part in tree.find(Kind.SUM, *nodes) if _sums_paulis(part)}
     sigmas = {name for name in names if name.startswith(r"\sigma_")} - counters
     axes = {name: found[1] for name in names if (found := PAULI.fullmatch(name))}

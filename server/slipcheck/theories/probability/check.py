@@ -6,6 +6,7 @@ from dataclasses import replace
 from slipcheck.checks.roles import Role
 from slipcheck.checks.trials import LIKELY_SHARE, Trial, attempt, imposing, search
 from slipcheck.checks.values import equality
+from slipcheck.checks.written_out import doubted
 from slipcheck.document.step import Step
 from slipcheck.evidence import Evidence, Result, imposed, remark, untested
 from slipcheck.expr import tree
@@ -18,7 +19,7 @@ from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
 from slipcheck.sources.items import ItemKind
 from slipcheck.theories.probability.notation import density, notation_in, statistic
-from slipcheck.theories.probability.slips import exchanged, uncorrelated
+from slipcheck.theories.probability.slips import exchanged, may_be_a_function, uncorrelated
 from slipcheck.theories.probability.variables import (
     DESCRIPTIONS,
     RIVAL_LAWS,
@@ -38,6 +39,12 @@ def examine(step: Step) -> Evidence | None:
     left, right = step.sides
     if head_name(left) and not step.is_later and not (density(left) and notation_in(right)):
         return None
+    found = _judged(step)
+    is_in_doubt = found.result == Result.FAILS and may_be_a_function(step)
+    return doubted(step, found, [remark("may-be-a-function")] * is_in_doubt)
+
+
+def _judged(step: Step) -> Evidence:
     budget = step.budget()
     step = _with_chosen_laws(step, budget)
     agreeing, failed = search(step, budget)

@@ -177,19 +177,22 @@ def _by_law(known: Distribution, atoms: Atoms) -> Node:
 
 
 def _chance(known: Distribution, atom: Atom) -> Node:
-    """A bound in letters is taken to be among the variable's values."""
-    law, low, bound = known.law, known.value(known.law.low), exact_value(atom.value)
+    """A bound in letters is tried only where it is among the variable's values."""
+    law, low, high, bound = known.law, known.value(known.law.low), known.value(known.law.high), exact_value(atom.value)
     if atom.kind == EQUALS and not law.is_discrete:
         return ZERO
     if law.is_discrete and bound is not None and bound.denominator > 1:
         raise UndecidedError("a count is compared with a fraction")
     if (exact_value(tree.subtract(atom.value, low)) or 0) < 0:
         return ZERO
-    if (exact_value(tree.subtract(atom.value, known.value(law.high))) or 0) > 0:
+    if (exact_value(tree.subtract(atom.value, high)) or 0) > 0:
         return ONE if atom.kind == AT_MOST else ZERO
-    if atom.kind == EQUALS or law.cumulative:
-        return known.value(law.density if atom.kind == EQUALS else law.cumulative, atom.value)
-    return summed(known, ONE, atom.value)
+    formula = law.density if atom.kind == EQUALS else law.cumulative
+    value = known.value(formula, atom.value) if formula else summed(known, ONE, atom.value)
+    for pair in ((low, atom.value), (atom.value, high)) if bound is None and not law.is_discrete else ():
+        if tree.INFINITY not in map(tree.unsigned, pair):
+            value = Node(Kind.CASES, "", (value, Node(Kind.RELATION, AT_MOST, pair)))
+    return value
 
 
 def summed(known: Distribution, body: Node, end: Node | None = None) -> Node:

@@ -31,7 +31,8 @@ from slipcheck.theories.probability.notation import (
 from slipcheck.theories.probability.variables import Variables, plain_names
 from slipcheck.theories.wrappers.model import INTEGRAL, KINKS, is_wrapper
 
-# With two points, a square would be a linear function. They are enough for a variable that has only densities.
+# With two points, a square would be a linear function, and `1 - p(x)` the chance of the other value.
+# They are enough for a variable that has only densities, if no sum adds those to anything.
 POINTS, FEWEST_POINTS, MOST_VARIABLES = 3, 2, 6
 WHOLE_SET = r"\\(?:mathcal|mathbb)\{.\}(?:\^.*)?|\\Omega|\\Theta"
 WHOLE_INTEGRAL = re.compile(rf"\\int(?:_\{{(?:{WHOLE_SET}|(?P<name>.*))\}})? ?d ?(?(name)(?P=name)|.*)~")
@@ -59,6 +60,7 @@ class Space:
     is_shaped: bool  # whether a variable may be an array, whose points must have its shape
     varied: frozenset[str]  # the variables of differentiation
     signed: frozenset[str]  # the variables whose sign matters
+    adds_densities: bool  # under a sum or an integral
     slots: dict[str, set[str]] = field(default_factory=dict)  # the variables of which each letter is a value
     groups: dict[str, list[list[str]]] = field(default_factory=dict)  # by measure: its independent sets of variables
     parameters: dict[str, dict[Node, None]] = field(default_factory=dict)  # by measure
@@ -73,7 +75,7 @@ class Space:
         if self.is_shaped and slot not in self.varied and slot not in self.labels:
             point = Node(Kind.CALL, "", (tree.symbol(slot), index))
         point = tree.subtract(point, tree.ONE) if slot in self.signed else point
-        end = tree.number(FEWEST_POINTS if slot in self.labels else POINTS)
+        end = tree.number(FEWEST_POINTS if slot in self.labels and not self.adds_densities else POINTS)
         return Node(Kind.SUM, "", (tree.substitute(body, {letter: point}), index, tree.ONE, end))
 
     def weight(self, measure: str, values: Slots, asked: Slots) -> Node:
@@ -152,11 +154,13 @@ def write_out(nodes: list[Node], variables: Variables) -> list[Node]:
     plain = [own for own in means if not (own.measure and density(own.measure))]
     operators = (part for part in parts if part.kind in (Kind.DERIVATIVE, Kind.NABLA))
     kinks = (part for part in parts if part.kind == Kind.FUNCTION and part.text in KINKS)
+    terms = (term for total in tree.find(Kind.ADD, *filter(summed_over_all, parts)) for term in total.children)
     space = Space(
         variables,
         variables.has_arrays(*nodes) or "matrices" in variables.facts.topics,
         frozenset(variable.text for part in operators for variable in part.children[1:]),
         frozenset(name for name in plain_names(*kinks) if "positive" not in variables.known(name).traits),
+        any(density(factor) for term in terms for factor in tree.factors_of(tree.unsigned(term))),
     )
     members: dict[str, dict[str, None]] = {}
     for own in densities:

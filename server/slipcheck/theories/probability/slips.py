@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from slipcheck.checks import written_out
-from slipcheck.checks.doubts.equations import doubts_in_text, is_alike
+from slipcheck.checks.doubts.equations import is_alike
 from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.edits import Edit
 from slipcheck.checks.repair.search import Repair, repaired
 from slipcheck.checks.trials import LIKELY_SHARE, Trial, attempt
-from slipcheck.checks.written_out import Component, Test
 from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Evidence, Remark, remark
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Node
 from slipcheck.lower.lowering import PLAIN
 from slipcheck.numeric.evaluate import Budget
+from slipcheck.parse.pieces import ROUND, descend
 from slipcheck.prose.cues import Cue
 from slipcheck.read.readings import Reading
 from slipcheck.theories.probability import notation
@@ -25,7 +25,9 @@ from slipcheck.theories.probability.variables import (
     INDEPENDENT,
     RIVAL_LAWS,
     TAKEN_OUT,
+    Variables,
     find_variables,
+    looks_random,
     plain_names,
 )
 from slipcheck.theories.wrappers.doubts import doubt_about_signs
@@ -33,8 +35,19 @@ from slipcheck.theories.wrappers.doubts import doubt_about_signs
 MOST_EXCHANGES = 24
 
 
-def doubt_agreement(sides: Sides) -> Remark | None:
-    return doubt_about_signs(sides, _means_in)
+def doubt_agreement(step: Step, trial: Trial) -> Remark | None:
+    if notation_in(*trial.reading.value) and may_be_a_function(step):
+        return remark("may-be-a-function")
+    return doubt_about_signs(trial.reading.value, _means_in)
+
+
+def may_be_a_function(step: Step) -> bool:
+    """Beside a word such as "estimator", `E(h)` may be an error. A mean has something random, or speaks of chance."""
+    known, run = Variables(step.facts), step.link.left.run + step.link.right.run
+    is_random = any(looks_random(name) or "random" in known.known(name).traits for name in plain_names(*step.sides))
+    pairs = (pair for inner in descend(run) for pair in pairwise(inner))
+    is_plain = any((head.kind, head.text, after.text) == ("letter", "E", ROUND) for head, after in pairs)
+    return is_plain and not (is_random or step.must_hold or "probability" in step.facts.topics)
 
 
 def _means_in(side: Node) -> list[Node]:
@@ -73,15 +86,14 @@ def explain_difference(trial: Trial, sides: Sides, budget: Budget) -> Remark | N
 def exchanged(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
     """A rule of probability that holds once a condition is turned round, or one chance stands for another."""
     sides = trial.reading.value[:2]
-    if len(notation_in(*sides)) < 3 or doubts_in_text(step) or trial.used:
+    if len(notation_in(*sides)) < 3 or trial.used:
         return None
     for repair in list(_exchanges(step, sides))[:MOST_EXCHANGES]:
         is_telling = not is_alike(*repair.sides) and {*_variables(repair.sides[1])} == {*_variables(sides[1])}
         if is_telling and attempt(Reading(repair.sides), trial.facts, budget).agrees:
             if explain_difference(trial, sides, budget):
                 return None
-            result = Test(False, trial, Component(sides))
-            return written_out.failure(step, result, repair, lambda own: [Component(own)], (), ())
+            return written_out.plain_failure(step, trial, repair)
     return None
 
 
@@ -89,15 +101,14 @@ def uncorrelated(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
     """A variance without its covariance, of variables that the text has called correlated."""
     sides, facts = trial.reading.value[:2], trial.facts
     is_supposed = not step.cues.isdisjoint((Cue.PASSING, Cue.MENTIONED, Cue.GUESS, Cue.CONDITIONAL, Cue.APPROXIMATION))
-    if len(facts.symbols.named("correlated") & plain_names(*sides)) < 2 or is_supposed or doubts_in_text(step):
+    if len(facts.symbols.named("correlated") & plain_names(*sides)) < 2 or is_supposed:
         return None
     is_drawn = step.is_later or Cue.CONSEQUENCE in step.cues
     if not is_drawn or {own.name for own in notation.statistics_in(*sides)} != {notation.VARIANCE}:
         return None
     if not attempt(trial.reading, replace(facts, topics=facts.topics | {INDEPENDENT}), budget).agrees:
         return None
-    result = Test(False, trial, Component(sides, shown=remark("lost-covariance")))
-    return written_out.failure(step, result, None, lambda own: [Component(own)], trial.used, ())
+    return written_out.plain_failure(step, trial, None, remark("lost-covariance"))
 
 
 def _exchanges(step: Step, sides: Sides) -> Iterator[Repair]:

@@ -178,7 +178,7 @@ def _line(node: Node, variables: Variables) -> tuple[Node, Node, Node] | None:
     except UndecidedError:
         return None
     linear = [term for term in terms if term.atoms]
-    if any(term.sums or [atom.kind for atom in term.atoms] != [VALUE] for term in linear):
+    if not linear or any(term.sums or [atom.kind for atom in term.atoms] != [VALUE] for term in linear):
         return None
     slope, rest = (tree.add(*(term.coefficient for term in terms if bool(term.atoms) == own)) for own in (True, False))
     return linear[0].atoms[0].variable, slope, rest

@@ -12,7 +12,7 @@ from slipcheck.expr.symbols import Symbol
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
 from slipcheck.lower.definitions import expand_all
-from slipcheck.lower.domains import is_capital
+from slipcheck.lower.domains import is_capital, symbols_of
 from slipcheck.read.reader import read_text
 from slipcheck.theories.probability.laws import LAWS, Distribution, distribution
 from slipcheck.theories.probability.notation import (
@@ -112,7 +112,7 @@ class Variables:
         return [] if any("random" in self.known(name).traits for value in values for name in value.free) else values
 
     def has_arrays(self, *nodes: Node) -> bool:
-        names = {name for node in nodes for name in node.free}
+        names = symbols_of(nodes)
         flipped = any(call.text in ("transpose", "adjoint", "trace") for call in tree.find(Kind.FUNCTION, *nodes))
         return flipped or any(is_bold(name) or name in self.facts.symbols.arrays for name in names)
 
@@ -147,9 +147,15 @@ def find_variables(nodes: Sequence[Node], facts: Facts) -> Variables:
     has_variable = any(looks_random(name) or "random" in known.known(name).traits for name in inside)
     has_variable |= any(map(is_capital, inside - outside))
 
+    future = _future(nodes)
+
     def is_constant(name: str) -> bool:
         traits = known.known(name).traits
-        if "random" in traits or ("constant" not in traits and looks_random(name) and TAKEN_OUT not in facts.topics):
+        if (
+            "random" in traits
+            or name in future
+            or ("constant" not in traits and looks_random(name) and TAKEN_OUT not in facts.topics)
+        ):
             return False
         if "constant" in traits or (name in fixed and name not in alone):
             return True
@@ -159,6 +165,12 @@ def find_variables(nodes: Sequence[Node], facts: Facts) -> Variables:
 
     random = frozenset(name for name in inside if not is_constant(name))
     return Variables(facts, random, frozenset(outside), _wholes(bodies, known, fixed))
+
+
+def _future(nodes: Sequence[Node]) -> set[str]:
+    """Under `E_t`, nothing that is dated `t + 1` is known yet."""
+    later = {tree.add(own.measure, tree.ONE) for own in statistics_in(*nodes) if own.measure}
+    return {own.text for own in tree.find(Kind.SYMBOL, *nodes) if not later.isdisjoint(own.children)}
 
 
 def _wholes(bodies: list[Node], known: Variables, fixed: set[str]) -> frozenset[Node]:

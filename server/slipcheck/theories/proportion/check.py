@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from slipcheck.checks import witness, written_out
-from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.checks.repair.search import Repair, small_repairs
 from slipcheck.checks.trials import Trial, attempt, imposing
 from slipcheck.checks.written_out import Component, Test
@@ -128,23 +127,19 @@ def _trials(step: Step, way: Way, sides: Sides, budget: Budget) -> list[Trial]:
 def _failure(step: Step, ways: Sequence[Way], trials: list[Trial], is_plain: bool, budget: Budget) -> Evidence | None:
     """A wrong sign or number; or else a dependence that was lost or changed, between formulas in the same letters."""
     trial, way = trials[-1], ways[0]
-    is_stale = not all(fact.firm for fact in trial.used)
-    if is_stale or doubts_in_text(step) or trial.problem is None:
-        return None
+    assert trial.problem is not None
     repair = next((own for own in small_repairs(step, step.sides) if _mends(step, way, own, budget)), None)
     left, right = trial.problem.sides[:2]
     is_explicit = left.free == right.free and Kind.CALL not in left.kinds | right.kinds
-    if not repair and not (
-        is_plain
-        and is_explicit
-        and Cue.APPROXIMATION not in step.cues
-        and step.is_later
-        and len(way.variables) == len(ways) == 1
-    ):
+    if not repair and not (is_plain and is_explicit and step.is_later and len(way.variables) == len(ways) == 1):
         return None
     result = Test(False, trial, list(way.components(step.sides))[len(trials) - 1])
     signs = {"rests-on-facts": trial.used, "no-repair": trial.used and not repair}
-    return written_out.failure(step, result, repair, way.components, trial.used, ()).with_signs(*observed(signs))
+    found = written_out.failure(step, result, repair, way.components, trial.used, ()).with_signs(*observed(signs))
+    # Dropping a constant is no approximation, though the sign and the words may look like one.
+    cues = step.cues - {Cue.APPROXIMATION} if repair else step.cues
+    exact = replace(step, link=replace(step.link, sign="="), cues=cues)
+    return written_out.doubted(step, found, written_out.doubts_about_facts(exact, trial.used))
 
 
 def _mends(step: Step, way: Way, repair: Repair, budget: Budget) -> bool:

@@ -12,7 +12,7 @@ from slipcheck.parse.pieces import ROUND, Run, descend, letters_in, spell, split
 from slipcheck.read.members import read_quietly
 from slipcheck.read.readings import Lexicon
 
-CONSTANT_WORD = r"(?:[CcKk]onst(?:ante?)?|[Cc]s?te?)\.?"
+CONSTANT_WORD = r"(?:[CcKk]onst(?:ante?)?|[Cc](?:ste?|te))\.?"
 LAST_TERM = re.compile(rf"(?:{CONSTANT_WORD}|[CcK])'*(?:_\{{\w\}})?")
 NAMING = re.compile(rf"(?:{phrases('proportion')['variable']}) (§(?:(?:, ?|,? (?:{GRAMMAR['and']}|or) )§)*)")
 NEAR = 8
@@ -51,7 +51,8 @@ def gather(account: Account, index: int, link: Link) -> Subject | None:
     )
     brackets = [bracket.parts[0] for name, bracket in calls if name.kind != "name" or len(name.text) == 1]
     before, *after = split(brackets[0], ("|", r"\mid", ";")) if len(brackets) == 1 else [()]
-    is_logarithm = any(piece.text in ("log", "ln", r"\ell", "l") for piece in head)
+    is_likelihood = 0 < len(head) <= 2 and head[0].text in (r"\ell", "l") and len(head) == 1 + len(brackets)
+    is_logarithm = is_likelihood or any(piece.text in ("log", "ln") for piece in head)
     return Subject(named, _names(before), frozenset[str]().union(*map(_names, after)), is_logarithm)
 
 

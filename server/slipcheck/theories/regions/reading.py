@@ -134,7 +134,7 @@ def _region(reader: Reader, piece: Piece, measure: Measure) -> Region | None:
     is_whole = "all space" in described.wholes or (
         not described.is_here and (measure.variable or "all space" in topics)
     )
-    if WHOLE_SPACE.fullmatch(name) or (not below and is_whole):
+    if WHOLE_SPACE.fullmatch(name) or (not below and is_whole and "part of the sphere" not in described.wholes):
         region: Region | None = EVERYWHERE
     elif len(below) > 1 or (below and below[0].kind == "bracket"):
         region = printed_region(below)

@@ -17,6 +17,7 @@ from slipcheck.expr.exact import exact_value
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Span
+from slipcheck.lower.domains import symbols_of
 from slipcheck.lower.linear import Rows, rows_of
 from slipcheck.numeric.compare import confirm
 from slipcheck.parse.links import Link
@@ -58,6 +59,9 @@ def examine(step: Step) -> Evidence | None:
     )
     equivalence = _test(step, *reduced) if len(reduced) == 2 else Test()
     if tests:
+        if not symbols_of(own for row in results[0] for own in row) <= step.sides[0].free:
+            # The `m` of `R_2 - mR_1` stands for whatever clears the entry.
+            return untested(remark("named-multiplier"))
         # A swap or a scaling that goes unmentioned leaves the system as it was.
         is_skipped = equivalence.holds and _has_further_steps(before, results[0], after)
         return untested(remark("mislabelled")) if is_skipped else _failure(step, tests[0], None)
@@ -128,7 +132,9 @@ def _may_be_similar(before: Rows, after: Rows) -> bool:
 
 def _has_further_steps(before: Rows, expected: Rows, printed: Rows) -> bool:
     """Whether the rows that differ were only swapped or cancelled down, or were not meant by the label."""
-    old, one, other = (_numbers(own) or [] for own in (before, expected, printed))
+    old, one, other = map(_numbers, (before, expected, printed))
+    if not (old and one and other):
+        return False
     wrong = [(start, a, b) for start, a, b in zip(old, one, other, strict=True) if a != b]
 
     def is_cancelled(row: list[Fraction], into: list[Fraction]) -> bool:
@@ -165,6 +171,7 @@ def _failure(step: Step, result: Test, reason: Remark | None) -> Evidence:
     doubts = doubts_in_text(step) + [remark("rounded-inputs")] * (is_rounded and _is_close(component))
     # A letter may have been given a value, or be nonzero, for the case at hand.
     doubts += [remark("special-value", fact) for fact in step.facts.definitions[:1]]
+    doubts += observed({"shifted-matrix": _is_shifted(step)})
     span = Span(step.link.right.start, step.link.right.end) if reason else Span(entry.start, entry.end)
     return failing(
         reason or component.place,
@@ -172,6 +179,15 @@ def _failure(step: Step, result: Test, reason: Remark | None) -> Evidence:
         marks=(Mark(span, reason or component.place),),
         grounds=trial.grounds,
     )
+
+
+def _is_shifted(step: Step) -> bool:
+    """Whether a multiple of the identity was added. Then the `I` on the arrow is no first row."""
+    one, other = (_matrix(rows_of(side)) for side in step.sides)
+    if one is None or other is None or one.nrows() != one.ncols() or one == other:
+        return False
+    gap = other - one
+    return all(gap[i, j] == (gap[0, 0] if i == j else 0) for i, j in product(range(gap.nrows()), repeat=2))
 
 
 def _is_close(component: Component) -> bool:

@@ -74,7 +74,9 @@ def _meanings(text: str) -> list[Operation]:
         terms = [row_number(term.text) for term in tree.terms_of(sides[0])]
         return [Operation({row: sides[0]}, is_on_columns) for row in list(filter(None, terms)) or rows[0]]
     if all(lone):
-        return [Operation({lone[0]: sides[1], lone[1]: sides[0]}, is_on_columns)]
+        # A one-way arrow between two rows is a loose way to swap them, or else copies one.
+        moves = [{lone[0]: sides[1]}, {lone[1]: sides[0]}]
+        return [Operation(own, is_on_columns) for own in (moves[0] | moves[1], *moves * (not SWAP.search(text)))]
     if not any(lone):
         raise UnreadableError("the label does not say which row changes")
     return [Operation({max(lone): sides[bool(lone[0])]}, is_on_columns)]

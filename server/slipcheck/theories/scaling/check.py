@@ -32,6 +32,7 @@ class Scaled(NamedTuple):
     formula: Fact
     is_alone: bool  # no other relation stands between it and the claim, and nothing is held fixed
     is_direct: bool  # the words between them add nothing, or say that nothing else varies
+    held: frozenset[str]  # the letters in a sentence that holds something fixed
 
 
 def gather(account: Account, index: int, link: Link) -> Scaled | None:
@@ -52,7 +53,9 @@ def gather(account: Account, index: int, link: Link) -> Scaled | None:
     is_held = HELD.search(account.prose.text, *account.prose.sentence(index))
     between = account.prose.text[account.prose.offsets[stated.item] : account.prose.offsets[index]]
     is_direct = len(re.findall(r"\w+", between)) <= LONGEST_CONNECTIVE or bool(ALONE.search(between))
-    return Scaled(relate("=", stated.sides, age=stated.item), len(chains) <= 2 and not is_held, is_direct)
+    beside = (account.formulas[at] for at in account.prose.neighbours(index) if is_held and at in account.formulas)
+    held = frozenset(spell(side.run) for own in beside for side in own.loose if len(side.run) == 1)
+    return Scaled(relate("=", stated.sides, age=stated.item), len(chains) <= 2 and not is_held, is_direct, held)
 
 
 def makes_claim(link: Link, lexicon: Lexicon) -> bool:
@@ -70,8 +73,12 @@ def examine(step: Step) -> Evidence | None:
     definitions = tuple(fact for fact in step.facts.definitions if fact.name not in names)
     (formula,), _ = expand_all([scaled.formula.right], definitions)
 
+    if not scaled.held <= formula.free | scaled.formula.free:
+        # At a fixed voltage, the current in `P = I^2 R` varies with `R`.
+        return untested(remark("other-symbols-vary"))
+
     def write(sides: Sides) -> list[Component]:
-        others = {name: tree.symbol(name + "'") for name in names}
+        others = {name: tree.symbol(name + "~") for name in names}
         ratio = tree.divide(formula, sides[1])
         return [Component((ratio, tree.substitute(ratio, others)))]
 

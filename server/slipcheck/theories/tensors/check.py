@@ -7,7 +7,7 @@ from itertools import product
 from slipcheck.checks import written_out
 from slipcheck.checks.written_out import Component, Test
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, Remark, imposed, remark
+from slipcheck.evidence import Evidence, Remark, imposed, observed, remark
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import OUT_OF_WORK
@@ -15,12 +15,15 @@ from slipcheck.expr.facts import Fact, Facts, head_name, reaching
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter
 from slipcheck.lower.definitions import expand_all
+from slipcheck.lower.domains import symbols_of
 from slipcheck.numeric.evaluate import Budget
+from slipcheck.read.calculus import HIDDEN_COUNT
 from slipcheck.theories.operators.ordering import Ordering, relation_pairs
 from slipcheck.theories.tensors import contraction
 from slipcheck.theories.tensors.components import Frame, components, prepare
 from slipcheck.theories.tensors.contraction import all_indices, is_greek
-from slipcheck.theories.tensors.indices import EPSILONS, SUMMED
+from slipcheck.theories.tensors.conventions import SIGNATURE, stated_signs
+from slipcheck.theories.tensors.indices import DELTA, EPSILONS, SUMMED
 from slipcheck.theories.tensors.reading import COMPONENT, DERIVATIVES, INVARIANTS, POSITION, body_of, indices_of
 from slipcheck.theories.tensors.vector_indices import with_traces
 
@@ -73,12 +76,29 @@ def examine(step: Step) -> Evidence | None:
     for reading, frame in product([own for own in step.readings() if own.supported][:3], frames):
         model = Components(step.facts, frame)
         result = written_out.test(step, reading.value, model, budget)
+        if result.holds and _needs_its_size(step, reading.value, frame, budget):
+            return written_out.unproven(step, remark("other-size", _size(reading.value, frame)))
         if result.holds:
             return written_out.agreement(step, reading.value, result, _used(step, model), _notes(reading.value, model))
         failures.append((model, result))
         if result.is_too_large:
             break
     return _judge_failure(step, *failures[0], frames, budget)
+
+
+def _size(sides: Sides, frame: Frame) -> int:
+    return frame.greek if any(is_greek(index.name) for index in all_indices(*sides)) else frame.latin
+
+
+def _needs_its_size(step: Step, sides: Sides, frame: Frame, budget: Budget) -> bool:
+    """Whether it holds only for the number of dimensions that we chose, though the text speaks of another."""
+    topics = step.facts.topics
+    ends = {total.children[3] for total in tree.find(Kind.SUM, *sides)} - {HIDDEN_COUNT}
+    is_open = any(end.free for end in ends) or not topics.isdisjoint(("other dimension", "dimension 2"))
+    if not is_open or f"dimension {_size(sides, frame)}" in topics or not EPSILONS.isdisjoint(symbols_of(sides)):
+        return False
+    smaller = replace(frame, greek=frame.greek - 1, latin=frame.latin - 1)
+    return written_out.test(step, sides, Components(step.facts, smaller), budget).trial is not None
 
 
 def is_indexed(step: Step) -> bool:
@@ -100,6 +120,8 @@ def _frames(step: Step) -> list[Frame]:
     trees = (*sides, *(fact.right for fact in (*definitions, *step.facts.definitions)))
     indices = all_indices(*trees)
     stated = [size for size in DIMENSIONS if f"dimension {size}" in topics]
+    if "strain" in topics and 2 in stated and not EPSILONS.isdisjoint(symbols_of(trees)):
+        stated.remove(2)
     ranks = {
         is_greek(own[0].name): len(own)
         for node in tree.find(Kind.TENSOR, *trees)
@@ -112,18 +134,20 @@ def _frames(step: Step) -> list[Frame]:
     sizes = [(greek[0], latin[0])]
     # A dimension that the text names is also worth a try, though it may be that of something else.
     sizes += [(ranks.get(True, size), ranks.get(False, size)) for size in stated]
-    signs = (
-        (1, -1)
-        if any(index.is_fixed for index in indices) or len({is_greek(own.name) for own in indices}) > 1
-        else (1,)
-    )
+    shows_time = any(index.is_fixed for index in indices) or len({is_greek(own.name) for own in indices}) > 1
+    signs = stated_signs(step.facts, SIGNATURE)[::-1] if shows_time else (1,)
     orientations = (1, -1) if 4 in ranks.values() and any(index.is_fixed for index in indices) else (1,)
     optional = not raised and (SUMMED not in topics or contraction.is_nonlinear(*sides))
     constants = frozenset(
         core_letter(name) if "_" in name and name[-2] in "ijk" else name
         for name in step.facts.symbols.named("constant")
     )
-    base = Frame(symmetries=_symmetries(step)[0], definitions=definitions, constants=constants | _coefficients(sides))
+    base = Frame(
+        is_curved="curved space" in topics,
+        symmetries=_symmetries(step)[0],
+        definitions=definitions,
+        constants=constants | _coefficients(sides),
+    )
     choices = product((True, False)[: 1 + optional], dict.fromkeys(sizes), signs, orientations)
     return [
         replace(base, greek=size[0], latin=size[1], time_sign=sign, orientation=turn, summed=summed)
@@ -216,7 +240,15 @@ def _judge_failure(step: Step, model: Components, result: Test, frames: list[Fra
     if budget.work <= 0:
         return written_out.unproven(step, OUT_OF_WORK)
     failure = written_out.failure(step, result, repair, replace(model, work=0), used, _notes(sides, model))
-    return written_out.doubted(step, failure, doubts)
+    return written_out.doubted(step, failure, [*doubts, *observed({"unnamed-symbol": _may_be_any_array(step)})])
+
+
+def _may_be_any_array(step: Step) -> bool:
+    """A `\\delta_{ij}` may be a distance or a phase, unless words or a product show that it is Kronecker's."""
+    sides, is_named = step.sides, not step.facts.topics.isdisjoint((SUMMED, "einstein", "cartesian", "kronecker"))
+    is_plain = all(index.mark == "_" and not is_greek(index.name) for index in all_indices(*sides))
+    counts = (len(tree.find(Kind.TENSOR, term)) for side in sides for term in tree.terms_of(side))
+    return is_plain and symbols_of(sides) == {DELTA} and max(counts) == 1 and not (is_named or step.must_hold)
 
 
 def _is_worked(step: Step) -> bool:
@@ -275,8 +307,9 @@ def _other_explanations(step: Step, frames: list[Frame]) -> Iterator[tuple[Remar
         yield remark("another-reading"), frame, reading.value
     if step.must_hold:
         return
-    has_epsilon = any(not side.free.isdisjoint(EPSILONS) for side in sides)
-    if not has_epsilon and not any(f"dimension {size}" in topics for size in DIMENSIONS):
+    if len(stated_signs(step.facts, SIGNATURE)) == 1:
+        yield remark("other-signature"), replace(frame, time_sign=-frame.time_sign), sides
+    if EPSILONS.isdisjoint(symbols_of(sides)) and not any(f"dimension {size}" in topics for size in DIMENSIONS):
         for size in DIMENSIONS:
             yield remark("other-size", size), replace(frame, greek=size, latin=size), sides
         if sides[1].text in HIGHER_DIMENSIONS and any(index.mark == "^" for index in all_indices(*sides)):

@@ -20,7 +20,7 @@ from slipcheck.theories.tensors.contraction import (
     is_greek,
     is_nonlinear,
 )
-from slipcheck.theories.tensors.indices import DELTA, EPSILONS, INTERNAL, NABLA, PARTIAL
+from slipcheck.theories.tensors.indices import DELTA, EPSILONS, INTERNAL, NABLA, PARTIAL, SPACETIME
 from slipcheck.theories.tensors.reading import DERIVATIVES, POSITION, Index, body_of, indices_of
 from slipcheck.theories.tensors.vector_indices import as_index_notation
 
@@ -47,6 +47,7 @@ class Frame:
     time_sign: int = 1  # the metric's first entry; the others have the opposite sign
     orientation: int = 1  # the first entry of epsilon with lower indices
     summed: bool = True
+    is_curved: bool = False  # the text speaks of a curved space
     symmetries: frozenset[tuple[str, int]] = frozenset()  # each base, with 1 if symmetric and -1 if antisymmetric
     definitions: tuple[Fact, ...] = ()
     constants: frozenset[str] = frozenset()  # besides the usual ones
@@ -89,8 +90,10 @@ def prepare(sides: tuple[Node, ...], frame: Frame) -> tuple[tuple[Node, ...], Wr
     if frame.summed and is_nonlinear(*sides):
         raise UndecidedError("cannot tell whether an index in a power or a function is summed")
     raised = any(index.mark == "^" for index in all_indices(*sides, *bodies))
-    plain = tuple(as_index_notation(side, not raised) for side in sides)
-    bodies = [as_index_notation(body, not raised) for body in bodies]
+    is_relativistic = any(index.letter in SPACETIME for index in all_indices(*sides))
+    cartesian = not (raised or frame.is_curved or is_relativistic)
+    plain = tuple(as_index_notation(side, cartesian) for side in sides)
+    bodies = [as_index_notation(body, cartesian) for body in bodies]
     definitions = tuple(replace(fact, right=body) for fact, body in zip(frame.definitions, bodies, strict=True))
     faults = find_faults(plain)
     if frame.summed and any(fault.kind in ("name", "excess") for fault in faults):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 
 from slipcheck.checks.repair.edits import Path, applied
+from slipcheck.document.step import Sides
 from slipcheck.expr import tree
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter
@@ -15,7 +16,6 @@ MOST_EDITS = 400
 LABEL_LETTERS = frozenset("efghpsw")
 FRESH = "fresh"
 OPPOSITE = {"^": "_", "_": "^"}
-Sides = tuple[Node, ...]
 Change = list[tuple[Path, str]]
 
 

@@ -168,7 +168,8 @@ def _with_usual_laws(step: Step, text: Text) -> Text:
         letters, names - symbols_in(*(own.left for own in text.laws)) if is_topic else set()
     )
     usual = tuple(laws.usual_laws(letters, changing))
-    return Text((*text.abbreviations, *responses), (*text.laws, *usual), text.variables | {letters["U"].text})
+    energies = {letters[name].text for name in ("U", *laws.POTENTIALS)}
+    return Text((*text.abbreviations, *responses), (*text.laws, *usual), text.variables | energies)
 
 
 def _convention(system: System, stated: Text) -> Convention | None:

@@ -14,7 +14,7 @@ PRESSURES, VOLUMES = frozenset("Pp"), frozenset({"V", "v", r"\rho"})
 MECHANICAL = PRESSURES | VOLUMES | {"T"}
 VARIABLES = MECHANICAL | {*"SsUuHFGxyzr", r"\mu", r"\theta", r"\phi", r"\varphi"}
 CHEMICAL_POTENTIAL = r"\mu"
-CONSTANTS = frozenset({*"RkabcmhnN", "k_{B}", "N_{A}", r"\gamma", r"\hbar"})
+CONSTANTS = frozenset({*"RkabcmnN", "k_{B}", "N_{A}", r"\gamma", r"\hbar"})
 AMOUNTS, PATH_FUNCTIONS = frozenset("Nn"), frozenset("QWqw")
 # The letters that may stand for each of the usual ones.
 SPELLINGS = {"P": "p", "V": "v", "S": "s", "U": "Eue", "F": "Af", "H": "h", "G": "g", "N": "n"}

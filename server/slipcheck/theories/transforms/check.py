@@ -9,6 +9,7 @@ from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Evidence, Remark, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
+from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import reaching
 from slipcheck.expr.printer import latex
 from slipcheck.expr.symbols import Trait
@@ -114,9 +115,16 @@ def _examine_jumps(step: Step) -> Evidence | None:
 
 def _fails_earlier(step: Step, name: str, is_count: bool) -> bool:
     facts = imposing(_declaring(step, {name}, "real").facts)
-    values = map(tree.number, EARLY_COUNTS) if is_count else [tree.symbol(name)]
+    values = map(tree.number, _counts_near_steps(step.sides, name)) if is_count else [tree.symbol(name)]
     readings = (Reading(tuple(tree.substitute(side, {name: own}) for side in step.sides)) for own in values)
     return any(own.comparison and not own.agrees for own in (attempt(own, facts, step.budget()) for own in readings))
+
+
+def _counts_near_steps(sides: Sides, name: str) -> list[int]:
+    """Those around zero, and around each step that stands too far out for a random count to meet it."""
+    edges = (own.children[0] for own in tree.find(Kind.FUNCTION, *sides) if own.text == STEP)
+    places = {int(exact_value(tree.substitute(own, {name: tree.ZERO})) or 0) for own in edges}
+    return sorted({*EARLY_COUNTS, *(sign * place + gap for place in places for sign in (1, -1) for gap in (-1, 0, 1))})
 
 
 def explain_difference(trial: Trial, sides: Sides, budget: Budget) -> Remark | None:

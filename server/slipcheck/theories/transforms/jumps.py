@@ -24,6 +24,8 @@ _BEFORE = rf"(?P<before>§),? (?:{GRAMMAR['is']} )?(?:[\w']{{1,40}}[ ']){{0,2}}{
 NAMED_STEP = re.compile(rf"{GRAMMAR['step']}(?: [\w']+)?[ ,(]*(?P<after>§)|{_BEFORE}")
 FREQUENCY_LETTERS = frozenset({"s", "z", "j", "i", r"\mathrm{j}", r"\mathrm{i}"})
 DELAY = re.compile(r"[ac1-9]|\d?\\pi")
+# Of one of these alone, a delta is as often a field, such as the contrast of a density.
+PLACES = frozenset("xrkz")
 COUNTERS = frozenset("nkm")
 TIME_LETTERS = COUNTERS | {"t", r"\tau", r"\lambda", r"\omega"}
 
@@ -93,9 +95,10 @@ def _delta(reader: Reader, piece: Piece, bracket: Piece) -> Node | None:
         return None
     is_sifted = r"\int" in found.signs and any(own.rstrip("'") in letters_in(inside) for own in found.differentials)
     is_taken = r"\delta" in reader.symbols.functions or r"\delta" in reader.symbols.values
+    is_field = bracket.text == ROUND and spell(inside) in PLACES and r"\int" not in found.signs
     is_signal = (
         "step" in topics
-        or is_about_signals(reader.lexicon)
+        or (is_about_signals(reader.lexicon) and not is_field)
         or has_operator(found.sides)
         or (r"\sum" in found.signs and _is_discrete(bracket))
     )

@@ -12,7 +12,7 @@ from slipcheck.lower.derivatives import Variation, derivative
 from slipcheck.numeric.sampling import uniform
 from slipcheck.theories.transforms import kernels
 from slipcheck.theories.transforms.kernels import FOURIER, INVERSE, LAPLACE, TRANSFORMS, TWO_SIDED, Z
-from slipcheck.theories.transforms.terms import HALF, exponential, step
+from slipcheck.theories.transforms.terms import HALF, exponential, holds, step
 
 AT_REST = "at rest"
 TIME, COUNT = tree.symbol("t~"), tree.symbol("n~")
@@ -77,6 +77,8 @@ def with_signals(nodes: list[Node], binders: list[Node], facts: Facts) -> list[N
     keys = sorted({own.text.removeprefix(INVERSE) for own in binders if kernels.is_transform(own)})
     if len(keys) > 1:
         raise UndecidedError("an unknown function under two kinds of transform is not modelled")
+    if holds("conjugate", *filter(kernels.is_marked, binders)):
+        raise UndecidedError("the transform of a complex signal is not modelled")
     key = keys[0] if keys else _likely_transform(binders, facts)
     heads = {call.children[0].text: call.children[0] for call in calls_in(*nodes)}
     is_resting, is_started = is_at_rest(nodes, facts), shows_initial_values(*nodes)

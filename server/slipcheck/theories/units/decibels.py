@@ -36,12 +36,22 @@ def without_decibels(nodes: list[Node]) -> list[Node]:
         is_level = _levels(node) or any(map(_is_scaled_logarithm, tree.find(Kind.MULTIPLY, node)))
         if not is_level and (node.kind != Kind.ADD or Kind.UNIT in node.kinds):
             raise UndecidedError("cannot tell whether the ratio is one of powers or of amplitudes")
+    if any(map(_combines_powers, nodes[:2])):
+        raise UndecidedError("levels of power are not added or scaled as numbers are")
     alone = [_levels(node) for node in nodes[:2] if Kind.ADD not in node.kinds and _levels(node)]
     if len({own.isdisjoint(REFERENCES) for own in alone}) > 1:
         raise UndecidedError("one side is a level of power, and the other a ratio")
     if {"m", "W"} <= kinds:
         nodes = [_in_milliwatts(node) for node in nodes]
     return [tree.rewrite(node, _bare) for node in nodes]
+
+
+def _combines_powers(side: Node) -> bool:
+    """Two powers of 10 dBm make 13 dBm, and so does twice one of them."""
+    terms = tree.terms_of(side)
+    if any(_levels(term).isdisjoint(REFERENCES) for term in terms) or tree.find(Kind.FUNCTION, side):
+        return False
+    return len(tree.find(Kind.NUMBER, side)) > 1 and all(term.kind != Kind.NEGATE for term in terms[1:])
 
 
 def _is_scaled_logarithm(product: Node) -> bool:

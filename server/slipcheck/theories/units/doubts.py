@@ -7,7 +7,7 @@ from itertools import permutations
 
 from slipcheck.checks.dimensions.inference import coefficients
 from slipcheck.checks.trials import Trial, attempt
-from slipcheck.document.step import Sides
+from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Remark, remark
 from slipcheck.expr import tree
 from slipcheck.expr.exact import exact_value, is_bare
@@ -36,8 +36,9 @@ CALENDAR = frozenset({"year", "week", "day", "hour"})
 BY_HAND = (12, 24, 60, 100, 180, 360, 1000, 3600, 1e6)
 
 
-def doubt_agreement(sides: Sides) -> Remark | None:
+def doubt_agreement(step: Step, trial: Trial) -> Remark | None:
     """In SI a hertz and a radian per second are the same, but they measure a turn differently."""
+    sides = trial.reading.value
     results = [unit_names(side) for side in sides[:2] if result_unit(side)]
     is_mixed = any("hertz" in one and "radian" in other for one, other in permutations(results, 2))
     return remark("turns") if is_mixed and tree.PI not in tree.walk(*sides) else None

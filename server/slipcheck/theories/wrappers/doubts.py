@@ -20,8 +20,8 @@ def examine(step: Step) -> Evidence | None:
     return untested(remark("wrapped-bound")) if is_bound and wrappers_in(*step.sides) else None
 
 
-def doubt_agreement(sides: Sides) -> Remark | None:
-    return doubt_about_signs(sides, wrappers_in)
+def doubt_agreement(step: Step, trial: Trial) -> Remark | None:
+    return doubt_about_signs(trial.reading.value, wrappers_in)
 
 
 def doubt_about_signs(sides: Sides, find: Callable[[Node], list[Node]]) -> Remark | None:

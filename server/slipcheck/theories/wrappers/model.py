@@ -11,7 +11,10 @@ OPTIMUM, INTEGRAL = tree.ZERO, tree.ONE
 # With two points, a square would be a linear function.
 POINTS = 3
 KINKS = frozenset({"abs", "max", "min", "sign"})
-CONSTANT = re.compile(r"[abcmGN]|\\(?:alpha|beta|lambda|mu|sigma|hbar)|k_\{B\}|[^_]+_\{0\}|\\(?:bar|langle).*")
+CONSTANT = re.compile(
+    r"[abcmGN]|\\(?:alpha|beta|lambda|mu|sigma|hbar)|k_\{B\}|[^_]+_\{0\}|\\(?:bar(?!\{\\psi)|langle).*"
+)
+LETTER = re.compile(r"\\[a-zA-Z]+|[a-zA-Z]")
 UNSAMPLED = frozenset({Kind.DERIVATIVE, Kind.NABLA, Kind.DIFFERENTIAL, Kind.TENSOR, Kind.KET, Kind.HOLE})
 
 
@@ -32,7 +35,13 @@ def write_out_wrappers(nodes: list[Node], facts: Facts) -> list[Node] | None:
     if not wrappers_in(*nodes):
         return None
     constants = frozenset(name for name in outside(*nodes[:2]) if is_constant(name, facts))
-    return [tree.rewrite(node, lambda part: _sampled(part, constants) if is_wrapper(part) else part) for node in nodes]
+    operators = [part for part in tree.walk(*nodes) if part.kind in (*tree.BINDERS, Kind.DERIVATIVE)]
+    moving = {part.children[1].text for part in operators if wrappers_in(part)}
+
+    def change(part: Node) -> Node:
+        return _sampled(part, constants, moving) if is_wrapper(part) else part
+
+    return [tree.rewrite(node, change) for node in nodes]
 
 
 def outside(*nodes: Node) -> frozenset[str]:
@@ -49,10 +58,12 @@ def is_constant(name: str, facts: Facts) -> bool:
     return "constant" in traits or (traits.isdisjoint(("function", "varying")) and bool(CONSTANT.fullmatch(name)))
 
 
-def _sampled(wrapper: Node, constants: frozenset[str]) -> Node:
+def _sampled(wrapper: Node, constants: frozenset[str], moving: set[str]) -> Node:
+    """`moving` are the variables of the sums, limits and derivatives around wrappers. A region may change with them."""
     name, body, kind = wrapper.children
-    if kind == OPTIMUM or not body.kinds.isdisjoint(UNSAMPLED):
-        return wrapper
+    changes = sorted(moving.intersection(LETTER.findall(name.text)))
+    if changes or kind == OPTIMUM or not body.kinds.isdisjoint(UNSAMPLED):
+        return wrapper.rebuilt((*wrapper.children, *map(tree.symbol, changes)))
     bare = {own.text for own in tree.find(Kind.SYMBOL, body)} & body.free
     varying = [own for own in bare - constants if "~weight" not in own]
     weights = [tree.symbol(f"{name.text}weight{point}") for point in range(POINTS)]
