@@ -117,7 +117,7 @@ PRIOR = {
     "copied-part": 5,
     **dict.fromkeys(("maybe-approximate", "maybe-carried"), -50),
     "miscollected": 20,
-    **dict.fromkeys(("word-before-letter", "changes-variable", "had-it-before"), -25),
+    **dict.fromkeys(("word-before-letter", "changes-variable", "had-it-before", "two-formulas"), -25),
     **{f"rule-{rule}": 25 for rule in ("broken-pattern", "vanishing-part")},
     **{f"rule-{rule}": 0 for rule in ("changed-restatement", "stray-index")},
     **{f"rule-{rule}": 10 for rule in ("escaped-variable", "stray-variable")},

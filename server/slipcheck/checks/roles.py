@@ -155,7 +155,8 @@ def _is_parallel(one: Node, other: Node) -> bool:
 
 
 def _is_universal(step: Step) -> bool:
-    return Cue.UNIVERSAL in step.cues and Cue.CONDITION not in step.cues
+    """The "for all" of a remark speaks of the formula beside it, and not of the remark's own conditions."""
+    return Cue.UNIVERSAL in step.cues and Cue.CONDITION not in step.cues and step.link.joint != "note"
 
 
 def _sets_to_zero(step: Step, lowered: Sides) -> bool:

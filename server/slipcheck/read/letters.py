@@ -396,7 +396,7 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
         options = ("the imaginary unit", Meaning.VARIABLE)[:: 1 if likely else -1]
         if likely and any(letter == "e" and re.match(rf"-?{name}", above) for letter, above in found.superscripts):
             options = ("the imaginary unit", DOUBTFUL + Meaning.VARIABLE)
-        if unit := _first_in_a_phase(reader):
+        if unit := first_in_a_phase(reader):
             options = ("the imaginary unit", Meaning.VARIABLE)[:: 1 if name == unit else -1]
             options = (options[0], DOUBTFUL + options[1])
         elif _counts(reader, name) and not (name == "j" and likely):
@@ -427,7 +427,7 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
     return constant and constant.spanning(head.start, head.end)
 
 
-def _first_in_a_phase(reader: Reader) -> str:
+def first_in_a_phase(reader: Reader) -> str:
     """Of the two letters in `e^{-ijt}` or `e^{j \\pi i}`, the first is the imaginary unit and the other counts."""
     for letter, above in sorted(reader.survey.superscripts):
         found = [own for own in re.findall(r"\\[a-zA-Z]+|_\{[^{}]*\}|.", above) if own in ("i", "j")]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import combinations, product
@@ -134,15 +135,18 @@ def enumerate_readings(
     count = 1
     for size in range(1, len(questions) + 1):
         for changed in combinations(questions, size):
-            for answers in product(*(questions[question] for question in changed)):
-                if count >= MOST_READINGS and size > 1:
-                    return
+            if count >= MOST_READINGS and size > 1:
+                return
+            pending = [dict(zip(changed, own, strict=True)) for own in product(*map(questions.__getitem__, changed))]
+            for chosen in pending:
+                if count >= MOST_READINGS and len(chosen) > 1:
+                    break
                 count += 1
-                reader = make(dict(zip(changed, answers, strict=True)))
-                try:
-                    yield _reading(reader, read(reader))
-                except UnreadableError:
-                    continue
+                with suppress(UnreadableError):
+                    yield _reading(reader := make(chosen), read(reader))
+                    # Another answer may raise a question of its own.
+                    for question in (own for own in reader.asked if own not in first.asked and len(chosen) == 1):
+                        pending += ({**chosen, question: answer} for answer in reader.asked[question][1:])
 
 
 def _reading(reader: Reader, value: T) -> Reading[T]:

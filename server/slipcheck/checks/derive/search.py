@@ -99,6 +99,7 @@ def _near_miss(step: Step, way: Way, trial: Trial, budget: Budget) -> Evidence |
         "sealed": trial.options.sealed and not all(map(is_algebraic, (relate("=", step.sides), *way.sources))),
         "introduced": not step.is_later and not step.cues.isdisjoint(INTRODUCING),
         "skips-the-line-before": step.link.joint in FOLLOWING and _skips(step, way),
+        "two-formulas": step.is_later and len({own.left for own in way.sources}) < len(way.sources),
         "stale-fact": not all(source.firm for source in way.sources),
     }
     return evidence._replace(used=_sources(way, trial)).with_signs(*observed(signs))

@@ -247,6 +247,8 @@ def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
         return False
     if case.role == Role.STATEMENT and left.size + right.size < SMALLEST_IDENTITY:
         return False
+    if repair.edit.kind == "sign" and _turns_on_signs(case) and any(own.sign == "=" for own in case.trial.used):
+        return False
     return _is_telling(case, repair)
 
 
@@ -328,9 +330,13 @@ def is_near_miss(case: Case, repair: Repair) -> bool:
     alike = _in_step if case.step.link.joint == "row" else is_alike
     copies = (is_alike(one, left) and alike(other, right) for one, other in pairs)
     on_array = case.has_symbolic_arrays and repair.edit.site.is_exponent
-    # Beside an absolute value, an edit may hold only because the symbols were taken to be positive.
-    signs = _has_nested_choices(case.sides) or (_has_kinks(case) and not case.step.is_later and bool(case.trial.used))
+    signs = _has_nested_choices(case.sides) or _turns_on_signs(case)
     return not is_alike(left, right) and not any(copies) and not on_array and not signs
+
+
+def _turns_on_signs(case: Case) -> bool:
+    """Beside an absolute value, an edit may hold only because the symbols of a fact were taken to be positive."""
+    return _has_kinks(case) and not case.step.is_later and bool(case.trial.used)
 
 
 def _is_telling(case: Case, repair: Repair) -> bool:

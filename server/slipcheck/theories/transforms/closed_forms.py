@@ -67,6 +67,9 @@ def _cut(term: Term, name: str, lows: list[Node], highs: list[Node], is_discrete
         rises = size.real > 0
         steepness = folded(slope if rises else tree.negate(slope))
         offset = tree.subtract(constant, HALF) if is_discrete else constant
+        # A sum's ends are whole numbers only if the step stands half way between two.
+        if is_discrete and (exact_value(tree.substitute(offset, dict.fromkeys(offset.free, TWO))) or 0) % 1:
+            raise NotClosedError
         (lows if rises else highs).append(folded(tree.divide(tree.negate(offset) if rises else offset, steepness)))
         guards += [_provided(ZERO, steepness)] * bool(slope.free)
     return guards

@@ -7,7 +7,7 @@ from slipcheck.expr import tree
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import CURLY, PARENTHESES, ROUND, SQUARE, Piece, Run, descend, letters_in, spell, split
-from slipcheck.read.letters import read_variable
+from slipcheck.read.letters import first_in_a_phase, read_variable
 from slipcheck.read.readings import Cursor, Reader
 from slipcheck.read.superscripts import raised
 from slipcheck.read.survey import Survey, arguments, plain_name
@@ -156,6 +156,7 @@ def _may_be_signal(name: str, reader: Reader, body: Node, variable: Node) -> boo
 def read_imaginary_unit(reader: Reader, piece: Piece) -> Node | None:
     """Among signals, `j` is no counter unless it stands in a subscript."""
     is_counter = "j" in (*reader.bound, *reader.survey.in_subscripts, *reader.symbols.values)
+    is_counter |= first_in_a_phase(reader) == "i"
     # A convolution has no complex numbers of its own, and an image has its rows and columns.
     if reader.lexicon.topics.intersection(SIGNALS) == {kernels.CONVOLUTION}:
         is_counter |= reader.survey.letters.keys().isdisjoint(("e", r"\pi", *FREQUENCIES[FOURIER]))
