@@ -247,7 +247,7 @@ def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
         return False
     if case.role == Role.STATEMENT and left.size + right.size < SMALLEST_IDENTITY:
         return False
-    if repair.edit.kind == "sign" and _turns_on_signs(case) and any(own.sign == "=" for own in case.trial.used):
+    if _turns_on_signs(case) and any(own.sign == "=" for own in case.trial.used):
         return False
     return _is_telling(case, repair)
 
