@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 ARRAY_KINDS = frozenset({"vector", "matrix", "operator"})
 NUMBER_KINDS = frozenset({"real", "complex", "integer"})
-SIGNS = frozenset({"positive", "negative"})
+SIGNS = frozenset({"positive", "negative", "nonnegative"})  # the last adds zero to the first
 # A new trait ends the old ones of its sort.
 SORTS = (ARRAY_KINDS | {"variable"}, NUMBER_KINDS | SIGNS | {"even", "odd"}, frozenset({"function", "constant"}))
 

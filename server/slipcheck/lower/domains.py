@@ -160,7 +160,7 @@ def find_domains(nodes: list[Node], facts: Facts, shapes: Shapes, whole_letters:
                 integer=integer,
                 complex=is_complex,
                 shape=shapes.get(name),
-                properties=own,
+                properties=own - {"positive"} if "nonnegative" in own else own,
             )
     for condition in facts.conditions:
         _narrow(domains, condition)

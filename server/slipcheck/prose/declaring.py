@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from slipcheck.expr.symbols import SIGNS
 from slipcheck.languages import GRAMMAR, phrases
 from slipcheck.prose.sentences import Prose
 
@@ -20,6 +21,8 @@ QUALIFIED = re.compile(
 VARYING = re.compile(r"(?P<symbols>§)(?: of the [a-z]+)? (?P<words>depends on|(?:changes|varies) (?:with|in|over))")
 ANY = re.compile(rf"for (?P<words>all|every|any) (?P<symbols>{_LIST})")
 AFTER = re.compile(rf"(?P<symbols>{_LIST}),? (?:(?:below|above|here) )?{GRAMMAR['is']} (?P<words>{_PHRASE})")
+WEAKENED = re.compile(rf"\b{GRAMMAR['weakening']} $")
+KINDS = frozenset({"function", "matrix", "vector", "operator"})
 
 
 class Declaration(NamedTuple):
@@ -57,6 +60,8 @@ def _in_paragraph(text: str) -> tuple[Declaration, ...]:
     for pattern in (BEFORE, AFTER, QUALIFIED, ANY, VARYING):
         for match in pattern.finditer(text):
             traits = {"any"} if pattern is ANY else {"varying"} if pattern is VARYING else _traits(match["words"])
+            if WEAKENED.search(text, max(match.start("words") - 20, 0), match.start("words")):
+                traits &= KINDS
             if not (traits & {"vector", "matrix"} and text.startswith((" space", " element", " entr"), match.end())):
                 found.append(Declaration(range(*match.span("symbols")), range(*match.span("words")), frozenset(traits)))
     return tuple(found)
@@ -66,8 +71,8 @@ def _traits(phrase: str) -> set[str]:
     found: set[str] = set()
     for word in re.finditer(rf"(?<![a-z-])(?:{_WORD})(?![a-z])", phrase):
         found.update(next(traits for pattern, traits in WORDS.items() if re.fullmatch(pattern, word[0])))
-    if found & {"function", "matrix", "vector", "operator"}:
-        found -= {"integer", "even", "odd", "variable", "positive", "negative", "real"}
+    if found & KINDS:
+        found -= {"integer", "even", "odd", "variable", "real", *SIGNS}
     if "positive" in found:
         found.discard("real")
     return found

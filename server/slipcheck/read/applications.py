@@ -12,7 +12,7 @@ from slipcheck.parse.pieces import PARENTHESES, Piece, Run, spell
 from slipcheck.read.calculus import D_MARKS, ends_term, operand
 from slipcheck.read.letters import applied, by_convention, name_of, opaque
 from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
-from slipcheck.read.superscripts import raised
+from slipcheck.read.superscripts import raised, refuse_scripts
 from slipcheck.read.survey import arguments
 
 LOG_BASES = {"base e": tree.EULER, "base 10": tree.number(10), "base 2": tree.TWO}
@@ -40,6 +40,7 @@ def function_name(piece: Piece) -> str:
 def read_application(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     name = function_name(piece)
     if name in VECTOR_OPERATORS:
+        refuse_scripts(piece, "^_'")
         return Node(Kind.NABLA, VECTOR_OPERATORS[name], (operand(reader, cursor, wide=False),))
     row = BY_FORM["ln" if name == "log" else name]
     below, above = piece.script("_"), piece.script("^")

@@ -28,7 +28,8 @@ from slipcheck.read.readings import Reader
 from slipcheck.read.superscripts import TRANSPOSES, raised
 
 ENCLOSING = {"||": "abs", r"\|\|": "norm", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceiling"}
-OTHERWISE = re.compile(GRAMMAR["otherwise"])
+OTHERWISE, DENYING = re.compile(GRAMMAR["otherwise"]), re.compile(GRAMMAR["denying"])
+COMPARISONS = words.ORDERS | {"=", r"\ne"}
 
 
 def read_bracket(reader: Reader, piece: Piece) -> Node:
@@ -59,6 +60,9 @@ def read_bracket(reader: Reader, piece: Piece) -> Node:
         node = tree.function(name, reader.expression(inside))
         if name == "abs" and (_is_bare_matrix(inside) or _is_determinant(reader, node)):
             node = Node(Kind.FUNCTION, "det", node.children)
+        elif below == "2" and _is_matrix(reader, node.children[0]):
+            # The spectral norm is not that of the entries.
+            return raised(reader, opaque((piece.without("^"),)), piece)
     elif piece.kind == "bracket" and piece.text not in (*PARENTHESES, ANGLE):
         raise UnreadableError("intervals are not modelled")
     else:
@@ -74,6 +78,12 @@ def read_bracket(reader: Reader, piece: Piece) -> Node:
 
 def _is_bare_matrix(run: Run) -> bool:
     return len(run) == 1 and run[0].kind == "environment" and run[0].text in ("array", "matrix")
+
+
+def _is_matrix(reader: Reader, node: Node) -> bool:
+    if node.kind == Kind.MATRIX:
+        return 1 < int(node.text) < len(node.children)
+    return bool(node.free) and node.free <= reader.symbols.named("matrix") and Kind.MATRIX not in node.kinds
 
 
 def _contents(reader: Reader, piece: Piece) -> Node:
@@ -109,6 +119,9 @@ def read_environment(reader: Reader, piece: Piece) -> Node:
         raise limits.LimitError(f"the matrix is larger than the limit of {limits.MATRIX_ROWS} rows or columns")
     if any(len(row) != len(rows[0]) or not all(row) for row in rows):
         raise UnreadableError("the matrix has empty entries")
+    # A subscript may give its size. Any other names a basis or an entry.
+    if piece.primes or (piece.script("_") and not any(own.is_sign((r"\times",)) for own in piece.script("_"))):
+        raise UnreadableError("a matrix with a subscript or a prime is not modelled")
     entries = tuple(reader.expression(_unpunctuated(cell)) for row in rows for cell in row)
     node = Node(Kind.MATRIX, str(len(rows[0])), entries, piece.start, piece.end)
     return raised(reader, tree.function("det", node) if piece.text in words.DETERMINANTS else node, piece)
@@ -125,15 +138,18 @@ def _cases(reader: Reader, rows: list[list[Run]]) -> Node:
         if len(cells) != 2 or len(children) % 2:
             raise UnreadableError("cannot read the cases")
         children.append(reader.expression(cells[0]))
-        if not OTHERWISE.search(spell(cells[1])):
-            children.append(_condition(reader, tuple(piece for piece in cells[1] if piece.kind != "text")))
+        if not OTHERWISE.search(spell(cells[1])) or any(own.is_sign(COMPARISONS) for own in cells[1]):
+            children.append(_condition(reader, cells[1]))
     return Node(Kind.CASES, "", tuple(children))
 
 
 def _condition(reader: Reader, run: Run) -> Node:
-    """A chain of comparisons; its text lists the signs."""
-    signs = [piece.text for piece in run if piece.is_sign(words.ORDERS | {"=", r"\ne"})]
-    if not signs:
+    """A chain of comparisons; its text lists the signs. Words may lead up to it, but any after that add to it."""
+    texts = [(at, spell((piece,))) for at, piece in enumerate(run) if piece.kind == "text"]
+    is_plain = not any(DENYING.search(text) or (at and re.search("[a-z]", text)) for at, text in texts)
+    run = tuple(piece for piece in run if piece.kind != "text")
+    signs = [piece.text for piece in run if piece.is_sign(COMPARISONS)]
+    if not signs or not is_plain:
         raise UnreadableError("cannot read the condition of a case")
     return Node(Kind.RELATION, " ".join(signs), tuple(reader.expression(part) for part in split(run, signs)))
 

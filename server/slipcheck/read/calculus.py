@@ -10,7 +10,7 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import CURLY, PARENTHESES, ROUND, Piece, Run, letters_in, spell, split
 from slipcheck.read.letters import USUAL_VARIABLES, name_of, opaque, read_variable
 from slipcheck.read.readings import Cursor, Meaning, Reader
-from slipcheck.read.superscripts import raised
+from slipcheck.read.superscripts import raised, refuse_scripts
 
 D_MARKS = {"d": "total", words.UPRIGHT_D: "total", r"\partial": "partial"}
 # The upper limit of a sum that prints none.
@@ -107,6 +107,7 @@ def operand(reader: Reader, cursor: Cursor, wide: bool) -> Node:
 
 
 def read_partial(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
+    refuse_scripts(piece, "'")
     below, order = piece.script("_"), spell(piece.script("^")) or "1"
     if not below or not order.isdigit() or int(order) > limits.DERIVATIVE_ORDER:
         raise UnreadableError(r"cannot tell what `\partial` differentiates by")
@@ -262,6 +263,7 @@ def _binding(reader: Reader, variable: Node, read: Callable[[], Node]) -> Node:
 
 
 def read_big_operator(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
+    refuse_scripts(piece, "'")
     kind, below, above = Kind.SUM if piece.text == r"\sum" else Kind.PRODUCT, piece.script("_"), piece.script("^")
     names, *start = split(below, ("=", r"\ge", *SELECTING))
     between = split(below, (r"\le",))
@@ -295,7 +297,7 @@ def _over_set(reader: Reader, kind: Kind, body: Node, indices: list[Node], condi
         # The members start at a random number, since sums from 1 have identities of their own.
         first, count = (tree.symbol(HIDDEN_COUNT.text + part + spell(condition)) for part in ("first", "count"))
         return Node(kind, "", (body, indices[0], first, tree.add(first, count)))
-    values = [reader.expression(part) for part in split(members[0].parts[0], ",")]
+    values = dict.fromkeys(reader.expression(part) for part in split(members[0].parts[0], ","))
     parts = tuple(tree.substitute(body, {indices[0].text: value}) for value in values)
     return Node(Kind.ADD if kind == Kind.SUM else Kind.MULTIPLY, "", parts)
 
@@ -333,6 +335,7 @@ def _hides_operator(term: Run) -> bool:
 
 
 def read_limit(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
+    refuse_scripts(piece, "^'")
     below = piece.script("_")
     arrows = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
     parts = split(below, arrows)
@@ -362,6 +365,7 @@ def is_evaluation(piece: Piece) -> bool:
 
 
 def read_evaluation(reader: Reader, body: Node, piece: Piece) -> Node:
+    refuse_scripts(piece, "'")
     lower, upper = piece.script("_"), piece.script("^")
     if not lower:
         raise UnreadableError("cannot tell where the bar evaluates")

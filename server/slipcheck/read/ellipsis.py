@@ -28,6 +28,8 @@ def fill_dots(kind: Kind, parts: list[Node]) -> list[Node]:
     negative = [term.kind == Kind.NEGATE for term in before[-3:]]
     alternates = len(negative) > 1 and negative[-1] != negative[-2]
     known = [tree.unsigned(term) for term in before[-3:]]
+    if any(term.kind == Kind.PLUS_MINUS for term in parts):
+        raise UnreadableError(r"a sum with dots and `\pm` is not modelled")
     if (
         len(known) == 2
         and known[0] == tree.ONE
@@ -41,9 +43,21 @@ def fill_dots(kind: Kind, parts: list[Node]) -> list[Node]:
         general, count = _shifted_term(known, tree.unsigned(after[0]))
     if general is None or (after and _sign_disagrees(count, negative[-1], after[0], alternates)):
         raise UnreadableError(NO_PATTERN)
+    if after and _has_rival_pattern(known, general, tree.unsigned(after[0])):
+        raise UnreadableError("the terms around the dots fit two patterns")
     sign = tree.power(tree.number(-1), STEP) if alternates else tree.ONE
     body = tree.multiply(sign, tree.negate(general) if negative[-1] else general)
     return [*before, Node(kind, "pattern", (body, STEP, tree.ONE, count)), *after[1:]]
+
+
+def _has_rival_pattern(known: list[Node], general: Node, last: Node) -> bool:
+    """Whether the last term gives the printed ones too, but another after them, as in `1 + 2 + \\dots + 2^n`."""
+    if len(last.free) != 1 or any(term.free for term in known):
+        return False
+    (counter,), printed = last.free, list(map(exact_value, known))
+    values = [exact_value(tree.substitute(last, {counter: tree.number(at)})) for at in range(len(known) + 2)]
+    following = exact_value(tree.substitute(general, {STEP.text: tree.ONE}))
+    return any(values[at : at + len(known)] == printed and values[at + len(known)] != following for at in (0, 1))
 
 
 def _sign_disagrees(count: Node, negative: bool, last: Node, alternates: bool) -> bool:

@@ -76,7 +76,7 @@ def read_symbol(reader: Reader, name: Name, piece: Piece, cursor: Cursor) -> Nod
         return raised(reader, opaque((piece._replace(kind="letter", text=base), bracket.without("^"))), bracket)
     above, order = piece.script("^"), 0
     if _is_label(reader, piece, base):
-        order = _derivative_order(reader, base, piece, cursor)
+        order = _derivative_order(reader, base, piece)
         base, piece = base + ("" if order else _label(above)), piece.without("^")
     variables = _subscript_derivative(reader, base, piece)
     piece = piece.without("_") if variables else piece
@@ -226,7 +226,7 @@ def _is_time_level(reader: Reader, piece: Piece, base: str, above: str) -> bool:
     return len({level for level in levels if level[0] == counter[1]}) > 1
 
 
-def _derivative_order(reader: Reader, base: str, piece: Piece, cursor: Cursor) -> int:
+def _derivative_order(reader: Reader, base: str, piece: Piece) -> int:
     """The 4 of `f^{(4)}`, if that is a derivative."""
     order = re.fullmatch(r"\(([1-8])\)", spell(piece.script("^")))
     if not order or (reader.signature(base) is None and base not in ("f", "g", "y")):

@@ -21,6 +21,12 @@ NUMBER_SETS = {
     "N": ("integer", "positive"),
     "Q": ("real",),
 }
+# The marks on a set of numbers that keep one half of it.
+HALVES = (
+    (re.compile(r"\\ge ?0|\+.*0|0.*\+"), ("positive", "nonnegative")),
+    (re.compile(r"\+|(?:>|\\ge)(?! ?-)"), ("positive",)),
+    (re.compile(r"^-$|<0"), ("negative",)),
+)
 MATRIX_GROUPS = {
     **dict.fromkeys(("GL", "SL", "Sp", "Mat", "M"), ()),
     **dict.fromkeys(("SO", "O"), ("orthogonal",)),
@@ -74,14 +80,23 @@ def membership(link: Link) -> tuple[list[Trait], list[Fact]]:
         traits, shape = NUMBER_SETS[found[1]], array_sizes(above) if is_sized else ()
         if shape:
             traits = ("vector" if len(shape) == 1 else "matrix", *(("complex",) if found[1] == "C" else ()))
-        elif re.search(r"\+|>|\\ge", marks):
-            traits = (*(trait for trait in traits if trait != "real"), "positive")
+        elif sign := next((own for pattern, own in HALVES if pattern.search(marks)), ()):
+            traits = (*(trait for trait in traits if trait != "real"), *sign)
+        elif any(own.is_sign("+/") or own.kind == "bracket" for own in link.right.run[1:2]):
+            # The members of `Z + 1/2` are not whole.
+            traits = NUMBER_SETS["C" if found[1] == "C" else "R"]
         return [Trait(node.text, trait, shape) for node in members for trait in traits], []
     if found := MATRIX_GROUP.match(spell(link.right.run)):
         traits = ("matrix", *MATRIX_GROUPS[found[1]])
         return [Trait(node.text, trait) for node in members for trait in traits], []
     ends = [read_quietly(part) for part in split(group.parts[0], ",")] if group.kind == "bracket" else []
-    if len(link.right.run) > 1 or len(ends) != 2 or group.text[0] not in "([" or not (ends[0] and ends[1]):
+    if (
+        len(link.right.run) > 1
+        or group.scripts
+        or len(ends) != 2
+        or group.text[0] not in "(["
+        or not (ends[0] and ends[1])
+    ):
         return [], []
     signs = [r"\le" if bracket in "[]" else "<" for bracket in group.text]
     facts = [fact for node in members for fact in (Fact(signs[0], ends[0], node), Fact(signs[1], node, ends[1]))]

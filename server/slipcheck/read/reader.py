@@ -12,7 +12,7 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.brackets import pair_brackets
 from slipcheck.parse.lexer import lex
 from slipcheck.parse.parser import parse
-from slipcheck.parse.pieces import ROUND, Piece, Run, spell
+from slipcheck.parse.pieces import ROUND, Piece, Run
 from slipcheck.read import calculus
 from slipcheck.read.applications import INCREMENTS, function_name, read_application, read_unknown_operator
 from slipcheck.read.arrays import read_bracket, read_environment
@@ -21,7 +21,7 @@ from slipcheck.read.letters import DOTS as DOT_ACCENTS
 from slipcheck.read.letters import TIME, name_of, opaque, read_symbol, unknown_piece
 from slipcheck.read.numbers import read_number
 from slipcheck.read.readings import Cursor, Lexicon, Meaning, Reader, Reading, enumerate_readings
-from slipcheck.read.superscripts import raised
+from slipcheck.read.superscripts import raised, refuse_scripts
 from slipcheck.read.survey import survey
 from slipcheck.read.unknown_macros import read_sealed, refuse_operators
 from slipcheck.read.unread import read_unread
@@ -158,7 +158,9 @@ def _infix(reader: Reader, cursor: Cursor, factors: list[Node]) -> Node | None:
 def _combine(reader: Reader, left: list[Node], sign: str, cursor: Cursor) -> list[Node]:
     first = cursor.peek()
     if first and first.text == sign and first.kind == "sign":
-        cursor.take()
+        # The sign that ends a row may be repeated on the next, but `**` and `//` are other operations.
+        if cursor.run[cursor.at - 1].end == cursor.take().start:
+            raise UnreadableError(f"`{sign}{sign}` is not modelled")
     signed = first is not None and calculus.ends_term(first)
     start = cursor.at
     right = (
@@ -235,7 +237,7 @@ def _factor(reader: Reader, cursor: Cursor) -> Node:
     first = cursor.peek()
     node = _primary(reader, cursor)
     while (sign := cursor.peek()) and sign.is_sign(("!", r"\%")):
-        cursor.take()
+        refuse_scripts(cursor.take(), "_'")
         following = cursor.peek()
         if sign.text == r"\%" and following and following.kind == "number":
             raise UnreadableError("a remainder after division is not modelled")
@@ -303,10 +305,9 @@ def _named(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
 def _command(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     if piece.text in words.ACCENTS:
         return _named(reader, piece, cursor) if name_of(piece) else _wide_accent(reader, piece)
+    refuse_scripts(piece, "_'")
     if piece.text == r"\frac" and (derivative := calculus.read_leibniz(reader, piece.parts[0], piece.parts[1], cursor)):
         return raised(reader, _at_point(reader, derivative, cursor), piece)
-    if piece.script("_") or piece.primes:
-        raise UnreadableError(f"`{spell((piece,))}` is not modelled")
     parts = tuple(_sum(reader, part) for part in piece.parts)
     if piece.text == r"\root":
         node = Node(Kind.POWER, "", (parts[1], Node(Kind.DIVIDE, "", (tree.ONE, parts[0]))))

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
+from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import Piece, Run, descend, spell
 from slipcheck.read.readings import Meaning, Reader
@@ -16,6 +17,12 @@ def raised(reader: Reader, node: Node, piece: Piece) -> Node:
         if mark == "^":
             node = _raise(reader, node, run).spanning(piece.start, piece.end)
     return node
+
+
+def refuse_scripts(piece: Piece, marks: str) -> None:
+    """For the scripts that a notation has no use for. To pass over them would change what it says."""
+    if any(mark in marks for mark, _ in piece.scripts):
+        raise UnreadableError(f"`{spell((piece,))}` is not modelled")
 
 
 def _raise(reader: Reader, base: Node, above: Run) -> Node:
