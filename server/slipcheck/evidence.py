@@ -63,6 +63,11 @@ class Evidence(NamedTuple):
         return any(own.name == "carried" for own in self.signs)
 
     @property
+    def has_repair(self) -> bool:
+        """Whether an edit was found that mends it, however little that says."""
+        return any(own.name in ("telling-repair", "other-repair") for own in self.signs)
+
+    @property
     def holds(self) -> bool:
         return self.result == Result.HOLDS
 

@@ -1,7 +1,8 @@
 """The case that an equation is stated for, as in "for r < R", and which equations can therefore hold together."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product, takewhile
 from typing import NamedTuple
 
@@ -10,14 +11,15 @@ from slipcheck.document.step import Sides, try_reading
 from slipcheck.expr import tree
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Fact, relate
-from slipcheck.expr.tree import Kind
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import ORDERS
 from slipcheck.languages import GRAMMAR, phrases
-from slipcheck.lower.domains import contradicts
+from slipcheck.lower.domains import approximately, contradicts
 from slipcheck.parse.links import Link
 from slipcheck.prose import cues
 from slipcheck.prose.cues import CONDITIONAL_NOTE, Cue
 from slipcheck.prose.sentences import NEAR
+from slipcheck.read.members import membership
 from slipcheck.read.readings import Lexicon
 from slipcheck.sources.items import ItemKind
 
@@ -87,10 +89,13 @@ def _spoken(account: Account, index: int) -> Proviso | None:
     return None
 
 
-def _proviso(account: Account, index: int, words: str, links: Iterable[Link]) -> Proviso:
+def _proviso(account: Account, index: int, words: str, links: Sequence[Link]) -> Proviso:
     claims = (link for link in links if link.sign in ORDERS | {"=", r"\ne"} and not link.right.hedged)
     read = ((link.sign, try_reading((link.left, link.right), Lexicon())) for link in claims)
     conditions = tuple(relate(sign, sides, age=index) for sign, sides in read if sides)
+    conditions += tuple(
+        replace(bound, age=index) for link in links if link.sign == r"\in" for bound in membership(link)[1]
+    )
     return Proviso(cues.plain(words).strip(" ,.;:¶"), conditions, account.prose.first_item(index))
 
 
@@ -136,15 +141,32 @@ def _closure(condition: Fact) -> Iterator[Fact]:
 
 
 def is_called_outside(definition: Fact, proviso: Proviso, sides: Sides) -> bool:
-    """As `f(3)` is, after a formula for `f(x)` with "for x < 1"."""
-    if definition.left.kind != Kind.CALL or not definition.name:
-        return False
-    head, *parameters = definition.left.children
-    calls = (call.children[1:] for call in tree.find(Kind.CALL, *sides) if call.children[0] == head)
-    for arguments, condition in product(calls, proviso.conditions):
-        values = {name.text: value for name, value in zip(parameters, arguments, strict=False)}
-        for bound in _closure(condition) if condition.sign in ORDERS else ():
-            small, large = (exact_value(tree.substitute(side, values)) for side in (bound.left, bound.right))
-            if small is not None and large is not None and small > large:
+    """As `f(3)` is after a formula for `f(x)` with "for x < 1", and `a_3` after one "for even n"."""
+    parities = {parity for parity, pattern in enumerate((EVEN, ODD)) if pattern.search(proviso.words)}
+    for values in _arguments_given(definition, sides):
+        if any(_fails(condition, values) for condition in proviso.conditions):
+            return True
+        if len(values) == len(parities) == 1 and (value := exact_value(*values.values())) is not None:
+            if value % 2 not in parities:
                 return True
     return False
+
+
+def _arguments_given(definition: Fact, sides: Sides) -> Iterator[dict[str, Node]]:
+    """The values that a claim gives to a definition's variables. A sum or an integral gives them its two limits."""
+    left = definition.left
+    ranges = (part for part in tree.walk(*sides) if part.binds and part.kind != Kind.LIMIT)
+    ends = (tree.substitute(own.children[0], {own.children[1].text: end}) for own in ranges for end in own.children[2:])
+    for part in tree.walk(*sides, *ends) if definition.name else ():
+        if left.kind == part.kind == Kind.CALL and part.children[0] == left.children[0]:
+            yield {name.text: value for name, value in zip(left.children[1:], part.children[1:], strict=False)}
+        elif left.kind == part.kind == Kind.SYMBOL and part.children and tree.base_name(part.text) == definition.family:
+            yield {left.children[0].text: part.children[0]}
+
+
+def _fails(condition: Fact, values: dict[str, Node]) -> bool:
+    left, right = (approximately(tree.substitute(side, values)) for side in _ascending(condition))
+    if left is None or right is None:
+        return False
+    # Formulas are matched at the edges of their ranges, so only a point that is left out by name is outside.
+    return left > right if condition.sign in ORDERS else condition.sign == r"\ne" and left == right

@@ -16,6 +16,7 @@ HISTORY_KEPT = 48
 # A fact this many items old still verifies, but no longer raises an alarm.
 FIRM_FOR = 30
 LARGEST_VALUE = 3
+PROPERTIES = SIGNS | {"even", "odd", "symmetric", "antisymmetric", "hermitian", "orthogonal", "unitary", "diagonal"}
 
 
 @dataclass
@@ -25,6 +26,8 @@ class Scope:
     conditions: list[Fact] = field(default_factory=list)
     passing: list[Fact] = field(default_factory=list)  # those of the above that end with their paragraph
     local: list[Fact] = field(default_factory=list)  # those that end when the text leaves their case
+    supposed: list[Fact] = field(default_factory=list)  # the conditions of that case
+    supposed_traits: list[tuple[int, Trait]] = field(default_factory=list)  # and its properties, with their items
     retracted: list[Fact] = field(default_factory=list)
     history: list[Fact] = field(default_factory=list)  # every equation that still holds, latest first, as it was stated
     symbols: Symbols = NO_SYMBOLS
@@ -38,6 +41,10 @@ class Scope:
 
     def declare(self, traits: Iterable[Trait]) -> None:
         self.symbols = self.symbols.declare(traits)
+
+    def suppose(self, traits: Iterable[Trait], item: int) -> None:
+        """The properties among these end with the case that their sentence is about. The kinds stay."""
+        self.supposed_traits += [(item, own) for own in traits if own.trait in PROPERTIES]
 
     def set_scene(self, entries: Mapping[str, Fact | None]) -> None:
         kept = {name: fact for name, fact in self.scene.items() if name not in entries}
@@ -128,6 +135,7 @@ class Scope:
         self.conditions = [fact for fact in self.conditions if fact not in facts]
         self.passing = [fact for fact in self.passing if fact not in facts]
         self.local = [fact for fact in self.local if fact not in facts]
+        self.supposed = [fact for fact in self.supposed if fact not in facts]
 
     def leave_part(self) -> None:
         """The equations of one part of a question end with it. The next part may still use their roots, or not."""
@@ -144,14 +152,27 @@ class Scope:
         self.previous = None if self.previous in facts else self.previous
 
     def expire(self, item: int, prose: Prose) -> None:
+        self.supposed_traits = [own for own in self.supposed_traits if prose.same_paragraph(own[0], item)]
         if over := [fact for fact in self.passing if not prose.same_paragraph(fact.age, item)]:
             self.forget(over)
+        if (self.supposed or self.supposed_traits) and prose.leaves_case(item):
+            self._leave_case(prose.first_item(item))
         earlier = [fact for fact in self.local if fact.age < prose.first_item(item)]
         if earlier and prose.leaves_case(item):
             self.retract(earlier)
             self.previous = None
         elif (values := list(filter(_is_special_value, earlier))) and not prose.carries_on(item):
             self.retract(values)
+
+    def _leave_case(self, sentence_start: int) -> None:
+        """After "If n is even, ...", an "otherwise" ends what that supposed."""
+        self.forget([fact for fact in self.supposed if fact.age < sentence_start])
+        self.declare(trait._replace(holds=False) for item, trait in self.supposed_traits if item < sentence_start)
+        self.supposed_traits = [own for own in self.supposed_traits if own[0] >= sentence_start]
+
+    def release(self, names: Set[str], sentence_start: int) -> None:
+        """These now take all their values, whatever earlier sentences supposed of them."""
+        self.forget([fact for fact in self.supposed if fact.free <= names and fact.age < sentence_start])
 
     def symbols_on(self, letters: set[str], standing: "Scope") -> Symbols:
         """The part of the table that is built on these letters. Directives outrank prose."""

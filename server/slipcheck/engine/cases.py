@@ -7,6 +7,7 @@ from slipcheck.document.account import Judged
 from slipcheck.document.provisos import Provided, Proviso, are_rivals, is_called_outside
 from slipcheck.document.step import Step, try_reading
 from slipcheck.document.walk import Fold
+from slipcheck.engine.learning import is_simple_condition
 from slipcheck.expr.facts import Fact, relate
 
 
@@ -29,11 +30,12 @@ def within_case(fold: Fold, step: Step) -> Step:
     named = (*facts.definitions, *(own.points if own and foreign else ()))
     lost = {fact.name for fact in named if fact.name} - {fact.name for fact in definitions}
     definitions += tuple(filter(None, (_displaced(fold, step, own, name) for name in sorted(lost))))
+    # The scope keeps only the last few conditions of a long table.
+    bounds = (fact for fact in (own.conditions if own and foreign else ()) if fact.sign != "=")
+    conditions = tuple(dict.fromkeys((*kept(facts.conditions), *filter(is_simple_condition, bounds))))
     return replace(
         step,
-        facts=replace(
-            facts, definitions=definitions, equations=kept(facts.equations), conditions=kept(facts.conditions)
-        ),
+        facts=replace(facts, definitions=definitions, equations=kept(facts.equations), conditions=conditions),
         previous=next(iter(kept(filter(None, [step.previous]))), None),
         cited=kept(step.cited),
         recent=kept(step.recent),
@@ -53,6 +55,12 @@ def _other_rows(fold: Fold, own: Proviso | None) -> set[Fact]:
     """The conditions beside the other rows of a formula, if this one has its own."""
     rows = fold.row_provisos.values()
     return {fact for row in rows for fact in row.conditions if fact not in own.conditions} if own else set()
+
+
+def leave_rows(fold: Fold) -> None:
+    """The text after a formula goes on with its last case."""
+    last = next(reversed(fold.row_provisos.values()), None)
+    fold.scope.forget([fact for fact in _other_rows(fold, last) if fact.sign != "="])
 
 
 def _of_other_cases(fold: Fold, step: Step, own: Proviso | None) -> Iterable[Fact]:

@@ -18,8 +18,8 @@ from slipcheck.document.walk import (
     reach_item,
     start_fold,
 )
-from slipcheck.engine import learning, recall
-from slipcheck.engine.cases import note_case, within_case
+from slipcheck.engine import clauses, learning, recall
+from slipcheck.engine.cases import leave_rows, note_case, within_case
 from slipcheck.engine.context import with_context, with_history
 from slipcheck.engine.examine import examine
 from slipcheck.engine.placing import place_failures
@@ -104,15 +104,16 @@ def _formula(fold: Fold, index: int) -> None:
     if "quantum" in scope.topics and cues.PAULI_USE.search(item.text):
         scope.topics |= {"pauli"}
     scope.expire(index, account.prose)
-    scope.declare(fold.declared.get(index, ()))
+    _declare(fold, index)
     for theory in theories():
         if entries := theory.set_scene(account.prose, index, formula):
             scope.set_scene(entries)
-    learning.note_point(fold, index)
+    clauses.note_point(fold, index)
     if formula.links:
-        learning.look_ahead(fold, index)
+        clauses.look_ahead(fold, index)
         fold.row_provisos = provisos_of(account, index)
         _links(fold, index)
+        leave_rows(fold)
         return
     if account.prose.renames(index):
         names = {head_name(node) for node in subjects(formula)}
@@ -123,6 +124,18 @@ def _formula(fold: Fold, index: int) -> None:
         if len(side.run) == 2 and (read := try_reading((side,), Lexicon())):
             scope.declare(signatures(read))
     fold.chain = Chain(last=formula.loose[0] if len(formula.loose) == 1 else None)
+
+
+def _declare(fold: Fold, index: int) -> None:
+    if not (traits := fold.declared.get(index)):
+        return
+    prose = fold.account.prose
+    around = prose.cues(index)
+    fold.scope.declare(traits)
+    if Cue.UNIVERSAL in around:
+        fold.scope.release({own.name for own in traits if own.trait == "real"}, prose.first_item(index))
+    elif Cue.CIRCUMSTANCE in around:
+        fold.scope.suppose(traits, index)
 
 
 def _links(fold: Fold, index: int) -> None:
@@ -140,7 +153,6 @@ def _links(fold: Fold, index: int) -> None:
             link = replace(link, joint="row")
         elif link.position == 0 and link.joint in ("", "system"):
             fold.derivation += at > 0 or Cue.MANIPULATION not in around
-        learning.enter_row(fold, index, link)
         fold.chain = chains.setdefault(link.chain, Chain())
         lexicon = fold.lexicon(letters_of(link), fold.chain.variables)
         if gathered := tuple(filter(None, (theory.gather(fold.account, index, link) for theory in theories()))):

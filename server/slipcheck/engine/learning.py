@@ -1,7 +1,6 @@
 """What a claim adds to the facts. Disputed and identically true equations add nothing."""
 
 import re
-from bisect import bisect
 from dataclasses import replace
 
 from slipcheck.checks.derive.operations import is_explicit
@@ -11,17 +10,15 @@ from slipcheck.checks.values.rounding import is_decimal
 from slipcheck.document.account import Judged
 from slipcheck.document.scope import RETRACTED_KEPT, signatures
 from slipcheck.document.step import Sides, Step, try_reading
-from slipcheck.document.walk import Fold, letters_of
+from slipcheck.document.walk import Fold
 from slipcheck.evidence import remark
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Fact, equation, head_name, is_atom, relate
 from slipcheck.expr.tree import Kind
 from slipcheck.findings import Span
-from slipcheck.languages import GRAMMAR, WORD_END, WORD_START
+from slipcheck.languages import GRAMMAR
 from slipcheck.parse.links import Link
-from slipcheck.parse.pieces import letters_in
-from slipcheck.prose import cues
 from slipcheck.prose.cues import Cue
 from slipcheck.read.letters import USUAL_VARIABLES
 from slipcheck.read.members import membership, read_quietly
@@ -30,11 +27,9 @@ from slipcheck.read.unknown_macros import unknown_macro
 from slipcheck.sources.items import ItemKind
 
 EQUATIONS = words.EQUATIONS | {words.DEMANDED}
-DEFINING_CLAUSE = re.compile(WORD_START + GRAMMAR["where"] + WORD_END)
-TRAILING_CLAUSE = re.compile(f"{WORD_START}(?:{GRAMMAR['where']}|{GRAMMAR['provided']}){WORD_END}")
+LISTING = re.compile(rf"\s*(?:,|,?\s*(?:{GRAMMAR['or']}|{GRAMMAR['up_to']}))[\s~]*")
 NOT_IN_CONDITIONS = frozenset({Kind.CALL, Kind.OPAQUE, Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.LIMIT})
-ASIDE = ("note", "beside")
-LOOK_AHEAD, LARGEST_CONDITION = 12, 12
+LARGEST_CONDITION = 12
 
 
 def learn(fold: Fold, judged: Judged) -> None:
@@ -48,8 +43,8 @@ def learn(fold: Fold, judged: Judged) -> None:
         chain.head = None
         if judged.sides and (not evidence.holds or link.joint in ("implies", "iff", "row")):
             scope.previous = relate(link.sign, judged.sides, age=judged.item)
-        if judged.sides and evidence.is_assumed and link.is_claim:
-            _assume(fold, judged.item, link, judged.sides, step.cues)
+        if judged.sides and evidence.is_assumed and link.is_claim and not _is_only_mentioned(step):
+            assume(fold, judged.item, link, judged.sides, step.cues)
         return
     right = judged.sides[1:] if judged.sides else try_reading((link.right,), step.lexicon)
     if right and not (judged.ignored or link.right.hedged or step.alternatives or _is_no_fact(judged)):
@@ -125,7 +120,7 @@ def _learn_equation(fold: Fold, judged: Judged, right: tree.Node) -> None:
         if stands or is_atom(whole.left) or (uses_facts and not step.is_later):
             scope.retracted = [whole, *scope.retracted][:RETRACTED_KEPT]
         scope.previous = whole if stands else None
-    elif not evidence.holds and (_is_only_mentioned(step) or _is_false_rule(judged)):
+    elif not evidence.holds and (_is_only_mentioned(step) or _is_false_rule(judged) or _starts_a_list(fold, judged)):
         # As a clause after a formula, it was learnt ahead.
         scope.forget([fact for fact in scope.everything if fact.age == judged.item])
         scope.retract([whole])
@@ -140,6 +135,16 @@ def _learn_equation(fold: Fold, judged: Judged, right: tree.Node) -> None:
 def _is_only_mentioned(step: Step) -> bool:
     """Such an equation can excuse a later step, but verifies none. A display is worked on, whatever leads to it."""
     return Cue.MENTIONED in step.cues and Cue.SUBJECT not in step.cues and step.formula.kind == ItemKind.INLINE
+
+
+def _starts_a_list(fold: Fold, judged: Judged) -> bool:
+    """The `a = 1` of "$a = 1$, $2$ or $3$", and of "$a = 1$ to $5$"."""
+    after, items = judged.item + 1, fold.account.passage.items
+    formula = fold.account.formulas.get(after)
+    if not (formula and judged.sides) or formula.links or len(formula.loose) != 1 or judged.sides[1].free:
+        return False
+    value = read_quietly(formula.loose[0].run) if LISTING.fullmatch(items[after].prose) else None
+    return value is not None and not value.free and judged.step.following is None
 
 
 def _is_false_rule(judged: Judged) -> bool:
@@ -219,22 +224,21 @@ def label(fold: Fold, index: int, link: Link, fact: Fact) -> None:
         labelled[name] = (*same, fact)
 
 
-def _assume(fold: Fold, index: int, link: Link, sides: Sides, around: frozenset[Cue]) -> None:
+def assume(fold: Fold, index: int, link: Link, sides: Sides, around: frozenset[Cue]) -> None:
     listed = [found[0] for side in link.others if (found := try_reading((side,), Lexicon()))]
     for left in (*(node for node in listed if node.kind == Kind.SYMBOL), sides[0]):
         fact = Fact(link.sign, left, sides[1], age=index)
-        simple = (
-            NOT_IN_CONDITIONS.isdisjoint(left.kinds | fact.right.kinds)
-            and left.size + fact.right.size < LARGEST_CONDITION
-        )
-        if (
-            fact.free
-            and simple
-            and tree.INFINITY not in (tree.unsigned(left), fact.right)
-            and Cue.MISTAKE not in around
-        ):
+        if is_simple_condition(fact) and Cue.MISTAKE not in around:
             fold.scope.assume(fact, fold.account.prose.first_item(index))
             fold.scope.passing += [fact] * (Cue.PREMISE not in around)
+            fold.scope.supposed += [fact] * (Cue.CIRCUMSTANCE in around)
+
+
+def is_simple_condition(fact: Fact) -> bool:
+    """Whether points can be drawn that meet it."""
+    left, right = fact.left, fact.right
+    is_plain = left.size + right.size < LARGEST_CONDITION and NOT_IN_CONDITIONS.isdisjoint(left.kinds | right.kinds)
+    return bool(fact.free) and is_plain and tree.INFINITY not in (tree.unsigned(left), right)
 
 
 def learn_loose_relation(fold: Fold, index: int, link: Link) -> None:
@@ -246,105 +250,3 @@ def learn_loose_relation(fold: Fold, index: int, link: Link) -> None:
             fold.scope.assume(replace(bound, age=index), fold.account.prose.first_item(index))
     elif link.sign in (r"\leftarrow", r"\mapsto", r"\to") and (sides := try_reading((link.left,), Lexicon())):
         fold.scope.definitions.pop(head_name(sides[0]), None)
-
-
-def look_ahead(fold: Fold, index: int) -> None:
-    """Conditions and "where" clauses that are printed after a formula hold for it too."""
-    own = fold.account.formulas[index].links
-    beside = {link.chain for link in own if link.joint == "beside" and link.position == 0}
-    # Both bounds of `0 < x < 1` hold.
-    notes = [
-        link
-        for link in own
-        if link.joint == "note" or (link.chain in beside and not (link.position and link.sign in EQUATIONS))
-    ]
-    trailing = [(index, link) for link in notes if link.sign not in EQUATIONS or _is_clause(link, own)]
-    trailing += _trailing_clauses(fold, index)
-    subject, named = try_reading((own[0].left,), Lexicon()) if trailing else None, set[str]()
-    for at, link in trailing:
-        sides = try_reading((link.left, link.right), fold.lexicon(letters_of(link))) if link.is_claim else None
-        if sides is None:
-            learn_loose_relation(fold, index, link)
-        elif link.sign not in EQUATIONS:
-            _assume(fold, index, link, sides, frozenset())
-        elif link.position == 0 and at != index and _is_power_of_a_name(sides[0]):
-            fold.scope.learn(equation(link.sign, sides, at))
-        elif link.position == 0 and head_name(sides[0]) not in ("", subject and head_name(subject[0])):
-            # In "§ for x = 2 and § for x = 5", the second value belongs to the second formula.
-            if not link.right.hedged and head_name(sides[0]) not in named:
-                named.add(head_name(sides[0]))
-                fact = equation(link.sign, sides, at)
-                fold.scope.learn(fact)
-                fold.scope.passing += [fact] * (not sides[1].free)
-
-
-def _is_clause(link: Link, links: tuple[Link, ...]) -> bool:
-    """The sign of a definition says "where" too, if the formula has just used the name."""
-    sides = (side for own in links if own.chain == link.chain - 1 for side in (own.left, own.right))
-    is_used = len(link.left.run) == 1 and any(link.left.run[0].text in letters_in(side.run) for side in sides)
-    return bool(TRAILING_CLAUSE.search(link.prose)) or (is_used and link.sign in words.DEFINES | {r"\equiv"})
-
-
-def enter_row(fold: Fold, index: int, link: Link) -> None:
-    """Where several rows of a table each have a condition on the same letters, each holds for its own row only."""
-    links = fold.account.formulas[index].links
-    if len(links) < 4 or link.position or link.joint in ASIDE:
-        return
-    starts = [own.start for own in links if not own.position and own.joint not in ASIDE]
-    aside = [own for own in links if own.joint in ASIDE and own.is_claim]
-    rows = {own: bisect(starts, own.start) for own in aside}
-    for own in aside:
-        rivals = {rows[other] for other in aside if letters_of(other) == letters_of(own) and other.sign in words.ORDERS}
-        sides = try_reading((own.left, own.right), fold.lexicon(letters_of(own))) if len(rivals) > 1 else None
-        if sides and rows[own] != bisect(starts, link.start):
-            mine = [fact for fact in fold.scope.everything if fact.age == index]
-            fold.scope.forget([fact for fact in mine if (fact.sign, fact.left, fact.right) == (own.sign, *sides)])
-        elif sides and own.sign in words.ORDERS:
-            _assume(fold, index, own, sides, frozenset())
-        elif sides:
-            fold.scope.learn(relate("=", sides, age=index))
-
-
-def _is_power_of_a_name(left: tree.Node) -> bool:
-    """As in "where `\\omega^2 = k/m`"."""
-    return left.kind == Kind.POWER and left.children[0].kind == Kind.SYMBOL and left.children[1].text.isdigit()
-
-
-def _trailing_clauses(fold: Fold, index: int) -> list[tuple[int, Link]]:
-    account, prose = fold.account, fold.account.prose
-    here, end, found = prose.offsets[index], prose.sentence(index)[1], []
-    is_explained = account.passage.items[index].kind == ItemKind.DISPLAY and cues.HERE.match(prose.text, here + 1)
-    if is_explained and index + 1 < len(prose.offsets):
-        end = prose.sentence(index + 1)[1]
-    for later in range(index + 1, min(index + LOOK_AHEAD, len(prose.offsets))):
-        item = account.passage.items[later]
-        if prose.offsets[later] >= end or item.kind == ItemKind.BOUNDARY:
-            break
-        fold.scope.topics |= cues.find_topics(item.prose)
-        if later in account.formulas and (is_explained or TRAILING_CLAUSE.search(prose.text, here, here + 16)):
-            fold.scope.declare(fold.declared.get(later, ()))
-            words_between = prose.text[here : prose.offsets[later]]
-            around = cues.find_cues(words_between, words_between, prose.language(index))
-            # After "when", a display of several rows is worked through, and is no clause.
-            has_rows = any(link.joint == "row" for link in account.formulas[later].links)
-            worked = has_rows and not DEFINING_CLAUSE.search(prose.text, here, here + 16)
-            if not worked and around.isdisjoint((Cue.CONSEQUENCE, Cue.SOLUTION)):
-                found += [(later, link) for link in account.formulas[later].links]
-    return found
-
-
-def note_point(fold: Fold, index: int) -> None:
-    """After "the point $(2, 4)$", a formula "at this point" has these values for its coordinates."""
-    account, scope = fold.account, fold.scope
-    formula = account.formulas[index]
-    if lent := [fact for fact in scope.point if scope.definitions.get(fact.name) is fact]:
-        scope.forget(lent)
-    if len(formula.loose) == 1 and not formula.links and cues.POINT.search(account.prose.lead(index)):
-        point = read_quietly(formula.loose[0].run)
-        values = point.children if point and point.kind == Kind.MATRIX and not point.free else ()
-        scope.point = tuple(
-            Fact("=", tree.symbol(name), value, age=index) for name, value in zip("xyz", values, strict=False)
-        )
-    elif scope.point and formula.links and Cue.AT_POINT in account.prose.cues(index):
-        for fact in (fact for fact in scope.point if fact.name not in scope.definitions):
-            scope.learn(fact)

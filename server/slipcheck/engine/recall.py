@@ -4,6 +4,7 @@ from slipcheck.checks.derive.operations import is_explicit
 from slipcheck.document.account import Judged
 from slipcheck.document.bindings import ARRAY, defined_in, key_of
 from slipcheck.document.passages import Recalled
+from slipcheck.document.provisos import provisos_of
 from slipcheck.document.step import Sides, try_reading
 from slipcheck.document.walk import Fold
 from slipcheck.engine import learning
@@ -62,6 +63,8 @@ def _recall_definition(fold: Fold, recalled: Recalled) -> None:
                 whole = try_reading((link.left, last.right), Lexicon())
                 link, sides = (last, whole) if whole and _works_out(sides[1], whole) else (link, sides)
                 table[key_of(name)] = _lasting(link, sides, account.prose.cues(index), index)
+                if proviso := provisos_of(account, index).get(link.chain):
+                    fold.provisos[index, frozenset(sides)] = proviso
 
 
 def remember(fold: Fold, judged: Judged) -> None:

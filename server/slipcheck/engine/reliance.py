@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from slipcheck.checks.doubts.equations import INTRODUCING
+from slipcheck.checks.roles import ARROWS
 from slipcheck.document.account import Account, Judged
 from slipcheck.document.bindings import key_of
 from slipcheck.document.step import try_reading
@@ -17,7 +18,6 @@ from slipcheck.prose.sentences import REFERENCE
 from slipcheck.sources.items import ItemKind
 
 NEAR_CHAINS, LEAST_LIKENESS = 12, 0.4
-LEADS_ON = ("implies", "iff")
 
 
 class Chain(NamedTuple):
@@ -107,7 +107,7 @@ def _cited(account: Account, judged: Judged) -> Iterator[Span]:
 def _likeliest(account: Account, judged: Judged, own: Chain, chains: list[Chain]) -> Chain | None:
     """Of the chains just before, the one that an equation which is neither introduced nor explained comes from."""
     step = judged.step
-    if step.link.joint in LEADS_ON:
+    if step.link.joint in ARROWS:
         return chains[-1] if chains else None
     if not step.cues.isdisjoint(INTRODUCING) or step.link.sign in words.DEFINES or judged.evidence.holds:
         return None

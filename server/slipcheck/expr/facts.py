@@ -1,5 +1,6 @@
 """What is known when a claim is made."""
 
+import re
 from collections.abc import Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,6 +12,7 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import APPROXIMATES, INDEX_LETTERS, core_letter
 
 LARGEST_POINT = 12
+POINT_MARK = re.compile(r"_\{\d\}$|\^\{(?:\*|\\star)\}")
 
 
 @dataclass(frozen=True)
@@ -157,4 +159,6 @@ def is_boundary_value(fact: Fact) -> bool:
     if fact.left.kind != Kind.CALL or not fact.name:
         return False
     others = [part.text for part in fact.left.children[1:] if part.text not in fact.right.free]
-    return any(core_letter(name) in ("L", "R", "T", "a", "b", "l", r"\ell") for name in others)
+    # Nor does `f(x^*) = 0` or `f(x_1) = 2`, where a mark on the letter makes it one point.
+    is_point = len(others) == len(fact.left.children) - 1 == 1 and bool(POINT_MARK.search(others[0]))
+    return is_point or any(core_letter(name) in ("L", "R", "T", "a", "b", "l", r"\ell") for name in others)

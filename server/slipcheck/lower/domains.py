@@ -197,7 +197,7 @@ def _narrow(domains: dict[str, Domain], condition: Fact) -> None:
     for side, other, is_upper in ((small, large, True), (large, small, False)):
         # The bounds of a complex number's domain are those of its real part.
         side = side.children[0] if side.kind == Kind.FUNCTION and side.text == "re" else side
-        bound = _approximately(other)
+        bound = approximately(other)
         if side.kind == Kind.SYMBOL and bound is not None:
             domain = domains.get(side.text, POSITIVE)
             if is_upper:
@@ -206,7 +206,7 @@ def _narrow(domains: dict[str, Domain], condition: Fact) -> None:
                 domains[side.text] = replace(domain, low=max(bound, bound if domain.low is None else domain.low))
 
 
-def _approximately(node: Node) -> float | None:
+def approximately(node: Node) -> float | None:
     near = tree.rewrite(node, lambda part: NEAR_CONSTANTS.get(part, part)) if not node.free else node
     value = exact_value(near)
     return float(value) if value is not None and abs(value) < 1e300 else None

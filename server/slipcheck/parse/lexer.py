@@ -43,9 +43,9 @@ ANGLES = {"<": r"\langle", ">": r"\rangle"}
 MARKS_OVER_EQUALS = (
     (re.compile(r"def|\\Delta|\\triangle"), r"\coloneqq"),
     (re.compile(r"[!?]|set"), words.DEMANDED),
-    # Equal in distribution.
-    (re.compile(r"^(?:\\[a-z]+|[\s{])*(?:[dD]|law|dist)[\s}]*$"), r"\sim"),
 )
+# What is only asked, or holds only in distribution, is no fact.
+LOOSE_MARK = re.compile(r"\?|^(?:\\[a-z]+|[\s{])*+(?:[dD]|law|dist)[\s}]*$")
 
 
 def lex(tokens: list[Token]) -> list[Lexeme]:
@@ -307,8 +307,7 @@ def _overset(lexer: Lexer, token: Token) -> None:
     if len(base) == 1 and base[0].text == "=":
         mark = untokenize(note)
         lexer.output.append(base[0]._replace(text=next((s for p, s in MARKS_OVER_EQUALS if p.search(mark)), "=")))
-        if "?" in mark:
-            # What is only asked is no fact.
+        if LOOSE_MARK.search(mark):
             lexer.emit("HEDGE", "", token)
     elif base and all(own.type in ("NAME", "WORD") for own in base):
         braces = [token._replace(text=text) for text in "_{}"]

@@ -39,6 +39,7 @@ class Side:
     hedged: bool = False
     noted: bool = False  # a note under a brace gives a part a value, which the next step may use
     missing: bool = False  # nothing stands before the first relation sign
+    prose: str = ""  # if it stands in no relation, the text inside the formula just before it
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,7 @@ def read_formula(item: Item, near: range | None = None) -> Formula:
             ]
         wanted = set(signs)
         links = [link for number, chain in enumerate(chains) for link in _links(chain, number, error, wanted)]
-        loose = tuple(_side(chain.members[0], error) for chain in chains if not chain.signs)
+        loose = tuple(replace(_side(own.members[0], error), prose=own.prose) for own in chains if not own.signs)
     except LimitError as limit:
         return Formula(refusal=str(limit))
     except RecursionError:

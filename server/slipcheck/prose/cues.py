@@ -34,6 +34,8 @@ class Cue(StrEnum):
     SYSTEM = "system"
     GUESS = "guess"
     HOMOGENEOUS = "homogeneous"
+    PARTICULAR = "particular"  # it is a particular solution, or has one in it
+    GENERAL = "general"  # it is said to be the general solution
     CONSERVED = "conserved"
     SOLVES = "solves"
     AHEAD = "ahead"  # the equation that it solves comes after it

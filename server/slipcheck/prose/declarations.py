@@ -8,13 +8,16 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.languages import GRAMMAR
 from slipcheck.parse.links import Formula
 from slipcheck.parse.pieces import spell
-from slipcheck.prose.declaring import find_declarations
+from slipcheck.prose.cues import plain
+from slipcheck.prose.declaring import find_declarations, kinds_before
 from slipcheck.prose.sentences import Prose
 from slipcheck.read.members import array_sizes, subjects
 
 # Words for which `e`, `i` and `\pi` keep their mathematical meaning.
 MATHEMATICAL = re.compile(r"euler|base|imaginary|irrational|transcendental|circle|complex|factor|multipl|constant §")
 NAMING = re.compile(r"§ (?:is|be|denotes?) (?:the|an?) |(?:with|where) § the |(?:charge|eccentricity|policy|error) §")
+# "A function of $x$ and $t$", where the list ends its clause.
+VARIABLES = re.compile(rf" of §(?:(?:,|,? {GRAMMAR['and']}) §){{0,8}}(?=[.;:)¶]| only| alone|, [a-z])")
 SPECIAL, FUNCTION_WORD = (r"\zeta", r"\Gamma"), re.compile(GRAMMAR["special_function"])
 
 
@@ -24,9 +27,13 @@ def declared_in_prose(prose: Prose, formulas: dict[int, Formula]) -> dict[int, l
     declared: dict[int, list[Trait]] = {}
     for symbols, words, traits in find_declarations(prose):
         shapes = [formulas[at[offset]] for offset in words if offset in at]
+        listed = VARIABLES.match(prose.text, words.stop) if "function" in traits else None
+        named = (formulas[at[offset]] for offset in (range(*listed.span()) if listed else ()) if offset in at)
+        variables = [node for formula in named for node in subjects(formula) if node.kind == Kind.SYMBOL]
         for index in (at[offset] for offset in symbols if offset in at):
             for node in subjects(formulas[index]) if "any" not in traits or not formulas[index].links else ():
-                declared.setdefault(index, []).extend(applied(node, traits, shapes))
+                shown = Node(Kind.CALL, "", (node, *variables)) if variables and node.kind == Kind.SYMBOL else node
+                declared.setdefault(index, []).extend(applied(shown, traits, shapes))
     for match in NAMING.finditer(prose.text):
         index = at.get(match.start() + match[0].index("§"), -1)
         if index >= 0 and not MATHEMATICAL.search(prose.text, *prose.sentence(index)):
@@ -38,6 +45,13 @@ def declared_in_prose(prose: Prose, formulas: dict[int, Formula]) -> dict[int, l
         if alone and not FUNCTION_WORD.search(prose.text, *prose.sentence(index)):
             declared.setdefault(index, []).extend(Trait(name, "variable") for name in alone)
     return declared
+
+
+def declared_inside(formula: Formula) -> Iterator[Trait]:
+    """By a note such as `\\text{for odd } n` or `\\forall x`."""
+    for side in (side for side in formula.loose if side.prose):
+        for node in subjects(Formula(loose=(side,))):
+            yield from applied(node, kinds_before(plain(side.prose)))
 
 
 def applied(node: Node, traits: Iterable[str], shapes: Iterable[Formula] = ()) -> Iterator[Trait]:

@@ -50,6 +50,11 @@ def kinds_declared(prose: Prose) -> dict[int, frozenset[str]]:
     return kinds
 
 
+def kinds_before(words: str) -> frozenset[str]:
+    """What some words declare of a symbol that comes straight after them."""
+    return frozenset().union(*(own.traits for own in _in_paragraph(f"{words.strip()} §")))
+
+
 def _moved(span: range, by: int) -> range:
     return range(span.start + by, span.stop + by)
 

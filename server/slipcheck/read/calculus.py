@@ -9,7 +9,7 @@ from slipcheck.expr.errors import Cause, Obstacle, UnreadableError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import CURLY, PARENTHESES, ROUND, Piece, Run, letters_in, spell, split
 from slipcheck.read.letters import USUAL_VARIABLES, name_of, opaque, read_variable
-from slipcheck.read.readings import Cursor, Meaning, Reader
+from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import raised, refuse_scripts
 
 D_MARKS = {"d": "total", words.UPRIGHT_D: "total", r"\partial": "partial"}
@@ -40,7 +40,7 @@ def read_leibniz(reader: Reader, top: Run, bottom: Run, cursor: Cursor) -> Node 
         if len(part) != 1 or (name := name_of(part[0])) is None or name.dots:
             return _unmodelled_derivative(top, bottom, cursor)
         count = spell(part[0].script("^")) or "1"
-        if not count.isdigit():
+        if not count.isdigit() or not int(count):
             return _unmodelled_derivative(top, bottom, cursor)
         if int(count) > limits.DERIVATIVE_ORDER:
             raise limits.LimitError(f"the derivative's order is past the limit of {limits.DERIVATIVE_ORDER}")
@@ -100,7 +100,11 @@ def operand(reader: Reader, cursor: Cursor, wide: bool) -> Node:
         return narrow
     wide &= following.kind != "bracket" and narrow.kind != Kind.CALL
     options = ("the rest of the term", "the next factor")
-    if reader.choose("a derivative's reach", *options[:: 1 if wide else -1]) == options[1]:
+    # To differentiate only the first factor of `x^2 e^x` is the usual slip, and no way to write half a product rule.
+    is_explicit = narrow.kind in (Kind.NUMBER, Kind.POWER, Kind.FUNCTION) or narrow.text in reader.survey.differentials
+    is_joined = wide and is_explicit and rest.kind != "sign" and not rest.spaced
+    offered = (options[0], DOUBTFUL * is_joined + options[1]) if wide else options[::-1]
+    if reader.choose("a derivative's reach", *offered) == options[1]:
         return narrow
     cursor.at = start
     return reader.term(cursor)
@@ -109,7 +113,7 @@ def operand(reader: Reader, cursor: Cursor, wide: bool) -> Node:
 def read_partial(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     refuse_scripts(piece, "'")
     below, order = piece.script("_"), spell(piece.script("^")) or "1"
-    if not below or not order.isdigit() or int(order) > limits.DERIVATIVE_ORDER:
+    if not below or not order.isdigit() or not 0 < int(order) <= limits.DERIVATIVE_ORDER:
         raise UnreadableError(r"cannot tell what `\partial` differentiates by")
     variables = [read_variable(reader, (part,)) for part in below] * int(order)
     return Node(Kind.DERIVATIVE, "partial", (operand(reader, cursor, wide=False), *variables))

@@ -274,8 +274,8 @@ def _applies(reader: Reader, head: Node, piece: Piece, bracket: Piece, different
         return True
     if name in FIXED_CONSTANTS or name in reader.bound or (name in ("e", "i") and spell(inside) != "t"):
         return False
-    # No side is just a product with zero.
-    if spell(inside) == "0" and any(len(side) == 2 and side[1] == bracket for side in reader.survey.sides):
+    # No side is just a product with zero or infinity.
+    if spell(inside) in ("0", r"\infty") and any(len(side) == 2 and side[1] == bracket for side in reader.survey.sides):
         return True
     listed = len(arguments(bracket)) > 1
     if listed and bracket.text == ROUND and not bracket.spaced and name not in reader.symbols.values:

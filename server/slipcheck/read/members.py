@@ -27,13 +27,14 @@ HALVES = (
     (re.compile(r"\+|(?:>|\\ge)(?! ?-)"), ("positive",)),
     (re.compile(r"^-$|<0"), ("negative",)),
 )
+NEGATIVE_MEMBER = re.compile(r"[(\[{,](?:-|\\pm) ?(?:\d|\\infty)")
 MATRIX_GROUPS = {
-    **dict.fromkeys(("GL", "SL", "Sp", "Mat", "M"), ()),
+    **dict.fromkeys(("GL", "SL", "Sp", "Mat", "M", "End"), ()),
     **dict.fromkeys(("SO", "O"), ("orthogonal",)),
     "SU": ("unitary", "complex"),
 }
 # `O(n)` is also an order of growth.
-MATRIX_GROUP = re.compile(r"(GL|SL|Sp|Mat|SO|SU|M(?=_\{[^}]*\}\(\\mathbb)|O(?=\([23]\)))[_(]")
+MATRIX_GROUP = re.compile(r"(GL|SL|Sp|Mat|End|SO|SU|M(?=_\{[^}]*\}\(\\mathbb)|O(?=\([23]\)))[_(]")
 
 
 @lru_cache(maxsize=4096)
@@ -63,7 +64,8 @@ def _subject(run: Run) -> Node | None:
 
 
 def array_sizes(run: Run) -> tuple[str, ...]:
-    return tuple(spell(part) for part in split(run, (r"\times",)))
+    sizes = tuple(spell(part) for part in split(run, (r"\times",)))
+    return sizes if all(size.strip("0") for size in sizes) else ()
 
 
 def membership(link: Link) -> tuple[list[Trait], list[Fact]]:
@@ -89,6 +91,8 @@ def membership(link: Link) -> tuple[list[Trait], list[Fact]]:
     if found := MATRIX_GROUP.match(spell(link.right.run)):
         traits = ("matrix", *MATRIX_GROUPS[found[1]])
         return [Trait(node.text, trait) for node in members for trait in traits], []
+    if group.kind == "letter" and len(shape := array_sizes(group.script("^"))) == 2:
+        return [Trait(node.text, "matrix", shape) for node in members], []
     ends = [read_quietly(part) for part in split(group.parts[0], ",")] if group.kind == "bracket" else []
     if (
         len(link.right.run) > 1
@@ -97,7 +101,9 @@ def membership(link: Link) -> tuple[list[Trait], list[Fact]]:
         or group.text[0] not in "(["
         or not (ends[0] and ends[1])
     ):
-        return [], []
+        # Whatever else the set is, its members need not be positive.
+        is_signed = group.kind == "bracket" and not group.scripts and NEGATIVE_MEMBER.search(spell(link.right.run))
+        return [Trait(node.text, "real") for node in members if is_signed], []
     signs = [r"\le" if bracket in "[]" else "<" for bracket in group.text]
     facts = [fact for node in members for fact in (Fact(signs[0], ends[0], node), Fact(signs[1], node, ends[1]))]
     finite = [fact for fact in facts if tree.INFINITY not in (tree.unsigned(fact.left), fact.right)]

@@ -174,6 +174,8 @@ def _domain_of(node: Node, model: Model) -> Iterator[Hypothesis]:
         yield (tree.subtract(node, ONE), NONNEGATIVE) if domain.integer else (node, POSITIVE)
     elif "negative" in domain.properties:
         yield node, NEGATIVE
+    elif "nonnegative" in domain.properties:
+        yield node, NONNEGATIVE
 
 
 @dataclass

@@ -36,9 +36,9 @@ def _in_sides(judged: Judged, formula: Formula) -> Iterator[tuple[str, Fault]]:
     """A left side that is the right side of the link before has been seen there."""
     link = judged.step.link
     chain: list[Link] = [link, *(own for own in formula.links if own.chain == link.chain)]
-    for side, other in ((link.right, link.left), (link.left, link.right))[: 2 - judged.step.is_later]:
+    for side in (link.right, link.left)[: 2 - judged.step.is_later]:
         others = [own.run for one in chain for own in (one.left, one.right) if own != side and not own.missing]
-        yield from ((PATTERN, fault) for fault in breaks_in_side(side.run, other.run))
+        yield from ((PATTERN, fault) for fault in breaks_in_side(side.run))
         yield from ((VANISHING, fault) for fault in vanishing_parts(side.run, others))
 
 

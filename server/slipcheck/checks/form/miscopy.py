@@ -14,7 +14,6 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Span
 from slipcheck.theory import theories
 
-REPAIRED = ("telling-repair", "other-repair")
 SMALLEST, SHORT, LARGEST_LINE = 5, 8, 300
 # A change inside one of these cannot be made up for outside it, as a change of a factor or an exponent can.
 SHIELDS = frozenset({Kind.ADD, Kind.FUNCTION, Kind.CALL, Kind.MATRIX})
@@ -25,7 +24,7 @@ def review(account: Account) -> Review:
     for position, judged in enumerate(account.judged):
         evidence, step = judged.evidence, judged.step
         # Where an edit was found to mend the step, the check of its value has weighed that edit.
-        is_tested = evidence.holds or evidence.is_disputed or any(own.name in REPAIRED for own in evidence.signs)
+        is_tested = evidence.holds or evidence.is_disputed or evidence.has_repair
         is_open = not is_tested and judged.item >= account.passage.lead_in
         if not is_open or step.link.sign != "=" or not (step.is_later or is_given_as_result(step)):
             continue
@@ -67,7 +66,8 @@ def _is_shielded(one: Node, other: Node, is_inside: bool = False, may_shield: bo
 def _likenesses(before: Sides, sides: Sides, copy: Node) -> dict[str, bool]:
     """Ways in which the change may be one of several that belong together."""
     left, earlier = sides[0], before[0]
-    is_wrapped = any(theory.signs((copy, copy)) == remark("wrapped") for theory in theories())
+    # A theory's own notation, such as a mean or an integral over a region, may hide a change of variable.
+    is_wrapped = any(theory.signs((copy, copy)) for theory in theories())
     return {
         "reindexed": is_wrapped or not copy.free <= sides[0].free | sides[1].free,
         "other-root": tree.IMAGINARY in copy.parts or any(tree.unsigned(own).text == "sqrt" for own in copy.children),

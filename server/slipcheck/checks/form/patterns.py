@@ -8,22 +8,19 @@ from itertools import groupby, pairwise, takewhile
 from slipcheck.checks.form.terms import Fault, Outline, Slot, Term, is_dots, outline_of, terms_in
 from slipcheck.expr import vocabulary as words
 from slipcheck.parse.links import Link
-from slipcheck.parse.pieces import Piece, Run, descend, letters_in, spell
+from slipcheck.parse.pieces import Piece, Run, descend
 
 AXES = ("x", "y", "z")
 # How far a counter moves, in the form of a `Count`, without its zeros.
 Move = frozenset[tuple[str, Fraction]]
 
 
-def breaks_in_side(side: Run, other: Run) -> Iterator[Fault]:
+def breaks_in_side(side: Run) -> Iterator[Fault]:
     for run in (own for own in descend(side) if len(own) > 4):
         terms = terms_in(run)
         for at in (at for at, term in enumerate(terms) if is_dots(term.run)):
             before, after = _printed(terms[:at][::-1])[2::-1], _printed(terms[at + 1 :])[:2]
             yield from (found for last in after if before for found in _out_of_step(before, last))
-            yield from _extra_factor(before, after[0]) if len(before) > 1 and after else ()
-            if len(terms) == 3 and before and after and other and other[0].is_sign((r"\sum",)):
-                yield from _same_ends(before[0], after[0], other)
         yield from _wrong_axis([term.run for term in terms]) if len(terms) > 2 else ()
 
 
@@ -98,24 +95,6 @@ def _wraps_round(start: Slot, end: Slot) -> bool:
     """As the second index of `x_1 x_2 + x_2 x_3 + \\dots + x_n x_1` does, or a weight that is special at the end."""
     is_plain = not any(start.value) and not any(end.value)
     return is_plain and (not end.is_script or bool(_move(start, end)))
-
-
-def _extra_factor(before: list[Run], last: Run) -> Iterator[Fault]:
-    """The last term has a power that none before it has."""
-    frames = {outline_of(run).frame for run in before[-2:]}
-    for at, piece in enumerate(last):
-        rest = last[:at] + last[at + 1 :]
-        is_power = piece.kind == "letter" and not letters_in(piece.script("^")).isdisjoint(letters_in(rest))
-        if is_power and len(rest) > 1 and frames == {outline_of(rest).frame}:
-            yield Fault("extra-factor", (piece,))
-
-
-def _same_ends(first: Run, last: Run, whole: Run) -> Iterator[Fault]:
-    """A sum is written out, and ends on the term that it began with, though its terms vary."""
-    index = letters_in(whole[0].script("_")[:1])
-    start = spell(whole[0].script("_")[2:])
-    if spell(first) == spell(last) and index & letters_in(whole[1:]) and start.isdigit():
-        yield from [Fault("same-ends", last)] * (spell(last).count(start) > 1)
 
 
 def _tokens(run: Run) -> Iterator[Piece]:

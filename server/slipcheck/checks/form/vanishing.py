@@ -5,8 +5,16 @@ from collections import Counter
 from collections.abc import Iterator
 
 from slipcheck.checks.form.terms import Fault, terms_in
+from slipcheck.checks.trials import attempt
+from slipcheck.document.step import claim_budget
+from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
-from slipcheck.parse.pieces import PARENTHESES, ROUND, Piece, Run, descend, letters_in, spell, split
+from slipcheck.expr.facts import Facts
+from slipcheck.expr.tree import Kind
+from slipcheck.lower.lowering import Options
+from slipcheck.parse.pieces import PARENTHESES, Piece, Run, descend, spell, split
+from slipcheck.read.members import read_quietly
+from slipcheck.read.readings import Reading
 
 OPPOSITE = {"+": "-", "-": "+"}
 SHORTEST_TERM = 8
@@ -62,14 +70,9 @@ def _cancels(run: Run) -> bool:
 
 
 def _sums_deviations(sign: Piece, body: Run) -> bool:
-    """`\\sum_i (x_i - \\bar x)` over the whole sample, with no square and no weight."""
-    if len(body) != 1 or body[0].text != ROUND or body[0].scripts:
+    """Whether a sum over the whole sample is zero, given that each barred letter is the mean of its family."""
+    is_whole = spell(sign.script("^")) in ("", "n", "N") and r"\bar" in spell(body)
+    total = read_quietly((sign, *body)) if is_whole else None
+    if total is None or not total.kinds.isdisjoint((Kind.OPAQUE, Kind.CALL)):
         return False
-    terms, below = terms_in(body[0].parts[0]), spell(sign.script("_"))
-    if [term.sign for term in terms] != ["+", "-"] or any(len(term.run) != 1 for term in terms):
-        return False
-    value, mean = (term.run[0] for term in terms)
-    index = spell(value.script("_"))
-    is_whole = below in ("", index, f"{index}=1") and spell(sign.script("^")) in ("", "n", "N")
-    is_mean = spell((mean,)) == rf"\bar{{{value.text}}}" and not value.script("^")
-    return is_whole and is_mean and bool(letters_in(value.script("_")))
+    return attempt(Reading((total, tree.ZERO)), Facts(), claim_budget(False), Options(means=True)).agrees

@@ -1,57 +1,36 @@
 """A formula that is presented as the solution of a differential equation is put into that equation."""
 
-from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
 
 from slipcheck.checks import witness
 from slipcheck.checks.demands import (
-    Demand,
     doubt_about,
-    first_unmet,
-    other_readings,
     quoted,
     residual,
-    try_demand,
     unknown_functions,
 )
-from slipcheck.checks.doubts.equations import SMALLEST_NEAR_MISS, doubts_in_text
-from slipcheck.checks.repair.residual import repair_solution, solution_fix
-from slipcheck.checks.repair.search import Repair, describe_repair
+from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.checks.roles import is_presented_as_consequence
 from slipcheck.checks.solutions import differential
+from slipcheck.checks.solutions.agreement import judge_agreement
+from slipcheck.checks.solutions.attempts import (
+    ANNOUNCING,
+    HEDGING,
+    Attempt,
+    best_result,
+    try_proposal,
+)
 from slipcheck.checks.solutions.differential import Equation
+from slipcheck.checks.solutions.failure import judge_failure
 from slipcheck.checks.solutions.proposals import CONSTANT, Proposal, equations_for, proposals
-from slipcheck.checks.trials import Trial
 from slipcheck.document.step import Step, try_reading
-from slipcheck.evidence import Evidence, Mark, failing, holding, imposed, observed, remark, untested
+from slipcheck.evidence import Evidence, failing, holding, imposed, remark
 from slipcheck.expr import tree
-from slipcheck.expr.facts import Fact, head_name
-from slipcheck.expr.tree import Kind, Node
-from slipcheck.findings import Span
-from slipcheck.numeric.evaluate import Budget
+from slipcheck.expr.facts import Fact
+from slipcheck.expr.tree import Kind
 from slipcheck.prose.cues import Cue
 
-COMPLEMENTARY = frozenset({"c", "h", "H", "hom", "homog", "comp", "cf", "CF", "tr"})
-PARTICULAR = frozenset({"p", "P", "part", "pi", "PI"})
-ANNOUNCING = frozenset({Cue.SOLUTION, Cue.CONSERVED})
-ANSWERING = frozenset({Cue.SOLUTION, Cue.SOLVING})
-CONCLUDING = frozenset({Cue.CONSEQUENCE, Cue.SOLVING, Cue.REWRITING})
-HEDGING = frozenset({Cue.GUESS, Cue.AHEAD, Cue.APPROXIMATION, Cue.PASSING})
-MOST_EQUATIONS, LARGEST_WRONSKIAN = 3, 7
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """A proposal with the first demand that it does not meet, or its first demand if it meets all."""
-
-    proposal: Proposal
-    demand: Demand
-    trial: Trial
-
-    @property
-    def misses_condition(self) -> bool:
-        return self.demand.source in self.proposal.conditions
+MOST_EQUATIONS = 3
 
 
 def check(step: Step) -> Evidence | None:
@@ -100,7 +79,9 @@ def _judge_equation(step: Step, equation: Equation) -> Evidence | None:
     first, *partners = formulas
     equation = equation.in_variable(differential.variable_of((first.left, first.right), equation))
     facts = differential.facts_beside(step.facts, [equation])
-    result = _run(Proposal((first.left, first.right), [equation], facts, first.name, tuple(partners)), step.budget())
+    result = try_proposal(
+        Proposal((first.left, first.right), [equation], facts, first.name, tuple(partners)), step.budget()
+    )
     if Cue.SOLVES in step.cues and first == step.previous:
         return _judge_solved(step, result, tuple(formulas))
     posed = not step.cues.isdisjoint((Cue.SOLVING, Cue.SOLUTION, Cue.PREMISE))
@@ -141,14 +122,18 @@ def _judge_solution(step: Step) -> Evidence | None:
     for proposal in islice(
         filter(lambda own: _is_offered(step, own), proposals(step, step.sides, wanted, known)), MOST_EQUATIONS
     ):
-        result = _best_result(step, proposal, known, budget)
+        result = best_result(step, proposal, known, budget)
         if result.trial.agrees:
             # Solving an earlier equation is no answer to a later one, but it is an excuse.
-            return _agreement(step, result, budget) if not suspect or _is_part_of(suspect.proposal, proposal) else None
+            return (
+                judge_agreement(step, result, budget)
+                if not suspect or _is_part_of(suspect.proposal, proposal)
+                else None
+            )
         names_only = proposal.equations[0].is_definition and not proposal.parameters <= proposal.symbols
         if (not suspect and not names_only) or result.misses_condition:
             suspect = result
-    return _judge_failure(step, suspect, known, budget) if suspect else None
+    return judge_failure(step, suspect, known, budget) if suspect else None
 
 
 def _is_offered(step: Step, proposal: Proposal) -> bool:
@@ -163,205 +148,7 @@ def _is_offered(step: Step, proposal: Proposal) -> bool:
     return any(map(CONSTANT.fullmatch, proposal.constants))
 
 
-def _best_result(step: Step, first: Proposal, known: list[Equation], budget: Budget) -> Attempt:
-    """The result under a supported reading that solves the equation, or else under the likeliest."""
-    result = _test(step, first, budget)
-    if result.trial.agrees:
-        return result
-    for sides in (own.value for own in other_readings(step.readings()) if own.supported):
-        for proposal in proposals(step, sides, first.equations[:1], known):
-            if (other := _test(step, proposal, budget)).trial.agrees:
-                return other
-    return result
-
-
-def _test(step: Step, proposal: Proposal, budget: Budget) -> Attempt:
-    result = _run(proposal, budget)
-    if not result.trial.agrees and proposal.conditions and proposal.constants:
-        # A general solution has yet to be fitted to the conditions.
-        return _test(step, replace(proposal, conditions=()), budget)
-    if not result.trial.agrees and not result.misses_condition and _is_complementary(step, proposal):
-        return _run(replace(proposal, homogeneous=True, conditions=()), budget)
-    return result
-
-
-def _run(proposal: Proposal, budget: Budget) -> Attempt:
-    return Attempt(proposal, *first_unmet(proposal.demands(proposal.sides), budget))
-
-
-def _is_complementary(step: Step, proposal: Proposal) -> bool:
-    if not proposal.unknown or proposal.subscript in PARTICULAR:
-        return False
-    return proposal.subscript in COMPLEMENTARY or proposal.subscript.isdigit() or Cue.HOMOGENEOUS in step.cues
-
-
 def _is_part_of(later: Proposal, earlier: Proposal) -> bool:
     """Whether the later equation is only a stage in solving the earlier: its homogeneous part, or a special case."""
     one, other = later.equations[0], earlier.equations[0]
     return (one.sides[1] == tree.ZERO and one.sides[0] == other.sides[0]) or not later.parameters <= later.symbols
-
-
-def _agreement(step: Step, result: Attempt, budget: Budget) -> Evidence | None:
-    proposal = result.proposal
-    if _fixes_constants(step, proposal) and not proposal.conditions:
-        return None
-    if _has_unseen_conditions(step, proposal):
-        return untested(remark("unseen-conditions"))
-    if _is_vacuous(result, budget) or _relates_solutions(step, proposal):
-        return None
-    if _has_idle_constant(proposal, budget):
-        return untested(remark("idle-constant"))
-    stated = tuple(quoted(equation.fact) for equation in proposal.equations[:3])
-    conditions = remark("with-conditions", tuple(map(quoted, proposal.conditions))) if proposal.conditions else None
-    found = remark("solves", (remark("homogeneous-part", stated),) if proposal.homogeneous else stated, conditions)
-    if not proposal.unknown and proposal.order > 1:
-        found = remark("first-integral", stated, conditions)
-    return holding(found, **_details(step, result))
-
-
-def _details(step: Step, result: Attempt) -> dict[str, Any]:
-    reading = witness.reading_text(step, result.proposal.sides)
-    return witness.details(step, result.trial) | {"reading": reading, "used": _used(result)}
-
-
-def _relates_solutions(step: Step, proposal: Proposal) -> bool:
-    """Both sides of `y_1 = A y_2` may solve the equation, but it claims that they are equal."""
-    name = head_name(proposal.sides[0])
-    relatives = any(tree.base_name(other) == proposal.unknown for other in proposal.sides[1].free)
-    return bool(proposal.subscript) and relatives and any(fact.name == name for fact in step.facts.definitions)
-
-
-def _is_vacuous(result: Attempt, budget: Budget) -> bool:
-    """Whether an implicit solution stays constant along any motion at all, so that the equation plays no part."""
-    proposal, demand = result.proposal, result.demand
-    curve = tuple(fact for fact in demand.facts.equations if not differential.read_equation(fact))
-    unbound = replace(demand, facts=replace(demand.facts, equations=curve))
-    return not proposal.unknown and try_demand(unbound, budget).agrees
-
-
-def _used(result: Attempt) -> tuple[Fact, ...]:
-    stated = [*(equation.fact for equation in result.proposal.equations), *result.proposal.conditions]
-    defining = [fact for fact in result.trial.used if fact in result.proposal.facts.definitions]
-    # The scope files `y' = k` as a definition of `k`. Listing it as an equation too lets the solution become a fact.
-    turned = [Fact("=", fact.right, fact.left) for fact in stated[:1] if head_name(fact.left)]
-    return (*stated, *defining, *turned)
-
-
-def _general_solution(step: Step, proposal: Proposal) -> Fact | None:
-    """An earlier formula for the same unknown, with constants that this one no longer has."""
-    earlier = next((fact for fact in step.facts.definitions if fact.name == head_name(proposal.sides[0])), None)
-    if earlier is None or earlier.age < proposal.equations[0].fact.age or not proposal.unknown:
-        return None
-    general = replace(proposal, sides=(earlier.left, earlier.right), conditions=())
-    has_constants = any(map(CONSTANT.fullmatch, earlier.right.free - proposal.parameters))
-    return earlier if has_constants and _run(general, step.budget()).trial.agrees else None
-
-
-def _fixes_constants(step: Step, proposal: Proposal) -> bool:
-    """Whether it claims more than to solve the equation: that certain values of the constants are the right ones."""
-    varies = bool(proposal.symbols & proposal.variables)
-    own = proposal.sides[1].free - proposal.variables - proposal.parameters
-    return varies and not own and _general_solution(step, proposal) is not None
-
-
-def _has_unseen_conditions(step: Step, proposal: Proposal) -> bool:
-    """A formula with no free constant may be the answer to an initial value problem, of which we see only half."""
-    free = proposal.sides[1].free - proposal.variables - proposal.parameters
-    posed = "initial conditions" in step.facts.topics and bool(proposal.unknown) and not proposal.subscript
-    return posed and not free and not proposal.conditions and bool(proposal.symbols & proposal.variables)
-
-
-def _has_idle_constant(proposal: Proposal, budget: Budget) -> bool:
-    """Whether the Wronskian of a would-be general solution vanishes, as for `A e^x + B e^x`."""
-    constants, body = sorted(proposal.constants & proposal.sides[1].free), proposal.sides[1]
-    if not proposal.unknown or proposal.partners or len(proposal.variables) != 1:
-        return False
-    if not 1 < len(constants) == proposal.order <= LARGEST_WRONSKIAN or not all(map(CONSTANT.fullmatch, constants)):
-        return False
-    variable = tree.symbol(proposal.equations[0].variables[0])
-    entries = [
-        Node(Kind.DERIVATIVE, "partial", (body, tree.symbol(name), *[variable] * order))
-        for order in range(len(constants))
-        for name in constants
-    ]
-    wronskian = tree.function("det", Node(Kind.MATRIX, str(len(constants)), tuple(entries)))
-    return try_demand(Demand((wronskian, tree.ZERO), proposal.facts), budget).agrees
-
-
-def _judge_failure(step: Step, result: Attempt, known: list[Equation], budget: Budget) -> Evidence | None:
-    proposal = result.proposal
-    if not _may_accuse(step, result) or _is_excused(step, result, known, budget):
-        return None
-    editable = (1,) if proposal.unknown else (1, 0)
-    repair = repair_solution(step, proposal.sides, result.trial, proposal.demands, proposal.parameters, editable)
-    if _is_announced(step, result):
-        is_slip = repair is not None or _is_plainly_wrong(step, result, budget)
-    else:
-        is_slip = repair is not None and repair.edit.kind in ("sign", "number")
-    return _failure(step, result, repair) if is_slip and not doubt_about(result.trial, step.budget()) else None
-
-
-def _may_accuse(step: Step, result: Attempt) -> bool:
-    proposal, trial = result.proposal, result.trial
-    if not trial.differs or doubts_in_text(step) or not step.cues.isdisjoint(HEDGING):
-        return False
-    if unknown_functions(trial) - proposal.unknowns or not proposal.symbols & (proposal.variables | proposal.unknowns):
-        return False
-    if result.misses_condition and step.cues.isdisjoint(ANSWERING) and not _general_solution(step, proposal):
-        return False
-    return _is_announced(step, result) or proposal.sides[1].size >= SMALLEST_NEAR_MISS
-
-
-def _is_announced(step: Step, result: Attempt) -> bool:
-    """If not, only a long formula that is one sign or digit from a solution is a slip."""
-    if step.cues.isdisjoint(ANNOUNCING | CONCLUDING) and step.link.joint not in ("implies", "iff"):
-        return False
-    # A fact that may have lapsed does not count, unless the text points to it. Conditions last with their equation.
-    return all(fact.firm for fact in _used(result) if fact not in (*step.cited, *result.proposal.conditions))
-
-
-def _is_excused(step: Step, result: Attempt, known: list[Equation], budget: Budget) -> bool:
-    """Whether it solves something that the text may have meant instead."""
-    proposal = result.proposal
-    others = [replace(proposal, facts=replace(proposal.facts, definitions=()))]
-    if proposal.unknown and not result.misses_condition and (proposal.subscript or not step.cited):
-        others.append(replace(proposal, homogeneous=not proposal.homogeneous, conditions=()))
-    doubtful = [own.value for own in other_readings(step.readings()) if not own.supported]
-    others += [own for sides in doubtful for own in proposals(step, sides, proposal.equations[:1], known)]
-    return any(_run(other, budget).trial.agrees for other in others)
-
-
-def _is_plainly_wrong(step: Step, result: Attempt, budget: Budget) -> bool:
-    """With no small edit to show a slip, the text must leave no doubt about what is solved, and by what."""
-    proposal = result.proposal
-    if Cue.SOLUTION not in step.cues or not proposal.unknown or proposal.partners:
-        return False
-    if proposal.subscript not in {"", *PARTICULAR, *COMPLEMENTARY} or not proposal.parameters <= proposal.symbols:
-        return False
-    if any("." in part.text for part in tree.find(Kind.NUMBER, proposal.sides[1])):
-        return False
-    stated = (*(equation.fact for equation in proposal.equations), *proposal.conditions)
-    adjacent = step.previous in stated or any(fact in step.cited for fact in stated)
-    if result.misses_condition:
-        return adjacent or _general_solution(step, proposal) is not None
-    if not proposal.constants:
-        return adjacent
-    general = len(proposal.constants) == proposal.order and all(map(CONSTANT.fullmatch, proposal.constants))
-    # Constants in the solution of a forced equation may be undetermined coefficients.
-    unforced = _run(replace(proposal, sides=(proposal.sides[0], tree.ZERO), conditions=()), budget).trial.agrees
-    return adjacent and general and unforced
-
-
-def _failure(step: Step, result: Attempt, repair: Repair | None) -> Evidence:
-    proposal, left, source = result.proposal, residual(result.trial, step.budget()), quoted(result.demand.source)
-    stated = remark("homogeneous-part", (source,)) if proposal.homogeneous else source
-    fix = solution_fix(step, repair, proposal.demands) if repair else None
-    shown = describe_repair(step, repair) if repair and fix else remark("residual", left)
-    return failing(
-        remark("does-not-meet" if result.misses_condition else "does-not-solve", stated, shown),
-        rule="not-a-solution",
-        marks=(Mark(Span(step.link.right.start, step.link.right.end), remark("leaves-residual", left)),),
-        signs=observed({"telling-repair": repair, "plain": not repair}),
-        fix=fix,
-        **_details(step, result),
-    )

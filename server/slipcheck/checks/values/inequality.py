@@ -72,6 +72,8 @@ class Question:
         problem, wanted = self.problem, frozenset(ORDERINGS[self.sign])
         if self.survey.witness or not self.survey.points:
             return False
+        if (ends := _rounded_up(self.sides)) != self.sides and not replace(self, sides=ends).is_proved:
+            return False
         if not free_names(problem) and 0 not in self.survey.signs:
             return True
         share = Budget(self.budget.work // 3)
@@ -85,6 +87,16 @@ class Question:
 
     def assuming(self, *conditions: Fact) -> "Question":
         return replace(self, facts=replace(self.facts, conditions=conditions))
+
+
+def _rounded_up(sides: Sides) -> Sides:
+    """With the most that digits which go on can come to: `0.999\\dots` may be 1."""
+
+    def change(part: tree.Node) -> tree.Node:
+        value = exact_value(part) if part.kind == Kind.NUMBER and part.text.endswith("...") else None
+        return part if value is None else tree.number(value + last_place(part))
+
+    return tuple(tree.rewrite(side, change) for side in sides)
 
 
 def check(step: Step) -> Evidence | None:
@@ -265,7 +277,9 @@ def _fails_in_every_reading(step: Step, question: Question) -> bool:
 def _closed_unequal(step: Step, question: Question) -> Evidence | None:
     trial = attempt(Reading(step.sides), question.facts, question.budget)
     if trial.differs:
-        return _proof(step, question, remark("differs"))
+        others = (attempt(own, question.facts, question.budget) for own in step.readings()[1:] if own.supported)
+        is_open = _rounded_up(step.sides) != step.sides or any(own.agrees for own in others)
+        return None if is_open else _proof(step, question, remark("differs"))
     # Decimals may be floating-point numbers, and two plain numbers a contradiction that the text is after.
     exact = not any("." in part.text for part in tree.walk(*step.sides)) and max(s.size for s in step.sides) > 2
     if not trial.agrees or not exact or trial.used or _is_in_doubt(step) or not step.cues.isdisjoint(INTRODUCED):

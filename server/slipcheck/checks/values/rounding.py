@@ -20,7 +20,9 @@ from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import Sample
 from slipcheck.theory import theories
 
-SLACK = 1 + 1e-9
+SLACK, STEADY = 1 + 1e-9, 1.01
+# Two digits are never further off than this. With one, `1/4 = 0.3` would be a rounding.
+COARSEST = 0.05
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Miss:
     has_decimals: bool
     doubt: Remark | None = None  # from a theory, such as a conversion of units by hand
     fractional: bool = False  # the other side is no whole number, so a whole result must have been rounded
+    is_steady: bool = True  # it is the same at every point, as it is if only a coefficient was rounded
 
 
 def printed_number(side: Node) -> Node | None:
@@ -76,13 +79,26 @@ def measure_miss(trial: Trial, sides: Sides, approximate: bool, budget: Budget) 
         seen = [trial.comparison.witness]
         for seed, style in enumerate(("fraction", "large") if free_names(problem) else ()):
             seen += observe(problem, Sample(seed + 40, style), budget)
-        relative = max(_relative(observation, found[0][1] if found else 1) for observation in seen)
+        misses = [_relative(observation, found[0][1] if found else 1) for observation in seen]
         explained = has_decimals and all(_overlaps(problem, observation) for observation in seen)
     except (UndefinedError, UndecidedError):
         return Miss(1.0, None, None, has_decimals, has_decimals, doubt)
-    digits = relative / _precision(found[0][0], approximate) if found else None
-    fractional = bool(found) and len(seen) == 1 and _is_fractional((seen[0].right, seen[0].left)[found[0][1]])
-    return Miss(relative, digits, found[0][0] if found else None, explained, has_decimals, doubt, fractional)
+    relative = max(misses)
+    if not found:
+        return Miss(relative, None, None, explained, has_decimals, doubt)
+    printed, at = found[0]
+    own, other = (seen[0].left, seen[0].right)[:: -1 if at else 1]
+    # Digits that go on may have been cut off, which leaves the number up to a whole unit short.
+    is_cut_off = printed.text.endswith("...") and _is_smaller(own, other)
+    digits = relative / _precision(printed, approximate) / (2 if is_cut_off else 1)
+    fractional = len(seen) == 1 and _is_fractional(other)
+    return Miss(relative, digits, printed, explained, has_decimals, doubt, fractional, relative <= min(misses) * STEADY)
+
+
+def _is_smaller(one: Value, other: Value) -> bool:
+    with precision(BALLS, BITS):
+        sizes = [BALLS.absolute(matrices.entries(value)[0]) for value in (one, other)]
+        return bool((sizes[0] - sizes[1]).real < 0)
 
 
 def _is_fractional(value: Value) -> bool:
@@ -93,7 +109,7 @@ def _is_fractional(value: Value) -> bool:
 def _precision(number: Node, approximate: bool) -> float:
     """The last digit's share of a number. After `\\approx`, the zeros that end 3700 only hold places."""
     zeros = len(number.text) - len(number.text.rstrip("0")) if approximate and number.text.isdigit() else 0
-    unit = last_place(number) * 10**zeros * (2 if number.text.endswith("...") else 1)
+    unit = last_place(number) * 10**zeros
     return max(float(unit / (exact_value(number) or Fraction(1))), 1e-300)
 
 
@@ -117,6 +133,8 @@ def _overlaps(problem: Problem, observation: Observation) -> bool:
 def is_rounded(miss: Miss, approximate: bool) -> bool:
     """Whether the printed result is the other side, rounded."""
     if miss.printed is None or miss.last_digits is None or miss.last_digits > 0.5 * SLACK:
+        return False
+    if not approximate and (miss.relative > COARSEST or not miss.is_steady):
         return False
     return approximate or is_decimal(miss.printed) or (miss.has_decimals and len(miss.printed.text) > 1)
 

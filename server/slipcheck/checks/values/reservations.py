@@ -1,0 +1,206 @@
+"""Why two sides that agree in our model may still not be equal. Each reservation holds back a pass, and no more."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from slipcheck.checks.repair.search import vanishes
+from slipcheck.checks.trials import (
+    Trial,
+    attempt,
+    branches,
+    cancels_a_matrix,
+    imposing,
+    may_not_commute,
+    might_be_array,
+    only_reorders,
+)
+from slipcheck.document.step import Sides, Step
+from slipcheck.evidence import Evidence, remark, untested
+from slipcheck.expr import tree
+from slipcheck.expr.facts import Fact, Facts, head_name, relate
+from slipcheck.expr.printer import latex
+from slipcheck.expr.symbols import all_of
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.lower.domains import symbols_of
+from slipcheck.numeric.endpoints import failing_end, lone_pole
+from slipcheck.numeric.evaluate import Budget
+from slipcheck.numeric.problem import Problem
+from slipcheck.prose.cues import Cue
+from slipcheck.theory import theories
+
+LARGEST_VANISHING, ENDS_SHARE = 8, 8
+
+
+def reservation_about(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    """The trial agrees, exactly or to the digits printed."""
+    return next(filter(None, (find(step, trial, budget) for find in RESERVATIONS)), None)
+
+
+def _other_algebra(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    sides = trial.reading.value
+    products = tree.find(Kind.MULTIPLY, *sides) + tree.find(Kind.POWER, *sides)
+    has_letters = any(len(product.free) > (product.kind == Kind.MULTIPLY) for product in products)
+    if "other algebra" in trial.facts.topics and not step.must_hold and has_letters:
+        return untested(remark("other-algebra"))
+    doubt = next(filter(None, (theory.doubt_agreement(step, trial) for theory in theories())), None)
+    return untested(doubt) if doubt else None
+
+
+def _arrays(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    """Letters that were taken for numbers may be matrices, and a matrix may have no inverse."""
+    sides = trial.reading.value
+    if trial.problem and _has_unmodelled_blocks(sides, trial.problem):
+        return untested(remark("may-not-commute"))
+    if not trial.used and (letters := only_reorders(step, sides)):
+        return untested(remark("may-not-commute"), directive=_as_numbers(letters))
+    if name := cancels_a_matrix(trial):
+        return untested(remark("may-be-singular", name))
+    if trial.agrees and (may_not_commute(step, sides) or _inverts_capitals(sides)):
+        with_identity = trial.reading._replace(value=tuple(tree.substitute(own, {"I": tree.IDENTITY}) for own in sides))
+        reading = trial.reading if may_not_commute(step, sides) else with_identity
+        careful = attempt(reading, trial.facts, budget, replace(trial.options, cautious=True))
+        if careful.comparison and not careful.agrees:
+            letters = sorted(filter(might_be_array, symbols_of(sides)))
+            return untested(remark("may-not-commute"), directive=_as_numbers(letters))
+    return None
+
+
+def _vectors(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    """Double bars are seldom put round a number, and `\\|x + y\\| = \\|x\\| + \\|y\\|` holds for positive ones."""
+    insides = (call.children[0] for call in tree.find(Kind.FUNCTION, *trial.reading.value) if call.text == "norm")
+    terms = (tree.unsigned(term) for inside in insides for term in tree.terms_of(inside))
+    names = {term.text for term in terms if term.kind == Kind.SYMBOL} - trial.facts.symbols.values
+    if not (trial.agrees and trial.problem) or all(trial.problem.model.domain(name).shape for name in names):
+        return None
+    symbols = trial.facts.symbols.merged(all_of("vector", names - trial.facts.symbols.arrays))
+    as_vectors = attempt(trial.reading, replace(trial.facts, symbols=symbols), budget, trial.options)
+    return untested(remark("may-be-vectors")) if as_vectors.differs else None
+
+
+def _one_size(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    if trial.agrees and trial.problem and (_has_named_size(trial.problem) or _may_show_size(trial.reading.value)):
+        if attempt(trial.reading, trial.facts, budget, replace(trial.options, size=4)).differs:
+            return untested(remark("one-size"))
+    return None
+
+
+def _special_points(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    if trial.agrees and trial.problem:
+        with budget.capped(step.budget().work // ENDS_SHARE) as share:
+            if end := failing_end(trial.problem, share):
+                return untested(remark("fails-at-end", *end))
+            if Cue.UNIVERSAL in step.cues and (pole := lone_pole(trial.problem, share)):
+                return untested(remark("pole", *pole))
+    return None
+
+
+def _says_nothing(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    """As we read it, it is so plainly true that nobody would write it."""
+    sides, link = trial.reading.value, step.link
+    if (link.left.hedged or link.right.hedged) and sides[0] == sides[1]:
+        # The `4 = 4` of `12 : 4 = 4`.
+        return untested(remark("hedged"))
+    if name := _spelled_twice(trial):
+        return untested(remark("unknown-function", name))
+    if _is_vacuous(trial, budget):
+        return untested(remark("vacuous"))
+    if trial.problem and not step.must_hold and (idle := _idle_operator(sides, trial.problem)):
+        return untested(remark("idle-operator", latex(idle)))
+    return None
+
+
+def _one_way(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    """A list of roots and an equivalence must lead back to the line before."""
+    equations = trial.facts.equations
+    if len(trial.reading.value) > 2 and len(equations) == 1 and not _leads_back(step, trial, equations[0], budget):
+        return untested(remark("false-root"))
+    is_equivalence = step.link.joint == "iff" and not step.is_later and trial.used == (step.previous,)
+    if is_equivalence and not _leads_back(step, trial, trial.used[0], budget):
+        return untested(remark("one-way"))
+    return None
+
+
+RESERVATIONS: tuple[Callable[[Step, Trial, Budget], Evidence | None], ...] = (
+    _other_algebra,
+    _arrays,
+    _vectors,
+    _one_size,
+    _special_points,
+    _says_nothing,
+    _one_way,
+)
+
+
+def _inverts_capitals(sides: Sides) -> bool:
+    """Whether a product of capitals has an inverse in it, or around it. Numbers would be divided by."""
+    powers = tree.find(Kind.POWER, *sides)
+    inverted = {name for own in powers if own.children[1] == tree.number(-1) for name in own.children[0].free}
+    capitals = ({*filter(might_be_array, product.free)} for product in tree.find(Kind.MULTIPLY, *sides))
+    return any(len(names) > 1 and names & inverted for names in capitals)
+
+
+def _as_numbers(letters: list[str]) -> str:
+    """To call an operator a number would be bad advice."""
+    return f"assume {', '.join(letters)} variable" * all(r"\hat" not in own for own in letters)
+
+
+def _spelled_twice(trial: Trial) -> str:
+    """The `P` of `P(f)/P = 1`. Nobody compares a function's value with itself, so the bare letter is another thing."""
+    left, right = trial.reading.value[:2]
+    is_pair = left.kind in (Kind.DIVIDE, Kind.ADD) and len(left.children) == 2 and not right.free and not trial.used
+    names = {own.kind: head_name(own) for own in map(tree.unsigned, left.children if is_pair else ())}
+    return names.get(Kind.CALL, "") if names.get(Kind.CALL) == names.get(Kind.SYMBOL) else ""
+
+
+def _has_named_size(problem: Problem) -> bool:
+    """Whether the arrays were given some size for a letter whose value the text leaves open."""
+    sizes = {name for name, domain in problem.model.domains.items() if domain.fixed is not None}
+    return bool(sizes.difference(*(fact.free for fact in problem.used if fact.sign == "=")))
+
+
+def _may_show_size(sides: Sides) -> bool:
+    """Whether it may hold only for the size that we chose, as `det(2A) = 8 det A` does."""
+    calls = (own for own in tree.find(Kind.FUNCTION, *sides) if Kind.MATRIX not in own.kinds)
+    return any(own.text == "det" or (own.text == "trace" and tree.IDENTITY in own.parts) for own in calls)
+
+
+def _has_unmodelled_blocks(sides: Sides, problem: Problem) -> bool:
+    """Whether entries of a printed matrix have determinants or traces of their own, and so are matrices too."""
+    entries = {name for array in tree.find(Kind.MATRIX, *sides) for name in array.free if might_be_array(name)}
+    if all(problem.model.domain(name).shape for name in entries):
+        return False
+    operands = (call.children[0] for call in tree.find(Kind.FUNCTION, *sides) if call.text in ("det", "trace"))
+    return any(Kind.MATRIX not in own.kinds and len(own.free & entries) > 1 for own in operands)
+
+
+def _is_vacuous(trial: Trial, budget: Budget) -> bool:
+    """Whether two formulas agree only because the facts, stale ones perhaps, make both zero."""
+    left, right = trial.reading.value[:2]
+    rewrites = head_name(left) or (left.size > LARGEST_VANISHING // 2 and left.free and right.free)
+    if not (trial.used and rewrites and right.size > LARGEST_VANISHING and trial.agrees and vanishes(trial)):
+        return False
+    return attempt(trial.reading._replace(value=(right, tree.ZERO)), Facts(), budget).differs
+
+
+def _idle_operator(sides: Sides, problem: Problem) -> Node | None:
+    """Nobody states that numbers commute, or that `f(a)` has no gradient in `x`: such a zero is a misreading."""
+    for side in sides[:2] if tree.ZERO in sides[:2] else ():
+        for part in tree.factors_of(side):
+            is_gradient = part.kind == Kind.NABLA and len(part.children) == 2 and part.children[0].kind == Kind.CALL
+            if is_gradient and part.children[1].text not in part.children[0].free:
+                return part
+            shapes = (any(problem.model.domain(name).shape for name in own.free) for own in part.children)
+            if part.kind == Kind.COMMUTATOR and side != part and not all(shapes):
+                return part
+    return None
+
+
+def _leads_back(step: Step, trial: Trial, premise: Fact, budget: Budget) -> bool:
+    """Whether each branch of a step gives its premise again, as far as that can be told."""
+    sides = trial.reading.value
+    facts = replace(trial.facts, definitions=tuple(fact for fact in trial.facts.definitions if fact != premise))
+    reverse = trial.reading._replace(value=branches(replace(step, alternatives=()), (premise.left, premise.right)))
+    backwards = (
+        attempt(reverse, imposing(facts, relate("=", sides[at : at + 2])), budget) for at in range(0, len(sides), 2)
+    )
+    return all(back.agrees or back.comparison is None for back in backwards)
