@@ -49,7 +49,8 @@ def judge_agreement(step: Step, result: Attempt, budget: Budget) -> Evidence | N
 def _shortfall(step: Step, proposal: Proposal, budget: Budget) -> Remark | None:
     """What else the text asks of it."""
     is_ordinary = len(proposal.variables) == 1
-    is_general = Cue.GENERAL in step.cues and is_ordinary and not proposal.conditions
+    # A singular solution may be listed after the general one.
+    is_general = Cue.GENERAL in step.cues and is_ordinary and not proposal.conditions and not step.link.chain
     if is_general and len(proposal.constants) < proposal.order:
         return remark("too-few-constants")
     if (is_general or all(map(CONSTANT.fullmatch, proposal.constants))) and _has_idle_constant(proposal, budget):
@@ -60,17 +61,30 @@ def _shortfall(step: Step, proposal: Proposal, budget: Budget) -> Remark | None:
     # A first integral has one constant. Each that is missing must be accounted for by a condition that was met.
     wanted = proposal.order if proposal.unknown and is_ordinary else 1
     if len(proposal.constants) + len(proposal.conditions) < wanted and not (proposal.subscript or proposal.homogeneous):
-        return next((remark("unmet-condition", quoted(own)) for own in _other_conditions(step, proposal)), None)
+        unmet = (own for own in _other_conditions(step, proposal) if not _meets(proposal, own, budget))
+        return next((remark("unmet-condition", quoted(own)) for own in unmet), None)
     return None
 
 
 def _other_conditions(step: Step, proposal: Proposal) -> Iterator[Fact]:
-    """Those that are stated with the equations, or after them, and that it was not seen to meet."""
+    """Those that are stated with the equations, or after them, and that it was not tried with."""
     since = min(equation.fact.age for equation in proposal.equations) - NEARBY
     for fact in stated_facts(step):
         is_at_point = fact.left.kind in (Kind.AT, Kind.LIMIT) and not fact.left.free.isdisjoint(proposal.unknowns)
         if fact.age >= since and fact not in proposal.conditions:
             yield from [fact] * (is_at_point or differential.is_condition(fact, proposal.unknowns))
+
+
+def _meets(proposal: Proposal, condition: Fact, budget: Budget) -> bool:
+    """In `u(x, 0)`, the argument that names no variable is the value of the one that is left."""
+    calls = tree.find(Kind.CALL, condition.left, condition.right)
+    arguments = next((call.children[1:] for call in calls if call.children[0].text == proposal.unknown), ())
+    rest = sorted(proposal.variables - {own.text for own in arguments})
+    if len(arguments) != len(proposal.variables) or len(rest) != 1:
+        return False
+    variables = (own if own.text in proposal.variables else tree.symbol(rest[0]) for own in arguments)
+    solution = Fact("=", Node(Kind.CALL, "", (tree.symbol(proposal.unknown), *variables)), proposal.sides[1])
+    return try_demand(differential.at_condition(condition, [solution], proposal.facts), budget).agrees
 
 
 def _relates_solutions(step: Step, proposal: Proposal) -> bool:
