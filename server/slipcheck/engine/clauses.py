@@ -21,6 +21,7 @@ from slipcheck.sources.items import ItemKind
 
 DEFINING_CLAUSE = re.compile(WORD_START + GRAMMAR["where"] + WORD_END)
 TRAILING_CLAUSE = re.compile(f"{WORD_START}(?:{GRAMMAR['where']}|{GRAMMAR['provided']}){WORD_END}")
+DEFINING_SIGNS = words.DEFINES | {r"\equiv"}
 LOOK_AHEAD = 12
 
 
@@ -56,10 +57,12 @@ def look_ahead(fold: Fold, index: int) -> None:
 
 
 def _is_clause(link: Link, links: tuple[Link, ...]) -> bool:
-    """The sign of a definition says "where" too, if the formula has just used the name."""
-    sides = (side for own in links if own.chain == link.chain - 1 for side in (own.left, own.right))
-    is_used = len(link.left.run) == 1 and any(link.left.run[0].text in letters_in(side.run) for side in sides)
-    return bool(TRAILING_CLAUSE.search(link.prose)) or (is_used and link.sign in words.DEFINES | {r"\equiv"})
+    """A "where" goes on to the end of its list. The sign of a definition says it too, of a name that was just used."""
+    before = [own for own in links if own.chain == link.chain - 1]
+    letters = {letter for own in before for side in (own.left, own.right) for letter in letters_in(side.run)}
+    is_defined = len(link.left.run) == 1 and link.left.run[0].text in letters and link.sign in DEFINING_SIGNS
+    is_listed = link.joint == "beside" and any(DEFINING_CLAUSE.search(own.prose) for own in before)
+    return bool(TRAILING_CLAUSE.search(link.prose)) or is_defined or is_listed
 
 
 def _is_power_of_a_name(left: tree.Node) -> bool:

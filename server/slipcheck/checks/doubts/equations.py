@@ -198,7 +198,13 @@ def doubt_without_repair(case: Case) -> Remark | None:
         return remark("guessed-dependence")
     if case.new:
         return _about("unstated-fact", case.new)
-    if case.lost:
+    # The `u` of `u(t - a)` may be a function that the text takes for granted.
+    applied = any(answer.letter in case.lost for answer in case.trial.reading.answers)
+    # A letter that the other side integrates over stands for a function of the old variable.
+    applied |= any(part.binds and part.children[1].text in case.lost for part in tree.walk(case.sides[1]))
+    # Under a limit, a bare `y` may stand for a function of the variable.
+    operates = role == Role.COMPUTATION and not case.sides[0].kinds.isdisjoint(OPERATORS - {Kind.LIMIT})
+    if case.lost and (len(case.lost) > 1 or applied or not operates or case.lost & PHYSICAL_CONSTANTS):
         return _about("unknown-values", case.lost)
     return None if _is_plain(case) else remark("no-repair")
 
@@ -246,8 +252,6 @@ def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
     if is_alike(left, right) and not (case.role == Role.IDENTITY or (case.step.is_later and left.size > 4)):
         return False
     if case.role == Role.STATEMENT and left.size + right.size < SMALLEST_IDENTITY:
-        return False
-    if _turns_on_signs(case) and any(own.sign == "=" for own in case.trial.used):
         return False
     return _is_telling(case, repair)
 
@@ -330,13 +334,9 @@ def is_near_miss(case: Case, repair: Repair) -> bool:
     alike = _in_step if case.step.link.joint == "row" else is_alike
     copies = (is_alike(one, left) and alike(other, right) for one, other in pairs)
     on_array = case.has_symbolic_arrays and repair.edit.site.is_exponent
-    signs = _has_nested_choices(case.sides) or _turns_on_signs(case)
+    # Beside an absolute value, an edit may hold only because the symbols were taken to be positive.
+    signs = _has_nested_choices(case.sides) or (_has_kinks(case) and not case.step.is_later and bool(case.trial.used))
     return not is_alike(left, right) and not any(copies) and not on_array and not signs
-
-
-def _turns_on_signs(case: Case) -> bool:
-    """Beside an absolute value, an edit may hold only because the symbols of a fact were taken to be positive."""
-    return _has_kinks(case) and not case.step.is_later and bool(case.trial.used)
 
 
 def _is_telling(case: Case, repair: Repair) -> bool:
