@@ -142,6 +142,9 @@ def _ranged(node: Node, context: Context) -> Expression:
     low, high = (_convert(end, context) for end in ends)
     sign = "positive" if low.is_positive else "nonnegative" if low.is_nonnegative else "real"
     inner, dummy = context.binding(index.text, integer=True, **{sign: True})
+    # SymPy gives such a sum the negative of the terms that lie between, where authors mean none at all.
+    if (high - low + 1).is_negative:
+        raise UndecidedError("the limits of a sum or product are in the wrong order")
     return (sympy.Sum if node.kind == Kind.SUM else sympy.Product)(_convert(body, inner), (dummy, low, high))
 
 

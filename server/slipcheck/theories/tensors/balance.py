@@ -91,6 +91,11 @@ def _doubts(account: Account, judged: Judged, sides: tuple[Node, ...]) -> Iterat
         yield remark("labelled-vector")
     if has_wordlike_row(step.link.left.run + step.link.right.run):
         yield remark("wordlike-script")
+    accented = (own for side in sides for own in side.free if own.startswith(r"\hat"))
+    if {index.name for index in all_indices(*sides)} & {
+        words.core_letter(own).removesuffix("math") for own in accented
+    }:
+        yield remark("index-as-vector")
 
 
 def _is_labelled_vector(node: Node) -> bool:
