@@ -78,7 +78,18 @@ def test_a_finding_from_prose_is_a_warning():
     assert claim.severity == "warning"
 
 
-@pytest.mark.xfail(strict=True, reason="known false alarm: the doubt lowers the confidence, but not far enough")
+@pytest.mark.parametrize(("law", "verdict"), [("m c^2", "verified"), ("m", "verified"), ("m c^3", None)])
+def test_a_constant_that_is_printed_must_be_right_to_match(law, verdict):
+    text = rf"We use natural units. A mass $m$ has the energy $E$, and $c$ is the speed of light. \[ E = {law} \]"
+    (claim,) = check(text).claims
+    assert next((own.verdict for own in claim.checks if own.name == "dimension"), None) == verdict
+
+
+def test_nothing_matches_in_units_where_anything_would():
+    (*_, claim) = check(r"Set $\hbar = c = G = 1$. A mass $m$ has the radius $r$. \[ r = m^3 \]").claims
+    assert not any(own.name == "dimension" and own.verdict == "verified" for own in claim.checks)
+
+
 def test_prose_that_keeps_failing_is_distrusted():
     text = r"A mass $m$ has speed $v$ and energy $E$. \[ E = m v \] \[ E = m v^3 \] \[ E = m^2 v \]"
     assert refuted(text) == []

@@ -32,7 +32,8 @@ SUBJECT = re.compile(
     r" (?:(?:is|equals|becomes)(?: (?:then|therefore|thus|simply|now))?(?: given by| defined as)?|as)(?: \(.*\))?[ :]*$"
 )
 COMPLEMENT = re.compile(
-    r"(?: (?:of|at|in|on|for|between|due to)(?: (?!(?:is|are|was|which|that|when|if) |and the )[a-z'§-]+){1,10})?"
+    r"(?:(?: [a-z]+ed| done)? (?:of|at|in|on|for|by|about|across|between|(?:due|relative) to)"
+    r"(?: (?!(?:is|are|was|which|that|when|if) |and the )[a-z'§-]+){1,10})?"
 )
 ALTERING = re.compile(
     rf"{WORD_START}{WORDS['altering']}\W*$"
@@ -47,7 +48,8 @@ ALTERED = re.compile(
 )
 ALTERING_AFTER = re.compile(
     r"[^,.;§¶]{0,50}?\b(?:per|pro|par|por|divided|times|multiplied|squared|cubed|in (?:units|terms|multiples) of"
-    r"|relative to|normali[sz]ed|scaled|as a (?:fraction|percentage)|over|convergence)\b"
+    r"|relative to(?!(?: [a-z'-]+){0,4} (?:axis|origin|frame|point|pivot|ground|observer|cent(?:er|re))\b)"
+    r"|normali[sz]ed|scaled|as a (?:fraction|percentage)|over|convergence)\b"
 )
 # Near these words, a density need not be a mass per volume.
 OTHER_DENSITY = re.compile(

@@ -48,6 +48,11 @@ class Audit:
         return found
 
     @cached_property
+    def operators(self) -> set[str]:
+        """The letters that are somewhere keyed by their arguments."""
+        return {name.partition("((")[0] for name in self.printed_names if "((" in name}
+
+    @cached_property
     def demands(self) -> dict[int, list[Constraint]]:
         """The constraints by their shape."""
         found: dict[int, list[Constraint]] = {}

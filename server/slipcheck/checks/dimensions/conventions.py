@@ -36,9 +36,9 @@ _FIELDS = {
         force | F f | N T W
         energy | E U W K | L
         momentum | p | P
-        action | | L J S l ell
+        action | vec_L | L J S l ell
         moment of inertia | | I J
-        torque | | tau M N
+        torque | vec_tau | tau M N
         power | | P
         spring constant | | k K
         angular acceleration | | alpha
@@ -123,11 +123,11 @@ _FIELDS = {
         length | x y z R |
         voltage | | V U phi varphi Phi
         charge density | | rho
-        current density | | j J
-        surface charge density | | sigma D P
+        current density | vec_j vec_J | j J
+        surface charge density | vec_D | sigma D P
         linear charge density | | lambda
         conductivity | | sigma
-        A/m | | H M
+        A/m | vec_H | H M
         T m | | A
         magnetic flux | | Phi Psi psi
         magnetic moment | | m mu
@@ -185,6 +185,12 @@ FIELD_WORDS = re.compile(
 GENERAL, STATISTICS = "physics", "statistics"
 # Set bold, any other letter may be a matrix or a list of unknowns.
 VECTORS = frozenset({"r", "v", "a", "p", "k", "F", "E", "B", r"\omega"})
+# A letter with an arrow is none of these.
+_SCALARS = """time, mass, energy, specific energy, power, pressure, temperature, entropy, density, number density,
+volume, charge, charge density, voltage, resistance, capacitance, inductance, conductance, diffusivity, N m^2/kg^2"""
+SCALARS = frozenset(re.split(r",\s", _SCALARS))
+# A constant is not numbered, as the coefficients `c_1` and `g_2` are, and a star often marks a scaled quantity.
+UNUSUAL = re.compile(r"^[cgGe]_\{[1-9ijkn]\}|\^\{(?:\*|\\star|\\ast)\}")
 # `\sigma_{xy}` is a covariance, and `S_{xx}` a sum of squares.
 PAIRED = re.compile(r"_\{\w,?\w\}")
 # Symbols that show a field when they stand in one equation.
@@ -201,6 +207,7 @@ class Usage(NamedTuple):
     field: str
     dimension: Dimension
     is_usual: bool
+    is_scalar: bool
 
 
 @lru_cache(maxsize=1)
@@ -216,14 +223,16 @@ def _usages() -> dict[str, list[Usage]]:
             )
             for letters in (usual, possible):
                 for letter in letters.split():
-                    found.setdefault(_symbol(letter), []).append(Usage(field, dimension, letters is usual))
+                    found.setdefault(_symbol(letter), []).append(
+                        Usage(field, dimension, letters is usual, name in SCALARS)
+                    )
     return found
 
 
 def _symbol(letter: str) -> str:
     head, _, script = letter.partition("_")
-    if head == "hat":
-        return rf"\hat{{{spelled(script)[0]}}}"
+    if head in ("hat", "vec"):
+        return rf"\{head}{{{spelled(script)[0]}}}"
     return spelled(head)[0] + f"_{{{script}}}" * bool(script)
 
 
@@ -231,12 +240,16 @@ def _symbol(letter: str) -> str:
 def usages_of(name: str, fields: frozenset[str]) -> list[Usage]:
     """Those of the other fields of physics as well, as the least likely."""
     plain = name.removeprefix(r"\Delta ").removeprefix(r"\delta ")
+    has_arrow = r"\vec{" in plain.partition("_{")[0]
     letter = rf"\hat{{{core_letter(plain)}}}" if r"\hat" in plain else core_letter(plain)
-    found = _usages().get(plain if plain in _usages() or ODD.search(plain) else letter, [])
+    found = _usages().get(plain if (plain in _usages() and not has_arrow) or ODD.search(plain) else letter, [])
     if fields == {STATISTICS}:
         return [own for own in found if own.field == STATISTICS and not (PAIRED.search(name) or is_bold(name))]
     is_array = is_bold(name) and core_letter(plain) not in VECTORS and r"\hat" not in plain
-    return [own._replace(is_usual=own.is_usual and not is_array) for own in found if fields and own.field != STATISTICS]
+    found = [own._replace(is_usual=False) for own in found] if is_array or UNUSUAL.search(plain) else found
+    if has_arrow and found:
+        found = [*_usages().get(rf"\vec{{{letter}}}", ()), *(own for own in found if not own.is_scalar)]
+    return [own for own in found if fields and own.field != STATISTICS]
 
 
 def fields_in(text: str, equations: Iterable[list[str]]) -> frozenset[str]:

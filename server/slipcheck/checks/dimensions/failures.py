@@ -8,13 +8,14 @@ from itertools import islice, product
 from slipcheck.checks.dimensions.audit import Audit, Chosen, mismatch_in
 from slipcheck.checks.dimensions.inference import MismatchError
 from slipcheck.checks.dimensions.meanings import Meaning, best_of
-from slipcheck.checks.dimensions.reading import other_readings
+from slipcheck.checks.dimensions.reading import is_function_letter, other_readings, plain_calls
 from slipcheck.checks.dimensions.relations import Relation, names_in
 from slipcheck.checks.dimensions.repairs import Repair, find_repairs
 from slipcheck.checks.dimensions.statements import Trust
+from slipcheck.checks.dimensions.systems import DROPPED
 from slipcheck.document.step import Sides
 from slipcheck.expr import tree
-from slipcheck.expr.dimension import Basis, Dimension
+from slipcheck.expr.dimension import MASS, Basis, Dimension, is_product_of
 from slipcheck.expr.exact import is_bare
 from slipcheck.expr.tree import Kind
 
@@ -65,19 +66,31 @@ def examine(audit: Audit, relation: Relation, sides: Sides) -> Failure | Dimensi
                 inference.complete and not dimension.unknowns and (sides[-1] == tree.ZERO or not is_bare(sides[-1]))
             )
             is_grounded = _is_grounded(audit, relation, chosen) and (dimension.sources or Kind.UNIT in sides[-2].kinds)
-            return dimension if is_checked and is_grounded else None
+            return dimension if is_checked and is_grounded and not _is_vacuous(audit, relation, chosen, sides) else None
     if rejected := _with_rejected_meaning(audit, relation, sides, options):
         return rejected
     readings = [sides, *((*sides[:-2], *own) for own in other_readings(relation.step))]
+    readings = [own for own in readings if not _makes_an_operator(audit, relation, sides, own)]
     failures = []
     for reading in readings:
         own = options if reading is sides else _options(audit, relation, reading)
         if reading is not sides and any(audit.mismatch(relation, chosen, reading) is None for chosen in _choices(own)):
             return None
-        failures += [(reading, own, chosen) for chosen in islice(_choices(own), MOST_REPAIRED)]
+        # That `v(t)` may be a product can excuse a relation, but a power of that `t` would mend nothing.
+        if plain_calls(reading) >= plain_calls(sides):
+            failures += [(reading, own, chosen) for chosen in islice(_choices(own), MOST_REPAIRED)]
     found = [failure for choice in failures[: 2 * MOST_REPAIRED] if (failure := _failure(audit, relation, *choice))]
     trust = min(own.trust for own in found)
     return replace(max(found, key=lambda own: (own.is_mended_by_a_power, bool(own.repairs))), trust=trust)
+
+
+def _makes_an_operator(audit: Audit, relation: Relation, sides: Sides, reading: Sides) -> bool:
+    """As an operator, the `t` of `t (1 - e^2)` would have any dimension. It is none if it is a quantity all around."""
+    heads = {
+        own.children[0].text for own in tree.find(Kind.CALL, *reading) if relation.key(own) != own.children[0].text
+    }
+    heads -= {own.children[0].text for own in tree.find(Kind.CALL, *sides)}
+    return any(len(audit.printed_names.get(name, ())) > 2 and not is_function_letter(name) for name in heads)
 
 
 def _with_rejected_meaning(
@@ -94,6 +107,17 @@ def _with_rejected_meaning(
 def _is_grounded(audit: Audit, relation: Relation, chosen: Chosen) -> bool:
     """That letters fit in their usual meanings says something only if they would hardly do so by chance."""
     return all(own.trust > Trust.USUAL for own in chosen.values()) or relation.chain in audit.meanings.fitting
+
+
+def _is_vacuous(audit: Audit, relation: Relation, chosen: Chosen, sides: Sides) -> bool:
+    """In Planck units anything fits. And whoever prints a constant, as in `E = m c^3`, has not set it to 1 there."""
+    unity = audit.unity(relation.setting)
+    if not unity or is_product_of(MASS, unity):
+        return bool(unity)
+    printed = [own.dimension for own in DROPPED if own.symbols[0] in chosen and not relation.setting.system]
+    inference = audit.inference(relation, chosen)
+    inference.unity = tuple(own for own in unity if own not in printed)
+    return inference.unity != unity and mismatch_in(inference, sides) is not None
 
 
 def _options(audit: Audit, relation: Relation, sides: Sides) -> dict[str, list[Meaning]]:

@@ -84,8 +84,8 @@ class Meanings:
         misfits = len(self.misfits.get(name, ()))
         return meaning.trust < Trust.NAMED and misfits > max(MOST_MISFITS, meaning.votes)
 
-    def support(self, name: str, code: int, chain: int) -> int:
-        return sum(chain not in own.rests for own in self.votes.get(name, {}).get(code, ()))
+    def support(self, name: str, code: int, chain: int) -> list[Vote]:
+        return [own for own in self.votes.get(name, {}).get(code, ()) if chain not in own.rests]
 
     def _supported(self, start: Meaning | None, votes: list[Vote], item: int, code: int) -> Meaning:
         stretch = self.statements.stretches[item]

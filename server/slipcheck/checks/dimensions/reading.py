@@ -31,6 +31,9 @@ FUNCTION_LETTERS = frozenset({"f", "g", "h", "F", "G", "H", "p", "P", "O", r"\de
 # Any other sum, such as a bare one or one over `i \ne j`, has the dimension of its term.
 PLAIN_INDEX = re.compile(r"\\?\w+(?:=.*)?")
 PLAIN_LETTER = re.compile(r"[a-zA-Z]'?")
+# What a quantity is written as depending on, and the letters that act on a bracket instead.
+ARGUMENTS = frozenset({"t", r"\tau", "x", "y", "z", "r", r"\omega"})
+OPERATORS = frozenset({"d", "D", "e", r"\mathrm{d}", r"\partial", r"\nabla", r"\pi", *INCREMENTS})
 LARGEST_QUANTITY = 8  # in nodes; with longer arguments it is an operator on them
 DIFFERENTIALS = re.compile(r"\\o?i+nt|(?<![\\a-zA-Z])d ?[\\a-zA-Z].*(?<![\\a-zA-Z])d ?[\\a-zA-Z]", re.DOTALL)
 UNIT_LABEL = re.compile(
@@ -38,7 +41,8 @@ UNIT_LABEL = re.compile(
     r"[\s.,;]*(?:\\\\|\\end|\\\]|\\label|\$)"
 )
 DRESSED = re.compile(
-    r"\\(?:langle|bar|overline|sum|Re|Pr)(?![a-zA-Z])|\{(?:Re|Pr)\}|\)\s*_|<|\((?:t|\\tau)\)|(?:d\}?|partial)\s*\^"
+    r"\\(?:langle|bar|overline|sum|Re|Pr)(?![a-zA-Z])|\{(?:Re|Pr)\}|\)\s*_|<|(?:d\}?|partial)\s*\^"
+    r"|\(\s*\\?[a-z]+\s*(?:[_)]|\\right)"
 )
 
 
@@ -55,9 +59,12 @@ def key_of(node: Node, stated: Container[str]) -> str:
     if node.kind != Kind.CALL or name in stated:
         return name
     # No quantity is written as depending on `x^2`, so `I[x]` and `I[x^2]` are values of an operator.
-    is_operator = r"\mathcal" in name or node.size > LARGEST_QUANTITY or Kind.POWER in node.kinds
-    is_function = core_letter(name) in FUNCTION_LETTERS or is_operator
+    is_function = is_function_letter(name) or node.size > LARGEST_QUANTITY or Kind.POWER in node.kinds
     return f"{name}({','.join(map(repr, node.children[1:]))})" if is_function else name
+
+
+def is_function_letter(name: str) -> bool:
+    return core_letter(name) in FUNCTION_LETTERS or r"\mathcal" in name
 
 
 def symbol_name(side: Side) -> str:
@@ -154,10 +161,13 @@ def _undressed(run: Run) -> Run:
 
 def _is_argument(piece: Piece, before: Piece | None) -> bool:
     """The `(t)` of a current `i(t)`, a coordinate `x^1(t)` or a rate `\\dot x(t)`, which might be read as a factor."""
-    if before is None or piece.text != ROUND or piece.scripts or before.primes:
+    if before is None or piece.text != ROUND or piece.scripts or before.primes or len(piece.parts[0]) != 1:
         return False
-    is_raised = before.kind == "letter" and bool(before.script("^"))
-    return (is_raised or before.text in ("i", "j", r"\dot", r"\ddot")) and spell(piece.parts[0]) in ("t", r"\tau")
+    (inner,), above = piece.parts[0], spell(before.script("^"))
+    # The number in `f^{(4)}(x)` is the order of a derivative.
+    is_raised = before.kind == "letter" and before.text not in OPERATORS and above[:1] not in ("", "(")
+    is_variable = inner.text in ARGUMENTS and not inner.script("^") and inner.text != before.text
+    return is_variable and (is_raised or before.text in ("i", "j", r"\dot", r"\ddot"))
 
 
 def _is_mean(piece: Piece) -> bool:
@@ -181,7 +191,24 @@ def other_readings(step: Step) -> list[Sides]:
     for change in (_as_product, _as_pseudoinverse):
         if (changed := tuple(tree.rewrite(side, change) for side in step.sides)) not in (step.sides, *others):
             others.append(changed)
-    return [sides for sides in others if all(constants.isdisjoint(side.free) for side in sides)]
+    # As the subject of an equation, `x(t)` is never a product.
+    is_function = _is_plain_call(step.sides[0]) and not step.is_later
+    return [
+        sides
+        for sides in others
+        if all(constants.isdisjoint(side.free) for side in sides)
+        and (sides[0].kind == Kind.CALL or not is_function)
+        # Nobody raises a quantity to the power 0, so `B^0` has a label.
+        and not any(own.children[1] == tree.ZERO for own in tree.find(Kind.POWER, *sides))
+    ]
+
+
+def _is_plain_call(node: Node) -> bool:
+    return node.kind == Kind.CALL and len(node.children) == 2 and node.children[1].kind == Kind.SYMBOL
+
+
+def plain_calls(sides: Sides) -> int:
+    return sum(map(_is_plain_call, tree.find(Kind.CALL, *sides)))
 
 
 def _as_product(node: Node) -> Node:

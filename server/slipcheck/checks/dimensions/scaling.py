@@ -29,7 +29,8 @@ MARK = "$"
 
 def lone_dissenters(audit: Audit, failed: set[int], consistent: set[int]) -> list[Failure]:
     """`failed` are the chains that already fail, and `consistent` the positions of relations that fit."""
-    constraints = [own for own in audit.constraints if own.relation.chain not in failed and not _has_operators(own)]
+    constraints = [own for own in audit.constraints if own.relation.chain not in failed]
+    constraints = [own for own in constraints if not _has_operators(audit, own)]
     chains: dict[str, set[int]] = {}
     for own in constraints:
         for name in own.powers:
@@ -61,7 +62,7 @@ def unlike_their_twins(audit: Audit, explained: set[int], consistent: set[int]) 
         is_pure = pure.get(name, set()) - {relation.chain} or any(
             not own.code and own.trust >= Trust.BORNE_OUT for own in held
         )
-        if relation.position in consistent or relation.chain in found or is_pure or _has_operators(odd):
+        if relation.position in consistent or relation.chain in found or is_pure or _has_operators(audit, odd):
             continue
         failure = _failure(audit, relation, _scaled(twins[:1], name), dict.fromkeys(odd.powers, count))
         # Where it is one against one, a square is far more often lost than gained.
@@ -99,17 +100,22 @@ def is_forced_pure(constraints: list[Constraint], names: Iterable[str]) -> bool:
 
 
 def _shown_pure(constraints: list[Constraint]) -> dict[str, set[int]]:
-    """The chains that demand outright that a symbol be dimensionless."""
+    """The chains that demand outright that a symbol be dimensionless, or that count the terms of a sum with it."""
     found: dict[str, set[int]] = {}
+    for relation in {own.relation for own in constraints}:
+        for limit in (own.children[-1] for own in tree.find(Kind.SUM, *relation.sides)):
+            if limit.kind == Kind.SYMBOL:
+                found.setdefault(limit.text, set()).add(relation.chain)
     for own in constraints:
         if len(own.powers) == 1 and not own.fixed.powers:
             found.setdefault(min(own.powers), set()).add(own.relation.chain)
     return found
 
 
-def _has_operators(constraint: Constraint) -> bool:
-    """A function of several things may be linear in each, and so scale with them."""
-    return any(len(own.children) > 2 for own in tree.find(Kind.CALL, *constraint.relation.sides))
+def _has_operators(audit: Audit, constraint: Constraint) -> bool:
+    """A function of several things may be linear in each, and so scale with them. So does `I[x]` beside `I[x^2]`."""
+    calls = tree.find(Kind.CALL, *constraint.relation.sides)
+    return any(len(own.children) > 2 or constraint.relation.key(own) in audit.operators for own in calls)
 
 
 def _row(constraint: Constraint) -> dict[Key, Power]:

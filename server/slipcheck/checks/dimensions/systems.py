@@ -27,6 +27,7 @@ class Constant(NamedTuple):
 VACUUM = (r"\varepsilon_{0}", r"\epsilon_{0}", r"\mu_{0}")
 LIGHT = Constant("m/s", ("c",), "relativity", "relativity")
 PERMITTIVITY = Constant("F/m", VACUUM, "", "electromagnetism")
+AVOGADRO = Constant("1/mol", ("N_{A}",), "", "thermodynamics")
 DROPPED = (
     LIGHT,
     Constant("J s", (r"\hbar", "h"), "quantum", "quantum"),
@@ -34,7 +35,7 @@ DROPPED = (
     Constant("J/K", ("k_{B}", "k", "k_{b}", "R"), "", "thermodynamics"),
     PERMITTIVITY,
     Constant("H/m", VACUUM[::-1], "", "electromagnetism"),
-    Constant("1/mol", ("N_{A}",), "", "thermodynamics"),
+    AVOGADRO,
 )
 # Gaussian units differ from SI by the permittivity, and these magnetic quantities also by a power of c.
 GAUSSIAN_SPEEDS = {"T": 1, "Wb": 1, "T m": 1, "A/m": -1, "A m^2": -1}

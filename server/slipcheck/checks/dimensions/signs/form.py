@@ -37,12 +37,13 @@ def of_form(audit: Audit, failure: Failure) -> dict[str, object]:
     is_uneven = any(uneven_derivatives(relation.judged.step))
     is_power, is_partial = is_uneven or failure.is_mended_by_a_power, any(own.is_partial for own in repairs)
     compared = quantities & failure.blamed
-    is_one_letter = len(compared) > 1 and len({core_letter(name) for name in compared}) == 1
     letters = {core_letter(name) for name in (failure.blamed if failure.is_of_scaling else quantities)}
     is_missing = not (repairs or is_power) and _lacks_a_factor(audit, failure)
     return {
         "power-mends": is_power,
         "power-mends-a-sum": is_partial and not is_power,
+        "slip-within-a-sum": failure.is_mended_by_a_power and _is_within_a_side(failure),
+        "mended-to-a-law": repairs and len(kinds) > 2 and failure.chosen.keys() >= set(names),
         "square-mends": is_power and any(own.is_slip_of_a_power and own.new == 2 for own in repairs),
         "mended-form-recurs": any(own.recurs for own in repairs),
         "needs-no-meanings": (is_power or is_partial) and repairs and _contradicts_itself(failure),
@@ -52,17 +53,23 @@ def of_form(audit: Audit, failure: Failure) -> dict[str, object]:
         "uneven-derivative": is_uneven,
         "may-be-a-number": not is_power and any(_drops_a_guess(own, failure) for own in repairs),
         "few-quantities": count < 3,
-        "same-letter": is_one_letter,
         "one-symbol": len(compared) == 1 and not described and not unit_names(*pair),
         "many-quantities": len(kinds) > 3 and not failure.is_of_scaling,
         "only-coordinates": letters and letters <= COORDINATES and not described,
         "lone-variable": _has_lone_variable(mismatch, quantities),
-        "odd-one-out": _is_outvoted(audit, failure),
         "in-a-logarithm": mismatch.role.endswith(("`ln`", "`log`", "`lg`", "`lb`")),
         "fitted-power": any(
             _is_fitted(own.children[1]) for own in tree.find(Kind.POWER, *pair) if own.children[0].free
         ),
     }
+
+
+def _is_within_a_side(failure: Failure) -> bool:
+    """A new quantity or a normalization can make one side unlike the other, but not two terms of one side."""
+    node, reference = failure.mismatch.node, failure.mismatch.reference
+    terms = [tree.terms_of(side) for side in failure.sides]
+    home = next((own for own in terms if any(term is node for term in own)), None)
+    return home is None or any(term is reference for term in home)
 
 
 def _contradicts_itself(failure: Failure) -> bool:
@@ -109,22 +116,3 @@ def _has_lone_variable(mismatch: MismatchError, quantities: set[str]) -> bool:
         term.free & quantities <= varying and term.size < 5 and term.kinds.isdisjoint((Kind.DERIVATIVE, Kind.NABLA))
         for term in pair
     )
-
-
-def _is_outvoted(audit: Audit, failure: Failure) -> bool:
-    """Whether two terms with different symbols agree with each other, in its sum or further along its chain."""
-    relation, mismatch = failure.relation, failure.mismatch
-    is_outer = any(own is mismatch.node for side in failure.sides for own in tree.terms_of(side))
-    later = [own for own in audit.walk.relations if own.chain == relation.chain and own.position > relation.position]
-    further = [term for own in later[:2] for term in tree.terms_of(own.sides[1])] if is_outer else []
-    held = {name: audit.meanings.held(name, relation.item, relation.chain) for own in later[:2] for name in own.names}
-    held |= {name: best_of(own) for name, own in failure.options.items()}
-    chosen = {name: own[0] for name, own in held.items() if own} | dict(failure.chosen)
-    agreeing = set()
-    for term in (*mismatch.among, *further):
-        try:
-            if term.free and audit.inference(relation, chosen).of(term) == mismatch.wanted:
-                agreeing.add(term.free)
-        except MismatchError:
-            continue
-    return len(agreeing) > 1

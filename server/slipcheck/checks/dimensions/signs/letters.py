@@ -1,6 +1,7 @@
 """Signs in how the same meanings fare in the other equations."""
 
 from slipcheck.checks.dimensions.audit import Audit
+from slipcheck.checks.dimensions.conventions import GENERAL
 from slipcheck.checks.dimensions.failures import Failure
 from slipcheck.checks.dimensions.meanings import HELD, Meaning
 from slipcheck.checks.dimensions.statements import Statement, Trust
@@ -8,11 +9,9 @@ from slipcheck.expr.dimension import Basis, is_product_of
 from slipcheck.prose.cues import Cue
 
 DEDUCED = frozenset({Cue.CONSEQUENCE, Cue.THEREFORE, Cue.MANIPULATION, Cue.SOLVING, Cue.DERIVED})
-# So many equations that fit show that the letters mean what we take them to.
-MANY_FITS = 4
 # A meaning so many votes behind the best is still a likely one.
 CLOSE = 1.5
-NEAR_ITEMS = 12
+NEAR_ITEMS, FAR_ITEMS = 12, 25
 
 
 def of_letters(audit: Audit, failure: Failure, failures: list[Failure]) -> dict[str, object]:
@@ -32,7 +31,7 @@ def of_letters(audit: Audit, failure: Failure, failures: list[Failure]) -> dict[
         against = len({own.chain for own in rivals if _is_same_symbol(stated, own.statements.about(name, own.item))})
         own = failure.chosen[name]
         start = {Trust.STATED: 4, Trust.NAMED: 2}.get(own.trust, 0)
-        return 2 * against > start + meanings.support(name, own.code, relation.chain)
+        return 2 * against > start + len(meanings.support(name, own.code, relation.chain))
 
     behind = [
         failure.chosen[name].score - other.score
@@ -45,16 +44,41 @@ def of_letters(audit: Audit, failure: Failure, failures: list[Failure]) -> dict[
     fits, misfits = len(meanings.fitting - {relation.chain}), len({own.relation.chain for own in others})
     is_guess = failure.trust < Trust.NAMED
     has_other_meaning = behind and min(behind) <= CLOSE
-    return {
+    opposed = {name for own in others for name in own.blamed & failure.blamed}
+    has_only_failed = any(not meanings.support(name, failure.chosen[name].code, relation.chain) for name in opposed)
+    return _of_guesses(audit, failure) | {
         "disputed-letter": any(map(is_disputed, failure.blamed)),
         "other-meaning": has_other_meaning,
         "rare-meaning": behind and min(behind) > CLOSE,
-        "others-fit": fits >= MANY_FITS and fits > 2 * misfits,
+        "others-fit": fits >= max(misfits, 1),
         "none-misfits": is_guess and failure.repairs and is_alone,
         "inferred-from-usage": any(_rests_on_usage(failure.chosen[name]) for name in failure.blamed),
         "repeated-mismatch": is_repeat,
         "shared-mismatch": has_other_meaning and any(_is_same_mismatch(failure, own) for own in others),
+        "same-mismatch": any(failure.blamed & own.blamed and _is_alike(failure, own) for own in others),
         "others-misfit": failure.trust < Trust.STATED and misfits > max(fits, 1),
+        "never-fits": failure.trust == Trust.NAMED and has_only_failed,
+    }
+
+
+def _of_guesses(audit: Audit, failure: Failure) -> dict[str, object]:
+    """If it is no slip, one symbol means something else. These are about the symbols with which that could be so."""
+    relation, chosen = failure.relation, failure.chosen
+    doubtful = {
+        name: chosen[name]
+        for name in failure.blamed
+        if chosen[name].trust < Trust.NAMED
+        and audit.mismatch(relation, {key: own for key, own in chosen.items() if key != name}, failure.sides) is None
+    }
+    sources = {name: [own for own in doubtful[name].dimension.sources if own.symbol == name] for name in doubtful}
+    inferred = [name for name in doubtful if {own.basis for own in sources[name]} == {Basis.EQUATION}]
+    unproven = [{own.words for own in sources[name]} for name in doubtful if doubtful[name].trust <= Trust.INFERRED]
+    support = (audit.meanings.support(name, own.code, relation.chain) for name, own in doubtful.items())
+    distances = [min(abs(vote.relation.item - relation.item) for vote in votes) for votes in support if votes]
+    return {
+        "universal-letters": unproven and all(fields == {GENERAL} for fields in unproven),
+        "inferred-number": any(not doubtful[name].code for name in inferred),
+        "distant-support": max(distances, default=0) > FAR_ITEMS,
     }
 
 
@@ -75,8 +99,12 @@ def _follows(later: Failure, earlier: Failure) -> bool:
 def _is_same_mismatch(one: Failure, other: Failure) -> bool:
     """Whether a new meaning of one letter may be behind both."""
     is_near = abs(one.relation.item - other.relation.item) <= NEAR_ITEMS
-    is_alike = other.mismatch.residual in (one.mismatch.residual, one.mismatch.residual**-1)
-    return is_near and is_alike and any(one.chosen[name].trust < Trust.NAMED for name in one.blamed & other.blamed)
+    is_guess = any(one.chosen[name].trust < Trust.NAMED for name in one.blamed & other.blamed)
+    return is_near and is_guess and _is_alike(one, other)
+
+
+def _is_alike(one: Failure, other: Failure) -> bool:
+    return other.mismatch.residual in (one.mismatch.residual, one.mismatch.residual**-1)
 
 
 def _is_same_symbol(one: Statement | None, other: Statement | None) -> bool:
