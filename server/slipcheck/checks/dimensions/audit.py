@@ -107,10 +107,12 @@ def audit_passage(account: Account) -> Audit:
     constraints = [own for relation in walk.relations for own in constraints_of(relation, relation.members)]
     directives = {relation.setting.system for relation in walk.relations}
     unity = tuple(own for system in directives for own in systems.named_unity(system, topics))
-    meanings = Meanings(walk.statements, fields, Coder(unity))
+    is_gaussian = {systems.named_system(own, topics) for own in directives} == {"gaussian"}
+    coder = Coder(unity, systems.in_gaussian_units) if is_gaussian else Coder(unity)
+    meanings = Meanings(walk.statements, fields, coder)
     left_out = [] if all(directives) or walk.statements.declared else systems.left_out(meanings, constraints)
     if left_out:
-        meanings = Meanings(walk.statements, meanings.fields, Coder((*unity, *(own.dimension for own in left_out))))
+        meanings = Meanings(walk.statements, fields, coder.setting_to_one(own.dimension for own in left_out))
     if meanings.fields or walk.statements.told or walk.statements.declared:
         take_votes(meanings, constraints)
     return Audit(account, walk, topics, constraints, meanings, left_out)

@@ -1,6 +1,6 @@
 """What a relation demands of its symbols, as linear equations. These are quick to test against many meanings."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ class Coder:
     """A dimension as one number, such that products are sums, and all that the unit system sets to 1 is 0."""
 
     unity: tuple[Dimension, ...] = ()
+    convert: Callable[[Dimension], Dimension] = lambda dimension: dimension  # from SI into the unit system
     codes: dict[str, int] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -42,7 +43,10 @@ class Coder:
         }
 
     def __call__(self, dimension: Dimension) -> int:
-        return int(sum([self.codes[str(key)] * power for key, power in dimension.powers.items()]))
+        return int(sum([self.codes[str(key)] * power for key, power in self.convert(dimension).powers.items()]))
+
+    def setting_to_one(self, more: Iterable[Dimension]) -> "Coder":
+        return Coder((*self.unity, *more), self.convert)
 
 
 @dataclass

@@ -220,7 +220,7 @@ def _votes(meanings: Meanings, constraint: Constraint) -> Iterator[tuple[str, in
         if all(len(held[key]) == 1 for key in known):
             rest = constraint.fixed
             for key, other in known.items():
-                rest *= other.dimension ** constraint.powers[key]
+                rest *= meanings.coder.convert(other.dimension) ** constraint.powers[key]
             dimension = rest ** (Fraction(-1) / constraint.powers[name])
             weight = 1 if open_names else WISH
             yield name, meanings.coder(dimension), _vote(constraint, name, dimension, weight, list(known.values()))

@@ -79,7 +79,7 @@ def left_out(meanings: Meanings, constraints: list[Constraint]) -> list[Constant
         for chosen in combinations(DROPPED, size):
             if size > 1 and (LIGHT not in chosen or set(chosen) <= set(found)):
                 continue
-            coder = Coder((*meanings.coder.unity, *(own.dimension for own in (*found, *chosen))))
+            coder = meanings.coder.setting_to_one(own.dimension for own in (*found, *chosen))
             mended = [own for own, options in misfits if _is_mended(own, options, chosen, coder)]
             printing = {own.relation.chain for own in constraints if not set(chosen) <= set(absent_from(own.powers))}
             dropping = min(len({own.relation.chain for own in mended}), len({own.shape for own in mended}))
