@@ -26,12 +26,16 @@ class Constraint(NamedTuple):
     shape: int  # the same for the same demand, wherever it is made
 
 
+def in_si_units(dimension: Dimension) -> Dimension:
+    return dimension
+
+
 @dataclass
 class Coder:
     """A dimension as one number, such that products are sums, and all that the unit system sets to 1 is 0."""
 
     unity: tuple[Dimension, ...] = ()
-    convert: Callable[[Dimension], Dimension] = lambda dimension: dimension  # from SI into the unit system
+    convert: Callable[[Dimension], Dimension] = in_si_units  # from SI into the unit system
     codes: dict[str, int] = field(init=False)
 
     def __post_init__(self) -> None:
