@@ -57,6 +57,10 @@ OTHER_DENSITY = re.compile(
     r"|charge|[eé]le[ck]tr|probabili|traffic|population|cars|states|dimension|particles|energy density|cosmolog"
     r"|universe|carga|ladung)|[電电]荷|確率|概率"
 )
+# The length of these may be a time or a count.
+OTHER_LENGTH = re.compile(
+    r"\b(?:interval|step|period|sequence|vector|window|list|signal|word|code|run|queue)s?(?:[ §]+of(?: equal)?)?[ -]$"
+)
 MOST_WORDS, MOST_ADJECTIVES, MOST_CHARACTERS = 4, 3, 10
 
 
@@ -132,6 +136,8 @@ def subject_of(sentence: str, around: str) -> Name | None:
 def _qualified(name: str, before: str, after: str, around: str) -> Name | None:
     last = before.rstrip().rpartition(" ")[2]
     if ALTERING.search(before[-48:]) or ALTERED.match(f"{last} {name}") or ALTERING_AFTER.match(after):
+        return Name()
+    if name == "length" and OTHER_LENGTH.search(before[-48:]):
         return Name()
     if name not in NAMES:
         return Name(name, next(own.unit for own in CONSTANTS.values() if re.fullmatch(own.words, name)))

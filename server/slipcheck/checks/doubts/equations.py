@@ -15,6 +15,7 @@ from slipcheck.evidence import Remark, remark
 from slipcheck.expr import tree
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Fact, head_name
+from slipcheck.expr.functions import LETTER_FUNCTIONS
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import PHYSICAL_CONSTANTS
 from slipcheck.lower.domains import symbols_of
@@ -122,6 +123,7 @@ def doubts_about_sides(case: Case) -> list[Remark]:
         "distant-fact": any(not fact.firm and fact.name in step.distant for fact in used),
         "variant": Cue.VARIANT in step.cues
         and any(fact.sign == "=" and not (step.is_later and fact.right.free) for fact in used),
+        "arrow-from-words": case.role == Role.CONSEQUENCE and step.link.joint in ARROWS and "=" in step.link.prose,
         "guessed-size": case.is_closed and counts_entries(case),
         "literal": all(map(_is_literal, case.sides)) and not converts_base(step),
         "omission": case.role in (Role.REWRITING, Role.STATEMENT) and only_omits(case.sides),
@@ -198,6 +200,9 @@ def doubt_without_repair(case: Case) -> Remark | None:
         return remark("guessed-dependence")
     if case.new:
         return _about("unstated-fact", case.new)
+    left, right = ({own.text for own in tree.find(Kind.FUNCTION, side)} for side in case.sides)
+    if not (right - left).isdisjoint(LETTER_FUNCTIONS.values()) and not case.is_closed:
+        return remark("guessed-function")
     # The `u` of `u(t - a)` may be a function that the text takes for granted.
     applied = any(answer.letter in case.lost for answer in case.trial.reading.answers)
     # A letter that the other side integrates over stands for a function of the old variable.

@@ -186,6 +186,18 @@ def _multiplies_by_a_word(step: Step, sides: Sides) -> bool:
     return any(len(name := spell((own,))) > 1 and rf"\mathrm{{{name}}}" in names for own in words_before)
 
 
+def _applies_a_letter(step: Step, sides: Sides) -> bool:
+    """The `D` of `Df(x)` and of `D_i \\ln f`."""
+    pairs = (pair for product in tree.find(Kind.MULTIPLY, *sides) for pair in pairwise(product.children))
+    return (
+        any(
+            one.kind == Kind.SYMBOL and words.core_letter(one.text) == "D" and other.kind in (Kind.CALL, Kind.FUNCTION)
+            for one, other in pairs
+        )
+        and "D" not in step.facts.symbols.values
+    )
+
+
 NOTATIONS: dict[str, Callable[[Step, Sides], bool]] = {
     "idle-brackets": _is_idly_bracketed,
     "crossed-letters": _crosses_letters,
@@ -205,6 +217,7 @@ NOTATIONS: dict[str, Callable[[Step, Sides], bool]] = {
     "derivative-at-a-point": _differentiates_at_a_point,
     "shifted-matrix": _multiplies_out_a_shift,
     "whole-count": _counts_whole_ones,
+    "may-be-an-operator": _applies_a_letter,
     "bars-between": _has_bars_between,
     "word-before-letter": _multiplies_by_a_word,
 }

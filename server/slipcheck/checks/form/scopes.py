@@ -48,12 +48,13 @@ class Use(NamedTuple):
 
 
 def uses_in(run: Run, binders: tuple[Binder, ...] = (), owner: Piece | None = None, mark: str = "") -> Iterator[Use]:
-    """A letter with a subscript, a prime or an accent is another name, so only its scripts are listed."""
+    """A letter with a subscript, a label, a prime or an accent is another name, so only its scripts are listed."""
     if bar := next((own for own in run if own.is_sign("|") and own.scripts), None):
         binders += (Binder(bar, frozenset(letters_in(run)), run),)
     for at, piece in enumerate(run):
         binder, inside = binder_at(run, at), binders
-        if piece.kind == "letter" and not piece.script("_") and not piece.primes:
+        is_labelled = any(own.kind in ("word", "text") for own in piece.script("^")[:1])
+        if piece.kind == "letter" and not (piece.script("_") or piece.primes or is_labelled):
             yield Use(piece, binders, owner, mark)
         is_mean = piece.text == r"\bar" and len(piece.parts[0]) > 1
         if is_mean or (piece.kind == "bracket" and _may_bind(run[at - 1] if at else None, piece)):

@@ -9,7 +9,7 @@ from slipcheck.document.account import Account, Judged, Review
 from slipcheck.evidence import Evidence, Mark, failing, observed, remark
 from slipcheck.expr import vocabulary as words
 from slipcheck.findings import Label, Span
-from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in, spell
+from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in
 from slipcheck.read.unknown_macros import unknown_macro
 
 # The letters that people mistake for one another, since they do the same job.
@@ -23,7 +23,6 @@ class Claim(NamedTuple):
     binders: tuple[list[Binder], list[Binder]]
     named: frozenset[str]  # the letters of the other formulas in its sentence, and of its own other chains
     around: frozenset[str]  # those that are free in the claims before it
-    had: frozenset[str]  # those that are free in earlier formulas for its left side
     implies_sums: bool
 
 
@@ -65,10 +64,8 @@ def _claim(account: Account, position: int) -> Claim | None:
     before = (own.step.link for own in account.judged[max(position - NEAR, 0) : position])
     runs = (side.run for own in before for side in (own.left, own.right) if side != link.left)
     around = frozenset(use.letter for run in runs for use in uses_in(run) if use.is_free)
-    alike = (own.step.link for own in account.judged[:position] if spell(own.step.link.left.run) == spell(sides[0]))
-    had = frozenset(use.letter for own in alike for use in uses_in(own.right.run) if use.is_free)
     implies_sums = not judged.step.lexicon.topics.isdisjoint(("summation convention", "einstein", "cartesian"))
-    return Claim(sides, (list(uses_in(sides[0])), list(uses_in(sides[1]))), binders, named, around, had, implies_sums)
+    return Claim(sides, (list(uses_in(sides[0])), list(uses_in(sides[1]))), binders, named, around, implies_sums)
 
 
 def _free(claim: Claim, side: int) -> list[Use]:
@@ -125,6 +122,7 @@ def _stray_index(claim: Claim) -> Iterator[Slip]:
             signs = {
                 "idle-index": all(own.letter != index for own in uses_in(sums[-1].body)),
                 "stands-once": len(same) == 1,
+                "beside-the-index": any(own.owner and index in letters_in(own.owner.script(own.mark)) for own in same),
                 "open-ended": _is_open_ended(sums[-1].body),
                 "takes-the-index": use.owner is not None and use.owner.text in carriers,
             }
@@ -168,7 +166,6 @@ def _evidence(judged: Judged, claim: Claim, slip: Slip) -> Evidence:
     is_typed = step.formula.text[span.start : span.end] == use.letter
     defined = {name for fact in (*step.facts.definitions, *step.facts.equations) for name in fact.free}
     signs |= {"known-letter": use.letter in claim.around | defined, "named-nearby": use.letter in claim.named}
-    signs["had-it-before"] = use.letter in claim.had
     return failing(
         remark(rule, use.letter, wanted),
         check="variables",

@@ -86,7 +86,8 @@ def _has_certain_arrays(step: Step, trial: Trial, problem: Problem, clash: Obsta
     named = {name for name in free_names(problem) if problem.model.domain(name).shape}
     printed = tree.find(Kind.MATRIX, *problem.sides)
     if not named:
-        if clash.cause == Cause.NOT_A_NUMBER and vectors[0]:
+        # A function of a vector may act on each entry, or be a map of the author's own.
+        if (clash.cause == Cause.NOT_A_NUMBER or len(clash.shapes) == 1) and 1 in clash.shapes[0]:
             return False
         typed = tree.find(Kind.MATRIX, *trial.reading.value)
         names = (name for array in (*printed, *typed) for name in array.free)

@@ -88,7 +88,7 @@ def _without_values(facts: Facts, regime: Regime) -> Facts:
 
 def _without_remainder(side: Node) -> Node:
     def cut(node: Node) -> Node:
-        if node.kind != Kind.ADD or node.children[-1].kind != Kind.ORDER:
+        if node.kind != Kind.ADD or tree.unsigned(node.children[-1]).kind != Kind.ORDER:
             return node
         return node.rebuilt(node.children[:-1]) if len(node.children) > 2 else node.children[0]
 
