@@ -1,6 +1,5 @@
 """What a trial shows: its reading, its assumptions, and a counterexample that can be checked by hand."""
 
-import re
 from fractions import Fraction
 from typing import Any
 
@@ -21,8 +20,6 @@ from slipcheck.numeric.sampling import Sample
 from slipcheck.read.readings import OBVIOUS, Reading
 
 LONGEST_READING, HANDY_BITS = 400, 10
-# A subscript into which a value was put is spelled as a tree, which is not for showing.
-WORKED_SUBSCRIPT = re.compile(r"\((?:number|symbol) ")
 
 
 def reading_text(step: Step, sides: tuple[tree.Node, ...]) -> str:
@@ -49,7 +46,7 @@ def assumptions(trial: Trial) -> tuple[Remark, ...]:
     for name in sorted(free_names(problem)):
         if is_visible(name) and not (problem.unknown and problem.unknown.alone):
             domain = "any smooth function" if name in calls else _domain_name(problem, name)
-            groups.setdefault(domain, []).append(tree.base_name(name) if WORKED_SUBSCRIPT.search(name) else name)
+            groups.setdefault(domain, []).append(name)
     ranges = tuple(remark("range", domain, tuple(names[:8])) for domain, names in groups.items() if domain)
     notes += (remark("ranges", ranges),) * bool(ranges) + tuple(model_notes(problem))
     return notes + (remark("where-real"),) * bool(trial.agrees and trial.comparison and trial.comparison.skipped)

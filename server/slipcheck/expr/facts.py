@@ -135,6 +135,8 @@ def both_signs(fact: Fact) -> list[Fact]:
 
 def reaching(definitions: tuple[Fact, ...], names: frozenset[str]) -> tuple[Fact, ...]:
     """The definitions that an expression with these names can use, directly or not."""
+    if not definitions:
+        return ()
     places: dict[str, list[int]] = {}
     for at, fact in enumerate(definitions):
         places.setdefault(fact.name, []).append(at)

@@ -64,11 +64,13 @@ class Symbols:
         return self.entries.get(name, UNKNOWN_SYMBOL)
 
     def __hash__(self) -> int:
-        return hash(frozenset((name, own.traits) for name, own in self.entries.items()))
+        return hash(frozenset(self.entries.items()))
 
     def named(self, *traits: str) -> frozenset[str]:
         """The symbols that have any of these traits."""
-        return frozenset(name for name, own in self.entries.items() if not own.traits.isdisjoint(traits))
+        if not self.entries:
+            return frozenset()
+        return frozenset([name for name, own in self.entries.items() if not own.traits.isdisjoint(traits)])
 
     @cached_property
     def functions(self) -> dict[str, tuple[str, ...]]:

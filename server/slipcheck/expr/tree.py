@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from fractions import Fraction
+from functools import lru_cache
 from operator import is_
 from typing import TYPE_CHECKING
 
@@ -60,87 +61,80 @@ KINDS: tuple[Kind, ...] = tuple(kind for name, kind in vars(Kind).items() if nam
 BINDERS = frozenset({Kind.INTEGRAL, Kind.SUM, Kind.PRODUCT, Kind.LIMIT, Kind.AT})
 NAMED = frozenset({Kind.SYMBOL, Kind.OPAQUE, Kind.KET, Kind.TENSOR})
 NO_NAMES = frozenset[str]()
+ONLY = {kind: frozenset({kind}) for kind in KINDS}
 
 
 class Node:
     """An immutable expression. Equality ignores the source span, `start` to `end`; a made-up node has none.
 
     This is not a frozen dataclass because building nodes is the hottest path, and that would triple its cost.
+    Its sets are asked for many times as often as it is built, so they are plain attributes. Most are a child's set.
     """
 
-    __slots__ = ("_free", "_hash", "_kinds", "_mentions", "_parts", "children", "end", "kind", "size", "start", "text")
+    __slots__ = (
+        "_parts",
+        "binds",
+        "children",
+        "code",
+        "end",
+        "free",
+        "kind",
+        "kinds",
+        "mentions",
+        "size",
+        "start",
+        "text",
+    )
 
     def __init__(self, kind: Kind, text: str = "", children: tuple[Node, ...] = (), start: int = 0, end: int = 0):
-        self.kind, self.text, self.children, self.start, self.end = kind, text, children, start, end
-        size, code = 1, hash((kind, text))
+        self.kind, self.text, self.children = kind, text, children
+        self.start, self.end = start, end
+        size, code, kinds = 1, hash((kind, text)), ONLY[kind]
+        free = mentions = own = frozenset((text,)) if kind in NAMED else NO_NAMES
         for child in children:
             size += child.size
-            code = hash((code, child._hash))
+            code = hash((code, child.code))
+            if not child.kinds <= kinds:
+                kinds = child.kinds if kinds <= child.kinds else kinds | child.kinds
+            if child.mentions:
+                is_plain = free is mentions and child.free is child.mentions
+                if not child.mentions <= mentions:
+                    mentions = child.mentions if mentions <= child.mentions else mentions | child.mentions
+                free = mentions if is_plain else free | child.free
         if size > limits.TREE_NODES:
             raise limits.LimitError(f"the expression grows past the limit of {limits.TREE_NODES:,} parts")
+        self.binds: bool = kind in BINDERS and len(children) > 2
+        if self.binds:
+            free = (children[0].free - {children[1].text}).union(*[child.free for child in children[2:]])
+        elif children and kind == Kind.SYMBOL:
+            free, kinds = own, ONLY[kind]
+        elif kind == Kind.KET:
+            free = own
         self.size: int = size
-        self._hash: int = code
-        self._free: frozenset[str] | None = None
-        self._mentions: frozenset[str] | None = None
-        self._kinds: frozenset[Kind] | None = None
+        self.code: int = code  # its hash
+        self.free: frozenset[str] = free  # the names whose values it depends on, unknown functions included
+        self.mentions: frozenset[str] = mentions  # every name in it: also bound ones, and those in subscripts
+        self.kinds: frozenset[Kind] = kinds  # its own, and those of its parts
         self._parts: list[Node] | None = None
 
     def __hash__(self) -> int:
-        return self._hash
+        return self.code
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
-            isinstance(other, Node)
-            and self._hash == other._hash
+            type(other) is Node
+            and self.code == other.code
             and (self.kind, self.text, self.children) == (other.kind, other.text, other.children)
         )
 
     def __ne__(self, other: object) -> bool:
-        return not (isinstance(other, Node) and self._hash == other._hash and self == other)
+        return not (type(other) is Node and self.code == other.code and self == other)
 
     def __repr__(self) -> str:
         return f"({' '.join((self.kind, *filter(None, [self.text]), *map(repr, self.children)))})"
 
     def __reduce__(self) -> tuple[type[Node], tuple[Kind, str, tuple[Node, ...], int, int]]:
         return Node, (self.kind, self.text, self.children, self.start, self.end)
-
-    @property
-    def binds(self) -> bool:
-        return self.kind in BINDERS and len(self.children) > 2
-
-    @property
-    def free(self) -> frozenset[str]:
-        """The names whose values the expression depends on, unknown functions included."""
-        if self._free is None:
-            if self.kind in (Kind.SYMBOL, Kind.KET):
-                self._free = frozenset((self.text,))
-            elif self.binds:
-                body, variable, *rest = self.children
-                self._free = (body.free - {variable.text}).union(*(child.free for child in rest))
-            else:
-                self._free = self._names([child.free for child in self.children])
-        return self._free
-
-    @property
-    def mentions(self) -> frozenset[str]:
-        """Every name in the expression: also bound ones, and those in subscripts."""
-        if self._mentions is None:
-            self._mentions = self._names([child.mentions for child in self.children])
-        return self._mentions
-
-    def _names(self, below: list[frozenset[str]]) -> frozenset[str]:
-        """Its own name, if it has one, and those below it. Most nodes can share a child's set."""
-        names = frozenset((self.text,)) if self.kind in NAMED else NO_NAMES
-        for own in below:
-            if not own <= names:
-                names = names | own if names else own
-        return names
-
-    @property
-    def kinds(self) -> frozenset[Kind]:
-        if self._kinds is None:
-            self._kinds = frozenset([self.kind, *[part.kind for part in self.parts]])
-        return self._kinds
 
     @property
     def parts(self) -> list[Node]:
@@ -155,18 +149,20 @@ class Node:
 
     def rebuilt(self, children: Iterable[Node]) -> Node:
         fresh = tuple(children)
-        if len(fresh) == len(self.children) and all(map(is_, fresh, self.children)):
+        if all(map(is_, fresh, self.children)) and len(fresh) == len(self.children):
             return self
         return Node(self.kind, self.text, fresh, self.start, self.end)
 
     def spanning(self, start: int, end: int) -> Node:
-        return Node(self.kind, self.text, self.children, start, end)
+        return self if (start, end) == (self.start, self.end) else Node(self.kind, self.text, self.children, start, end)
 
 
+@lru_cache(maxsize=4096)
 def symbol(name: str) -> Node:
     return Node(Kind.SYMBOL, name)
 
 
+@lru_cache(maxsize=1024)
 def number(value: int | Fraction) -> Node:
     if value < 0:
         return negate(number(-value))
@@ -182,7 +178,7 @@ HOLE = Node(Kind.HOLE)
 
 
 def add(*terms: Node) -> Node:
-    kept = tuple(term for term in terms if term != ZERO)
+    kept = tuple([term for term in terms if term.kind != Kind.NUMBER or term != ZERO])
     return Node(Kind.ADD, "", kept) if len(kept) > 1 else kept[0] if kept else ZERO
 
 
@@ -197,9 +193,9 @@ def subtract(left: Node, right: Node) -> Node:
 
 
 def multiply(*factors: Node) -> Node:
-    if ZERO in factors:
+    if ZERO in [factor for factor in factors if factor.kind == Kind.NUMBER]:
         return ZERO
-    kept = tuple(factor for factor in factors if factor != ONE)
+    kept = tuple([factor for factor in factors if factor.kind != Kind.NUMBER or factor != ONE])
     return Node(Kind.MULTIPLY, "", kept) if len(kept) > 1 else kept[0] if kept else ONE
 
 
@@ -220,29 +216,46 @@ def walk(*roots: Node) -> Iterator[Node]:
     found: list[Node] = []
     for root in roots:
         found.append(root)
-        found += root.parts
+        if root.children:
+            found += root.parts
     return iter(found)
 
 
 def find(kind: Kind, *roots: Node) -> list[Node]:
-    return [node for root in roots if kind in root.kinds for node in (root, *root.parts) if node.kind == kind]
+    found = []
+    for root in roots:
+        if kind in root.kinds:
+            if root.kind == kind:
+                found.append(root)
+            found += [node for node in root.parts if node.kind == kind]
+    return found
 
 
-def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
-    """Apply `change` to every node, children first."""
-    if node.kind != Kind.SYMBOL and node.children:
-        node = node.rebuilt([rewrite(child, change) for child in node.children])
+def contains(part: Node, *roots: Node) -> bool:
+    return part in [node for node in find(part.kind, *roots) if node.code == part.code]
+
+
+def kinds_of(nodes: Iterable[Node]) -> frozenset[Kind]:
+    return frozenset[Kind]().union(*[node.kinds for node in nodes])
+
+
+def rewrite(node: Node, change: Callable[[Node], Node], kinds: Set[Kind] | None = None) -> Node:
+    """Apply `change` to every node, children first. With `kinds`, a part that holds none of them is left alone."""
+    if kinds and kinds.isdisjoint(node.kinds):
+        return node
+    if node.children and node.kind != Kind.SYMBOL:
+        node = node.rebuilt([rewrite(child, change, kinds) for child in node.children])
     return change(node)
 
 
 def replace(node: Node, old: Node, new: Node) -> Node:
     """Replace a whole subexpression wherever it stands, except where one of its symbols is bound."""
     if node.size <= old.size or node.kind == Kind.SYMBOL:
-        return new if node == old else node
+        return new if node.code == old.code and node == old else node
     if not old.mentions <= node.mentions:
         return node
     kept = 2 if node.kind in BINDERS and node.children[1].text in old.mentions else int(node.kind == Kind.CALL)
-    return node.rebuilt((*node.children[:kept], *(replace(child, old, new) for child in node.children[kept:])))
+    return node.rebuilt([*node.children[:kept], *[replace(child, old, new) for child in node.children[kept:]]])
 
 
 def substitute(node: Node, values: Mapping[str, Node]) -> Node:
@@ -261,7 +274,7 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
         return _substitute_around(node, values)
     if node.kind == Kind.CALL and node.children[0].text in values:
         return node.rebuilt((node.children[0], *(substitute(child, values) for child in node.children[1:])))
-    return node.rebuilt(substitute(child, values) for child in node.children)
+    return node.rebuilt([substitute(child, values) for child in node.children])
 
 
 def _substitute_indices(node: Node, values: Mapping[str, Node]) -> Node:
@@ -270,8 +283,18 @@ def _substitute_indices(node: Node, values: Mapping[str, Node]) -> Node:
     indices = tuple(substitute(child, counters) for child in node.children)
     if indices == node.children:
         return node
-    spelled = "".join(repr(index) if index.children else index.text for index in indices)
-    return Node(Kind.SYMBOL, f"{base_name(node.text)}_{{{spelled}}}", indices)
+    return _member(base_name(node.text), indices)
+
+
+def _member(family: str, indices: tuple[Node, ...]) -> Node:
+    """A symbol with a subscript, named as an author would type it."""
+    from slipcheck.expr.printer import latex  # It prints the nodes of this module.
+
+    joint = "," * any(index.children or (index.kind == Kind.NUMBER and index.text[1:]) for index in indices)
+    spelled = joint.join(
+        latex(own).replace(" + ", "+").replace(" - ", "-") if own.children else own.text for own in indices
+    )
+    return Node(Kind.SYMBOL, f"{family}_{{{spelled}}}", indices)
 
 
 def _substitute_around(node: Node, values: Mapping[str, Node]) -> Node:

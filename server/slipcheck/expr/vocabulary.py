@@ -1,5 +1,7 @@
 """The commands that the grammar knows, by role."""
 
+from functools import lru_cache
+
 
 def _commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
@@ -76,11 +78,13 @@ PHYSICAL_CONSTANTS = frozenset({"c", r"\hbar", "G", "k_{B}", r"\epsilon_{0}", r"
 BOLD = (r"\mathbf{", r"\vec{")
 
 
+@lru_cache(maxsize=4096)
 def is_bold(name: str) -> bool:
     head = name.partition("_{")[0]
     return any(mark in head for mark in BOLD)
 
 
+@lru_cache(maxsize=4096)
 def core_letter(name: str) -> str:
     """The letter under a symbol's fonts, accents and scripts."""
     return name.partition("_{")[0].partition("^")[0].rstrip("}'").rpartition("{")[2]

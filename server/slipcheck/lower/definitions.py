@@ -11,6 +11,7 @@ from slipcheck.read.letters import USUAL_VARIABLES, differentiated_at
 
 # A definition that has grown past this many parts is collected into like terms, if it can be.
 LONGEST_UNCOLLECTED, LARGEST_COEFFICIENT = 12, 10**60
+OPERATORS = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.INTEGRAL})
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def expand_all(nodes: list[Node], definitions: tuple[Fact, ...]) -> tuple[list[N
     """The expanded expressions, and the definitions that were used."""
     if not definitions:
         return nodes, ()
-    operators = [node for node in tree.walk(*nodes) if node.kind in (Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.INTEGRAL)]
+    operators = [part for node in nodes if node.kinds & OPERATORS for part in tree.walk(node) if part.kind in OPERATORS]
     # "At x = 0" gives a value at a point, which says nothing about the derivative there.
     varied = {node.children[0].text for node in operators if node.children[0].kind == Kind.SYMBOL}
     usable = [fact for fact in definitions if fact.right.free or fact.left.kind == Kind.CALL or fact.name not in varied]
@@ -41,7 +42,7 @@ def expand_all(nodes: list[Node], definitions: tuple[Fact, ...]) -> tuple[list[N
 
 
 def _expand(node: Node, expansion: Expansion) -> Node:
-    if not node.free:
+    if not node.free or (not expansion.by_family and node.mentions.isdisjoint(expansion.by_name)):
         return node
     if node.kind in (Kind.SYMBOL, Kind.OPAQUE, Kind.KET):
         return _name(node, expansion)

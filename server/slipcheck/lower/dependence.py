@@ -14,6 +14,7 @@ from slipcheck.lower.vector_calculus import AXES
 
 # Differentials are derivatives by a hidden parameter along some curve.
 PARAMETER = "s~"
+SLOPES = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL})
 PAIRS = (frozenset("uv"), frozenset("fg"), frozenset({r"\phi", r"\psi"}))
 # Under a total derivative, the coordinates of one point move together.
 MOVING_PAIRS = (*PAIRS, *map(frozenset, combinations(AXES, 2)))
@@ -30,17 +31,19 @@ class Dependence:
 
 def find_dependence(nodes: list[Node], symbols: Symbols, arrays: frozenset[str], freely: bool) -> Dependence:
     """The fewest dependences that give every derivative something to do; or with `freely`, all that are possible."""
-    parts = list(tree.walk(*nodes))
-    derivatives = [part for part in parts if part.kind == Kind.DERIVATIVE]
-    differentials = [part.children[0] for part in parts if part.kind == Kind.DIFFERENTIAL]
-    plain = {part.text for part in parts if part.kind == Kind.SYMBOL}
-    called = {part.children[0].text: part.children[1:] for part in parts if part.kind == Kind.CALL}
+    kinds = tree.kinds_of(nodes)
+    if kinds.isdisjoint((Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.CALL, Kind.INTEGRAL)):
+        return Dependence()
+    derivatives = tree.find(Kind.DERIVATIVE, *nodes)
+    differentials = [part.children[0] for part in tree.find(Kind.DIFFERENTIAL, *nodes)]
+    called = {part.children[0].text: part.children[1:] for part in tree.find(Kind.CALL, *nodes)}
+    plain = {part.text for part in tree.find(Kind.SYMBOL, *nodes)}
     found: dict[str, dict[str, str]] = {}
     for name in plain:
         # In `f(x(t), t)`, the variables of `f` are `x` and `t`.
         known = [variable for part in called.get(name, ()) if (variable := head_name(part))]
         usual = known if len(known) == len(called.get(name, ())) and known else symbols.functions.get(name, ())
-        if usual and (derivatives or name in called or any(part.kind == Kind.INTEGRAL for part in parts)):
+        if usual and (derivatives or name in called or Kind.INTEGRAL in kinds):
             found[name] = dict.fromkeys((variable for variable in usual if variable != name), "stated")
     if any(_reaches(found, name, {name}) for name in found):
         raise UndecidedError("the functions are each other's variables")
@@ -151,9 +154,12 @@ def _settle_cycles(
 
 def differentiate(node: Node, dependence: Dependence, arrays: frozenset[str]) -> Node:
     """Carry out every derivative and differential."""
+    if SLOPES.isdisjoint(node.kinds):
+        return node
+    variations: dict[tuple[str, frozenset[str]], Variation] = {}
 
     def by(name: str, held: frozenset[str] = frozenset()) -> Variation:
-        return Variation(name, dependence.depends, arrays, held)
+        return variations.setdefault((name, held), Variation(name, dependence.depends, arrays, held))
 
     def change(part: Node) -> Node:
         if part.kind == Kind.DIFFERENTIAL:
@@ -171,7 +177,7 @@ def differentiate(node: Node, dependence: Dependence, arrays: frozenset[str]) ->
                 body = derivative(body, by(variable.text, frozenset() if part.text == "total" else dependence.held))
         return body
 
-    return tree.rewrite(node, change) if not node.kinds.isdisjoint((Kind.DERIVATIVE, Kind.DIFFERENTIAL)) else node
+    return tree.rewrite(node, change, SLOPES)
 
 
 def _refuse_other_coordinates(held: list[str], dependence: Dependence) -> None:
@@ -189,19 +195,25 @@ def _refuse_hidden_match(body: Node, variable: Node) -> None:
 
 def show_dependence(node: Node, depends: Mapping[str, tuple[str, ...]]) -> Node:
     """Write each dependent symbol as a call, so that it varies under an integral and at an evaluation bar too."""
+    return _shown(node, depends, {}) if depends else node
+
+
+def _shown(node: Node, depends: Mapping[str, tuple[str, ...]], done: dict[Node, Node]) -> Node:
+    """Derivatives repeat their parts many times over, so each is `done` once."""
     if node.free.isdisjoint(depends):
         return node
+    if node.kind != Kind.SYMBOL and not node.children:
+        return node
+    if known := done.get(node):
+        return known
     if node.kind == Kind.SYMBOL:
-        return Node(
-            Kind.CALL, "", (node, *(show_dependence(tree.symbol(name), depends) for name in depends[node.text]))
-        )
+        variables = [_shown(tree.symbol(name), depends, done) for name in depends[node.text]]
+        return done.setdefault(node, Node(Kind.CALL, "", (node, *variables)))
+    first, *rest = node.children
     if node.binds:
-        body, variable, *rest = node.children
-        inner = {name: variables for name, variables in depends.items() if name != variable.text}
-        return node.rebuilt(
-            (show_dependence(body, inner), variable, *(show_dependence(part, depends) for part in rest))
-        )
-    kept = 1 if node.kind == Kind.CALL else 0
-    if node.kind == Kind.INTEGRAL:
-        return node.rebuilt((show_dependence(node.children[0], depends), node.children[1]))
-    return node.rebuilt((*node.children[:kept], *(show_dependence(part, depends) for part in node.children[kept:])))
+        inner = {name: variables for name, variables in depends.items() if name != rest[0].text}
+        parts = [show_dependence(first, inner), rest[0], *[_shown(end, depends, done) for end in rest[1:]]]
+    else:
+        parts = [first if node.kind == Kind.CALL else _shown(first, depends, done)]
+        parts += rest if node.kind == Kind.INTEGRAL else [_shown(part, depends, done) for part in rest]
+    return done.setdefault(node, node.rebuilt(parts))

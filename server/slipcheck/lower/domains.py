@@ -26,7 +26,7 @@ def is_capital(name: str) -> bool:
 
 
 def symbols_of(nodes: Iterable[Node]) -> set[str]:
-    return {name for node in nodes for name in node.free}
+    return set[str]().union(*[node.free for node in nodes])
 
 
 def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> tuple[Shapes, dict[str, int]]:
@@ -34,15 +34,19 @@ def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> t
     names = symbols_of(nodes)
     declared = {name: facts.symbols[name] for name in facts.symbols.arrays}
     marked = any(name in declared or is_bold(name) or name.startswith(("|", r"\underline")) for name in names)
-    if not (marked or cautious or any(map(_takes_arrays, tree.walk(*nodes)))):
+    parts = list(tree.walk(*nodes))
+    takers = [
+        part
+        for part in parts
+        if part.kind in ARRAY_USES or (part.text in MATRIX_FUNCTIONS and part.kind == Kind.FUNCTION)
+    ]
+    if not (marked or cautious or takers):
         return {}, {}
     dimensions = sorted({part for name in names & declared.keys() for part in declared[name].shape})
     spare = iter([size, *(other for other in range(2, 8) if other != size)] * len(dimensions))
     sizes = {part: min(int(part), 6) if part.isdigit() else next(spare) for part in dimensions}
-    parts = list(tree.walk(*nodes))
-    geometric = any(part.kind in (Kind.CROSS, Kind.NABLA, Kind.DOT) for part in parts) and not any(
-        part.kind == Kind.FUNCTION and part.text in MATRIX_FUNCTIONS for part in parts
-    )
+    has_functions = any(part.kind == Kind.FUNCTION for part in takers)
+    geometric = not has_functions and not tree.kinds_of(nodes).isdisjoint((Kind.CROSS, Kind.NABLA, Kind.DOT))
     algebraic = not geometric and not facts.topics.isdisjoint(("matrices", "operators"))
     scalars = facts.symbols.named("variable", "integer", "real", "constant") | sizes.keys()
     shapes: Shapes = {}
@@ -55,9 +59,9 @@ def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> t
         elif is_bold(name):
             square = is_capital(name) and r"\vec" not in name and not geometric
             shapes[name] = (size, size if square and (algebraic or _used_as_matrix(name, parts)) else 1)
-    for name in sorted(_arrays_by_use(parts, shapes, facts, cautious) - scalars - shapes.keys()):
+    for name in sorted(_arrays_by_use(parts, takers, shapes, facts, cautious) - scalars - shapes.keys()):
         shapes[name] = (size, size if is_capital(name) or r"\hat" in name or "operators" in facts.topics else 1)
-    for product in (part.children for part in parts if part.kind == Kind.MULTIPLY and algebraic):
+    for product in [part.children for part in tree.find(Kind.MULTIPLY, *nodes)] if algebraic else ():
         # What a matrix or a row acts on from the left is a vector.
         last = product[-1]
         if last.kind == Kind.SYMBOL and last.text not in {*shapes, *scalars} and len(core_letter(last.text)) == 1:
@@ -68,10 +72,6 @@ def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> t
             ):
                 shapes[last.text] = (size, 1)
     return shapes, {part: value for part, value in sizes.items() if not part.isdigit()}
-
-
-def _takes_arrays(part: Node) -> bool:
-    return part.kind in ARRAY_USES or (part.kind == Kind.FUNCTION and part.text in MATRIX_FUNCTIONS)
 
 
 def _under_nabla(name: str, parts: list[Node]) -> bool:
@@ -92,15 +92,15 @@ def _used_as_matrix(name: str, parts: list[Node]) -> bool:
     return False
 
 
-def _arrays_by_use(parts: list[Node], shapes: Shapes, facts: Facts, cautious: bool) -> set[str]:
-    operands = [child for part in parts if _takes_arrays(part) for child in part.children]
+def _arrays_by_use(parts: list[Node], takers: list[Node], shapes: Shapes, facts: Facts, cautious: bool) -> set[str]:
+    operands = [child for part in takers for child in part.children]
     found = {(child.children[0] if child.kind == Kind.CALL else child).text for child in operands}
     if not operands and not cautious:
         return set()
     outside = _outside_entries(parts)
     in_bold = any(map(is_bold, shapes))
     if (any(Kind.MATRIX not in child.kinds for child in operands) and not in_bold) or cautious:
-        hats = "operators" in facts.topics or any(part.kind == Kind.COMMUTATOR for part in parts)
+        hats = "operators" in facts.topics or any(part.kind == Kind.COMMUTATOR for part in takers)
         found |= {name for name in outside if is_capital(name) or (hats and r"\hat" in name)}
     return found & outside
 
@@ -127,19 +127,21 @@ def find_counters(nodes: list[Node]) -> frozenset[str]:
 
 
 def find_domains(nodes: list[Node], facts: Facts, shapes: Shapes, whole_letters: bool) -> dict[str, Domain]:
-    names, parts = symbols_of(nodes), list(tree.walk(*nodes))
+    names, calls = symbols_of(nodes), tree.find(Kind.FUNCTION, *nodes)
     integers = set(find_counters(nodes)) | (names & INDEX_LETTERS if whole_letters else set())
     complexes: set[str] = set()
-    for part in parts:
-        if part.kind == Kind.FUNCTION and FUNCTIONS[part.text].integers:
-            integers |= part.children[-1].free | (part.free & INDEX_LETTERS)
-        elif part.kind == Kind.FUNCTION and part.text in POLYNOMIALS:
-            integers |= part.children[0].free
-        elif part.kind == Kind.POWER and (exact_value(part.children[0]) or 0) < 0:
-            integers |= part.children[1].free
-        elif part.kind == Kind.FUNCTION and part.text in COMPLEX_FUNCTIONS:
-            complexes |= _complex_in(part, shapes) | {name for name in names if tree.base_name(name) in COMPLEX_LETTERS}
-    if any(part.kind == Kind.KET or (part.kind == Kind.FUNCTION and part.text == "adjoint") for part in parts):
+    for call in calls:
+        if FUNCTIONS[call.text].integers:
+            integers |= call.children[-1].free | (call.free & INDEX_LETTERS)
+        elif call.text in POLYNOMIALS:
+            integers |= call.children[0].free
+        elif call.text in COMPLEX_FUNCTIONS:
+            complexes |= _complex_in(call, shapes) | {name for name in names if tree.base_name(name) in COMPLEX_LETTERS}
+    for power in tree.find(Kind.POWER, *nodes):
+        base, exponent = power.children
+        if exponent.free and (exact_value(base) or 0) < 0:
+            integers |= exponent.free
+    if shapes and (Kind.KET in tree.kinds_of(nodes) or any(call.text == "adjoint" for call in calls)):
         complexes |= shapes.keys()
     domains = {}
     for name in names | {name for fact in facts.conditions for name in fact.free}:
@@ -170,7 +172,7 @@ def find_domains(nodes: list[Node], facts: Facts, shapes: Shapes, whole_letters:
 def _complex_in(call: Node, shapes: Shapes) -> set[str]:
     """In the conjugate of `a + ib` the letters are real. Where no `i` shows, they are what is complex."""
     inside = call.children[0]
-    if tree.IMAGINARY in tree.walk(inside):
+    if tree.contains(tree.IMAGINARY, inside):
         return set()
     return (
         {*inside.free, *shapes}

@@ -20,6 +20,8 @@ from slipcheck.numeric.sampling import SIGN, Domain, Model
 from slipcheck.numeric.solving import eliminate
 from slipcheck.theory import theories
 
+NOTATIONS = frozenset({Kind.OPAQUE, Kind.PLUS_MINUS})
+IMPLICIT = all_of("varying", "y")
 INTEGRATION_CONSTANT = re.compile(r"(?:\\tilde\{)?[CcKD]\}?'*(?:_\{\w\})?|\\mathrm\{const(?:ant)?\.?\}")
 
 
@@ -51,7 +53,7 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
     conditions = _relevant(facts.conditions, names)
     stated = len(nodes)
     nodes += expand_all([side for fact in conditions for side in (fact.left, fact.right)], used)[0]
-    facts = replace(facts, conditions=conditions)
+    facts = replace(facts, conditions=conditions) if facts.conditions else facts
     nodes = seal(nodes, facts) if options.sealed else nodes
 
     for theory in theories():
@@ -70,8 +72,8 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
 
     nodes[:count] = _separate_variables(nodes[:count])
     arrays = frozenset(shapes)
-    implicit = all_of("varying", "y" * ("implicit" in facts.topics))
-    dependence = find_dependence(nodes, facts.symbols.merged(implicit), arrays, options.free_dependence)
+    symbols = facts.symbols.merged(IMPLICIT) if "implicit" in facts.topics else facts.symbols
+    dependence = find_dependence(nodes, symbols, arrays, options.free_dependence)
     # Definite matrices are an open set, so what holds for the derivative of a symmetric one holds for theirs.
     for name in dependence.depends.keys() & found.keys() if any(Kind.DERIVATIVE in own.kinds for own in nodes) else ():
         found[name] = replace(found[name], properties=found[name].properties - {"definite"})
@@ -83,7 +85,7 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
         nodes[:count] = [derivative(node, Variation(variable, dependence.depends, arrays)) for node in nodes[:count]]
     nodes = [_simplify_notation(show_dependence(node, dependence.depends)) for node in nodes]
 
-    has_unit = any(tree.IMAGINARY in tree.walk(node) for node in nodes[:count])
+    has_unit = tree.contains(tree.IMAGINARY, *nodes[:count])
     operators = not facts.topics.isdisjoint(("operators", "pauli")) or not facts.symbols.named("operator").isdisjoint(
         names
     )
@@ -129,8 +131,10 @@ def _relevant(conditions: tuple[Fact, ...], names: set[str]) -> tuple[Fact, ...]
 
 
 def _simplify_notation(node: Node) -> Node:
-    composite = any(FUNCTIONS[call.text].formula for call in tree.find(Kind.FUNCTION, node))
-    return tree.rewrite(node, _simplify_part) if composite or node.kinds & {Kind.OPAQUE, Kind.PLUS_MINUS} else node
+    is_composite = Kind.FUNCTION in node.kinds and any(
+        FUNCTIONS[own.text].formula for own in tree.find(Kind.FUNCTION, node)
+    )
+    return tree.rewrite(node, _simplify_part, NOTATIONS | {Kind.FUNCTION} if is_composite else NOTATIONS)
 
 
 def _simplify_part(node: Node) -> Node:

@@ -5,11 +5,11 @@ commute, or cancel, stay together as one *word*, and the word is the unknown. An
 of its body at two points, so that it can be split and have constants taken out.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import pairwise
+from typing import NamedTuple
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
@@ -32,26 +32,26 @@ WRAPPED = "wrapped"
 SEALED = "~#"
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """Where a part stands: under which operators, and at which of their points."""
 
     arrays: frozenset[str]
     plain: frozenset[str]  # the functions that always have the same variables, so that `f(t)` is `f`
     constants: frozenset[str]
-    bound: Mapping[str, Node] = field(default_factory=dict)
-    # For each operator a tag, and the letters that make a part vary under it; with none, every part does.
-    tags: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    bound: tuple[tuple[str, Node], ...] = ()
+    # For each operator a tag, and the letter that makes a part vary under it; with none, every part does.
+    tags: tuple[tuple[str, str], ...] = ()
 
     def name(self, text: str) -> str:
         """Sorted, since the operators may be taken in any order."""
-        varying = (tag for tag, letters in self.tags if not letters or any(own in text for own in letters))
-        return text if text in self.constants else "".join([text, *sorted(varying)])
+        if not self.tags or text in self.constants:
+            return text
+        return text + "".join(sorted([tag for tag, letter in self.tags if letter in text]))
 
-    def under(self, tag: str, letters: tuple[str, ...] = ()) -> "Place":
+    def under(self, tag: str, letter: str = "") -> "Place":
         if len(self.tags) >= DEEPEST:
             raise UndecidedError("too many operators act on one another")
-        return replace(self, tags=(*self.tags, (f"#{tag}", letters)))
+        return self._replace(tags=(*self.tags, (f"#{tag}", letter)))
 
 
 def seal(nodes: list[Node], facts: Facts) -> list[Node]:
@@ -65,7 +65,13 @@ def seal(nodes: list[Node], facts: Facts) -> list[Node]:
         plain,
         facts.symbols.named("constant") | _constants(nodes) - facts.symbols.functions.keys(),
     )
-    return [_joined(_terms(node, place)) for node in nodes]
+    return [_sealed(node, place) for node in nodes]
+
+
+@lru_cache(maxsize=1024)
+def _sealed(node: Node, place: Place) -> Node:
+    """A search tries one claim with many equations, and many edits of one side."""
+    return _number(node, place)
 
 
 def _constants(nodes: list[Node]) -> frozenset[str]:
@@ -108,6 +114,7 @@ def _unknown(name: str) -> Node:
     return tree.symbol(name if name.startswith(SEALED) else f"{SEALED}{name}#")
 
 
+@lru_cache(maxsize=1024)
 def _weight(name: str) -> Node:
     """A number, so that no equation is solved for it."""
     return tree.number(Fraction(round(2**30 * (0.5 + uniform(name, 0))), 2**30))
@@ -142,9 +149,13 @@ def _times(left: Terms, right: Terms, join: Callable[[Word, Word], Word] = tuple
         raise UndecidedError("the order of these factors is not modelled")
     pairs = ((one, other) for one in left for other in right)
     return _added(
-        {join(one, other) if one and other else one + other: tree.multiply(left[one], right[other])}
-        for one, other in pairs
+        {join(one, other) if one and other else one + other: _product(left[one], right[other])} for one, other in pairs
     )
+
+
+def _product(one: Node, other: Node) -> Node:
+    """A zero must not hide a factor that has no value."""
+    return Node(Kind.MULTIPLY, "", (one, other)) if tree.ZERO in (one, other) else tree.multiply(one, other)
 
 
 def _each(change: Callable[[Node], Node], terms: Terms) -> Terms:
@@ -171,8 +182,8 @@ def _bilinear(node: Node, place: Place) -> Terms:
 
 
 def _symbol(node: Node, place: Place) -> Terms:
-    if node.text in place.bound:
-        return {(): place.bound[node.text]}
+    if place.bound and (value := dict(place.bound).get(node.text)):
+        return {(): value}
     name = place.name(node.text)
     return {(name,): tree.ONE} if node.text in place.arrays else {(): node if name == node.text else _unknown(name)}
 
@@ -197,7 +208,7 @@ def _flipped(name: str) -> str:
 
 def _call(node: Node, place: Place) -> Terms:
     head, *arguments = node.children
-    if head.text in place.plain and not node.text and place.bound.keys().isdisjoint(node.free):
+    if head.text in place.plain and not node.text and node.free.isdisjoint(dict(place.bound)):
         return _symbol(head, place)
     values = [_terms(argument, place) for argument in arguments]
     if head.text.endswith("~"):
@@ -208,6 +219,7 @@ def _call(node: Node, place: Place) -> Terms:
     return {(): node.rebuilt((_unknown(head.text), *map(_joined, values)))}
 
 
+@lru_cache(maxsize=1024)
 def _operator(node: Node, place: Place) -> Terms:
     """A derivative of any kind, or an operator that was not read. A tensor with no body is a name."""
     bodies = [child for child in node.children if child.kind != Kind.INDEX][:1]
@@ -224,6 +236,7 @@ def _operator(node: Node, place: Place) -> Terms:
     )
 
 
+@lru_cache(maxsize=1024)
 def _binder(node: Node, place: Place) -> Terms:
     if not node.binds:
         return _operator(node, place)
@@ -237,11 +250,11 @@ def _binder(node: Node, place: Place) -> Terms:
         return _word(node, place)
     limits = [_number(end, place) for end in ends]
     # Under an integral whose variable does not show, any letter may hide it.
-    letters = (variable.text,) if node.kind == Kind.SUM or variable.text in body.mentions else ()
+    letter = variable.text if node.kind == Kind.SUM or variable.text in body.mentions else ""
 
     def at(point: int) -> Terms:
         value = tree.number(point + 2) if node.kind == Kind.SUM else _unknown(f"point{point}")
-        inside = replace(place.under(f"{variable.text}{point}", letters), bound={**place.bound, variable.text: value})
+        inside = place.under(f"{variable.text}{point}", letter)._replace(bound=(*place.bound, (variable.text, value)))
         return _times({(): _weight(f"{node.kind}{point}{limits}")}, _terms(body, inside))
 
     return _added(map(at, range(POINTS)))

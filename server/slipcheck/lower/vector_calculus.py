@@ -1,6 +1,7 @@
 """Vector calculus in Cartesian components: unit vectors, the position vector, and what nabla stands for."""
 
 import re
+from functools import lru_cache
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
@@ -9,6 +10,8 @@ from slipcheck.expr.vocabulary import core_letter, is_bold
 
 AXES = ("x", "y", "z")
 AXIS_LETTERS = {"i": 0, r"\imath": 0, "j": 1, r"\jmath": 1, "k": 2}
+POSITIONS = frozenset({r"\mathbf{r}", r"\vec{r}"})
+OPERATORS = frozenset({Kind.NABLA, Kind.DERIVATIVE})
 BASIS_VECTOR = re.compile(r".*\{[eu]\}+_\{([xyz])\}")
 
 
@@ -18,16 +21,18 @@ def vector(*entries: Node) -> Node:
 
 def explicit_size(nodes: list[Node]) -> int | None:
     """The dimension that the printed vectors and square matrices have."""
+    if Kind.MATRIX not in tree.kinds_of(nodes):
+        return None
     shapes = [(len(part.children) // int(part.text), int(part.text)) for part in tree.find(Kind.MATRIX, *nodes)]
     return next((rows for rows, columns in shapes if rows == columns), max(map(max, shapes), default=None))
 
 
 def write_out_vectors(nodes: list[Node], topics: frozenset[str]) -> list[Node]:
     """Put components in place of unit vectors, and of the position vector where nabla acts on it."""
-    names = {name for node in nodes for name in node.free if "{" in name}
+    names = {name for node in nodes for name in node.free if "{" in name and _may_be_geometric(name)}
     if not names:
         return nodes
-    kinds = frozenset().union(*(node.kinds for node in nodes))
+    kinds = tree.kinds_of(nodes)
     geometric = "vectors" in topics or not kinds.isdisjoint((Kind.NABLA, Kind.CROSS))
     axes = {
         name: axis for name in names if (axis := axis_of(name, geometric and "operators" not in topics)) is not None
@@ -41,9 +46,14 @@ def write_out_vectors(nodes: list[Node], topics: frozenset[str]) -> list[Node]:
             }
     if any(len(nabla.children) == 1 for nabla in tree.find(Kind.NABLA, *nodes)):
         position = vector(*map(tree.symbol, AXES[:size]))
-        for name in names & {r"\mathbf{r}", r"\vec{r}"}:
+        for name in names & POSITIONS:
             values |= {name: position, "r": tree.function("norm", position)}
     return [tree.rewrite(tree.substitute(node, values), _spread_arguments) for node in nodes] if values else nodes
+
+
+@lru_cache(maxsize=4096)
+def _may_be_geometric(name: str) -> bool:
+    return name in POSITIONS or axis_of(name, geometric=True) is not None
 
 
 def axis_of(name: str, geometric: bool) -> int | None:
@@ -66,7 +76,10 @@ def _spread_arguments(node: Node) -> Node:
 
 def write_out_nablas(nodes: list[Node], shapes: dict[str, tuple[int, int]], size: int) -> list[Node]:
     """Turn each nabla, and each derivative by an array, into partial derivatives."""
-    operators = [part for part in tree.walk(*nodes) if part.kind in (Kind.NABLA, Kind.DERIVATIVE)]
+    kinds = tree.kinds_of(nodes)
+    if Kind.NABLA not in kinds and not (shapes and Kind.DERIVATIVE in kinds):
+        return nodes
+    operators = [part for part in tree.walk(*nodes) if part.kind in OPERATORS]
     arrays = {variable.text for part in operators for variable in _variables(part) if variable.text in shapes}
     entries = {
         name: Node(
@@ -77,7 +90,7 @@ def write_out_nablas(nodes: list[Node], shapes: dict[str, tuple[int, int]], size
     }
 
     def change(node: Node) -> Node:
-        variables = _variables(node) if node.kind in (Kind.NABLA, Kind.DERIVATIVE) else ()
+        variables = _variables(node) if node.kind in OPERATORS else ()
         if any(variable.text in entries for variable in variables):
             if len(variables) > 1 or node.text in ("div", "curl", "laplacian"):
                 raise UndecidedError("this derivative by a vector or matrix is not modelled")
@@ -88,11 +101,7 @@ def write_out_nablas(nodes: list[Node], shapes: dict[str, tuple[int, int]], size
             raise UndecidedError(f"`{variables[0].text}` is not known to be a vector")
         return _nabla(node, min(size, 3)) if node.kind == Kind.NABLA else node
 
-    changed = (
-        [tree.rewrite(node, change) for node in nodes]
-        if arrays or any(p.kind == Kind.NABLA for p in operators)
-        else nodes
-    )
+    changed = [tree.rewrite(node, change, OPERATORS) for node in nodes]
     return [tree.substitute(node, entries) for node in changed] if entries else changed
 
 

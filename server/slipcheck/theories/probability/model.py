@@ -37,10 +37,10 @@ def write_out(nodes: list[Node], facts: Facts) -> list[Node] | None:
         part = _as_mean(part) if has_angles else part
         return _in_basic_terms(densities.with_named_densities(part, known))
 
-    nodes = [tree.rewrite(node, simplified) for node in nodes]
+    nodes = [tree.rewrite(node, simplified, {Kind.CALL, Kind.OPAQUE}) for node in nodes]
     with suppress(UndecidedError):
         nodes = _modelled(densities.without_information(_with_samples(nodes, known), known), facts)
-    return [tree.rewrite(node, _as_unknown) for node in nodes]
+    return [tree.rewrite(node, _as_unknown, {Kind.CALL}) for node in nodes]
 
 
 def _modelled(nodes: list[Node], facts: Facts) -> list[Node]:
