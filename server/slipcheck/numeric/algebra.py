@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, reduce
-from operator import neg
+from operator import add
 
 from slipcheck import limits
 from slipcheck.expr import tree
@@ -63,14 +63,16 @@ def _name(point: Point, node: Node) -> str:
         return node.text
     if node.kind == Kind.KET:
         return node.text + "".join(str(point.integer(part)) for part in node.children if part.text in point.counters)
-    counted = point.model.counters.union(point.counters)
-    parts = [_index(point, part) if part.free <= counted else printed(part) for part in node.children]
-    return f"{tree.base_name(node.text)}_{{{','.join(parts)}}}"
+    return f"{tree.base_name(node.text)}_{{{','.join([_index(point, part) for part in node.children])}}}"
 
 
 def _index(point: Point, index: Node) -> str:
     if index.kind == Kind.NUMBER:
         return index.text
+    if index.kind == Kind.SYMBOL and index.text in point.counters:
+        return str(point.counters[index.text])
+    if not index.free <= point.model.counters.union(point.counters):
+        return printed(index)
     try:
         return str(point.integer(index))
     except UndefinedError:
@@ -80,10 +82,10 @@ def _index(point: Point, index: Node) -> str:
 def _symbol(point: Point, node: Node) -> Value:
     if node.text in point.bound:
         return point.bound[node.text]
-    name = _name(point, node)
-    if name not in point.drawn:
-        point.drawn[name] = draw(point.backend, point.model, point.sample, name, node.text)
-    return point.drawn[name]
+    name = _name(point, node) if node.children else node.text
+    if (value := point.drawn.get(name)) is None:
+        value = point.drawn[name] = draw(point.backend, point.model, point.sample, name, node.text)
+    return value
 
 
 def _call(point: Point, node: Node) -> Value:
@@ -101,32 +103,23 @@ def _add(point: Point, node: Node) -> Value:
     if point.watching:
         for term in terms:
             point.note(term)
-    if point.model.scalars_are_operators:
+    if point.model.scalars_are_operators and Matrix in map(type, terms):
         terms = as_operators(point.backend, terms)
-    return reduce(matrices.add, terms)
+    return reduce(add, terms)
 
 
 def as_operators(backend: Backend, values: list[Value]) -> list[Value]:
     """Beside an operator, a number stands for that multiple of the identity."""
     size = next((value.rows for value in values if type(value) is Matrix and value.rows == value.columns), 1)
     one = matrices.identity(backend, size)
-    return [value if type(value) is Matrix else matrices.multiply(value, one) for value in values]
+    return [value if type(value) is Matrix else value * one for value in values]
 
 
 def _multiply(point: Point, node: Node) -> Value:
     product: Value = None
     for factor in node.children:
-        value = point.value(factor)
-        if type(value) is Matrix or type(product) is Matrix:
-            product = value if product is None else matrices.multiply(product, value)
-        else:
-            product = value if product is None else product * value
+        product = point.value(factor) if product is None else product * point.value(factor)
     return product
-
-
-def _negate(point: Point, node: Node) -> Value:
-    value = point.value(node.children[0])
-    return value.map(neg) if type(value) is Matrix else -value
 
 
 def _divide(point: Point, node: Node) -> Value:
@@ -136,11 +129,18 @@ def _divide(point: Point, node: Node) -> Value:
     return top.map(lambda entry: entry / bottom) if type(top) is Matrix else top / bottom
 
 
+@lru_cache(maxsize=1024)
+def _exponent(typed: Node) -> tuple[Fraction | None, int | None]:
+    """Its exact value, and the same if it is a whole number of a usable size."""
+    exact = exact_value(typed)
+    return exact, int(exact) if exact is not None and exact.denominator == 1 and abs(exact) < 10_000 else None
+
+
 def _power(point: Point, node: Node) -> Value:
     backend, base, typed = point.backend, point.value(node.children[0]), node.children[1]
-    exact = None if typed.free else exact_value(typed)
-    if exact is not None and exact.denominator == 1 and abs(exact.numerator) < 10_000 and type(base) is not Matrix:
-        return base**exact.numerator
+    exact, whole = (None, None) if typed.free else _exponent(typed)
+    if whole is not None and type(base) is not Matrix:
+        return base**whole
     exponent = point.scalar(typed)
     whole = as_integer(backend, exponent)
     if type(base) is Matrix:
@@ -327,8 +327,8 @@ def _commutator(point: Point, node: Node) -> Value:
     one, other = map(point.value, node.children)
     if type(one) is not Matrix and type(other) is not Matrix:
         raise UndecidedError("a bracket of things that are not known to be matrices or operators")
-    back = matrices.multiply(matrices.multiply(other, one), point.backend.number(int(node.text + "1")))
-    return matrices.add(matrices.multiply(one, other), back)
+    back = other * one * int(node.text + "1")
+    return one * other + back
 
 
 def _folded(operation: Callable[[Value, Value], Value]) -> Rule:
@@ -342,7 +342,7 @@ ALGEBRA: dict[Kind, Rule] = {
     Kind.KET: _symbol,
     Kind.CALL: _call,
     Kind.ADD: _add,
-    Kind.NEGATE: _negate,
+    Kind.NEGATE: lambda point, node: -point.value(node.children[0]),
     Kind.MULTIPLY: _multiply,
     Kind.DIVIDE: _divide,
     Kind.POWER: _power,

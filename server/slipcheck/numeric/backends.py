@@ -1,10 +1,11 @@
 """Two kinds of number behind one interface: balls decide, and mpmath gives an independent second opinion."""
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache
+from operator import methodcaller
 from typing import Any, Protocol
 
 from flint import acb, arb, ctx, fmpq
@@ -26,6 +27,10 @@ class Backend(Hashable, Protocol):
     def number(self, value: int | float | complex | Fraction) -> Scalar: ...
     def pi(self) -> Scalar: ...
     def call(self, row: Function, arguments: Sequence[Scalar]) -> Scalar: ...
+
+    def function(self, row: Function) -> Callable[[Scalar], Scalar]:
+        """An elementary function of one argument, for a caller that needs it many times."""
+
     def absolute(self, value: Scalar) -> Scalar: ...
     def is_finite(self, value: Scalar) -> bool: ...
     def is_real(self, value: Scalar) -> bool: ...
@@ -63,6 +68,9 @@ class Balls:
         *parameters, last = arguments
         return acb(getattr(last, row.flint)(*parameters))
 
+    def function(self, row: Function) -> Callable[[Scalar], Scalar]:
+        return methodcaller(row.flint)
+
     def absolute(self, value: Scalar) -> Scalar:
         return acb(abs(value))
 
@@ -76,7 +84,8 @@ class Balls:
         return value.mid()
 
     def magnitude(self, value: Scalar) -> float:
-        return _log2(value.abs_lower())
+        estimate = float(size := value.abs_lower())
+        return math.log2(estimate) if 1e-300 < estimate < 1e300 else _log2(size)
 
     def radius(self, value: Scalar) -> float:
         return _log2(value.rad())
@@ -136,6 +145,9 @@ class Floats:
             )
         except (ValueError, TypeError, ArithmeticError, self.mp.NoConvergence) as error:
             raise UndefinedError(f"`{row.name}` has no value here") from error
+
+    def function(self, row: Function) -> Callable[[Scalar], Scalar]:
+        return lambda argument: self.call(row, [argument])
 
     def absolute(self, value: Scalar) -> Scalar:
         return abs(value)

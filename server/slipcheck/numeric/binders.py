@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from functools import lru_cache, partial, reduce
 from itertools import pairwise
+from operator import add, mul
 
 from slipcheck import limits
 from slipcheck.expr import tree
@@ -91,7 +92,7 @@ def _series(point: Point, node: Node) -> Value:
         terms = [_term(point, body, index.text, 1, count) for count in range(low, high + 1)]
         for value in terms:
             point.note(value)
-    return reduce(matrices.add if summed else matrices.multiply, terms, backend.number(int(not summed)))
+    return reduce(add if summed else mul, terms, backend.number(int(not summed)))
 
 
 def _is_progression(body: Node, index: Node) -> bool:
@@ -127,7 +128,7 @@ def _endless(point: Point, node: Node, low: int | None, high: int | None) -> Val
     with point.afresh(convergence.SERIES_BITS), point.binding(name):
         if node.kind == Kind.PRODUCT:
             return math.prod(_endless_product(point, body, name, *half, int(settled)) for half in halves)
-        return reduce(matrices.add, (_endless_sum(point, body, name, *half, int(settled)) for half in halves))
+        return reduce(add, (_endless_sum(point, body, name, *half, int(settled)) for half in halves))
 
 
 def _is_too_sharp(body: Node, name: str) -> bool:
@@ -180,7 +181,7 @@ def _endless_sum(point: Point, body: Node, name: str, direction: int, start: int
                 raise error from None
         if slow:
             raise slow from None
-        return reduce(matrices.add, sums)
+        return reduce(add, sums)
 
 
 def _endless_product(point: Point, body: Node, name: str, direction: int, start: int, settled: int) -> Scalar:
@@ -272,7 +273,8 @@ def _definite(point: Point, body: Node, name: str, ends: list[Scalar | None], si
 
     low, high = (cuts[0], cuts[1])
     inside = (high or 0) - 0.618 if low is None else low + 0.618 * (1 if high is None else high - low)
-    return _entrywise(function_of(body), function_of(body)(inside), integrate)
+    fewest = sum(quadrature.fewest_places(*pair) for pair in pairwise(cuts))
+    return _entrywise(function_of(body), point.budget.foresee(partial(function_of(body), inside), fewest), integrate)
 
 
 def _limit(point: Point, node: Node) -> Value:
@@ -387,7 +389,7 @@ def _at(point: Point, node: Node) -> Value:
                 raise
             values.append(_approach(point, body, variable.text, end, side))
         point.note(values[-1])
-    return values[0] if len(values) == 1 else matrices.add(values[1], matrices.entrywise(values[0], lambda x: -x))
+    return values[0] if len(values) == 1 else values[1] - values[0]
 
 
 def _unsupported(point: Point, node: Node) -> Value:

@@ -1,10 +1,9 @@
 """Comparing two sides at seeded points. Balls that don't overlap are a counterexample; agreement is evidence."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import cycle, islice
 
 from slipcheck import limits
 from slipcheck.expr import tree
@@ -28,6 +27,7 @@ BITS, CONFIRMING_BITS = 192, 1088
 MARGIN, ESTIMATED_MARGIN = 64, 30
 STYLES = ("unit", "fraction", "wide", "large", "unit", "equal")
 COSTLY = frozenset({Kind.INTEGRAL, Kind.LIMIT, Kind.ORDER})
+KINKED = (Kind.CASES, Kind.FUNCTION, Kind.POWER)
 RANGED = frozenset({Kind.SUM, Kind.PRODUCT})
 POINTS, COSTLY_POINTS, DIVISIBILITY_POINTS, ATTEMPTS = 5, 3, 400, 48
 
@@ -57,21 +57,19 @@ class Comparison:
 
 
 def compare(problem: Problem, budget: Budget, thorough: bool = False) -> Comparison:
-    """Without `thorough`, stop at the first disagreement. Raises UndecidedError.
+    """Stop at the first disagreement; with `thorough`, only once some point has agreed too. Raises UndecidedError.
 
     The sides come in pairs. More than one pair is a disjunction: at each point some pair must agree.
     """
     seen: list[Observation] = []
     unreal: list[Observation] = []
+    verdicts: set[bool] = set()
     reason, failures = Obstacle("no point satisfies the stated facts", Cause.NO_POINT), 0
-    needed, extra = plan_samples(problem)
-    costly = is_costly(problem)
-    general = (Sample(seed, style) for seed, style in enumerate(islice(cycle(STYLES), ATTEMPTS if needed > 1 else 1)))
-    for index, sample in enumerate(_chain(general, extra, lambda: len(seen) >= needed)):
+    needed, costly = points_needed(problem), is_costly(problem)
+    for index, sample in enumerate(_samples(problem, needed, seen)):
+        is_last = len(seen) == needed - 1 and not costly and False not in verdicts
         try:
-            found = observe(
-                problem, sample, budget, CONFIRMING_BITS if len(seen) == needed - 1 and not costly else BITS
-            )
+            found = observe(problem, sample, budget, CONFIRMING_BITS if is_last else BITS)
         except UndefinedError as error:
             reason, failures = reason if reason.diverges else obstacle_of(error), failures + 1
             if failures >= _patience(problem, costly) and not seen:
@@ -83,7 +81,8 @@ def compare(problem: Problem, budget: Budget, thorough: bool = False) -> Compari
             # Where the text states the domain, a side that is not real on part of it is a disagreement.
             counts = all(observation.real) or (any(observation.real) and _has_stated_domain(problem))
             (seen if counts or needed == 1 else unreal).append(observation)
-        if not thorough and seen and not all(observation.agrees for observation in seen):
+        verdicts = {observation.agrees for observation in seen}
+        if False in verdicts and (True in verdicts or not thorough):
             break
         if index >= 16 and not seen and len(unreal) > 12:
             break
@@ -106,16 +105,17 @@ def _patience(problem: Problem, costly: bool) -> int:
     return 6 if problem.unknown else 18
 
 
-def _chain(general: Iterator[Sample], extra: list[Sample], done: Callable[[], bool]) -> Iterator[Sample]:
-    for sample in general:
-        if done():
+def _samples(problem: Problem, needed: int, seen: list[Observation]) -> Iterator[Sample]:
+    """General ones until enough are `seen`. Most comparisons end there, before the special ones are planned."""
+    for seed in range(ATTEMPTS if needed > 1 else 1):
+        if len(seen) >= needed:
             break
-        yield sample
-    yield from extra
+        yield Sample(seed, STYLES[seed % len(STYLES)])
+    yield from special_samples(problem)
 
 
 def is_costly(problem: Problem) -> bool:
-    infinite = any(tree.INFINITY in tree.walk(side) for side in problem.sides if side.kinds & RANGED)
+    infinite = any(tree.contains(tree.INFINITY, side) for side in problem.sides if side.kinds & RANGED)
     hard = problem.unknown is not None and problem.unknown.difficulty > 2
     return infinite or hard or any(not side.kinds.isdisjoint(COSTLY) for side in problem.sides)
 
@@ -125,13 +125,20 @@ def free_names(problem: Problem) -> frozenset[str]:
     return solved.union(*(side.free for side in problem.sides))
 
 
-def plan_samples(problem: Problem) -> tuple[int, list[Sample]]:
-    """How many general points are needed, and which others lie on both sides of every kink."""
+def _sampled_names(problem: Problem) -> frozenset[str]:
     names = free_names(problem)
-    if problem.unknown and problem.unknown.alone:
-        names -= problem.unknown.atom.free
-    if names <= {SIGN}:
-        return 1, [Sample(1, "unit")] * len(names)
+    return names - problem.unknown.atom.free if problem.unknown and problem.unknown.alone else names
+
+
+def points_needed(problem: Problem) -> int:
+    """How many general points must agree."""
+    return 1 if _sampled_names(problem) <= {SIGN} else COSTLY_POINTS if is_costly(problem) else POINTS
+
+
+def special_samples(problem: Problem) -> list[Sample]:
+    """The others that must, which lie on both sides of every kink."""
+    if (names := _sampled_names(problem)) <= {SIGN}:
+        return [Sample(1, "unit")] * len(names)
     domains = [problem.model.domain(name) for name in names]
     costly = is_costly(problem)
     extra = [Sample(100 + seed, "wide") for seed in range(2 * any(domain.signed for domain in domains))]
@@ -144,7 +151,7 @@ def plan_samples(problem: Problem) -> tuple[int, list[Sample]]:
     if not costly and any(part.text in ("gcd", "lcm") for part in tree.find(Kind.FUNCTION, *problem.sides)):
         # A common divisor may turn up at one number in many.
         extra += [Sample(400 + seed, "run", seed) for seed in range(DIVISIBILITY_POINTS)]
-    if any(map(_is_kinked, tree.walk(*problem.sides))):
+    if any(_is_kinked(part) for kind in KINKED for part in tree.find(kind, *problem.sides)):
         styles = ("wide", "large") if costly else ("wide", "large", "extreme", "fraction") * 4
         extra += [Sample(200 + seed, style) for seed, style in enumerate(styles)]
         # An integral would oscillate too fast at these.
@@ -152,17 +159,15 @@ def plan_samples(problem: Problem) -> tuple[int, list[Sample]]:
         sizes = sorted({size for side in problem.sides for size in literal_sizes(side)})
         centres = [] if costly else sizes[-6:]
         extra += [Sample(300 + seed, "near", centre) for centre in centres for seed in range(4)]
-    return COSTLY_POINTS if costly else POINTS, extra
+    return extra
 
 
 def _is_kinked(node: Node) -> bool:
     if node.kind == Kind.POWER:
-        exponent = exact_value(node.children[1])
-        return (
-            bool(node.children[0].free)
-            and node.children[0].kind != Kind.SYMBOL
-            and (exponent is None or exponent.denominator > 1)
-        )
+        base, exponent = node.children
+        if not base.free or base.kind == Kind.SYMBOL:
+            return False
+        return (exact := exact_value(exponent)) is None or exact.denominator > 1
     if node.kind == Kind.FUNCTION and node.text in ("sqrt", "ln") and node.children[0].kind == Kind.SYMBOL:
         return False
     return node.kind == Kind.CASES or (node.kind == Kind.FUNCTION and FUNCTIONS[node.text].kinked and bool(node.free))
@@ -250,6 +255,8 @@ def _observe(point: Point, left: Node, right: Node) -> tuple[Observation, int]:
 
 def differences(point: Point, one: Value, other: Value) -> tuple[Value, ...]:
     """The left side minus the right, entry by entry. A plain zero fits any shape."""
+    if type(one) is not Matrix and type(other) is not Matrix:
+        return (one - other,)
     if point.model.scalars_are_operators:
         one, other = as_operators(point.backend, [one, other])
     if type(one) is Matrix and type(other) is Matrix and one.is_vector and one.rows == other.columns != 1:
@@ -257,7 +264,7 @@ def differences(point: Point, one: Value, other: Value) -> tuple[Value, ...]:
     if type(one) is not Matrix and type(other) is Matrix and point.backend.magnitude(one) == -math.inf:
         one = other.map(lambda _: one)
     try:
-        return matrices.entries(matrices.add(one, matrices.entrywise(other, lambda entry: -entry)))
+        return matrices.entries(one - other)
     except matrices.ShapeError:
         text = f"one side is {matrices.describe(one)} and the other {matrices.describe(other)}"
         raise matrices.ShapeError(text, Cause.UNLIKE_SHAPES, one, other) from None

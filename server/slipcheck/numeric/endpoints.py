@@ -1,9 +1,11 @@
-"""The ends and poles in a stated domain. Random points never fall on them, and a formula often fails only there."""
+"""The ends, poles and special whole numbers of a domain. Random points miss them, and a formula often fails there."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 from itertools import islice
 
+from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError, UndefinedError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.numeric.compare import COSTLY, free_names, is_stated, observe
@@ -11,24 +13,36 @@ from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.problem import Problem
 from slipcheck.numeric.sampling import Domain, Sample
 
-MOST_ENDS = 6
+MOST_ENDS, MOST_SPECIAL, LARGEST_SPECIAL = 6, 4, 200
 USUAL_POLES = (0, 1, -1)
 
 
 def failing_end(problem: Problem, budget: Budget) -> tuple[str, float] | None:
-    """A symbol, and an end of its range at which both sides have values that differ."""
+    """A symbol, and an end of its range or a special value at which both sides have values that differ."""
     if problem.unknown:
         return None
-    ends = ((name, end) for name in sorted(free_names(problem)) for end in _ends(problem.model.domain(name)))
-    for name, end in islice(ends, MOST_ENDS):
+    ends = ((problem, name, end) for name in sorted(free_names(problem)) for end in _ends(problem.model.domain(name)))
+    for own, name, end in (*islice(ends, MOST_ENDS), *islice(_special_values(problem), MOST_SPECIAL)):
         try:
             # An end that a strict bound leaves out fails its condition, and so is not observed.
-            seen = observe(_pinned(problem, name, end), Sample(0, "unit"), budget)
+            seen = observe(_pinned(own, name, end), Sample(0, "unit"), budget)
         except (UndefinedError, UndecidedError):
             continue
         if any(all(observation.real) and not observation.agrees for observation in seen):
             return name, end
     return None
+
+
+def _special_values(problem: Problem) -> Iterator[tuple[Problem, str, float]]:
+    """A whole number that one side has lost may matter at a number in the formula, as `n` does in `sin 9x sin nx`."""
+    left, right = problem.sides[:2]
+    lost = [name for name in sorted(left.free ^ right.free) if problem.model.domain(name).integer]
+    digits = (own.text for own in tree.find(Kind.NUMBER, left, right) if lost)
+    numbers = {int(own) for own in digits if own.isdecimal() and 1 < int(own[:4]) <= LARGEST_SPECIAL}
+    for value in (own for number in sorted(numbers, reverse=True) for own in (number, number + 1)):
+        for name in (name for name in lost if _holds_value(problem.model.domain(name), value)):
+            others = (own for own in lost if own != name and _holds_value(problem.model.domain(own), 1))
+            yield reduce(lambda before, own: _pinned(before, own, 1), others, problem), name, value
 
 
 def lone_pole(problem: Problem, budget: Budget) -> tuple[str, float] | None:

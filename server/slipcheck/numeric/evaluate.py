@@ -25,6 +25,16 @@ class Budget:
         if self.work < 0:
             raise OutOfWorkError
 
+    def foresee(self, task: Callable[[], Value], times: int) -> Value:
+        """Do a task that stands for many like it. If those would use up the budget, it is used up at once."""
+        before, value = self.work, task()
+        if (before - self.work) * times > self.work:
+            # The first time includes what is worked out only once.
+            before, value = self.work, task()
+            if (before - self.work) * times > self.work:
+                self.spend(self.work + 1)
+        return value
+
     @contextmanager
     def capped(self, work: int) -> Iterator["Budget"]:
         """A share of what is left, for one attempt among many."""
@@ -106,7 +116,7 @@ class Point:
 
     def note(self, value: Value, weight: float = 1.0) -> None:
         if self.watching:
-            for entry in matrices.entries(value):
+            for entry in value.entries if type(value) is Matrix else (value,):
                 self.note_size(self.backend.magnitude(entry) * weight)
 
     def note_size(self, size: float) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import reduce
-from operator import add as plus
+from operator import add, mul, neg
 from typing import Any
 
 from slipcheck.expr.errors import Cause, Obstacle, UndecidedError, UndefinedError
@@ -12,9 +12,9 @@ from slipcheck.numeric.backends import Backend, Scalar
 Value = Any  # a Scalar or a Matrix
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Matrix:
-    """A vector is a matrix with one column."""
+    """A vector is a matrix with one column. Both back ends' numbers leave `+`, `-` and `*` with one to this class."""
 
     rows: int
     columns: int
@@ -30,9 +30,30 @@ class Matrix:
     def is_vector(self) -> bool:
         return self.rows == 1 or self.columns == 1
 
+    def __neg__(self) -> "Matrix":
+        return self.map(neg)
+
+    def __add__(self, other: Value) -> Value:
+        return _add(self, other)
+
+    def __radd__(self, other: Scalar) -> Value:
+        return _add(other, self)
+
+    def __sub__(self, other: Value) -> Value:
+        return _add(self, -other)
+
+    def __rsub__(self, other: Scalar) -> Value:
+        return _add(other, -self)
+
+    def __mul__(self, other: Value) -> Value:
+        return _product(self, other) if type(other) is Matrix else self.map(lambda entry: entry * other)
+
+    def __rmul__(self, other: Scalar) -> "Matrix":
+        return self.map(lambda entry: other * entry)
+
 
 def build(rows: int, columns: int, entry: Callable[[int, int], Scalar]) -> Value:
-    entries = tuple(entry(row, column) for row in range(rows) for column in range(columns))
+    entries = tuple([entry(row, column) for row in range(rows) for column in range(columns)])
     return entries[0] if len(entries) == 1 else Matrix(rows, columns, entries)
 
 
@@ -63,37 +84,33 @@ def describe(value: Value) -> str:
 
 
 def total(terms: Iterable[Scalar]) -> Scalar:
-    return reduce(plus, terms)
+    return reduce(add, terms)
 
 
-def add(one: Value, other: Value) -> Value:
-    if type(one) is not Matrix and type(other) is not Matrix:
-        return one + other
+def _add(one: Value, other: Value) -> Value:
     if type(one) is not Matrix or type(other) is not Matrix:
         scalar, matrix = (other, one) if type(one) is Matrix else (one, other)
         if scalar == 0:
             return matrix
     elif (one.rows, one.columns) == (other.rows, other.columns):
-        return Matrix(one.rows, one.columns, tuple(map(plus, one.entries, other.entries)))
+        return Matrix(one.rows, one.columns, tuple(map(add, one.entries, other.entries)))
     raise ShapeError(f"{describe(one)} is added to {describe(other)}", Cause.UNLIKE_TERMS, one, other)
 
 
-def multiply(one: Value, other: Value) -> Value:
-    if type(one) is not Matrix:
-        return other.map(lambda entry: one * entry) if type(other) is Matrix else one * other
-    if type(other) is not Matrix:
-        return one.map(lambda entry: entry * other)
+def _product(one: Matrix, other: Matrix) -> Value:
     if one.columns == other.columns == 1:
         raise UndecidedError("two vectors side by side could be a dot product or a dyad")
     if one.columns != other.rows:
         raise ShapeError(f"{describe(one)} is multiplied by {describe(other)}", Cause.UNLIKE_FACTORS, one, other)
-    return build(one.rows, other.columns, lambda i, j: total(one.at(i, k) * other.at(k, j) for k in range(one.columns)))
+    rows = [one.entries[at : at + one.columns] for at in range(0, len(one.entries), one.columns)]
+    columns = [other.entries[at :: other.columns] for at in range(other.columns)]
+    return build(one.rows, other.columns, lambda i, j: total(map(mul, rows[i], columns[j])))
 
 
 def dot(one: Value, other: Value) -> Value:
     vectors = type(one) is Matrix and type(other) is Matrix and one.is_vector and other.is_vector
     if not vectors or (one.columns != other.columns and one.rows != other.rows):
-        return multiply(one, other)
+        return one * other
     if len(one.entries) != len(other.entries):
         raise ShapeError(f"{describe(one)} is dotted with {describe(other)}", Cause.UNLIKE_SHAPES, one, other)
     return total(a * b for a, b in zip(one.entries, other.entries, strict=True))
@@ -101,7 +118,7 @@ def dot(one: Value, other: Value) -> Value:
 
 def cross(one: Value, other: Value) -> Value:
     if type(one) is not Matrix or type(other) is not Matrix or not (one.is_vector and one.rows == other.rows):
-        return multiply(one, other)
+        return one * other
     a, b = one.entries, other.entries
     if len(a) != 3 or len(b) != 3:
         raise UndecidedError("a cross product needs three dimensions")
@@ -149,7 +166,7 @@ def determinant(value: Value) -> Scalar:
         upper = [product.at(i, j) if j > i else zero for i in range(size) for j in range(size)]
         for i in range(size - 1):
             upper[i * size + i] = -total(product.at(k, k) for k in range(i + 1, size))
-        product = multiply(Matrix(size, size, tuple(upper)), matrix)
+        product = Matrix(size, size, tuple(upper)) * matrix
     return product.entries[0] if size % 2 else -product.entries[0]
 
 
@@ -177,8 +194,8 @@ def power(backend: Backend, matrix: Matrix, exponent: int) -> Value:
     base = square(matrix, "power") if exponent >= 0 else inverse(backend, matrix)
     result = identity(backend, matrix.rows)
     for bit in bin(abs(exponent))[2:]:
-        result = multiply(result, result)
-        result = multiply(result, base) if bit == "1" else result
+        result = result * result
+        result = result * base if bit == "1" else result
     return result
 
 
@@ -191,8 +208,8 @@ def exponential(backend: Backend, matrix: Matrix) -> Value:
     small = matrix.map(lambda entry: entry / 2**halvings)
     result = term = identity(backend, matrix.rows)
     for order in range(1, backend.bits // 18 + 2):
-        term = multiply(multiply(term, small), backend.number(1) / order)
-        result = add(result, term)
+        term = term * small * (backend.number(1) / order)
+        result = result + term
     result = result.map(lambda entry: backend.widen(entry, backend.number(2) ** -backend.bits))
     return power(backend, result, 2**halvings)
 

@@ -1,6 +1,7 @@
 """Expansions that end in `O()`, `o()` or dots: the remainder must shrink as fast as they say."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,12 +10,12 @@ from slipcheck.expr.errors import UndecidedError, UndefinedError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS
 from slipcheck.numeric.approach import VANISHING, is_negligible
-from slipcheck.numeric.backends import Scalar, precision
+from slipcheck.numeric.backends import BALLS, Scalar, precision
 from slipcheck.numeric.evaluate import Point
 from slipcheck.numeric.matrices import Value
 from slipcheck.numeric.problem import Problem
 
-BITS = 2560
+BITS, FEWER_BITS, SHARP = 2560, 640, 40
 # The small quantity is about 2 to the minus each of these. Several points at each depth show up an oscillation.
 DEPTHS, SHIFTS = (40, 80), (0, 1, 2, 5, 11)
 SMALL_LETTERS = ("h", r"\epsilon", r"\varepsilon", r"\delta", r"\Delta")
@@ -42,6 +43,7 @@ class Sizes(NamedTuple):
     gap: float
     gauge: float
     printed: float
+    radius: float
     values: tuple[Value, Value]
 
 
@@ -186,6 +188,16 @@ def _moved(point: Point, approach: Approach, depth: int, shift: int) -> Point:
 
 
 def _measure(point: Point, expansion: Expansion, approach: Approach, depth: int, shift: int) -> Sizes:
+    """Balls can tell whether fewer digits were enough, and those take a tenth of the time."""
+    if point.backend is BALLS:
+        with suppress(UndefinedError, UndecidedError), precision(BALLS, FEWER_BITS):
+            sizes = _sizes(point, expansion, approach, depth, shift)
+            if sizes.radius < min(sizes.gap, sizes.gauge) - SHARP:
+                return sizes
+    return _sizes(point, expansion, approach, depth, shift)
+
+
+def _sizes(point: Point, expansion: Expansion, approach: Approach, depth: int, shift: int) -> Sizes:
     backend, fresh = point.backend, _moved(point, approach, depth, shift)
     point.budget.spend(4 * expansion.other.size)
     other, printed = fresh.scalar(expansion.other), fresh.scalar(expansion.printed)
@@ -196,4 +208,4 @@ def _measure(point: Point, expansion: Expansion, approach: Approach, depth: int,
     blurred = fresh.estimated and radius == -math.inf and whole - 40 > max(gauge, gap)
     if gauge == -math.inf or blurred or radius > max(gauge, gap) - 20:
         raise UndecidedError("the remainder is too small to measure")
-    return Sizes(gap, gauge, whole if whole > -math.inf else 0, (other, printed))
+    return Sizes(gap, gauge, whole if whole > -math.inf else 0, max(map(backend.radius, gaps)), (other, printed))

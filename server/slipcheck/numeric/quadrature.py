@@ -36,6 +36,11 @@ class ElusiveError(UndefinedError):
         super().__init__(Obstacle("the integral settles too slowly to be found", Cause.INACCURATE))
 
 
+def fewest_places(low: Scalar | None, high: Scalar | None) -> int:
+    """At how many the integrand is evaluated, at the least, before the rules settle."""
+    return 100 if low is None or high is None else 36
+
+
 def integrate(
     backend: Backend, integrand: Integrand, low: Scalar | None, high: Scalar | None, steep: bool = False
 ) -> Estimate:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b
+from operator import mul
 from typing import NamedTuple
 
 from slipcheck.expr.errors import UndefinedError
@@ -47,7 +48,7 @@ class Model:
     scalars_are_operators: bool = False
 
     def domain(self, name: str) -> Domain:
-        return self.domains.get(name) or self.domains.get(base_name(name)) or POSITIVE
+        return self.domains.get(name) or (self.domains.get(base_name(name)) if "_" in name else None) or POSITIVE
 
 
 class Sample(NamedTuple):
@@ -70,7 +71,7 @@ def draw(backend: Backend, model: Model, sample: Sample, name: str, declared_as:
     if name == SIGN:
         return backend.number(1 if sample.seed % 2 else -1)
     if domain.shape:
-        return _array(backend, domain, lambda part: backend.number(4 * uniform(f"{name}{part}", sample.seed) - 2))
+        return _drawn_array(backend, backend.bits, domain, name, sample.seed)
     real = _real(domain, sample, name)
     if domain.complex and not domain.integer:
         height = 4 * uniform(name + "|imaginary", sample.seed) - 2
@@ -80,11 +81,17 @@ def draw(backend: Backend, model: Model, sample: Sample, name: str, declared_as:
     return backend.number(real)
 
 
+@lru_cache(maxsize=1024)
+def _drawn_array(backend: Backend, bits: int, domain: Domain, name: str, seed: int) -> Value:
+    """One with a property is worked out, and so is only as exact as the precision, `bits`, allows."""
+    return _array(backend, domain, lambda part: backend.number(4 * uniform(f"{name}{part}", seed) - 2))
+
+
 def _real(domain: Domain, sample: Sample, name: str) -> float:
     if domain.fixed is not None:
         return domain.fixed
-    chance, flip = uniform(name, sample.seed), uniform(name + "|sign", sample.seed) < 0.5
-    low, high, style = domain.low, domain.high, sample.style
+    chance, low, high, style = uniform(name, sample.seed), domain.low, domain.high, sample.style
+    flip = (domain.integer or style in ("whole", "near")) and uniform(name + "|sign", sample.seed) < 0.5
     if domain.integer or style == "whole":
         if (whole := _whole(domain, sample, chance, flip)) is not None:
             return whole
@@ -108,8 +115,8 @@ def _real(domain: Domain, sample: Sample, name: str) -> float:
     if low is not None or high is not None:
         return low + size if low is not None else (high or 0) - size
     # Even and odd seeds take opposite signs, so every signed symbol is seen on both sides of zero.
-    negative = (uniform(name + "|sign", sample.seed // 2) < 0.5) == bool(sample.seed % 2)
-    return -size if negative and (domain.signed or domain.complex or style == "signed") else size
+    is_signed = domain.signed or domain.complex or style == "signed"
+    return -size if is_signed and (uniform(name + "|sign", sample.seed // 2) < 0.5) == bool(sample.seed % 2) else size
 
 
 def _whole(domain: Domain, sample: Sample, chance: float, flip: bool) -> int | None:
@@ -143,30 +150,28 @@ def _array(backend: Backend, domain: Domain, entry: Callable[[str], Scalar]) -> 
     )
     if type(value) is not Matrix:
         return value
-    flipped = matrices.adjoint(value)
     if value.is_vector and has("unit"):
         length = backend.call(FUNCTIONS["sqrt"], [matrices.dot(value.map(lambda x: x.conjugate()), value)])
         return value.map(lambda x: x / length)
-    if rows != columns:
+    if rows != columns or domain.properties <= {"matrix", "operator"}:
         return value
-    skew, one = matrices.add(value, flipped.map(lambda x: -x)), matrices.identity(backend, rows)
+    flipped = matrices.adjoint(value)
+    skew, one = value - flipped, matrices.identity(backend, rows)
     if has("orthogonal") or has("unitary"):
         # Cayley's transform gives only rotations, so every other sample is reflected.
-        turn = matrices.multiply(
-            matrices.add(one, skew.map(lambda x: -x)), matrices.inverse(backend, matrices.add(one, skew))
-        )
+        turn = (one - skew) * matrices.inverse(backend, one + skew)
         mirror = -1 if complex(entry("|mirror")).real < 0 and not has("rotation") else 1
         return matrices.build(rows, rows, lambda i, j: turn.at(i, j) * (mirror if i == 0 else 1))
     if has("idempotent"):
         column = matrices.build(rows, 1, value.at)
         row = matrices.adjoint(column)
-        return matrices.multiply(matrices.multiply(column, row), 1 / matrices.multiply(row, column))
+        return column * row * (1 / (row * column))
     if has("diagonal"):
         return matrices.build(rows, rows, lambda i, j: value.at(i, j) * int(i == j))
     if has("definite"):
-        return matrices.multiply(value, flipped)
+        return value * flipped
     if has("symmetric") or has("hermitian"):
-        return matrices.add(value, flipped)
+        return value + flipped
     return skew if has("antisymmetric") else value
 
 
@@ -182,16 +187,15 @@ def smooth_function(
     name, domain, turns = names[0], model.domain(names[1]), sum(orders)
     if any(backend.magnitude(argument) > 200 for argument in arguments):
         raise UndefinedError("an unknown function has no known limit")
-    wave, sign = FUNCTIONS["cos" if turns % 2 else "sin"], -1 if turns % 4 > 1 else 1
+    wave, sign = backend.function(FUNCTIONS["cos" if turns % 2 else "sin"]), -1 if turns % 4 > 1 else 1
 
     def component(part: str) -> Scalar:
         level, waves = _waves(backend, f"{name}{part}|", sample.seed, len(arguments))
         result = 0 if domain.signed or domain.shape or sample.style == "signed" or turns else level
         for phase, height, rates in waves:
-            for rate, argument, order in zip(rates, arguments, orders, strict=True):
-                phase += argument * rate
-                height = height * rate**order if order else height
-            result += height * backend.call(wave, [phase])
+            if turns:
+                height = math.prod(map(pow, rates, orders), start=height)
+            result += height * wave(sum(map(mul, arguments, rates), phase))
         return result if sign > 0 else -result
 
     if domain.shape:

@@ -38,14 +38,15 @@ class Unknown:
 
 def eliminate(targets: list[Node], residuals: list[Node], model: Model) -> tuple[list[Node], Unknown | None]:
     """Substitute away the unknowns in which equations are linear. One other equation may remain."""
+    if not residuals:
+        return targets, None
     wanted = {name for target in targets for name in target.free}
     pending, hard = list(residuals), None
     while pending:
         options = [
-            (difficulty(residual, atom), atom.free <= wanted, -_order(atom), at, position, atom)
+            (level, atom.free <= wanted, -_order(atom), at, position, atom)
             for at, residual in enumerate(pending)
-            for position, atom in enumerate(_atoms(residual, model))
-            if len(residual.free) == 1 or not _is_factor(residual, atom) or _is_alone(residual, atom)
+            for position, (atom, level) in enumerate(_unknowns(residual, model))
         ]
         if not options:
             raise UndecidedError("an equation has no unknown to solve for")
@@ -69,7 +70,7 @@ def _is_factor(node: Node, atom: Node) -> bool:
     """A factor of every term cancels; to solve for it would only give zero."""
     if node.kind in (Kind.ADD, Kind.MULTIPLY):
         return (all if node.kind == Kind.ADD else any)(
-            _is_factor(child, atom) for child in node.children if child != tree.ZERO
+            atom.free <= child.free and _is_factor(child, atom) for child in node.children if child != tree.ZERO
         )
     return node == atom or (node.kind in (Kind.NEGATE, Kind.DIVIDE, Kind.POWER) and _is_factor(node.children[0], atom))
 
@@ -79,7 +80,7 @@ def _is_alone(residual: Node, atom: Node) -> bool:
 
 
 def _repeats(residual: Node, atom: Node) -> bool:
-    return all(atom in tree.walk(side) for side in residual.children) and len(residual.free) > 1
+    return all(tree.contains(atom, side) for side in residual.children) and len(residual.free) > 1
 
 
 def _order(atom: Node) -> int:
@@ -88,42 +89,50 @@ def _order(atom: Node) -> int:
 
 
 def _has_arrays(node: Node, model: Model) -> bool:
-    explicit = Kind.MATRIX in node.kinds or tree.IDENTITY in tree.walk(node)
+    explicit = Kind.MATRIX in node.kinds or tree.contains(tree.IDENTITY, node)
     return explicit or any(model.domain(name).shape for name in node.free)
 
 
-def _atoms(node: Node, model: Model) -> list[Node]:
-    """The unknowns that can take any value. An integer cannot, nor can what also stands under a sum or an integral."""
-    found: dict[Node, None] = {}
-    bound = {part.children[1].text for part in tree.walk(node) if part.binds}
-    inside = {name for part in tree.walk(node) if part.binds for name in part.children[0].free}
-    pending = [node]
+def _unknowns(residual: Node, model: Model) -> list[tuple[Node, int]]:
+    """Those that can take any value, which an integer cannot, each with its difficulty. Arrays come before numbers."""
+    found, arrays = [], []
+    for atom, level in _atoms(residual):
+        head = atom.children[0] if atom.kind == Kind.CALL else atom
+        domain = model.domain(head.text)
+        if not domain.integer and not (domain.shape and domain.properties - {"matrix", "vector"}):
+            found.append((atom, level))
+            if domain.shape if head.kind == Kind.SYMBOL else _has_arrays(head, model):
+                arrays.append((atom, level))
+    return [(atom, level) for atom, level in arrays or found if level]
+
+
+@lru_cache(maxsize=1024)
+def _atoms(residual: Node) -> list[tuple[Node, int]]:
+    """The parts that are not also under a sum or an integral, each with its difficulty, or 0 if it would cancel."""
+    binders = [part for part in tree.walk(residual) if part.binds] if residual.kinds & tree.BINDERS else []
+    bound = {part.children[1].text for part in binders}
+    inside = {name for part in binders for name in part.children[0].free}
+    found, pending = dict[Node, None](), [residual]
     while pending:
         part = pending.pop()
         if part.kind in (Kind.SYMBOL, Kind.CALL, Kind.KET) or (part.kind == Kind.INTEGRAL and not part.binds):
             name = part.children[0].text if part.kind == Kind.CALL else part.text
-            domain = model.domain(name)
-            free = not domain.integer and name != SIGN and (part.kind == Kind.SYMBOL or name not in inside)
-            if (
-                free
-                and bound.isdisjoint(part.mentions)
-                and not (domain.shape and domain.properties - {"matrix", "vector"})
-            ):
+            if name != SIGN and (part.kind == Kind.SYMBOL or name not in inside) and bound.isdisjoint(part.mentions):
                 found[part] = None
-        else:
+        elif part.free:
             pending += reversed(part.children)
-    arrays = [atom for atom in found if _has_arrays(atom.children[0] if atom.kind == Kind.CALL else atom, model)]
-    return arrays or list(found)
+
+    def cancels(atom: Node) -> bool:
+        return len(residual.free) > 1 and _is_factor(residual, atom) and not _is_alone(residual, atom)
+
+    return [(atom, 0 if cancels(atom) else difficulty(residual, atom)) for atom in found]
 
 
-@lru_cache(maxsize=8192)
 def difficulty(node: Node, atom: Node) -> int:
     """0 if the expression is free of the atom, 1 if linear in it, else RATIONAL or TRANSCENDENTAL."""
-    if node == atom:
-        return 1
-    if not atom.free <= node.free or node.kind == Kind.SYMBOL:
-        return 0
-    levels = [difficulty(child, atom) for child in node.children[node.kind == Kind.CALL :]]
+    if node.size <= atom.size or node.kind == Kind.SYMBOL:
+        return int(node.code == atom.code and node == atom)
+    levels = [atom.free <= child.free and difficulty(child, atom) for child in node.children[node.kind == Kind.CALL :]]
     worst = max(levels, default=0)
     if not worst or node.kind in LINEAR_KINDS or (node.kind == Kind.FUNCTION and node.text in ("transpose", "trace")):
         return worst
@@ -188,7 +197,7 @@ def _linear(point: Point, unknown: Unknown, residual: Callable[[Value], Value]) 
     if len(rest) != size or any(len(image) != size for image in images):
         raise UndecidedError("an equation between arrays does not determine its unknown")
     slopes = matrices.build(size, size, lambda i, j: images[j][i] - rest[i])
-    solved = matrices.multiply(matrices.inverse(backend, slopes), matrices.build(size, 1, lambda i, j: -rest[i]))
+    solved = matrices.inverse(backend, slopes) * matrices.build(size, 1, lambda i, j: -rest[i])
     # A product of arrays can vanish though no factor does, so it must not force one to be zero.
     if not unknown.alone:
         if all(backend.magnitude(entry) == -math.inf for entry in matrices.entries(solved)):
@@ -196,9 +205,14 @@ def _linear(point: Point, unknown: Unknown, residual: Callable[[Value], Value]) 
     return shaped(matrices.entries(solved))
 
 
+@lru_cache(maxsize=1024)
+def _is_free_of(node: Node, atom: Node) -> bool:
+    return not difficulty(node, atom)
+
+
 def _as_fraction(point: Point, node: Node, atom: Node) -> tuple[acb_poly, acb_poly]:
     one = acb_poly([1])
-    if not difficulty(node, atom):
+    if _is_free_of(node, atom):
         return acb_poly([point.scalar(node)]), one
     if node == atom:
         return acb_poly([0, 1]), one

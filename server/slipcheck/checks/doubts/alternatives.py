@@ -1,6 +1,7 @@
 """Whether a failing equation holds after all on another domain, under another reading or with other facts."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
@@ -113,13 +114,12 @@ def _with_flagged(step: Step, fact: Fact) -> Iterator[Facts]:
 
 
 def _other_domain(case: Case, budget: Budget) -> str:
-    agreeing: dict[str, list[bool]] = {"signed": [], "whole": []}
-    for sample in OTHER_DOMAINS:
-        try:
-            agreeing[sample.style] += [seen.agrees for seen in observe(case.problem, sample, budget)]
-        except (UndefinedError, UndecidedError):
-            continue
-    if agreeing["whole"] and all(agreeing["whole"]):
+    def agreements(style: str) -> Iterator[bool]:
+        for sample in (own for own in OTHER_DOMAINS if own.style == style):
+            with suppress(UndefinedError, UndecidedError):
+                yield from [seen.agrees for seen in observe(case.problem, sample, budget)]
+
+    if next(wholes := agreements("whole"), False) and all(wholes):
         return "whole"
     whole = any(case.problem.model.domain(name).integer for name in free_names(case.problem))
-    return "negative" if any(agreeing["signed"]) and not whole else ""
+    return "negative" if not whole and any(agreements("signed")) else ""

@@ -112,7 +112,9 @@ def _advance(terms: dict[int, Term], number: int, equation: Equation, bits: int,
             problem = _lowered(*equation)
             styles = islice(cycle(compare.STYLES), compare.ATTEMPTS // 2)
             general = (Sample(seed, style) for seed, style in enumerate(styles))
-            terms[number] = Term(problem, Budget(DEEP_WORK), general, *compare.plan_samples(problem))
+            terms[number] = Term(
+                problem, Budget(DEEP_WORK), general, compare.points_needed(problem), compare.special_samples(problem)
+            )
         term = terms[number]
         if not term.needed:
             return _residuals(term, term.extra.pop(), bits, lines)
