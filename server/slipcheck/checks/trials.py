@@ -1,7 +1,6 @@
 """The search for a reading, a model and a choice of facts under which an equation holds."""
 
-from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -130,24 +129,17 @@ def _trials(step: Step, budget: Budget, failed: list[Trial]) -> Iterator[Trial]:
                 yield attempt(reading, plain, budget, options)
     if step.must_hold:
         return
-    lonely = _lonely(failed[0], step)
+    problem = failed[0].problem
+    lonely = lonely_names(branches(step, step.sides), problem) if problem else ()
     for index, facts in enumerate(premise_choices(step)):
-        if index and not lonely <= symbols_behind(
-            facts, symbols_of(side for fact in facts.equations for side in (fact.left, fact.right))
-        ):
+        # Equations that lack a lonely name cannot help. The likeliest are tried all the same, since a repair may.
+        reached = symbols_behind(facts, {name for fact in facts.equations for name in fact.free})
+        if index and not {*map(tree.base_name, lonely)} <= {*map(tree.base_name, reached)}:
             continue
         for reading in supported[: 3 if index == 0 else 1]:
             with budget.capped(step.budget().work // (LIKELY_SHARE if index == 0 else UNLIKELY_SHARE)) as share:
                 trial = attempt(reading._replace(value=branches(step, reading.value)), facts, share)
             yield trial
-
-
-def _lonely(plain: Trial, step: Step) -> Set[str]:
-    """The symbols that stand in one place only. They cannot cancel, so equations that lack them cannot help."""
-    sides = plain.problem.sides if plain.problem else step.sides
-    counts = Counter(part.text for part in tree.find(Kind.SYMBOL, *sides) if not part.children)
-    once = {name for name, count in counts.items() if count == 1} & symbols_of(step.sides)
-    return set() if tree.ZERO in sides or step.alternatives else symbols_behind(step.facts, once) & once
 
 
 def model_options(step: Step, sides: Sides) -> Iterator[Options]:

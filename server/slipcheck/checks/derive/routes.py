@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
+from slipcheck.checks.lonely import count_names
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
 from slipcheck.expr.facts import Fact, Facts, head_name
@@ -52,7 +53,9 @@ def count_symbols(fact: Fact) -> Unknowns | None:
         return None
     # The variable of a definition is no unknown of its own.
     variables = {own.text for own in fact.left.children[1:]} if head_name(fact.left) else set()
-    found = _count(fact.left) + _count(fact.right)
+    # A variable of differentiation may drop out.
+    slopes = tree.find(Kind.DERIVATIVE, fact.left, fact.right)
+    found = count_names((fact.left, fact.right)) + Counter(own.text for part in slopes for own in part.children[1:])
     return Counter({name: times + (name in variables) for name, times in found.items() if name in fact.free})
 
 
@@ -62,12 +65,6 @@ def count_parts(fact: Fact, surroundings: Facts) -> Unknowns | None:
         found = unknowns_of(*seal([fact.left, fact.right], surroundings))
         return Counter((own.children[0] if own.kind == Kind.CALL else own).text for own in found)
     return None
-
-
-def _count(node: Node) -> Unknowns:
-    found = Counter(part.text for part in tree.walk(node) if part.kind in tree.NAMED)
-    # A variable of differentiation may drop out.
-    return found + Counter(own.text for part in tree.find(Kind.DERIVATIVE, node) for own in part.children[1:])
 
 
 def unknowns_of(*nodes: Node) -> Iterator[Node]:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
+from typing import NamedTuple
 
 from slipcheck.expr import tree
 from slipcheck.expr.printer import ATOM, PRODUCT, latex
@@ -24,8 +24,7 @@ CONFUSED = {
 }
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(NamedTuple):
     """A node, with the way to it from the top of its side."""
 
     path: Path
@@ -45,8 +44,7 @@ class Site:
         return self.is_exponent or (parent.binds and self.path[-1] == 0)
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     kind: str
     site: Site
     new: Node

@@ -32,7 +32,7 @@ class ResidualProbe(Probe):
 
     demands: Demands
 
-    def gap(self, sides: Sides) -> complex | None:
+    def measure(self, sides: Sides) -> complex | None:
         return self._total(self.demands(sides))
 
     def value(self, node: Node) -> complex | None:

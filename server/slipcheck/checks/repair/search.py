@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain, combinations, islice, product
 from typing import NamedTuple
 
@@ -22,12 +22,13 @@ from slipcheck.expr.functions import FUNCTIONS
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Label
 from slipcheck.limits import LimitError
+from slipcheck.lower.domains import symbols_of
 from slipcheck.lower.lowering import lower
 from slipcheck.numeric.backends import BALLS, precision
 from slipcheck.numeric.compare import BITS, differences, observe, points_at
 from slipcheck.numeric.endpoints import failing_end
 from slipcheck.numeric.evaluate import Budget, Point
-from slipcheck.numeric.matrices import entries
+from slipcheck.numeric.matrices import Value, entries
 from slipcheck.numeric.problem import Problem
 from slipcheck.parse.links import read_formula
 from slipcheck.sources.tex.pinpoint import pinpoint
@@ -83,28 +84,45 @@ class Probe:
     sides: Sides
     budget: Budget
     lonely: frozenset[str] = field(default=tree.NO_NAMES, kw_only=True)
+    is_wanted: Callable[[Repair], bool] = field(default=bool, kw_only=True)  # the others are not worth a lowering
+    gaps: dict[Sides, complex | None] = field(default_factory=dict, init=False)  # several kinds of edit can coincide
 
     def closes(self, side: int, edit: Edit, start: complex) -> bool:
         # To help, the edit must take each lonely name away or give it a partner.
         if self.lonely and not self.lonely <= edit.site.node.mentions | edit.new.mentions:
             return False
-        sides = self.edited(side, edit)
-        gap = None if self.lonely and 1 in map(count_names(sides).get, self.lonely) else self.gap(sides)
+        repair = repaired(self.sides, side, edit)
+        # Nor may it bring in a name that was only a bound variable.
+        if not repair.sides[side].free <= self._names:
+            return False
+        if self.lonely and 1 in map(count_names(repair.sides).get, self.lonely):
+            return False
+        gap = self.gap(repair.sides) if self.is_quick(*repair.sides) or self.is_wanted(repair) else None
         return gap is not None and abs(gap) <= CLOSE * abs(start)
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        names = symbols_of((*self.sides, *self.problem.sides))
+        return frozenset(names).union(*(fact.free for fact in self.trial.used))
 
     def edited(self, side: int, edit: Edit) -> Sides:
         return repaired(self.sides, side, edit).sides
 
     def gap(self, sides: Sides) -> complex | None:
-        """A weighted sum of the differences, so that one number serves for arrays too."""
+        if sides not in self.gaps:
+            self.gaps[sides] = self.measure(sides)
+        return self.gaps[sides]
+
+    def measure(self, sides: Sides) -> complex | None:
         try:
             point, plain = self._lowered(sides)
             if any(Kind.ORDER in side.kinds for side in sides):
                 problem = replace(self.problem, sides=plain)
                 return complex(not all(seen.agrees for seen in observe(problem, point.sample, self.budget)))
-            pairs = zip(plain[::2], plain[1::2], strict=True)
-            gaps = (differences(point, point.finite(left), point.finite(right)) for left, right in pairs)
-            return min((sum(complex(gap) * math.sqrt(1 + at) for at, gap in enumerate(own)) for own in gaps), key=abs)
+            values = list(map(point.finite, plain))
+            return min(
+                [_weighted(differences(point, *values[at : at + 2])) for at in range(0, len(values), 2)], key=abs
+            )
         except OutOfWorkError:
             raise
         except (UndecidedError, UndefinedError, LimitError, IndexError):
@@ -149,6 +167,12 @@ class Probe:
         return self.gap((node, tree.ZERO)) if self.is_quick(node) else None
 
 
+def _weighted(gaps: tuple[Value, ...]) -> complex:
+    """One number that serves for arrays too."""
+    return sum([complex(gap) * math.sqrt(1 + at) for at, gap in enumerate(gaps)], 0j)
+
+
+@lru_cache(maxsize=1024)
 def _atoms(node: Node) -> list[Node]:
     """The largest parts that only lowering can give a value."""
     if node.kind in PLAIN_KINDS and not (node.kind == Kind.FUNCTION and FUNCTIONS[node.text].formula):
@@ -164,10 +188,11 @@ def find_repair(
     accept: Callable[[Repair], bool] = bool,
     slight: bool = False,
     right_only: bool = False,
+    with_first: bool = False,
 ) -> Repairs:
     """Edits of the right side come first, since that is the one that the step wrote.
 
-    With `slight`, only a sign or a digit is changed.
+    With `slight`, only a sign or a digit is changed. Only `with_first` is an edit sought that is not accepted.
     """
     sides, first = trial.reading.value[:2], None
     if trial.problem is None or trial.comparison is None or max(side.size for side in sides) > LARGEST_SIDE:
@@ -176,17 +201,20 @@ def find_repair(
     # No sign or digit helps a lonely name, and no edit reaches those of more than two terms.
     if sum(not lonely.isdisjoint(term.free) for side in sides for term in tree.terms_of(side)) > (0 if slight else 2):
         return Repairs()
-    point = replace(trial.comparison.witness.point, watching=False, known={}, budget=budget)
-    probe = Probe(step, trial, trial.problem, point, sides, budget, lonely=lonely)
+    point = replace(trial.comparison.witness.point, watching=False, known={}, drawn={}, budget=budget)
+
+    def is_wanted(repair: Repair) -> bool:
+        return (with_first and not first) or accept(repair)
+
+    probe = Probe(step, trial, trial.problem, point, sides, budget, lonely=lonely, is_wanted=is_wanted)
     with suppress(OutOfWorkError, OverflowError), precision(BALLS, BITS):
         start = probe.gap(sides) if Kind.ORDER not in sides[0].kinds | sides[1].kinds else 1
         for side in (1,) if right_only or step.continued or head_name(sides[0]) else (1, 0):
             for edit in (_slight_edits if slight else promising_edits)(probe, side, start) if start else ():
-                is_accepted = accept(repair := repaired(sides, side, edit))
-                is_wanted = is_accepted or not (first or slight)
-                if is_wanted and _holds(step, trial, repair.sides, step.budget() if slight else budget):
+                repair = repaired(sides, side, edit)
+                if is_wanted(repair) and _holds(step, trial, repair.sides, step.budget() if slight else budget):
                     first = first or repair
-                    if is_accepted:
+                    if accept(repair):
                         return Repairs(first, repair)
     return Repairs(first)
 
@@ -348,8 +376,11 @@ def _simple(value: complex, largest: int, denominator: int) -> Fraction | None:
     """The small fraction that a number is, if any."""
     if not abs(value) <= largest or abs(value.imag) > 1e-9:
         return None
-    near = Fraction(value.real).limit_denominator(denominator)
-    return near if abs(near - value.real) <= 1e-9 * abs(value.real) and near.numerator <= largest else None
+    for below in range(1, denominator + 1):
+        above = round(value.real * below)
+        if abs(above / below - value.real) <= 1e-9 * abs(value.real):
+            return Fraction(above, below) if above <= largest else None
+    return None
 
 
 def edited_sides(step: Step, fix: Label) -> Sides | None:

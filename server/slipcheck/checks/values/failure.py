@@ -122,7 +122,7 @@ def _repaired(case: Case, failed: list[Trial], budget: Budget) -> tuple[Case, Re
     general = (own for own in failed if own.differs and not own.options.size_name)
     others = (own for own in general if own.facts == case.trial.facts and own is not case.trial)
     with budget.capped(budget.work // REPAIR_SHARE) as share:
-        likeliest = find_repair(case.step, case.trial, share, partial(convinces, case))
+        likeliest = find_repair(case.step, case.trial, share, partial(convinces, case), with_first=True)
     for other in (replace(case, trial=trial) for trial in islice(others, 0 if likeliest.accepted else 2)):
         with budget.capped(budget.work // OTHER_READING_SHARE) as share:
             repairs = find_repair(case.step, other.trial, share, partial(convinces, other, unlikely=True))
