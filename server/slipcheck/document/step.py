@@ -48,7 +48,7 @@ class Step:
         """Whether it is a later link of its chain."""
         return self.link.position > 0 or self.continued
 
-    @property
+    @cached_property
     def sides(self) -> Sides:
         """The likeliest reading. Raises UnreadableError."""
         return read_sides((self.link.left, self.link.right), self.lexicon).value
@@ -102,8 +102,8 @@ def claim_budget(is_deep: bool) -> Budget:
 
 
 def read_sides(sides: tuple[Side, ...], lexicon: Lexicon) -> Reading[Sides]:
-    error = next((side.error for side in sides if side.error), "")
-    found = Obstacle(error) if error else _first_reading(tuple(side.run for side in sides), lexicon)
+    errors = [side.error for side in sides if side.error]
+    found = Obstacle(errors[0]) if errors else _first_reading(tuple([side.run for side in sides]), lexicon)
     if isinstance(found, Obstacle):
         raise UnreadableError(found)
     return found

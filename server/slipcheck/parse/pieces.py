@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -19,14 +20,14 @@ class Piece(NamedTuple):
     scripts: tuple[tuple[str, Run], ...] = ()  # each `^`, `_` or `'`, in the order typed
 
     def script(self, mark: str) -> Run:
-        return tuple(piece for own, run in self.scripts if own == mark for piece in run) if self.scripts else ()
+        return tuple([piece for own, run in self.scripts if own == mark for piece in run]) if self.scripts else ()
 
     def without(self, marks: str = "^_'") -> Piece:
-        return self._replace(scripts=tuple(script for script in self.scripts if script[0] not in marks))
+        return Piece(*self[:-1], tuple([script for script in self.scripts if script[0] not in marks]))
 
     @property
     def primes(self) -> int:
-        return sum(mark == "'" for mark, _ in self.scripts)
+        return sum(mark == "'" for mark, _ in self.scripts) if self.scripts else 0
 
     def is_sign(self, signs: Collection[str]) -> bool:
         return self.kind == "sign" and self.text in signs
@@ -65,6 +66,7 @@ def letters_in(run: Run) -> set[str]:
     return {piece.text for inner in descend(run) for piece in inner if piece.kind == "letter"}
 
 
+@lru_cache(maxsize=4096)
 def spell(run: Run) -> str:
     """One spelling for all the ways to type a name: `V_\\mathrm{in}`, `V_{in}` and `V_\\text{in}` agree."""
     text = ""

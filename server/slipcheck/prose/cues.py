@@ -67,7 +67,7 @@ RENAMES = re.compile(GRAMMAR["renames"])
 TOPICS = phrases("topics")
 TOPICS["other algebra"] += "|" + TOPICS["other arithmetic"]
 TOPIC_PATTERNS = {name: re.compile(f"{WORD_START}(?:{words}){WORD_END}") for name, words in TOPICS.items()}
-ANY_TOPIC = re.compile(f"{WORD_START}(?:{'|'.join(TOPICS.values())}){WORD_END}")
+ANY_TOPIC = re.compile(f"(?! ){WORD_START}(?:{'|'.join(TOPICS.values())}){WORD_END}")
 # These hold for the rest of the document. Those in PASSING_TOPICS end with their example, item or subsection.
 LASTING_TOPICS = frozenset({"summation convention", "log base 2", "log base 10", "pauli", "phasor", "laplace"})
 PASSING_TOPICS = frozenset(
@@ -131,7 +131,8 @@ def plain(prose: str) -> str:
 
 @lru_cache(maxsize=16384)
 def find_topics(prose: str) -> frozenset[str]:
-    text = plain(prose)
-    if not (first := ANY_TOPIC.search(text)):
-        return frozenset()
-    return frozenset(name for name, pattern in TOPIC_PATTERNS.items() if pattern.search(text, first.start()))
+    text, at, found = plain(prose), 0, set[str]()
+    while place := ANY_TOPIC.search(text, at):
+        found.update(name for name, pattern in TOPIC_PATTERNS.items() if pattern.match(text, place.start()))
+        at = place.start() + 1
+    return frozenset(found)

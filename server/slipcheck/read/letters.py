@@ -70,7 +70,7 @@ def read_variable(reader: Reader, run: Run) -> Node:
 
 def read_symbol(reader: Reader, name: Name, piece: Piece, cursor: Cursor) -> Node:
     """A letter with all that belongs to it. The cursor stands after it."""
-    piece, base = piece._replace(scripts=name.scripts), name.base
+    piece, base = piece if piece.scripts == name.scripts else piece._replace(scripts=name.scripts), name.base
     if _is_average(base, cursor.peek()):
         bracket = cursor.take()
         return raised(reader, opaque((piece._replace(kind="letter", text=base), bracket.without("^"))), bracket)
