@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from fractions import Fraction
-from functools import lru_cache
 from operator import is_
 from typing import TYPE_CHECKING
 
@@ -154,15 +153,13 @@ class Node:
         return Node(self.kind, self.text, fresh, self.start, self.end)
 
     def spanning(self, start: int, end: int) -> Node:
-        return self if (start, end) == (self.start, self.end) else Node(self.kind, self.text, self.children, start, end)
+        return Node(self.kind, self.text, self.children, start, end)
 
 
-@lru_cache(maxsize=4096)
 def symbol(name: str) -> Node:
     return Node(Kind.SYMBOL, name)
 
 
-@lru_cache(maxsize=1024)
 def number(value: int | Fraction) -> Node:
     if value < 0:
         return negate(number(-value))

@@ -227,7 +227,8 @@ def _operator(node: Node, place: Place) -> Terms:
         return _word(node, place)
     if (node.text, bodies[0].text) in VANISHING:
         return {(): tree.ZERO}
-    name = repr(node.rebuilt(child for child in node.children if child is not bodies[0]))
+    at = node.children.index(bodies[0])
+    name = repr(node.rebuilt(node.children[:at] + node.children[at + 1 :]))
     # Its order among other factors matters if it has an index or a direction.
     word = () if node.kind in (Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.INTEGRAL) else (name,)
     return _added(

@@ -190,10 +190,12 @@ def _moved(point: Point, approach: Approach, depth: int, shift: int) -> Point:
 def _measure(point: Point, expansion: Expansion, approach: Approach, depth: int, shift: int) -> Sizes:
     """Balls can tell whether fewer digits were enough, and those take a tenth of the time."""
     if point.backend is BALLS:
+        work = point.budget.work
         with suppress(UndefinedError, UndecidedError), precision(BALLS, FEWER_BITS):
             sizes = _sizes(point, expansion, approach, depth, shift)
             if sizes.radius < min(sizes.gap, sizes.gauge) - SHARP:
                 return sizes
+        point.budget.work = work
     return _sizes(point, expansion, approach, depth, shift)
 
 
