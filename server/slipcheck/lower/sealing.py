@@ -154,8 +154,11 @@ def _times(left: Terms, right: Terms, join: Callable[[Word, Word], Word] = tuple
 
 
 def _product(one: Node, other: Node) -> Node:
-    """A zero must not hide a factor that has no value."""
-    return Node(Kind.MULTIPLY, "", (one, other)) if tree.ZERO in (one, other) else tree.multiply(one, other)
+    """A zero must not hide a number that has no value, such as `1/0`."""
+    is_closed = not one.free and not other.free
+    return (
+        Node(Kind.MULTIPLY, "", (one, other)) if is_closed and tree.ZERO in (one, other) else tree.multiply(one, other)
+    )
 
 
 def _each(change: Callable[[Node], Node], terms: Terms) -> Terms:
