@@ -62,7 +62,9 @@ def names_in_passing(step: Step) -> bool:
 def _assigns_several(step: Step) -> bool:
     """The last link of `a = b = 0` in running text."""
     left, right = step.sides
-    return bool(head_name(left)) and tree.unsigned(right).kind == Kind.NUMBER and step.formula.kind == ItemKind.INLINE
+    value = tree.unsigned(right)
+    is_literal = all(own.kind == Kind.NUMBER for own in (value.children if value.kind == Kind.DIVIDE else (value,)))
+    return bool(head_name(left)) and is_literal and step.formula.kind == ItemKind.INLINE
 
 
 def _first_link(step: Step, plain: Trial) -> Role:

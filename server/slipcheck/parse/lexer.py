@@ -60,7 +60,7 @@ def _step(lexer: Lexer, single: bool = False) -> None:
     token = lexer.tokens[lexer.at]
     text, word = token.text, ""
     lexer.at += 1
-    if text in "acelmstvCLSV" and not single and (name := bare_function(lexer, token)):
+    if text in "acelmstvCILRSV" and not single and (name := bare_function(lexer, token)):
         lexer.at += len(name) - 1
         lexer.emit("NAME", name, token)
     elif text.isalpha() and not single and (word := bare_word(lexer)) and CAMEL_CASE.fullmatch(word):

@@ -87,6 +87,7 @@ class Chain:
     labels: dict[int, str] = field(default_factory=dict)
     others: list[Member] = field(default_factory=list)
     indented: bool = False
+    column: int = 0  # of its first sign
 
 
 @dataclass
@@ -278,20 +279,24 @@ def _awaits_operand(chain: Chain) -> bool:
 def _relation(layout: Layout, sign: Lexeme) -> None:
     chain = layout.current
     crossed = "ROW" in layout.gap or "BREAK" in layout.gap or layout.gap.count("CELL") > 1
-    if chain and crossed and chain.signs and layout.column in layout.anchors:
-        chain = layout.anchors[layout.column]
-    if chain is None or (layout.joint and not crossed):
+    anchor = layout.anchors.get(layout.column)
+    # Within a row, only a chain that starts in this column takes the sign from the one before it.
+    if chain and crossed and chain.signs and anchor and (chain not in layout.in_row or anchor.column == layout.column):
+        chain = anchor
+    # Where words were the left side of the row above, they are that of this row too.
+    is_worded = chain and crossed and not chain.members[0].lexemes and chain.prose.strip() and layout.prose.strip()
+    if chain is None or is_worded or (layout.joint and not crossed):
         chain = _new_chain(layout)
     elif chain.signs and not chain.members[-1].lexemes and chain.signs[-1].text == sign.text and crossed:
         # The sign that ended a row is repeated on the next.
         chain.signs.pop()
         chain.members.pop()
+    chain.column = chain.column if chain.signs else layout.column
     chain.signs.append(sign)
     chain.members.append(Member())
-    rival = layout.anchors.get(layout.column)
     # Only a chain's first sign in a row marks its column; `a &= b &&= c` is one chain, not two columns.
     further = len(chain.signs) > 1 and chain in layout.in_row and chain in layout.anchors.values()
-    if not further and (rival not in layout.in_row or chain.joint in ("implies", "iff")):
+    if not further and (anchor not in layout.in_row or chain.joint in ("implies", "iff")):
         layout.anchors[layout.column] = chain
     if layout.prose and len(chain.signs) > 1:
         chain.notes[len(chain.signs) - 1] = layout.prose

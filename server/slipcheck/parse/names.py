@@ -10,6 +10,7 @@ BARE_FUNCTION = re.compile(
     r"((?:arc)?(?:sin|cos|tan)|sinh|cosh|tanh|exp|log|ln|max|min|[Vv]ar|[Cc]ov|[Cc]orr|LL|SS)"
     r"(?:\^\d|\\[ ,])? ?(?:\\left)?[(\[]"
 )
+COMPLEX_PART = re.compile(r"(Re|Im)(?:\\left)?(?:[(\[]|\\\{)")
 
 
 def bare_function(lexer: Lexer, first: Token) -> str:
@@ -18,7 +19,14 @@ def bare_function(lexer: Lexer, first: Token) -> str:
     if lexer.font or (before and before.type == "LETTER" and before.end == first.start and len(before.text) == 1):
         return ""
     found = BARE_FUNCTION.match("".join(token.text for token in lexer.tokens[lexer.at - 1 : lexer.at + 9]))
-    return found[1] if found else ""
+    return found[1] if found else _complex_part(lexer)
+
+
+def _complex_part(lexer: Lexer) -> str:
+    """`Re` before a bracket is a Reynolds number, unless something complex stands there."""
+    texts = [token.text for token in lexer.tokens[lexer.at - 1 : lexer.at + 80]]
+    found = COMPLEX_PART.match("".join(texts[:6]))
+    return found[1] if found and not {"i", "j", "z"}.isdisjoint(texts) else ""
 
 
 def bare_word(lexer: Lexer) -> str:

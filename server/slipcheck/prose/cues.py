@@ -67,7 +67,7 @@ RENAMES = re.compile(GRAMMAR["renames"])
 TOPICS = phrases("topics")
 TOPICS["other algebra"] += "|" + TOPICS["other arithmetic"]
 TOPIC_PATTERNS = {name: re.compile(f"{WORD_START}(?:{words}){WORD_END}") for name, words in TOPICS.items()}
-ANY_TOPIC = re.compile(f"(?! ){WORD_START}(?:{'|'.join(TOPICS.values())}){WORD_END}")
+ANY_TOPIC = re.compile(f"(?:^|(?! )){WORD_START}(?:{'|'.join(TOPICS.values())}){WORD_END}")
 # These hold for the rest of the document. Those in PASSING_TOPICS end with their example, item or subsection.
 LASTING_TOPICS = frozenset({"summation convention", "log base 2", "log base 10", "pauli", "phasor", "laplace"})
 PASSING_TOPICS = frozenset(
@@ -86,6 +86,7 @@ TYPED_HEADING = re.compile(
     _LINE_START
     + rf"(?:{GRAMMAR['heading']}[ ~]|Q)\d[\d.]*[.:}}*)]"
     + r"|[\r\n]\\[a-zA-Z]+\{\d+\.\d+\}\s*[\r\n]"
+    + rf"|[\r\n][ \t]*\\(?i:{GRAMMAR['heading']})(?![a-zA-Z])"
     + r"|(?:(?:\r\n?+|\n)[ \t]*+){2}(?:\\(?!textbf)[a-z]++\s*+){0,12}+(?:\\textbf\{|\{\\bf )\d+[.)]"
     + rf"|\b{GRAMMAR['next_example']}\b"
 )

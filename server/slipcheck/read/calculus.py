@@ -1,6 +1,7 @@
 """Notation whose scope is not printed: derivatives, integrals, sums, limits and evaluation bars."""
 
 from collections.abc import Callable
+from itertools import takewhile
 
 from slipcheck import limits
 from slipcheck.expr import tree
@@ -16,6 +17,7 @@ D_MARKS = {"d": "total", words.UPRIGHT_D: "total", r"\partial": "partial"}
 # The upper limit of a sum that prints none.
 HIDDEN_COUNT = tree.symbol("#")
 SELECTING = (r"\in", r"\ne", r"\notin")
+EXPONENTIALS = ("e", r"\mathrm{e}")
 NABLAS = {r"\cdot": "div", r"\times": "curl"}
 
 
@@ -157,13 +159,15 @@ def read_integral(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
         raise UnreadableError("an integral over a region or a curve is not modelled")
     if not lower and (whole := _without_measure(reader, cursor)):
         return whole
-    run, start = cursor.run, cursor.at
-    named = named_in_limit(piece)
-    position, variable_piece, stripped = _find_measure(run, start, may_be_bracket=bool(named))
+    run, start, named = cursor.run, cursor.at, named_in_limit(piece)
+    if not any(_measure_at(run, at) for at in range(start, _term_end(run, start))):
+        run = _with_bracketed_measure(run, start)
+    position, variable_piece, stripped = _find_measure(run, start)
     measure = reader.expression((variable_piece,)) if variable_piece.kind == "bracket" else None
     if measure:
         # In `d(z + \mu)`, the variable is the one that the integrand shares.
-        shared = [name for name in USUAL_VARIABLES if name in measure.free & letters_in(run[start:position])]
+        around = letters_in(run[start:position]) if position > start else measure.free
+        shared = [name for name in USUAL_VARIABLES if name in measure.free & around]
         shared = [named] if named in measure.free else shared
         if len(shared) != 1:
             raise UnreadableError("cannot tell the variable of integration")
@@ -172,16 +176,14 @@ def read_integral(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
         raise UnreadableError("the limits are those of another variable than the differential")
     variable = read_variable(reader, (variable_piece,))
     end = position + (1 if run[position].kind == "command" or run[position].kind == "bracket" else 2)
-    rest = Cursor(run, end)
-    while not ends_term(rest.peek()):
-        rest.take()
+    stop = _term_end(run, end)
     # The integrand goes on after a measure that stands first, stands in a fraction, or is followed by its variable.
-    tail = run[end : rest.at]
+    tail = run[end:stop]
     separate = any(part.is_sign(words.INTEGRALS) for part in tail) and position > start
     if tail and (
         position == start or tail[0].is_sign("/") or (variable_piece.text in letters_in(tail) and not separate)
     ):
-        end = rest.at
+        end = stop
     else:
         tail = ()
     body = run[start:position] + stripped + tail
@@ -192,12 +194,31 @@ def read_integral(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
         body = (_one(piece), *body)
     elif body[-1].is_sign(words.ADDITIVE | words.INTEGRALS):
         body = (*body, _one(piece))
-    cursor.at = end
+    cursor.at = end + len(cursor.run) - len(run)
     ends = tuple(reader.expression(split(limit, "=")[-1]) for limit in (lower, upper) if limit)
     integrand = _binding(reader, variable, lambda: reader.expression(body))
     if measure:
         integrand = Node(Kind.MULTIPLY, "", (integrand, Node(Kind.DERIVATIVE, "partial", (measure, variable))))
     return Node(Kind.INTEGRAL, "", (integrand, variable, *ends))
+
+
+def _term_end(run: Run, start: int) -> int:
+    return next((at for at in range(start, len(run)) if ends_term(run[at])), len(run))
+
+
+def _with_bracketed_measure(run: Run, start: int) -> Run:
+    """Where a term has no `dx`, all that follows its `d` is the measure, as in `x \\, d\\sin x` and `x \\, de^x`."""
+    end = _term_end(run, start)
+    marks = [at for at in range(start, end - 1) if run[at].text in ("d", words.UPRIGHT_D) and not run[at].scripts]
+    # The term may be only the first of an integrand, whose `d` is a coefficient.
+    later = takewhile(lambda at: not run[at].is_sign(words.INTEGRALS), range(end, len(run)))
+    if len(marks) != 1 or any(_measure_at(run, at) for at in later):
+        return run
+    mark, inside = run[marks[0]], run[marks[0] + 1 : end]
+    if inside[0].kind not in ("name", "bracket") and not (inside[0].text in EXPONENTIALS and inside[0].script("^")):
+        return run
+    measure = Piece("bracket", ROUND, inside[0].start, inside[-1].end, False, (inside,))
+    return (*run[: marks[0]], mark._replace(text=words.UPRIGHT_D), measure, *run[end:])
 
 
 def named_in_limit(integral: Piece) -> str:
@@ -220,7 +241,7 @@ def _one(near: Piece) -> Piece:
     return Piece("number", "1", near.end, near.end)
 
 
-def _find_measure(run: Run, start: int, may_be_bracket: bool) -> tuple[int, Piece, Run]:
+def _find_measure(run: Run, start: int) -> tuple[int, Piece, Run]:
     """This integral's `dx`: its position, its variable, and what is left there once it is taken out."""
     inner = 0
     for position in range(start, len(run)):
@@ -228,21 +249,20 @@ def _find_measure(run: Run, start: int, may_be_bracket: bool) -> tuple[int, Piec
         if piece.is_sign(words.INTEGRALS):
             inner += 1
             continue
-        found = _measure_at(run, position, may_be_bracket)
+        found = _measure_at(run, position)
         if found and inner == 0:
             return position, *found
         inner -= bool(found)
     raise UnreadableError("the integral has no plain differential")
 
 
-def _measure_at(run: Run, position: int, may_be_bracket: bool = False) -> tuple[Piece, Run] | None:
+def _measure_at(run: Run, position: int) -> tuple[Piece, Run] | None:
     piece = run[position]
     following = run[position + 1] if position + 1 < len(run) else None
     if piece.text in ("d", words.UPRIGHT_D) and piece.kind == "letter" and not piece.scripts:
         plain = following and name_of(following) and following.text != "d" and not following.script("^")
-        # An italic `d` before a bracket is more often a distance or a coefficient.
-        is_mark = piece.text != "d" or (may_be_bracket and ends_term(next(iter(run[position + 2 :]), None)))
-        plain = plain or (is_mark and following and following.text in PARENTHESES and not following.scripts)
+        plain = plain and following and following.kind != "name"
+        plain = plain or (piece.text != "d" and following and following.text in PARENTHESES and not following.scripts)
         slashed = [part.text for part in run[position + 2 : position + 4]] == ["/", piece.text]
         below = position > 0 and run[position - 1].is_sign("/")
         return (following, ()) if following and plain and not slashed and not below else None

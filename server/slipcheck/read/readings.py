@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
-from itertools import combinations, product
+from itertools import chain, combinations, islice, product
 from typing import Generic, NamedTuple, TypeVar
 
 from slipcheck.expr.errors import UnreadableError
@@ -132,21 +132,22 @@ def enumerate_readings(
     first = make({})
     yield _reading(first, read(first))
     questions = {question: options[1:] for question, options in first.asked.items() if len(options) > 1}
-    count = 1
-    for size in range(1, len(questions) + 1):
-        for changed in combinations(questions, size):
-            if count >= MOST_READINGS and size > 1:
-                return
-            pending = [dict(zip(changed, own, strict=True)) for own in product(*map(questions.__getitem__, changed))]
-            for chosen in pending:
-                if count >= MOST_READINGS and len(chosen) > 1:
-                    break
-                count += 1
-                with suppress(UnreadableError):
-                    yield _reading(reader := make(chosen), read(reader))
-                    # Another answer may raise a question of its own.
-                    for question in (own for own in reader.asked if own not in first.asked and len(chosen) == 1):
-                        pending += ({**chosen, question: answer} for answer in reader.asked[question][1:])
+    raised: list[dict[str, str]] = []
+    for chosen in chain(_changes(questions), raised):
+        with suppress(UnreadableError):
+            yield _reading(reader := make(chosen), read(reader))
+            # Another answer may raise a question of its own.
+            for question in (own for own in reader.asked if own not in first.asked and len(chosen) == 1):
+                raised += ({**chosen, question: answer} for answer in reader.asked[question][1:])
+
+
+def _changes(questions: Mapping[str, tuple[str, ...]]) -> Iterator[dict[str, str]]:
+    """Every single change of an answer, and then as many of the others as the limit allows."""
+    sets = (changed for size in range(len(questions)) for changed in combinations(questions, size + 1))
+    every = (
+        dict(zip(own, answers, strict=True)) for own in sets for answers in product(*map(questions.__getitem__, own))
+    )
+    return islice(every, max(MOST_READINGS - 1, sum(map(len, questions.values()))))
 
 
 def _reading(reader: Reader, value: T) -> Reading[T]:

@@ -23,6 +23,8 @@ from slipcheck.numeric.sampling import Sample
 from slipcheck.read.readings import Reading
 
 LONG, READING_SHARE, MOST_REWRITTEN = 12, 4, 3
+# So usual for two chances or shares that it often goes unsaid.
+COMPLEMENT = Fact("=", tree.symbol("q"), tree.subtract(tree.ONE, tree.symbol("p")))
 OTHER_DOMAINS = [Sample(500 + seed, style) for seed, style in enumerate(("signed",) * 4 + ("whole",) * 4)]
 
 
@@ -73,6 +75,9 @@ def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tup
             yield remark("carried"), attempt(reading, flagged, budget)
     if step.must_hold:
         return
+    if {"p", "q"} <= free_names(case.problem):
+        complement = replace(facts, definitions=(*facts.definitions, COMPLEMENT))
+        yield remark("by-an-equation", COMPLEMENT), attempt(reading, complement, budget)
     if counts_entries(case):
         for size in (2, 4):
             yield remark("guessed-size"), attempt(reading, facts, budget, replace(case.trial.options, size=size))

@@ -124,12 +124,23 @@ def doubts_about_sides(case: Case) -> list[Remark]:
         "variant": Cue.VARIANT in step.cues
         and any(fact.sign == "=" and not (step.is_later and fact.right.free) for fact in used),
         "arrow-from-words": case.role == Role.CONSEQUENCE and step.link.joint in ARROWS and "=" in step.link.prose,
+        "norm-of-a-function": not case.has_arrays and _measures_a_function(case),
         "guessed-size": case.is_closed and counts_entries(case),
         "literal": all(map(_is_literal, case.sides)) and not converts_base(step),
         "omission": case.role in (Role.REWRITING, Role.STATEMENT) and only_omits(case.sides),
         **{name: is_used(step, case.sides) for name, is_used in NOTATIONS.items()},
     }
     return [*(remark(name) for name in seen if seen[name]), *_strange_symbols(case)]
+
+
+def _measures_a_function(case: Case) -> bool:
+    """Double bars around a function of numbers are an integral norm, where we took the size of one value."""
+    used = case.trial.used
+    functions = {fact.name for fact in used if fact.left.kind == Kind.CALL}
+    calls = tree.find(Kind.FUNCTION, *case.sides, *(fact.right for fact in used))
+    insides = [own.children[0] for own in calls if own.text == "norm"]
+    insides += [own.children[0].children[0] for own in calls if own.text == own.children[0].text == "abs"]
+    return any(own.kind in (Kind.CALL, Kind.FUNCTION) or not functions.isdisjoint(own.free) for own in insides)
 
 
 def counts_entries(case: Case) -> bool:

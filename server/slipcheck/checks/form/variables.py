@@ -10,6 +10,7 @@ from slipcheck.evidence import Evidence, Mark, failing, observed, remark
 from slipcheck.expr import vocabulary as words
 from slipcheck.findings import Label, Span
 from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in
+from slipcheck.read.survey import survey
 from slipcheck.read.unknown_macros import unknown_macro
 
 # The letters that people mistake for one another, since they do the same job.
@@ -150,7 +151,8 @@ def _stray_variable(claim: Claim) -> Iterator[Slip]:
     if len(arguments) != 1 or not lost or unknown_macro(claim.sides[1]):
         return
     family = next((own for own in FAMILIES if lost[0] in own), frozenset())
-    rivals = [use for use in _free(claim, 1) if use.letter in family - letters_in(claim.sides[0]) - claim.named]
+    others = family - letters_in(claim.sides[0]) - claim.named - survey(claim.sides).called.keys()
+    rivals = [use for use in _free(claim, 1) if use.letter in others]
     if len({use.letter for use in rivals}) == 1 and any(use.mark != "_" for use in rivals):
         signs = {"stands-once": len(rivals) == 1, "changes-variable": bool(_arguments(claim.sides[1]))}
         yield Slip("stray-variable", rivals[0], lost[0], signs)

@@ -23,6 +23,8 @@ from slipcheck.theory import theories
 SLACK, STEADY = 1 + 1e-9, 1.01
 # Two digits are never further off than this. With one, `1/4 = 0.3` would be a rounding.
 COARSEST = 0.05
+# A long result that is off by less was worked out from more digits, or fewer, than are printed.
+FINEST = 2e-5
 
 
 @dataclass(frozen=True)
@@ -158,6 +160,8 @@ def rounding_doubt(miss: Miss) -> Remark | None:
         near = miss.relative < 0.02 or (zeros > 1 and digits < 10**zeros / 2 and miss.relative < 0.1)
         if digits < 10**zeros / SLACK**2 and (not whole or near):
             return remark("cut-off")
+    if miss.has_decimals and digits is not None and 1 < digits < 100 and miss.relative < FINEST:
+        return remark("rounded-inputs")
     if miss.inputs_explain and (miss.relative < 0.03 or (digits is not None and digits < 10 and miss.relative < 0.2)):
         return remark("rounded-inputs")
     return miss.doubt
