@@ -115,7 +115,7 @@ PRIOR = {
     "role-statement": -10,
     **dict.fromkeys(("outvoted", "quotes-it", "idle-index", "stands-once", "takes-the-index"), 10),
     **dict.fromkeys(("sealed", "other-scope", "known-letter", "in-a-subscript", "several-versions"), -8),
-    **dict.fromkeys(("special-case", "reindexed", "sibling-line"), -15),
+    **dict.fromkeys(("special-case", "reindexed", "sibling-line", "failed-before"), -15),
     **dict.fromkeys(("other-root", "erasing-repair", "skips-the-line-before", "rests-on-a-misfit"), -20),
     **dict.fromkeys(("introduced", "other-letter", "named-nearby", "relied-on"), -20),
     "rule-contradicted-premise": -28,

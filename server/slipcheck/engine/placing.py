@@ -107,6 +107,7 @@ def _neighbours(claims: list[Judged], position: int) -> tuple[Remark, ...]:
             "neighbour-fails": not bridged and any(other and _fails(other) for other in (before, after)),
             "sound-surroundings": held > 2 * failed + 1,
             "failing-surroundings": failed > held + 1,
+            "failed-before": any(other.sides == own.sides and _fails(other) for other in claims[:position]),
             "recurs": any(other.sides == own.sides or other.evidence.found == own.evidence.found for other in twins),
         }
     )

@@ -34,9 +34,13 @@ def failing_end(problem: Problem, budget: Budget) -> tuple[str, float] | None:
 
 
 def _special_values(problem: Problem) -> Iterator[tuple[Problem, str, float]]:
-    """A whole number that one side has lost may matter at a number in the formula, as `n` does in `sin 9x sin nx`."""
+    """A whole number that one side has lost may matter at a number in the formula, as `n` does in `sin 9x sin nx`.
+
+    So may one at which a step switches.
+    """
     left, right = problem.sides[:2]
-    lost = [name for name in sorted(left.free ^ right.free) if problem.model.domain(name).integer]
+    switches = (own.free for own in tree.find(Kind.FUNCTION, left, right) if own.text == "sign")
+    lost = [name for name in sorted((left.free ^ right.free).union(*switches)) if problem.model.domain(name).integer]
     digits = (own.text for own in tree.find(Kind.NUMBER, left, right) if lost)
     numbers = {int(own) for own in digits if own.isdecimal() and 1 < int(own[:4]) <= LARGEST_SPECIAL}
     for value in (own for number in sorted(numbers, reverse=True) for own in (number, number + 1)):

@@ -75,7 +75,7 @@ def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tup
             yield remark("carried"), attempt(reading, flagged, budget)
     if step.must_hold:
         return
-    if {"p", "q"} <= free_names(case.problem):
+    if {"p", "q"} <= free_names(case.problem) and step.facts.symbols.named("negative").isdisjoint("pq"):
         complement = replace(facts, definitions=(*facts.definitions, COMPLEMENT))
         yield remark("by-an-equation", COMPLEMENT), attempt(reading, complement, budget)
     if counts_entries(case):

@@ -151,10 +151,12 @@ def _stray_variable(claim: Claim) -> Iterator[Slip]:
     if len(arguments) != 1 or not lost or unknown_macro(claim.sides[1]):
         return
     family = next((own for own in FAMILIES if lost[0] in own), frozenset())
-    others = family - letters_in(claim.sides[0]) - claim.named - survey(claim.sides).called.keys()
+    called = survey(claim.sides[1:]).called
+    others = family - letters_in(claim.sides[0]) - claim.named - called.keys()
     rivals = [use for use in _free(claim, 1) if use.letter in others]
     if len({use.letter for use in rivals}) == 1 and any(use.mark != "_" for use in rivals):
-        signs = {"stands-once": len(rivals) == 1, "changes-variable": bool(_arguments(claim.sides[1]))}
+        is_whole = bool(_arguments(claim.sides[1])) or any(len(own) > 1 for own in called.values())
+        signs = {"stands-once": len(rivals) == 1, "changes-variable": is_whole}
         yield Slip("stray-variable", rivals[0], lost[0], signs)
 
 
