@@ -57,7 +57,11 @@ def _scaled_derivative(reader: Reader, top: Run, bottom: Run, cursor: Cursor) ->
     """`\\partial u` over `r \\partial \\theta`. With `du` on top, it is a quotient of differentials already."""
     at = next((at for at, piece in enumerate(bottom) if piece.text == top[0].text), 0)
     is_operator = len(top) == 1 or top[0].text == r"\partial"
-    if not at or not is_operator or any(piece.kind == "sign" for piece in bottom[:at]):
+    if not at or not is_operator or any(piece.kind == "sign" and piece.text not in D_MARKS for piece in bottom):
+        return None
+    # An italic `d` is as often a length, as in `d^2` over `4dL`.
+    is_shown = bottom[at].spaced or bottom[-1].text in USUAL_VARIABLES
+    if top[0].text == "d" and (ends_term(cursor.peek()) or not is_shown):
         return None
     derivative = read_leibniz(reader, top, bottom[at:], cursor)
     if derivative is None:
