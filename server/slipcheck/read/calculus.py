@@ -201,9 +201,24 @@ def read_integral(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     cursor.at = end + len(cursor.run) - len(run)
     ends = tuple(reader.expression(split(limit, "=")[-1]) for limit in (lower, upper) if limit)
     integrand = _binding(reader, variable, lambda: reader.expression(body))
-    if measure:
+    # Limits that name the variable, or are angles, cannot be those of the measure.
+    is_open = ends and not named and r"\pi" not in spell(lower + upper)
+    if measure and is_open and (changed := _in_its_measure(reader, integrand, measure, variable)):
+        integrand = changed
+    elif measure:
         integrand = Node(Kind.MULTIPLY, "", (integrand, Node(Kind.DERIVATIVE, "partial", (measure, variable))))
     return Node(Kind.INTEGRAL, "", (integrand, variable, *ends))
+
+
+def _in_its_measure(reader: Reader, integrand: Node, measure: Node, variable: Node) -> Node | None:
+    """The integrand with the variable standing for the measure, in a reading in which the limits are the measure's."""
+    if measure == tree.function("cos", tree.symbol(r"\theta")):
+        raise UnreadableError("cannot tell whether the limits are those of the angle or of its cosine")
+    changed = tree.replace(integrand, measure, tree.HOLE)
+    options = ("those of the variable", DOUBTFUL + "those of the measure")
+    if variable.text in changed.free or reader.choose("an integral's limits", *options) == options[0]:
+        return None
+    return tree.replace(changed, tree.HOLE, variable)
 
 
 def _term_end(run: Run, start: int) -> int:
@@ -211,7 +226,7 @@ def _term_end(run: Run, start: int) -> int:
 
 
 def _with_bracketed_measure(run: Run, start: int) -> Run:
-    """Where a term has no `dx`, all that follows its `d` is the measure, as in `x \\, d\\sin x` and `x \\, de^x`."""
+    """Where a term has no `dx`, the function after its `d` is the measure, as in `x \\, d\\sin x` and `x \\, de^x`."""
     end = _term_end(run, start)
     marks = [at for at in range(start, end - 1) if run[at].text in ("d", words.UPRIGHT_D) and not run[at].scripts]
     # The term may be only the first of an integrand, whose `d` is a coefficient.
@@ -219,10 +234,18 @@ def _with_bracketed_measure(run: Run, start: int) -> Run:
     if len(marks) != 1 or any(_measure_at(run, at) for at in later):
         return run
     mark, inside = run[marks[0]], run[marks[0] + 1 : end]
-    if inside[0].kind not in ("name", "bracket") and not (inside[0].text in EXPONENTIALS and inside[0].script("^")):
+    if not _is_one_function(inside):
         return run
     measure = Piece("bracket", ROUND, inside[0].start, inside[-1].end, False, (inside,))
     return (*run[: marks[0]], mark._replace(text=words.UPRIGHT_D), measure, *run[end:])
+
+
+def _is_one_function(run: Run) -> bool:
+    """With a further factor, as in `d\\ln k \\, P(k)`, the integrand may follow its measure."""
+    first, further = run[0], run[2:]
+    if first.kind == "name":
+        return not any(piece.spaced or piece.kind not in ("letter", "number") for piece in further)
+    return len(run) == 1 and (first.kind == "bracket" or (first.text in EXPONENTIALS and bool(first.script("^"))))
 
 
 def named_in_limit(integral: Piece) -> str:
