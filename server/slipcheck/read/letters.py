@@ -428,11 +428,12 @@ def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
 
 
 def first_in_a_phase(reader: Reader) -> str:
-    """Of the two letters in `e^{-ijt}` or `e^{j \\pi i}`, the first is the imaginary unit and the other counts."""
+    """Of the two letters in `e^{-ijt}` or `e^{j \\pi i}`, the first is the imaginary unit, unless only it counts."""
+    counters = reader.symbols.named("integer").union(reader.bound, reader.survey.in_subscripts)
     for letter, above in sorted(reader.survey.superscripts):
         found = [own for own in re.findall(r"\\[a-zA-Z]+|_\{[^{}]*\}|.", above) if own in ("i", "j")]
         if letter == "e" and {*found} == {"i", "j"}:
-            return str(found[0])
+            return str(min(found, key=counters.__contains__))
     return ""
 
 
