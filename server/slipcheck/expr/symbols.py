@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 ARRAY_KINDS = frozenset({"vector", "matrix", "operator"})
 NUMBER_KINDS = frozenset({"real", "complex", "integer"})
-SIGNS = frozenset({"positive", "negative", "nonnegative"})  # the last adds zero to the first
+# Each of these comes with a strict sign, and adds zero to it.
+WEAK_SIGNS = {"nonnegative": "positive", "nonpositive": "negative"}
+SIGNS = frozenset({*WEAK_SIGNS, *WEAK_SIGNS.values()})
 # A new trait ends the old ones of its sort.
 SORTS = (ARRAY_KINDS | {"variable"}, NUMBER_KINDS | SIGNS | {"even", "odd"}, frozenset({"function", "constant"}))
 

@@ -7,6 +7,7 @@ from slipcheck.expr import tree
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Fact, Facts
 from slipcheck.expr.functions import FUNCTIONS
+from slipcheck.expr.symbols import WEAK_SIGNS
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS, core_letter, is_bold
 from slipcheck.numeric.sampling import POSITIVE, Domain
@@ -155,14 +156,15 @@ def find_domains(nodes: list[Node], facts: Facts, shapes: Shapes, whole_letters:
         if "indicator" in own:
             domains[name] = Domain(low=0, high=1, integer=True)
         elif own or integer or is_complex or name in shapes or "#" in name[1:]:
+            properties = own - {strict for weak, strict in WEAK_SIGNS.items() if weak in own}
             domains[name] = Domain(
-                low=(1 if integer else 0) if "positive" in own else None,
-                high=(-1 if integer else 0) if "negative" in own else None,
+                low=int(integer and "positive" in properties) if "positive" in own else None,
+                high=-int(integer and "negative" in properties) if "negative" in own else None,
                 signed="real" in own or "#" in name[1:],
                 integer=integer,
                 complex=is_complex,
                 shape=shapes.get(name),
-                properties=own - {"positive"} if "nonnegative" in own else own,
+                properties=properties,
             )
     for condition in facts.conditions:
         _narrow(domains, condition)

@@ -25,6 +25,7 @@ NUMBER_SETS = {
 HALVES = (
     (re.compile(r"\\ge ?0|\+.*0|0.*\+"), ("positive", "nonnegative")),
     (re.compile(r"\+|(?:>|\\ge)(?! ?-)"), ("positive",)),
+    (re.compile(r"\\le ?0$|^(?:-0|0-)$"), ("negative", "nonpositive")),
     (re.compile(r"^-$|<0"), ("negative",)),
 )
 NEGATIVE_MEMBER = re.compile(r"[(\[{,](?:-|\\pm) ?(?:\d|\\infty)")
@@ -68,6 +69,11 @@ def array_sizes(run: Run) -> tuple[str, ...]:
     return sizes if all(size.strip("0") for size in sizes) else ()
 
 
+def _is_made_from(rest: Run) -> bool:
+    """Whether what follows a set makes another of it, as in `Z + 1/2`. `Z+` is only a part of it."""
+    return bool(rest) and (rest[0].kind == "bracket" or (len(rest) > 1 and rest[0].is_sign("+/")))
+
+
 def membership(link: Link) -> tuple[list[Trait], list[Fact]]:
     """What `x \\in S` says, for sets of numbers, arrays and intervals."""
     members = [node for side in (*link.others, link.left) if (node := _subject(side.run)) and node.kind == Kind.SYMBOL]
@@ -84,8 +90,9 @@ def membership(link: Link) -> tuple[list[Trait], list[Fact]]:
             traits = ("vector" if len(shape) == 1 else "matrix", *(("complex",) if found[1] == "C" else ()))
         elif sign := next((own for pattern, own in HALVES if pattern.search(marks)), ()):
             traits = (*(trait for trait in traits if trait != "real"), *sign)
-        elif any(own.is_sign("+/") or own.kind == "bracket" for own in link.right.run[1:2]):
-            # The members of `Z + 1/2` are not whole.
+        elif found[1] == "N" and marks == "0":
+            traits = (*traits, "nonnegative")
+        elif _is_made_from(link.right.run[1:]):
             traits = NUMBER_SETS["C" if found[1] == "C" else "R"]
         return [Trait(node.text, trait, shape) for node in members for trait in traits], []
     if found := MATRIX_GROUP.match(spell(link.right.run)):

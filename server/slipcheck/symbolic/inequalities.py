@@ -176,6 +176,8 @@ def _domain_of(node: Node, model: Model) -> Iterator[Hypothesis]:
         yield node, NEGATIVE
     elif "nonnegative" in domain.properties:
         yield node, NONNEGATIVE
+    elif "nonpositive" in domain.properties:
+        yield node, NONPOSITIVE
 
 
 @dataclass
