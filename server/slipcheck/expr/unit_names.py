@@ -44,6 +44,8 @@ UNPREFIXED = _table(
     force_kilogram kgf; kip; ounce oz; slug; horsepower hp; Btu BTU; speed_of_light c clight; cubic_centimeter cc
     debye Debye; hundred; thousand; million; billion; trillion; dozen"""
 )
+# These only look like a prefix and a unit. The `fl` is that of a fluid ounce.
+NO_UNITS = ("as", "am", "al", "Eg", "fl")
 # Products that are commonly printed with no space.
 _PRODUCTS = "N m, N mm, N s, J s, V s, A s, W s, Pa s, eV s, kg m, kg K, mol K, Ω m, Ω cm, C m, V m, A m"
 RUN_TOGETHER = {product.replace(" ", ""): product for product in _PRODUCTS.split(", ")}
@@ -147,7 +149,7 @@ def _word(word: str) -> Unit | None:
             return parse_unit(RUN_TOGETHER[spelling])
         for prefix, exponent in PREFIXES.items():
             rest = spelling.removeprefix(prefix)
-            if rest != spelling and spelling not in ("as", "am", "al", "Eg") and (found := _prefixable(rest)):
+            if rest != spelling and spelling not in NO_UNITS and (found := _prefixable(rest)):
                 return (found[0]._replace(prefix=exponent), *found[1:])
     return None
 

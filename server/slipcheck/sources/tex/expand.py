@@ -72,8 +72,9 @@ def _boxed_formula(call: Token, pending: list[Token]) -> list[Token] | None:
     rest, is_bold = pending.copy(), r"\boldmath" in opening[1]
     inside, end = take_argument(rest)
     _, formula, *after = untokenize(inside).split("$")
-    # A relation in a box is a remark beside the formula.
-    if not is_bold and (len(after) != 1 or after[0].strip(" }") or RELATION.search(formula)):
+    # A relation in a box, or what a space sets apart, is a remark beside the formula.
+    is_remark = RELATION.search(formula) or opening[1] == " "
+    if not is_bold and (len(after) != 1 or after[0].strip(" }") or is_remark):
         return None
     del pending[len(rest) :]
     font, opener, closer = (Token(text, call.start, end) for text in (r"\mathbf", "{", "}"))
