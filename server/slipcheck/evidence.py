@@ -41,6 +41,7 @@ class Evidence(NamedTuple):
     signs: tuple[Remark, ...] = ()  # what speaks for or against a slip, if it fails; `decide` weighs them
     is_demanded: bool = False  # a directive says that it must hold
     is_disputed: bool = False  # it fails in such a way that later steps must not rely on it
+    is_withheld: bool = False  # a theory has seen why it may fail, which a plainer model would overlook
     is_derived: bool = False  # it is taken as a fact, though the text gives it as a result
     is_approximate: bool = False  # it holds only in a limit, and later steps may go on from its right side
     premise: Remark | None = None  # how the text may impose the claim, rather than derive it
@@ -105,6 +106,11 @@ def observed(seen: Mapping[str, object]) -> tuple[Remark, ...]:
 
 def untested(reason: Reason, **details: Any) -> Evidence:
     return Evidence(Result.UNKNOWN, reason, **details)
+
+
+def withheld(doubt: Remark) -> Evidence:
+    """A claim that would pass if a theory had not looked closer. No derivation is sought for it."""
+    return untested(doubt, is_withheld=True)
 
 
 def imposed(name: str, *values: object) -> Evidence:

@@ -37,7 +37,8 @@ EVERYDAY = (Cue.MANIPULATION, Cue.CALCULUS)
 
 def derive(step: Step, found: Evidence) -> Evidence:
     """Evidence that the claim follows, or is one sign or number from following; or else what was `found` before."""
-    if found.holds or found.is_disputed or step.must_hold or step.link.sign not in words.EQUALS | words.APPROXIMATES:
+    is_settled = found.holds or found.is_disputed or found.is_withheld
+    if is_settled or step.must_hold or step.link.sign not in words.EQUALS | words.APPROXIMATES:
         return found
     with suppress(UnreadableError, UndecidedError, LimitError):
         step = step.tolerant

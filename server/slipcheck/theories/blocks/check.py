@@ -7,7 +7,7 @@ from slipcheck.checks.trials import attempt, imposing
 from slipcheck.checks.values import equality
 from slipcheck.checks.written_out import may_be_condition
 from slipcheck.document.step import Step
-from slipcheck.evidence import Evidence, remark, untested
+from slipcheck.evidence import Evidence, remark, withheld
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Facts, reaching
@@ -48,7 +48,7 @@ def examine(step: Step) -> Evidence | None:
     if found and counts and not any(fact in facts.equations for fact in found.used):
         even = attempt(Reading(step.sides), imposing(_with_blocks(facts, names, ("2", "2"))), step.budget())
         if even.differs if found.holds else even.agrees:
-            return untested(remark("block-size"))
+            return withheld(remark("block-size"))
     if (
         found
         and not (found.holds or is_sure)

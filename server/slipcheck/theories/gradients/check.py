@@ -10,7 +10,7 @@ from slipcheck.checks.repair.search import Repair, repaired
 from slipcheck.checks.trials import Trial, attempt, imposing
 from slipcheck.checks.values import equality
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, Result, remark, untested
+from slipcheck.evidence import Evidence, Result, remark, untested, withheld
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Facts, reaching
@@ -56,7 +56,7 @@ def examine(step: Step) -> Evidence | None:
             if trial.agrees and (is_either or stated or not is_numerator or not failed[-1].comparison):
                 return equality.agreement(step, trial, budget)
             if trial.agrees and (slopes[0].kind == Kind.DERIVATIVE or _often_symmetric(sides) & {*by_matrix}):
-                return untested(remark("other-layout"))
+                return withheld(remark("other-layout"))
             failed += [trial] * (not trial.agrees)
     compared = [trial for trial in failed if trial.differs]
     return _failure(step, compared, budget) if compared else None

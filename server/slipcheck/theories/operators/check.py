@@ -8,7 +8,7 @@ from slipcheck.checks import written_out
 from slipcheck.checks.trials import Trial, might_be_array
 from slipcheck.checks.written_out import Component, Test
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, Remark, imposed, observed, remark, untested
+from slipcheck.evidence import Evidence, Remark, imposed, observed, remark, withheld
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import head_name, is_atom, reaching
@@ -78,7 +78,7 @@ def _by_order_alone(step: Step) -> Evidence | None:
         or not written_out.test(step, sides, writing(True), budget).holds
     ):
         return None
-    return untested(remark("may-not-commute"))
+    return withheld(remark("may-not-commute"))
 
 
 def _as_relation(step: Step) -> Evidence | None:

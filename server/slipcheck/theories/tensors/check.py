@@ -77,7 +77,8 @@ def examine(step: Step) -> Evidence | None:
         model = Components(step.facts, frame)
         result = written_out.test(step, reading.value, model, budget)
         if result.holds and _needs_its_size(step, reading.value, frame, budget):
-            return written_out.unproven(step, remark("other-size", _size(reading.value, frame)))
+            doubt = remark("other-size", _size(reading.value, frame))
+            return written_out.unproven(step, doubt)._replace(is_withheld=True)
         if result.holds:
             return written_out.agreement(step, reading.value, result, _used(step, model), _notes(reading.value, model))
         failures.append((model, result))

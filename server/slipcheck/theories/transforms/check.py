@@ -6,11 +6,11 @@ from dataclasses import replace
 from slipcheck.checks.trials import Trial, attempt, imposing
 from slipcheck.checks.values import equality
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, Remark, remark, untested
+from slipcheck.evidence import Evidence, Remark, remark, withheld
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.exact import exact_value
-from slipcheck.expr.facts import reaching
+from slipcheck.expr.facts import reaching, relate
 from slipcheck.expr.printer import latex
 from slipcheck.expr.symbols import Trait
 from slipcheck.expr.tree import Kind, Node
@@ -81,7 +81,7 @@ def _examine_kronecker(step: Step) -> Evidence | None:
             sides = tuple(tree.rewrite(side, deltas.as_kronecker) for side in step.sides)
             diagonal = Reading(tuple(tree.substitute(side, {index.text: value}) for side in sides))
             if not attempt(diagonal, imposing(step.facts), step.budget()).agrees:
-                return untested(remark("off-diagonal", index.text, latex(value)))
+                return withheld(remark("off-diagonal", index.text, latex(value)))
     return found
 
 
@@ -108,16 +108,24 @@ def _examine_jumps(step: Step) -> Evidence | None:
     # A result that prints a step speaks of the other half as well, unless the left side is only meant for this one.
     is_whole = is_count or _jumps(left, *(fact.right for fact in found.used)) or holds("abs", left)
     is_printed = (_jumps(right) and is_whole) or (_jumps(left) and not kernels.binders_in(left))
-    if name and not is_stated and is_printed and _fails_earlier(step, name, is_count):
-        return untested(remark("other-half", name))
+    if name and not is_stated and is_printed and _fails_earlier(step, found, name, is_count):
+        return withheld(remark("other-half", name))
     return found
 
 
-def _fails_earlier(step: Step, name: str, is_count: bool) -> bool:
-    facts = imposing(_declaring(step, {name}, "real").facts)
+def _fails_earlier(step: Step, found: Evidence, name: str, is_count: bool) -> bool:
+    facts = _declaring(step, {name}, "real").facts
+    equations = [(fact.left, fact.right) for fact in found.used if fact in facts.equations]
+
+    def fails_at(value: Node) -> bool:
+        sides, *given = (
+            tuple(tree.substitute(side, {name: value}) for side in own) for own in (step.sides, *equations)
+        )
+        trial = attempt(Reading(sides), imposing(facts, *(relate("=", own) for own in given)), step.budget())
+        return trial.comparison is not None and not trial.agrees
+
     values = map(tree.number, _counts_near_steps(step.sides, name)) if is_count else [tree.symbol(name)]
-    readings = (Reading(tuple(tree.substitute(side, {name: own}) for side in step.sides)) for own in values)
-    return any(own.comparison and not own.agrees for own in (attempt(own, facts, step.budget()) for own in readings))
+    return any(map(fails_at, values))
 
 
 def _counts_near_steps(sides: Sides, name: str) -> list[int]:
