@@ -17,6 +17,7 @@ from slipcheck.checks.trials import (
 from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Evidence, remark, untested
 from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Fact, Facts, head_name, relate
 from slipcheck.expr.printer import latex
 from slipcheck.expr.symbols import all_of
@@ -94,6 +95,14 @@ def _special_points(step: Step, trial: Trial, budget: Budget) -> Evidence | None
     return None
 
 
+def _dropped_remainder(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    """What follows from a fact with `O(h^2)` holds only to that order, and must say so."""
+    is_exact = step.link.sign in words.EQUALS and Cue.APPROXIMATION not in step.cues
+    orders = tree.find(Kind.ORDER, *(side for fact in trial.used for side in (fact.left, fact.right)))
+    is_dropped = any(own.text != "dots" for own in orders) and Kind.ORDER not in tree.kinds_of(trial.reading.value)
+    return untested(remark("approximation")) if is_exact and is_dropped else None
+
+
 def _says_nothing(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
     """As we read it, it is so plainly true that nobody would write it."""
     sides, link = trial.reading.value, step.link
@@ -126,6 +135,7 @@ RESERVATIONS: tuple[Callable[[Step, Trial, Budget], Evidence | None], ...] = (
     _vectors,
     _one_size,
     _special_points,
+    _dropped_remainder,
     _says_nothing,
     _one_way,
 )
