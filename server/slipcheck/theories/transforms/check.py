@@ -25,7 +25,7 @@ from slipcheck.theories.transforms.signals import AT_REST, calls_in, shows_initi
 from slipcheck.theories.transforms.terms import DELTA, STEP, holds, is_call
 
 VARIABLES = ("t", "x", "n", r"\omega", "k")
-EARLY_COUNTS = range(-3, 4)
+EARLY_COUNTS, MOST_STEPS = range(-3, 4), 8
 
 
 def examine(step: Step) -> Evidence | None:
@@ -117,22 +117,22 @@ def _fails_earlier(step: Step, found: Evidence, name: str, is_count: bool) -> bo
     facts = _declaring(step, {name}, "real").facts
     equations = [(fact.left, fact.right) for fact in found.used if fact in facts.equations]
 
-    def fails_at(value: Node) -> bool:
-        sides, *given = (
-            tuple(tree.substitute(side, {name: value}) for side in own) for own in (step.sides, *equations)
-        )
+    def fails_with(values: dict[str, Node]) -> bool:
+        sides, *given = (tuple(tree.substitute(side, values) for side in own) for own in (step.sides, *equations))
         trial = attempt(Reading(sides), imposing(facts, *(relate("=", own) for own in given)), step.budget())
         return trial.comparison is not None and not trial.agrees
 
-    values = map(tree.number, _counts_near_steps(step.sides, name)) if is_count else [tree.symbol(name)]
-    return any(map(fails_at, values))
+    if not is_count:
+        return fails_with({})
+    return any(fails_with({name: tree.number(count)}) for count in _counts_near_steps(step.sides, name))
 
 
 def _counts_near_steps(sides: Sides, name: str) -> list[int]:
-    """Those around zero, and around each step that stands too far out for a random count to meet it."""
+    """Those around zero, and around the steps that stand farthest out, where no random count meets them."""
     edges = (own.children[0] for own in tree.find(Kind.FUNCTION, *sides) if own.text == STEP)
     places = {int(exact_value(tree.substitute(own, {name: tree.ZERO})) or 0) for own in edges}
-    return sorted({*EARLY_COUNTS, *(sign * place + gap for place in places for sign in (1, -1) for gap in (-1, 0, 1))})
+    farthest = sorted(places, key=abs)[-MOST_STEPS:]
+    return sorted({*EARLY_COUNTS, *(sign * own + gap for own in farthest for sign in (1, -1) for gap in (-1, 0, 1))})
 
 
 def explain_difference(trial: Trial, sides: Sides, budget: Budget) -> Remark | None:
