@@ -21,7 +21,11 @@ def failing_end(problem: Problem, budget: Budget) -> tuple[str, float] | None:
     """A symbol, and an end of its range or a special value at which both sides have values that differ."""
     if problem.unknown:
         return None
-    ends = ((problem, name, end) for name in sorted(free_names(problem)) for end in _ends(problem.model.domain(name)))
+    # Each symbol's first end comes before any second one, since not all are tried.
+    ranked = sorted(
+        (rank, name, end) for name in free_names(problem) for rank, end in enumerate(_ends(problem.model.domain(name)))
+    )
+    ends = ((problem, name, end) for _, name, end in ranked)
     for own, name, end in (*islice(ends, MOST_ENDS), *islice(_special_values(problem), MOST_SPECIAL)):
         try:
             # An end that a strict bound leaves out fails its condition, and so is not observed.

@@ -18,6 +18,7 @@ from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Evidence, remark, untested
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
+from slipcheck.expr.errors import OUT_OF_WORK
 from slipcheck.expr.facts import Fact, Facts, head_name, relate
 from slipcheck.expr.printer import latex
 from slipcheck.expr.symbols import all_of
@@ -87,11 +88,14 @@ def _one_size(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
 
 def _special_points(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
     if trial.agrees and trial.problem:
-        with budget.capped(step.budget().work // ENDS_SHARE) as share:
-            if end := failing_end(trial.problem, share):
-                return untested(remark("fails-at-end", *end))
-            if Cue.UNIVERSAL in step.cues and (pole := lone_pole(trial.problem, share)):
-                return untested(remark("pole", *pole))
+        # The search for an agreeing trial may have left nothing, so these have work of their own.
+        share = Budget(step.budget().work // ENDS_SHARE)
+        if end := failing_end(trial.problem, share):
+            return untested(remark("fails-at-end", *end))
+        if share.work < 0:
+            return untested(OUT_OF_WORK)
+        if Cue.UNIVERSAL in step.cues and (pole := lone_pole(trial.problem, share)):
+            return untested(remark("pole", *pole))
     return None
 
 
