@@ -97,3 +97,10 @@ def test_no_proof_has_a_counterexample():
                         assert sign_at(gap, x, y) in (None, *ORDERINGS[sign]), (gap, sign, conditions, x, y)
                 break
     assert proved > ROUNDS / 5
+
+
+@pytest.mark.parametrize(("gap", "holds"), [("e^n - 1 - n", True), ("e^n - 1 - 2n", False)])
+def test_a_slope_counts_between_whole_numbers_too(gap, holds):
+    counter = Model({"n": Domain(low=0, integer=True)})
+    start = Node(Kind.RELATION, r"\ge", (tree.symbol("n"), tree.ZERO))
+    assert prove(read_text(gap), frozenset({0, 1}), (start,), counter, Budget(100_000)) == holds

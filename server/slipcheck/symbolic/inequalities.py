@@ -83,7 +83,11 @@ def _holds(
     for name in sorted(gap.free)[:2]:
         # The way from that point must stay where the hypotheses are known, so only bounds on the variable are kept.
         kept = tuple(h for h in hypotheses if name not in h[0].free or _is_bound(h, name))
-        variable, line = tree.symbol(name), _analysis(kept, model, budget)
+        variable = tree.symbol(name)
+        kept += tuple(_domain_of(variable, model))
+        # The way passes between the whole numbers too.
+        reals = replace(model, domains={**model.domains, name: replace(model.domain(name), integer=False)})
+        line = _analysis(kept, reals, budget)
         if not _is_smooth(gap, line):
             continue
         slope = derivative(gap, Variation(name))
@@ -96,7 +100,7 @@ def _holds(
                     slopes = wanted if strict else wanted | NIL
                     sides = [side for side in (POSITIVE, NEGATIVE) if side <= line.signs(offset)]
                     if all(
-                        _holds(slope, times(slopes, side), (*kept, (offset, side)), model, budget, depth - 1)
+                        _holds(slope, times(slopes, side), (*kept, (offset, side)), reals, budget, depth - 1)
                         for side in sides
                     ):
                         return True
@@ -111,9 +115,10 @@ def _is_bound(hypothesis: Hypothesis, name: str) -> bool:
 
 def _reaches(line: "Analysis", variable: Node, anchor: Node, hypotheses: tuple[Hypothesis, ...]) -> bool:
     """Whether a point is in the variable's interval, or at one of its ends."""
-    own = (*hypotheses, *_domain_of(variable, line.model))
     moved = (
-        (tree.substitute(node, {variable.text: anchor}), signs) for node, signs in own if variable.text in node.free
+        (tree.substitute(node, {variable.text: anchor}), signs)
+        for node, signs in hypotheses
+        if variable.text in node.free
     )
     return all(line.signs(node) <= signs | NIL for node, signs in moved)
 
