@@ -73,7 +73,7 @@ def _multiply(node: Node) -> str:
 
 def _function(node: Node) -> str:
     if node.text in POSTFIXES:
-        return latex(node.children[0], ATOM) + POSTFIXES[node.text]
+        return _base(node.children[0]) + POSTFIXES[node.text]
     if node.text in FUNCTION_FORMS:
         return FUNCTION_FORMS[node.text].format(*map(latex, node.children))
     return rf"\operatorname{{{node.text}}}({_listed(node.children)})"
@@ -81,8 +81,13 @@ def _function(node: Node) -> str:
 
 def _power(node: Node) -> str:
     base, exponent = node.children
-    scripted = base.kind == Kind.FUNCTION and (base.text == "exp" or base.text in POSTFIXES)
-    return f"{f'({latex(base)})' if scripted else latex(base, ATOM)}^{_braced(latex(exponent))}"
+    return f"{_base(base)}^{_braced(latex(exponent))}"
+
+
+def _base(node: Node) -> str:
+    """What a power or a postfix is put on. One that has its own needs brackets: `(n!)!` is not `n!!`."""
+    is_scripted = node.kind == Kind.FUNCTION and (node.text == "exp" or node.text in POSTFIXES)
+    return f"({latex(node)})" if is_scripted else latex(node, ATOM)
 
 
 def _call(node: Node) -> str:
