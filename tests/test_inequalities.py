@@ -104,3 +104,10 @@ def test_a_slope_counts_between_whole_numbers_too(gap, holds):
     counter = Model({"n": Domain(low=0, integer=True)})
     start = Node(Kind.RELATION, r"\ge", (tree.symbol("n"), tree.ZERO))
     assert prove(read_text(gap), frozenset({0, 1}), (start,), counter, Budget(100_000)) == holds
+
+
+def test_an_end_that_there_is_no_work_left_for_holds_back_a_pass(monkeypatch):
+    text = r"For $0 \le x \le {0}$, \[ (x+{0})^2 = x^2 + 2 \cdot {0} x + {0}^2 \]"
+    assert verdicts(text.format(17))[-1] == "verified"
+    monkeypatch.setattr("slipcheck.checks.values.reservations.ENDS_SHARE", 10**9)
+    assert verdicts(text.format(19))[-1] == "inconclusive"
