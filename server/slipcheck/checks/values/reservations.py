@@ -17,6 +17,8 @@ from slipcheck.checks.trials import (
 from slipcheck.document.step import Sides, Step
 from slipcheck.evidence import Evidence, remark, untested
 from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.errors import OUT_OF_WORK
 from slipcheck.expr.facts import Fact, Facts, head_name, relate
 from slipcheck.expr.printer import latex
 from slipcheck.expr.symbols import all_of
@@ -86,12 +88,23 @@ def _one_size(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
 
 def _special_points(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
     if trial.agrees and trial.problem:
-        with budget.capped(step.budget().work // ENDS_SHARE) as share:
-            if end := failing_end(trial.problem, share):
-                return untested(remark("fails-at-end", *end))
-            if Cue.UNIVERSAL in step.cues and (pole := lone_pole(trial.problem, share)):
-                return untested(remark("pole", *pole))
+        # The search for an agreeing trial may have left nothing, so these have work of their own.
+        share = Budget(step.budget().work // ENDS_SHARE)
+        if end := failing_end(trial.problem, share):
+            return untested(remark("fails-at-end", *end))
+        if share.work < 0:
+            return untested(OUT_OF_WORK)
+        if Cue.UNIVERSAL in step.cues and (pole := lone_pole(trial.problem, share)):
+            return untested(remark("pole", *pole))
     return None
+
+
+def _dropped_remainder(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    """What follows from a fact with `O(h^2)` holds only to that order, and must say so."""
+    is_exact = step.link.sign in words.EQUALS and Cue.APPROXIMATION not in step.cues
+    orders = tree.find(Kind.ORDER, *(side for fact in trial.used for side in (fact.left, fact.right)))
+    is_dropped = any(own.text != "dots" for own in orders) and Kind.ORDER not in tree.kinds_of(trial.reading.value)
+    return untested(remark("approximation")) if is_exact and is_dropped else None
 
 
 def _says_nothing(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
@@ -126,6 +139,7 @@ RESERVATIONS: tuple[Callable[[Step, Trial, Budget], Evidence | None], ...] = (
     _vectors,
     _one_size,
     _special_points,
+    _dropped_remainder,
     _says_nothing,
     _one_way,
 )
