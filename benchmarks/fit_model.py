@@ -61,6 +61,7 @@ DIMENSION_PRIOR = {
     "inferred-number": -8,
     "number-for-quantity": -12,
     "numerical-law": -12,
+    "mended-by-a-convention": -12,
     "one-symbol": -12,
     "constants-of-one": -12,
     "inferred-from-usage": -14,

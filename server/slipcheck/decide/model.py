@@ -21,6 +21,7 @@ COMBINATIONS = {
     "may-vanish": ({"wrapped"}, {"wrong-sign", "wrong-number"}),
     "meanings-fail": ({"others-misfit", "disputed-letter"}, set()),
     "numerical-law": ({"few-quantities", "nothing-mends"}, set()),
+    "mended-by-a-convention": ({"dropped-constant", "power-mends"}, {"constant-kept"}),
     "several-indices-off": ({"rule-unbalanced-index"}, {"one-index-off"}),
 }
 
