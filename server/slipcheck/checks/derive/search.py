@@ -84,6 +84,8 @@ def _near_miss(step: Step, way: Way, trial: Trial, budget: Budget) -> Evidence |
         return None
     if way.is_algebra and len(way.sources) == 1 and _is_variant(step.sides, way.sources[0]):
         return None
+    # A sentence that names the operation also says where the result comes from.
+    is_next = step.link.joint in FOLLOWING or not (way.is_algebra or way.cue in step.cues)
     # The text need not say that the result of an operation follows: it is put as if an arrow led to it.
     step = step if way.is_algebra else replace(step, link=replace(step.link, joint="implies"))
     case = Case(step, Role.CONSEQUENCE if way.sources and not step.is_later else Role.REWRITING, trial)
@@ -99,7 +101,7 @@ def _near_miss(step: Step, way: Way, trial: Trial, budget: Budget) -> Evidence |
         "unnamed-way": not is_named and not way.is_algebra,
         "sealed": trial.options.sealed and not all(map(is_algebraic, (relate("=", step.sides), *way.sources))),
         "introduced": not step.is_later and not step.cues.isdisjoint(INTRODUCING),
-        "skips-the-line-before": step.link.joint in FOLLOWING and _skips(step, way),
+        "skips-the-line-before": is_next and _skips(step, way),
         "two-formulas": step.is_later and len({own.left for own in way.sources}) < len(way.sources),
         "stale-fact": not all(source.firm for source in way.sources),
     }
