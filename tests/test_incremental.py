@@ -54,19 +54,21 @@ def test_an_edited_plan_is_the_plan_of_the_edited_text(seed):
     start = "\\documentclass{article}\n\\newcommand{\\pair}[1]{\\[ #1 \\]}\n\\begin{document}\n"
     body = f"{document(chance, 70)}\\input{{part}}\n{document(chance, 70)}\\input{{absent}}\n\\end{{document}}\n"
     texts = {MAIN: start + body, PART: document(chance, 40)}
-    plan, followed = plan_check([MAIN], Files(dict(texts))), 0
-    for _ in range(40):
+    plan, followed, first_texts = plan_check([MAIN], Files(dict(texts))), 0, dict(texts)
+    for _ in range(200):
         path = chance.choice([own for own in texts if own in plan.sources])
         first, last, typed = random_edit(chance, texts[path])
-        before = texts[path]
-        # Most edits are taken back, or the first unclosed environment would hide the rest.
-        for text in (before[:first] + typed + before[last:], before)[: chance.choice((1, 2, 2))]:
+        changed = texts[path][:first] + typed + texts[path][last:]
+        # An edit that stays may hide the rest of its file, so the file often goes back to its first text.
+        for text in (changed, first_texts[path])[: chance.choice((1, 2, 2))]:
             texts[path] = text
             cold = plan_check([MAIN], Files(dict(texts)))
             edited = path in plan.sources and edit_plan(plan, plan.sources[path], text)
             plan, followed = edited[0] if edited else cold, followed + bool(edited)
             assert described(plan) == described(cold)
-    assert followed > 20
+        if followed >= 50:
+            return
+    pytest.fail(f"Only {followed} edits were followed without a new scan.")
 
 
 def test_the_lines_of_an_edited_text_are_those_of_a_new_one():
