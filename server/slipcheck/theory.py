@@ -43,6 +43,7 @@ INSTALLED = (
     "slipcheck.theories.operators",
     "slipcheck.theories.proportion",
     "slipcheck.theories.gradients",
+    "slipcheck.theories.inner_products",
     "slipcheck.theories.probability",
     "slipcheck.theories.wrappers",
     "slipcheck.theories.recurrences",

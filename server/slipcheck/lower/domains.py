@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 from slipcheck.expr import tree
 from slipcheck.expr.exact import exact_value
@@ -10,6 +11,7 @@ from slipcheck.expr.functions import FUNCTIONS
 from slipcheck.expr.symbols import WEAK_SIGNS
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS, core_letter, is_bold
+from slipcheck.lower.fitting import SCALAR, USUAL_SCALARS, Choice, Choices, fitted
 from slipcheck.numeric.sampling import POSITIVE, Domain
 
 Shapes = dict[str, tuple[int, int]]
@@ -62,17 +64,27 @@ def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> t
             shapes[name] = (size, size if square and (algebraic or _used_as_matrix(name, parts)) else 1)
     for name in sorted(_arrays_by_use(parts, takers, shapes, facts, cautious) - scalars - shapes.keys()):
         shapes[name] = (size, size if is_capital(name) or r"\hat" in name or "operators" in facts.topics else 1)
-    for product in [part.children for part in tree.find(Kind.MULTIPLY, *nodes)] if algebraic else ():
-        # What a matrix or a row acts on from the left is a vector.
-        last = product[-1]
-        if last.kind == Kind.SYMBOL and last.text not in {*shapes, *scalars} and len(core_letter(last.text)) == 1:
-            if (
-                product[-2].kind == Kind.FUNCTION
-                and product[-2].text == "transpose"
-                and core_letter(last.text) not in "t"
-            ):
-                shapes[last.text] = (size, 1)
+    if has_functions and (open_names := (_outside_entries(parts) & names) - scalars - declared.keys()):
+        equations = [Node(Kind.ADD, "", tuple(nodes[at : at + 2])) for at in range(0, len(nodes), 2)]
+        shapes = fitted(equations, shapes, _choices(open_names, parts, shapes, {size, *sizes.values()}, size), size)
     return shapes, {part: value for part, value in sizes.items() if not part.isdigit()}
+
+
+def _choices(names: set[str], parts: list[Node], shapes: Shapes, lengths: set[int], size: int) -> Choices:
+    """An array stays one, or the order of factors would cease to matter. Only `N` is as often a count."""
+    marks_vectors = any(name.startswith("|") or (is_bold(name) and not is_capital(name)) for name in shapes)
+    pairs = (pair for part in parts if part.kind == Kind.MULTIPLY for pair in pairwise(part.children))
+    acting = {one.text for one, other in pairs if other.kind == Kind.SYMBOL}
+    choices = {}
+    for name in names:
+        cost = 3 if is_capital(name) or core_letter(name) in USUAL_SCALARS else 1
+        # An author who marks some vectors, in bold or as kets, means no plain small letter for one.
+        may_be_vector = name not in acting if is_capital(name) else not marks_vectors
+        others = [Choice((length, 1), cost) for length in sorted(lengths) if may_be_vector]
+        others += [Choice((size, size), 1)] * (is_capital(name) and r"\vec" not in name)
+        others += [Choice(SCALAR, 1)] * (tree.base_name(name) == "N")
+        choices[name] = [own for own in others if own.shape != shapes.get(name, SCALAR)]
+    return choices
 
 
 def _under_nabla(name: str, parts: list[Node]) -> bool:

@@ -66,9 +66,10 @@ def lower(sides: tuple[Node, ...], facts: Facts, options: Options = PLAIN) -> Pr
     found = domains.find_domains(nodes, facts, shapes, options.whole_letters)
     found |= {name: Domain(integer=True, fixed=value) for name, value in dimensions.items()}
     if options.commuting:
-        found |= {
-            name: replace(found[name], properties=frozenset({"diagonal"})) for name in shapes.keys() & found.keys()
-        }
+        # Whoever still transposes a matrix in the result does not take it for a symmetric one.
+        kept = {own.children[0].text for own in tree.find(Kind.FUNCTION, *nodes[1:count]) if own.text == "transpose"}
+        diagonal = (shapes.keys() & found.keys()) - kept
+        found |= {name: replace(found[name], properties=frozenset({"diagonal"})) for name in diagonal}
 
     nodes[:count] = _separate_variables(nodes[:count])
     arrays = frozenset(shapes)

@@ -69,6 +69,7 @@ def _transposes(reader: Reader, base: Node, mark: Piece) -> bool:
     alone = base.kind != Kind.SYMBOL or reader.survey.letters[mark.text] <= as_superscript + 1
     likely = (
         arrays
+        or (mark.text == "T" and reader.survey.transposes and "T" not in reader.symbols.named("integer", "variable"))
         or (mark.text == "T" and _is_squared(reader, base))
         or (mark.text == "T" and alone and (capital or "matrices" in reader.lexicon.topics))
     )

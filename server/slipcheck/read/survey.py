@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from slipcheck.expr import vocabulary as words
 from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in, spell, split
 
+RATES = frozenset({"e", "q", "r", "R", r"\frac", r"\beta", r"\gamma", r"\delta", r"\lambda", r"\rho"})
+
 
 @dataclass
 class Survey:
@@ -22,6 +24,7 @@ class Survey:
     numbers: set[str] = field(default_factory=set)
     signs: set[str] = field(default_factory=set)
     has_arrays: bool = False
+    transposes: bool = False  # whether the formula alone shows that a raised `T` is no power
     sides: tuple[Run, ...] = ()
     indices: frozenset[str] | None = None  # the letters that are tensor indices, once the reader has asked
 
@@ -44,8 +47,26 @@ def survey(sides: Iterable[Run]) -> Survey:
                     found.has_arrays |= piece.kind == "bracket" and any(p.text == "," for p in piece.parts[0])
                 if following and piece.text in ("d", words.UPRIGHT_D, r"\partial") and following.kind == "letter":
                     found.differentials.append(plain_name(following) + "'" * following.primes)
-    found.has_arrays |= r"\nabla" in found.signs
+    found.transposes = _transposes(found)
+    found.has_arrays |= found.transposes or r"\nabla" in found.signs
     return found
+
+
+def _transposes(found: Survey) -> bool:
+    """As a power, `T` counts periods: it stands on a rate, and mostly elsewhere too, as in `T + 1`."""
+    if r"\top" in found.signs or not found.letters["T"]:
+        return r"\top" in found.signs
+    pieces = [piece for side in found.sides for run in descend(side) for piece in run]
+    # The limits of a sum, an integral or an evaluation are raised too.
+    bases = (own for own in pieces if own.kind != "sign" and not (own.kind == "bracket" and own.script("_")))
+    raised = [piece for piece in bases if spell(piece.script("^")) in ("T", "-T")]
+
+    def is_rate(piece: Piece) -> bool:
+        terms = split(piece.parts[0], ("+", "-")) if piece.kind == "bracket" else []
+        has_number = any(len(term) == 1 and term[0].kind == "number" for term in terms)
+        return has_number or piece.kind == "number" or piece.text in RATES
+
+    return len(raised) == found.letters["T"] and not all(map(is_rate, raised))
 
 
 def _letter(found: Survey, piece: Piece, following: Piece | None) -> None:

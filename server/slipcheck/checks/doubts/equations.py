@@ -7,6 +7,7 @@ from itertools import islice
 
 from slipcheck.checks.doubts.notations import NOTATIONS, converts_base
 from slipcheck.checks.doubts.omissions import only_omits
+from slipcheck.checks.repair.edits import Edit
 from slipcheck.checks.repair.search import Repair
 from slipcheck.checks.roles import ARROWS, OPERATORS, UNKNOWNS, Role, concludes_a_solution, names_in_passing
 from slipcheck.checks.trials import Trial, as_roots
@@ -358,10 +359,12 @@ def is_near_miss(case: Case, repair: Repair) -> bool:
 def _is_telling(case: Case, repair: Repair) -> bool:
     """Changing a symbol, or dropping one, is also what an unstated fact does."""
     edit = repair.edit
-    if case.has_symbolic_arrays and case.role != Role.IDENTITY:
+    if edit.kind == "transpose":
+        return case.has_arrays and not _may_be_symmetric(case, repair)
+    if case.role != Role.IDENTITY and _edits_an_array(case, edit):
         # M^2 = M, or A x = b x, is a property of these arrays rather than a slip.
         varies = edit.kind == "symbol" and edit.new.free == edit.site.node.free
-        return varies or _flips(repair) or (is_numerical(repair) and not edit.site.is_exponent)
+        return varies or (is_numerical(repair) and not edit.site.is_exponent)
     if is_numerical(repair):
         # A symbol that is added and taken away again is no sign of an unstated fact.
         uses = [part.text for part in tree.find(Kind.SYMBOL, case.sides[1])]
@@ -392,8 +395,20 @@ def is_numerical(repair: Repair) -> bool:
     return edit.kind in TELLING_EDITS or (edit.kind in ("factor", "term") and counts[0] == counts[1])
 
 
-def _flips(repair: Repair) -> bool:
-    return repair.edit.new.kind == Kind.FUNCTION and repair.edit.new.text == "transpose"
+def _may_be_symmetric(case: Case, repair: Repair) -> bool:
+    """Whoever transposes a matrix elsewhere in the same side does not take it for a symmetric one."""
+    old, new = repair.edit.site.node, repair.edit.new
+    flipped = new if old.kind == Kind.SYMBOL else old
+    sides = (case.sides[repair.side], repair.sides[repair.side])
+    return old.kind != Kind.POWER and not all(tree.contains(flipped, side) for side in sides)
+
+
+def _edits_an_array(case: Case, edit: Edit) -> bool:
+    """A power of a step size is lost among arrays as it is anywhere else."""
+    if not case.has_symbolic_arrays:
+        return False
+    place = edit.site.parent if edit.site.parent and edit.site.is_exponent else edit.site.node
+    return edit.kind != "exponent" or any(case.problem.model.domain(name).shape for name in place.free)
 
 
 def _is_stray(case: Case) -> bool:

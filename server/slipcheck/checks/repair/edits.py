@@ -11,6 +11,7 @@ from slipcheck.expr import tree
 from slipcheck.expr.printer import ATOM, PRODUCT, latex
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.findings import Label, Span
+from slipcheck.lower.domains import is_capital
 
 Path = tuple[int, ...]
 MOST_TERMS = 8
@@ -22,6 +23,9 @@ CONFUSED = {
     "tan": ("cot", "sec"),
     "cot": ("tan",),
 }
+
+
+TRANSPOSE = re.compile(r"\^(?:T|\\top|\{(?:T|\\top|\\math(?:rm|sf)\{T\})\})(?![a-z])")
 
 
 class Site(NamedTuple):
@@ -193,7 +197,7 @@ def structure(site: Site, source: str) -> Iterator[Edit]:
         yield _whole("exponent", site, node.children[0], inner[0] or latex(node.children[0], ATOM), source)
         if node.children[1] == tree.number(-1):
             flipped = tree.function("transpose", node.children[0])
-            yield _whole("exponent", site, flipped, latex(flipped), source)
+            yield _whole("transpose", site, flipped, latex(flipped), source)
     elif node.kind == Kind.FUNCTION and node.text not in ("sqrt", "exp") and not (parent and parent.kind == Kind.POWER):
         head = re.match(r"\\(?:sin|cos|tan|sec|csc|cot)h?(?![a-z])", text)
         raised = f"{head[0]}^2{text[head.end() :]}" if head else f"{text}^2" if node.text == "abs" else f"({text})^2"
@@ -224,8 +228,20 @@ def structure(site: Site, source: str) -> Iterator[Edit]:
     if (is_bound or is_counted) and node.free:
         for shifted in (tree.add(node, tree.ONE), tree.subtract(node, tree.ONE)):
             yield _whole("bound", site, shifted, text + latex(shifted)[-4:].replace(" ", ""), source)
+    yield from _transposes(site, source)
     yield from _swaps(site, source)
     yield from _lost_plus_signs(site)
+
+
+def _transposes(site: Site, source: str) -> Iterator[Edit]:
+    """One too many, or one too few in a formula that has others."""
+    node = site.node
+    if node.kind == Kind.FUNCTION and node.text == "transpose" and node.children[0].kind == Kind.SYMBOL:
+        yield _whole("transpose", site, node.children[0], latex(node.children[0]), source)
+    is_factor = node.kind == Kind.SYMBOL and site.parent is not None and site.parent.kind == Kind.MULTIPLY
+    if is_factor and is_capital(node.text) and (mark := TRANSPOSE.search(source)):
+        text = source[node.start : node.end] + mark[0]
+        yield _whole("transpose", site, tree.function("transpose", node), text, source)
 
 
 def _lost_plus_signs(site: Site) -> Iterator[Edit]:
