@@ -4,6 +4,7 @@ Afterwards every OPEN has its CLOSE. A bracket without a partner is UNKNOWN, and
 """
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from slipcheck.expr import vocabulary as words
 from slipcheck.parse.lexemes import Lexeme
@@ -20,6 +21,7 @@ class Pairing:
     output: list[Lexeme] = field(default_factory=list)
     open: list[int] = field(default_factory=list)  # positions in the output
     last_bra: int | None = None  # where the bra that a ket may complete was closed
+    is_dyad: bool = False  # whether that bra follows a ket, as in |a><a|A + B|b><b|
 
     @property
     def top(self) -> Lexeme | None:
@@ -71,6 +73,10 @@ def _bar(pairing: Pairing, bar: Lexeme, following: Lexeme | None) -> None:
     after_operand = before is not None and (before.type in OPERAND_ENDS or before.text in ("!", r"\infty"))
     may_close = bar.type == "RIGHT_BAR" or (bar.type == "BAR" and after_operand)
     if top and top.text == r"\langle" and bar.text == "|" and bar.type != "LEFT_BAR" and before is not top:
+        opener = pairing.open[-1]
+        pairing.is_dyad = (
+            opener > 1 and pairing.output[opener - 1].text == r"\rangle" and _ends_a_ket(pairing, opener - 1)
+        )
         pairing.close(bar)
         pairing.last_bra = len(pairing.output)
     elif top and may_close and top.type in BARS and top.text == bar.text:
@@ -84,6 +90,12 @@ def _bar(pairing: Pairing, bar: Lexeme, following: Lexeme | None) -> None:
         pairing.output.append(bar._replace(type="UNKNOWN"))
     else:
         pairing.push(bar)
+
+
+def _ends_a_ket(pairing: Pairing, end: int) -> bool:
+    """One that is no part of a matrix element: no bra stands before it in its term."""
+    term = takewhile(lambda own: own.type != "SIGN", reversed(pairing.output[:end]))
+    return all(own.text != r"\langle" for own in term)
 
 
 def _close(pairing: Pairing, closer: Lexeme) -> None:
@@ -103,7 +115,7 @@ def _close_ket(pairing: Pairing, closer: Lexeme) -> bool:
     # In |<a|b>| the open bar is that of the absolute value, not of the ket.
     if top and top.type in BARS and top.text == "|" and (bra is None or pairing.open[-1] >= bra):
         ket = pairing.open[-1]
-        shares_bars = bra is not None and top.type == "BAR" and (len(pairing.open) < 2 or pairing.open[-2] < bra)
+        shares_bars = bra is not None and not pairing.is_dyad and (len(pairing.open) < 2 or pairing.open[-2] < bra)
         pairing.close(closer)
         between = output[bra:ket] if shares_bars else []
         if between and between[0].type != "SIGN" and between[-1].type != "SIGN" and bra is not None:

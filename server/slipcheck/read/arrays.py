@@ -117,13 +117,17 @@ def read_environment(reader: Reader, piece: Piece) -> Node:
         raise UnreadableError(f"the environment `{piece.text}` is not modelled")
     if max(len(rows), len(rows[0])) > limits.MATRIX_ROWS:
         raise limits.LimitError(f"the matrix is larger than the limit of {limits.MATRIX_ROWS} rows or columns")
-    if any(len(row) != len(rows[0]) or not all(row) for row in rows):
+    # The zeros of a triangular or banded matrix are often left blank, and with them the last `&`s of a row.
+    width = max(map(len, rows))
+    rows = [row + [()] * (width - len(row)) for row in rows]
+    has_diagonal = width == len(rows) and all(row[at] for at, row in enumerate(rows))
+    if not has_diagonal and not all(map(all, rows)):
         raise UnreadableError("the matrix has empty entries")
     # A subscript may give its size. Any other names a basis or an entry.
     if piece.primes or (piece.script("_") and not any(own.is_sign((r"\times",)) for own in piece.script("_"))):
         raise UnreadableError("a matrix with a subscript or a prime is not modelled")
-    entries = tuple(reader.expression(_unpunctuated(cell)) for row in rows for cell in row)
-    node = Node(Kind.MATRIX, str(len(rows[0])), entries, piece.start, piece.end)
+    entries = tuple(reader.expression(_unpunctuated(cell)) if cell else tree.ZERO for row in rows for cell in row)
+    node = Node(Kind.MATRIX, str(width), entries, piece.start, piece.end)
     return raised(reader, tree.function("det", node) if piece.text in words.DETERMINANTS else node, piece)
 
 

@@ -22,6 +22,7 @@ COORDINATES = frozenset({"x", "y", "z", "t", "r", "s", r"\theta", r"\xi", r"\eta
 USUAL_VARIABLES = ("x", "t", "s", "z", "u", "r", r"\theta", "y")
 LABEL = re.compile(r"[+\-*]+|\\(pm|mp|perp|parallel|star|uparrow|downarrow|circ)|\(.*\)|\[.*\]|\\(max|min)|max|min")
 MARKS = frozenset({"*", r"\times", r"\wedge", r"\vee", r"\oplus", r"\odot", r"\square", r"\triangle"})
+POWER_MARKS = frozenset({*TRANSPOSES, *"knp"})
 SIZES = frozenset("dkmnpN")
 STEP = re.compile(r"([nk])(?:[+-](?:1|1/2|\\frac\{1\}\{2\}))?")
 CONDITIONS = frozenset({"|", r"\|", r"\mid", r"\cap", r"\cup", r"\dots", r"\parallel", *words.RELATIONS, r"\in"})
@@ -200,6 +201,10 @@ def _is_label(reader: Reader, piece: Piece, base: str) -> bool:
         return True
     if text in reader.symbols.named("vector"):
         return True
+    if words.is_bold(base) and above[0].kind == "letter" and text == above[0].text and text not in POWER_MARKS:
+        # A vector has no such power, and a matrix has one only by a count.
+        if text not in reader.bound and (text[0] == "\\" or not words.core_letter(base).isupper()):
+            return reader.choose(f"the letter above `{base}`", "a label", "?a power") == "a label"
     # No power starts or ends with one of these, as the marks in `h^\times` and `\psi^{\alpha *}` do.
     if above[0].is_sign(MARKS) or above[-1].is_sign(MARKS):
         return True

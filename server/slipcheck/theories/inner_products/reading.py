@@ -22,7 +22,8 @@ def read_inner_product(reader: Reader, piece: Piece, cursor: Cursor) -> Node | N
         return None
     one, other = map(reader.expression, split(piece.parts[0], ","))
     # With functions in it, it is an integral.
-    if not one.kinds | other.kinds <= ALGEBRA:
+    families = {*map(tree.base_name, reader.symbols.functions), *map(tree.base_name, reader.survey.called)}
+    if not one.kinds | other.kinds <= ALGEBRA or not families.isdisjoint(map(tree.base_name, one.free | other.free)):
         return None
     # As a mere name it still has the value that the text gave it, as in "where `\langle u, v \rangle = 0`".
     if reader.choose("a pair in brackets", "an inner product", "a name") == "a name":
@@ -47,7 +48,7 @@ def _holds_real_vectors(reader: Reader) -> bool:
         return False
     pairs = [piece for piece in pieces if _is_pair(reader, piece)]
     paired = {letter for own in pairs for letter in letters_in(own.parts[0])}
-    if not paired.isdisjoint(reader.symbols.named("complex", "function")):
+    if not paired.isdisjoint(reader.symbols.named("complex")):
         return False
     normed = {own.text for piece in pieces if piece.text == NORM for own in piece.parts[0]}
     squares = any(len({*map(spell, split(own.parts[0], ","))}) == 1 for own in pairs)
