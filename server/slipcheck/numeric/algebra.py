@@ -71,7 +71,8 @@ def _index(point: Point, index: Node) -> str:
         return index.text
     if index.kind == Kind.SYMBOL and index.text in point.counters:
         return str(point.counters[index.text])
-    if not index.free <= point.model.counters.union(point.counters):
+    # The infinity of `V_\infty` is a label.
+    if tree.contains(tree.INFINITY, index) or not index.free <= point.model.counters.union(point.counters):
         return printed(index)
     try:
         return str(point.integer(index))

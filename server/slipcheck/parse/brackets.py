@@ -46,11 +46,13 @@ class Pairing:
 def pair_brackets(lexemes: list[Lexeme]) -> list[Lexeme]:
     pairing = Pairing()
     for index, lexeme in enumerate(lexemes):
-        type = lexeme.type
+        type, following = lexeme.type, lexemes[index + 1] if index + 1 < len(lexemes) else None
         if type in ("OPEN", "LBRACE", "BEGIN", "LEFT_NULL"):
             pairing.push(lexeme)
         elif type in BARS:
-            _bar(pairing, lexeme, lexemes[index + 1] if index + 1 < len(lexemes) else None)
+            _bar(pairing, lexeme, following)
+        elif _evaluates(pairing, lexeme, following):
+            _bar(pairing, lexeme._replace(type="RIGHT_BAR", text="|"), following)
         elif type == "CLOSE":
             _close(pairing, lexeme)
         elif type in NESTING:
@@ -66,6 +68,14 @@ def pair_brackets(lexemes: list[Lexeme]) -> list[Lexeme]:
     while pairing.open:
         pairing.abandon()
     return [lexeme for lexeme in pairing.output if lexeme.type != DROPPED]
+
+
+def _evaluates(pairing: Pairing, closer: Lexeme, following: Lexeme | None) -> bool:
+    """The lone bracket of `F(x)]_a^b` is a bar."""
+    if (closer.type, closer.text) != ("CLOSE", "]") or following is None or following.type != "SCRIPT":
+        return False
+    top = pairing.top
+    return top is None or top.type in ("LEFT_NULL", "BEGIN")
 
 
 def _bar(pairing: Pairing, bar: Lexeme, following: Lexeme | None) -> None:

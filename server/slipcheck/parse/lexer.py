@@ -25,6 +25,8 @@ PLAIN_TYPES = {
 }
 IGNORED = frozenset({" ", "$", r"\[", r"\]", r"\(", r"\)"})
 JOINED = {
+    ("<", "<"): r"\ll",
+    (">", ">"): r"\gg",
     (":", "="): r"\coloneqq",
     ("=", ":"): r"\eqqcolon",
     ("<", "="): r"\le",

@@ -38,6 +38,10 @@ def _raise(reader: Reader, base: Node, above: Run) -> Node:
         is_array = not base.free.isdisjoint(reader.symbols.named("matrix", "vector"))
         is_adjoint = is_array and reader.choose("a star on an array", "conjugate", "adjoint") == "adjoint"
         return tree.function("adjoint" if is_adjoint else "conjugate", base)
+    is_difference = base.kind == Kind.ADD and any(term.kind == Kind.NEGATE for term in base.children)
+    if text == "+" and is_difference and not reader.survey.has_arrays and not reader.symbols.arrays:
+        # The positive part, as in the payoff of an option. On a matrix it would be an inverse or an adjoint.
+        return tree.function("max", base, tree.ZERO)
     if above[0].text == r"\dagger" and len(above) > 1:
         return _raise(reader, tree.function("adjoint", base), above[1:])
     mark = text.removeprefix("-")
