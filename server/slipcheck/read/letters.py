@@ -25,7 +25,9 @@ MARKS = frozenset({"*", r"\times", r"\wedge", r"\vee", r"\oplus", r"\odot", r"\s
 POWER_MARKS = frozenset({*TRANSPOSES, *"knp"})
 SIZES = frozenset("dkmnpN")
 STEP = re.compile(r"([nk])(?:[+-](?:1|1/2|\\frac\{1\}\{2\}))?")
-CONDITIONS = frozenset({"|", r"\|", r"\mid", r"\cap", r"\cup", r"\dots", r"\parallel", *words.RELATIONS, r"\in"})
+CONDITIONS = frozenset(
+    {"|", r"\|", r"\mid", r"\cap", r"\cup", r"\dots", r"\parallel", *words.RELATIONS, r"\in", r"\to", r"\ll", r"\gg"}
+)
 AVERAGES = frozenset({r"\mathbb{E}", r"\mathbb{P}", r"\mathbb{V}"})
 TRANSFORMS = frozenset({r"\mathcal{L}", r"\mathcal{F}", r"\mathcal{Z}", "E"})
 ORDERS = {"O": "O", r"\mathcal{O}": "O", r"\mathrm{O}": "O", "o": "o"}

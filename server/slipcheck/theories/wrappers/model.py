@@ -5,6 +5,7 @@ import re
 from slipcheck.expr import tree
 from slipcheck.expr.facts import Facts
 from slipcheck.expr.tree import Kind, Node
+from slipcheck.lower.domains import find_counters
 
 # The second argument of a wrapper says what it is. Being a number, it also keeps its value from defining a function.
 OPTIMUM, INTEGRAL = tree.ZERO, tree.ONE
@@ -65,7 +66,7 @@ def _sampled(wrapper: Node, constants: frozenset[str], moving: set[str]) -> Node
     if changes or kind == OPTIMUM or not body.kinds.isdisjoint(UNSAMPLED):
         return wrapper.rebuilt((*wrapper.children, *map(tree.symbol, changes)))
     bare = {own.text for own in tree.find(Kind.SYMBOL, body)} & body.free
-    varying = [own for own in bare - constants if "~weight" not in own]
+    varying = [own for own in bare - constants - find_counters([body]) if "~weight" not in own]
     weights = [tree.symbol(f"{name.text}weight{point}") for point in range(POINTS)]
     terms = []
     for point, weight in enumerate(weights):
