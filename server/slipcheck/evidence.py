@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from slipcheck.expr.errors import Obstacle
 from slipcheck.expr.facts import Fact
+from slipcheck.expr.tree import Node
 from slipcheck.findings import Label, Span
 
 
@@ -49,6 +50,7 @@ class Evidence(NamedTuple):
     rule: str = "false-step"  # the one that a failure breaks
     guessed: bool = False  # a failure rests on what the prose seems to say of a symbol
     reading: str = ""
+    chosen: tuple[Node, ...] = ()  # the sides as they were read, if they can be read in other ways
     notes: tuple[Remark, ...] = ()
     marks: tuple[Mark, ...] = ()
     fix: Label | None = None  # the text to put in place of a span

@@ -61,6 +61,11 @@ class Trial:
         return self.comparison is not None and self.comparison.agreement == Agreement.DIFFER
 
     @property
+    def fails(self) -> bool:
+        """At some point, if not at all."""
+        return self.comparison is not None and not self.agrees
+
+    @property
     def misshapen(self) -> bool:
         return bool(self.obstacle and self.obstacle.shapes)
 

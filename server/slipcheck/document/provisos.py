@@ -27,6 +27,8 @@ EVEN, ODD = (re.compile(rf"\b{phrases('traits')[f'integer {key}']}\b") for key i
 LAYOUT = re.compile(r"\\(?:begin|end|tag)\*?\{[^{}]*\}|&")
 ONLY_IF = re.compile(rf"\W*{GRAMMAR['if']}\W*")
 ENDS_IN_IF = re.compile(rf"\b{GRAMMAR['if']} *$")
+WITHIN, BEYOND = (re.compile(GRAMMAR[key]) for key in ("within", "beyond"))
+SIDE = re.compile(rf"[ ¶]*({WITHIN.pattern}|{BEYOND.pattern})\b")
 LONGEST_WORDS = 80
 
 
@@ -86,7 +88,8 @@ def _spoken(account: Account, index: int) -> Proviso | None:
         # Straight after a formula, it speaks of that one.
         if ENDS_IN_IF.search(lead) and (item == first or not ONLY_IF.fullmatch(lead)):
             return clause(item)
-    return None
+    side = SIDE.match(prose.text, start)
+    return Proviso(side[1], (), first) if side else None
 
 
 def _proviso(account: Account, index: int, words: str, links: Sequence[Link]) -> Proviso:
@@ -107,13 +110,20 @@ def are_rivals(one: Provided, other: Provided) -> bool:
     is_same_quantity = first.left == second.left
     if is_same_quantity and own.sentence == theirs.sentence and not any(map(_is_universal, (own, theirs))):
         return not own.conditions or own.conditions != theirs.conditions
-    if any(EVEN.search(a.words) and ODD.search(b.words) for a, b in ((own, theirs), (theirs, own))):
+    if on_opposite_sides(own, theirs) or any(
+        EVEN.search(a.words) and ODD.search(b.words) for a, b in ((own, theirs), (theirs, own))
+    ):
         return True
     # What two values of a variable say of the constants beside it holds together, as in partial fractions.
     return any(
         _exclude(a, b) and ("=" not in (a.sign, b.sign) or is_same_quantity or a.left.free <= first.free & second.free)
         for a, b in product(own.conditions, theirs.conditions)
     )
+
+
+def on_opposite_sides(one: Proviso, other: Proviso) -> bool:
+    """As "inside the sphere" and "outside it" are."""
+    return any(WITHIN.fullmatch(a.words) and BEYOND.fullmatch(b.words) for a, b in ((one, other), (other, one)))
 
 
 def _is_universal(proviso: Proviso) -> bool:

@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 
 from slipcheck.expr import tree
-from slipcheck.expr.facts import Fact, Facts, both_signs, head_name, is_boundary_value, is_value, reaching
+from slipcheck.expr.facts import Fact, Facts, both_signs, head_name, is_boundary_value, is_pointwise, is_value, reaching
 from slipcheck.expr.symbols import NO_SYMBOLS, SIGNS, Symbols, Trait
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
@@ -69,7 +69,7 @@ class Scope:
         """Keep an equation as a definition if it can be one, and otherwise as a constraint."""
         for signed in both_signs(fact):
             self.learn(signed, derived)
-        name = fact.name if not is_boundary_value(fact) else ""
+        name = "" if is_pointwise(fact, self.symbols) or is_boundary_value(fact) else fact.name
         others = tuple(known for key, known in self.definitions.items() if key != name)
         reached = fact.right.free.union(*(known.right.free for known in reaching(others, fact.right.free)))
         recursive = any(tree.base_name(other) == fact.family for other in reached if "_" in other)

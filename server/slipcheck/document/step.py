@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from slipcheck import limits
 from slipcheck.expr.errors import Obstacle, UnreadableError, obstacle_of
@@ -20,6 +21,13 @@ from slipcheck.sources.items import Item
 Sides = tuple[Node, ...]
 
 
+class Held(NamedTuple):
+    """A link that holds, with its sides as they were read for that."""
+
+    link: Link
+    sides: Sides
+
+
 @dataclass(frozen=True)
 class Step:
     """One claim with all that reaches it. Its evidence is a pure function of this."""
@@ -36,6 +44,7 @@ class Step:
     retracted: tuple[Fact, ...] = ()  # refuted lines, which excuse what follows from them but prove nothing
     alternatives: tuple[Link, ...] = ()  # the other links of `x = 1 or x = 2`
     following: Link | None = None  # the next claim in the formula
+    before: Held | None = None  # the link before it in its chain, if that holds under one of several readings
     in_derivation: bool = False  # the claim before it, in the same formula, was verified
     continued: bool = False  # its left side is the last one of the formula before
     must_hold: bool = False  # `expect identity`

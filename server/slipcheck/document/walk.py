@@ -10,7 +10,7 @@ from slipcheck.document.memory import Memory
 from slipcheck.document.outline import Move, Outline, Part
 from slipcheck.document.provisos import Proviso
 from slipcheck.document.scope import Scope
-from slipcheck.document.step import Step
+from slipcheck.document.step import Held, Step
 from slipcheck.evidence import Evidence
 from slipcheck.expr.facts import Fact, Facts
 from slipcheck.expr.symbols import ARRAY_KINDS, Trait
@@ -39,6 +39,7 @@ class Chain:
     is_approximate: bool = False  # one of its links is, or rests on one that is
     variables: tuple[str, ...] = ()
     last: Side | None = None
+    held: Held | None = None
     previous: Fact | None = None  # the line before the chain
     older: tuple[Fact, ...] = ()  # the equations that were known before the chain
     history: tuple[Fact, ...] = ()  # likewise

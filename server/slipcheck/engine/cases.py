@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from slipcheck.document.account import Judged
-from slipcheck.document.provisos import Provided, Proviso, are_rivals, is_called_outside
+from slipcheck.document.provisos import Provided, Proviso, are_rivals, is_called_outside, on_opposite_sides
 from slipcheck.document.step import Step, try_reading
 from slipcheck.document.walk import Fold
 from slipcheck.engine.learning import is_simple_condition
 from slipcheck.expr.facts import Fact, relate
+from slipcheck.expr.vocabulary import core_letter
 
 
 def within_case(fold: Fold, step: Step) -> Step:
@@ -73,7 +74,7 @@ def _of_other_cases(fold: Fold, step: Step, own: Proviso | None) -> Iterable[Fac
     provided.sort(key=lambda pair: (pair[0] not in step.cited, -pair[0].age, -pair[0].right.start))
     for fact, proviso in provided:
         # Each region may have a function of its own, and at the edge between two regions both formulas hold.
-        others = [] if own and own.points else [pair for pair in taken if not _define_two_names(fact, pair[0])]
+        others = [] if own and own.points else [pair for pair in taken if not _may_be_matched((fact, proviso), pair)]
         rivals = (are_rivals((fact, proviso), other) for other in filter(None, (claim, *others)))
         if any(rivals) or is_called_outside(fact, proviso, sides):
             yield fact
@@ -81,8 +82,11 @@ def _of_other_cases(fold: Fold, step: Step, own: Proviso | None) -> Iterable[Fac
             taken.append((fact, proviso))
 
 
-def _define_two_names(one: Fact, other: Fact) -> bool:
-    return bool(one.name and other.name) and one.name != other.name
+def _may_be_matched(one: Provided, other: Provided) -> bool:
+    """Whether they define two names. Across a boundary that only words name, those must be of one quantity."""
+    first, second = one[0].name, other[0].name
+    is_unlike = on_opposite_sides(one[1], other[1]) and core_letter(first) != core_letter(second)
+    return bool(first and second) and first != second and not is_unlike
 
 
 def _proviso_of(fold: Fold, fact: Fact) -> Proviso | None:

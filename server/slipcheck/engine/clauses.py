@@ -18,6 +18,7 @@ from slipcheck.prose.declarations import declared_inside
 from slipcheck.read.members import read_quietly
 from slipcheck.read.readings import Lexicon
 from slipcheck.sources.items import ItemKind
+from slipcheck.theory import theories
 
 DEFINING_CLAUSE = re.compile(WORD_START + GRAMMAR["where"] + WORD_END)
 TRAILING_CLAUSE = re.compile(f"{WORD_START}(?:{GRAMMAR['where']}|{GRAMMAR['provided']}){WORD_END}")
@@ -37,6 +38,7 @@ def look_ahead(fold: Fold, index: int) -> None:
         if link.joint == "note" or (link.chain in beside and not (link.position and link.sign in EQUATIONS))
     ]
     trailing = [(index, link) for link in notes if link.sign not in EQUATIONS or _is_clause(link, own)]
+    _rest_of_sentence(fold, index)
     trailing += _trailing_clauses(fold, index)
     subject, named = try_reading((own[0].left,), Lexicon()) if trailing else None, set[str]()
     for at, link in trailing:
@@ -54,6 +56,17 @@ def look_ahead(fold: Fold, index: int) -> None:
                 fact = equation(link.sign, sides, at)
                 fold.scope.learn(fact)
                 fold.scope.passing += [fact] * (not sides[1].free)
+
+
+def _rest_of_sentence(fold: Fold, index: int) -> None:
+    """As in "with the natural logarithm" and "in $d$ dimensions"."""
+    account, prose = fold.account, fold.account.prose
+    rest = prose.text[prose.offsets[index] + 1 : prose.sentence(index)[1]].partition("§")[0]
+    fold.scope.topics |= cues.find_topics(rest) - cues.PASSING_TOPICS
+    after = account.formulas.get(index + 1)
+    if after and not after.links and index + 1 in prose.neighbours(index):
+        for theory in theories():
+            fold.scope.set_scene(theory.set_scene(prose, index + 1, after) or {})
 
 
 def _is_clause(link: Link, links: tuple[Link, ...]) -> bool:

@@ -8,7 +8,7 @@ from slipcheck.document.account import Account, Guard, Judged
 from slipcheck.document.passages import Passage
 from slipcheck.document.provisos import provisos_of
 from slipcheck.document.scope import signatures
-from slipcheck.document.step import Sides, Step, try_reading
+from slipcheck.document.step import Held, Sides, Step, try_reading
 from slipcheck.document.walk import (
     Chain,
     Fold,
@@ -99,6 +99,8 @@ def _formula(fold: Fold, index: int) -> None:
     sentence = [account.passage.items[at] for at in account.prose.neighbours(index)]
     if any(cues.RING.search(own.text) for own in sentence):
         scope.topics |= {"other algebra", "other arithmetic"}
+    if cues.shows_decimal_commas(item.text, account.prose.language(index)):
+        scope.topics |= {"decimal comma"}
     if cues.GROUP_COMMUTATOR.search(item.text):
         scope.topics |= {"group commutator"}
     if "quantum" in scope.topics and cues.PAULI_USE.search(item.text):
@@ -161,14 +163,16 @@ def _links(fold: Fold, index: int) -> None:
             step = Step(
                 *(link, item._replace(prose=""), lexicon, Facts()),
                 cues=_link_cues(link, around, language),
+                before=fold.chain.held if link.position or carried else None,
                 in_derivation=verified,
                 continued=carried is not None,
                 must_hold=fold.must_hold,
                 deep=fold.account.options.deep,
             )
-            verified = _claim(fold, index, at, step).holds
+            evidence = _claim(fold, index, at, step)
+            verified, fold.chain.held = evidence.holds, Held(link, evidence.chosen) if evidence.chosen else None
         else:
-            fold.chain.head = None
+            fold.chain.head = fold.chain.held = None
             learning.learn_loose_relation(fold, index, link)
         fold.chain.last = link.right
 

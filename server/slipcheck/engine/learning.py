@@ -15,6 +15,7 @@ from slipcheck.evidence import remark
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.facts import Fact, equation, head_name, is_atom, relate
+from slipcheck.expr.symbols import Trait
 from slipcheck.expr.tree import Kind
 from slipcheck.findings import Span
 from slipcheck.languages import GRAMMAR
@@ -29,6 +30,7 @@ from slipcheck.sources.items import ItemKind
 EQUATIONS = words.EQUATIONS | {words.DEMANDED}
 LISTING = re.compile(rf"\s*(?:,|,?\s*(?:{GRAMMAR['or']}|{GRAMMAR['up_to']}))[\s~]*")
 NOT_IN_CONDITIONS = frozenset({Kind.CALL, Kind.OPAQUE, Kind.DERIVATIVE, Kind.INTEGRAL, Kind.SUM, Kind.LIMIT})
+POINT_LETTERS = frozenset("abc")
 LARGEST_CONDITION = 12
 
 
@@ -194,6 +196,7 @@ def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
     if rival and Cue.PREMISE in step.cues and rival.age < fold.account.prose.first_item(judged.item) - adjacent:
         # "Now let" gives the name another meaning, and no second formula.
         scope.forget([rival] if rival.right.free and Cue.SYSTEM not in step.cues and not step.is_later else [])
+    scope.declare(_points_of(fold, judged.item, fact))
     scope.learn(fact, derived=not judged.evidence.is_assumed or step.is_later)
     scope.declare(signatures((fact.left, fact.right)))
     in_passing = not fact.right.free and Cue.PREMISE not in step.cues and not step.is_later
@@ -212,6 +215,21 @@ def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
         scope.passing.append(fact)
     if Cue.CIRCUMSTANCE in step.cues and mentioned:
         scope.local.append(fact)
+
+
+def _points_of(fold: Fold, index: int, fact: Fact) -> list[Trait]:
+    """`f(c) = c` of a fixed point, and `f(a) = g(a)`, say nothing of `f` elsewhere, nor of its slope."""
+    left, right = fact.left, fact.right
+    if left.kind != Kind.CALL or not any(own.kind == Kind.SYMBOL for own in left.children[1:]):
+        return []
+    # A usual variable is one point only in the sentence that says so.
+    said = (own for at in fold.account.prose.neighbours(index) for own in fold.declared.get(at, ()))
+    points = {own.name for own in said if own.trait == "point"} | fold.scope.symbols.named("point") - {*USUAL_VARIABLES}
+    if right.kind == Kind.CALL and right.children[1:] == left.children[1:]:
+        points |= POINT_LETTERS
+    name, found = left.children[0].text, tuple(own.text for own in left.children[1:] if own.text in points)
+    is_news = found or "pointwise" in fold.scope.symbols[name].traits
+    return [Trait(name, "pointwise", found, holds=bool(found))] if is_news else []
 
 
 def label(fold: Fold, index: int, link: Link, fact: Fact) -> None:

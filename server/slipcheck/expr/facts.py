@@ -164,3 +164,10 @@ def is_boundary_value(fact: Fact) -> bool:
     # Nor does `f(x^*) = 0` or `f(x_1) = 2`, where a mark on the letter makes it one point.
     is_point = len(others) == len(fact.left.children) - 1 == 1 and bool(POINT_MARK.search(others[0]))
     return is_point or any(core_letter(name) in ("L", "R", "T", "a", "b", "l", r"\ell") for name in others)
+
+
+def is_pointwise(fact: Fact, symbols: Symbols) -> bool:
+    """Whether the text gave this function's value only at one point, though that has a letter."""
+    left = fact.left
+    points = symbols[left.children[0].text].detail("pointwise") if left.kind == Kind.CALL else ()
+    return any(own.text in points for own in left.children[1:])

@@ -12,6 +12,8 @@ NUMBER_KINDS = frozenset({"real", "complex", "integer"})
 # Each of these comes with a strict sign, and adds zero to it.
 WEAK_SIGNS = {"nonnegative": "positive", "nonpositive": "negative"}
 SIGNS = frozenset({*WEAK_SIGNS, *WEAK_SIGNS.values()})
+# These can hold back a pass, but say nothing of the values that a symbol takes.
+HINTS = frozenset({"changing", "field", "element", "point", "pointwise", "measured"})
 # A new trait ends the old ones of its sort.
 SORTS = (ARRAY_KINDS | {"variable"}, NUMBER_KINDS | SIGNS | {"even", "odd"}, frozenset({"function", "constant"}))
 

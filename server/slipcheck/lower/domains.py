@@ -8,7 +8,7 @@ from slipcheck.expr import tree
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.facts import Fact, Facts
 from slipcheck.expr.functions import FUNCTIONS
-from slipcheck.expr.symbols import WEAK_SIGNS
+from slipcheck.expr.symbols import HINTS, WEAK_SIGNS
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS, core_letter, is_bold
 from slipcheck.lower.fitting import SCALAR, USUAL_SCALARS, Choice, Choices, fitted
@@ -159,7 +159,7 @@ def find_domains(nodes: list[Node], facts: Facts, shapes: Shapes, whole_letters:
         complexes |= shapes.keys()
     domains = {}
     for name in names | {name for fact in facts.conditions for name in fact.free}:
-        own = facts.symbols[name].traits
+        own = facts.symbols[name].traits - HINTS
         # "For all x" says that x is any real number, unless x looks like a counter or more is known of it.
         own = frozenset({"real"}) if own == {"any"} and name not in INDEX_LETTERS | integers | complexes else own
         integer = "integer" in own or (name in integers and own.isdisjoint(("real", "continuous")))

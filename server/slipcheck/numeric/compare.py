@@ -29,6 +29,7 @@ STYLES = ("unit", "fraction", "wide", "large", "unit", "equal")
 COSTLY = frozenset({Kind.INTEGRAL, Kind.LIMIT, Kind.ORDER})
 KINKED = (Kind.CASES, Kind.FUNCTION, Kind.POWER)
 RANGED = frozenset({Kind.SUM, Kind.PRODUCT})
+TALLEST = 100.0
 POINTS, COSTLY_POINTS, DIVISIBILITY_POINTS, ATTEMPTS = 5, 3, 400, 48
 
 
@@ -154,12 +155,22 @@ def special_samples(problem: Problem) -> list[Sample]:
     if any(_is_kinked(part) for kind in KINKED for part in tree.find(kind, *problem.sides)):
         styles = ("wide", "large") if costly else ("wide", "large", "extreme", "fraction") * 4
         extra += [Sample(200 + seed, style) for seed, style in enumerate(styles)]
-        # An integral would oscillate too fast at these.
-        extra += [Sample(250 + seed, "tall") for seed in range(2) if not costly and any(own.complex for own in domains)]
         sizes = sorted({size for side in problem.sides for size in literal_sizes(side)})
+        complexes = {name for name, domain in zip(names, domains, strict=True) if domain.complex}
+        if complexes and not _would_oscillate(problem, complexes):
+            # A divisor of the variable moves a branch cut further out.
+            heights = (1.0, min(max((1.0, *sizes)), TALLEST))
+            extra += [Sample(250 + seed, "tall", height) for seed, height in enumerate(heights)]
         centres = [] if costly else sizes[-6:]
         extra += [Sample(300 + seed, "near", centre) for centre in centres for seed in range(4)]
     return extra
+
+
+def _would_oscillate(problem: Problem, names: set[str]) -> bool:
+    """Whether an integral, a limit or an endless sum has one of these in a function or an exponent."""
+    bound = [own for own in tree.walk(*problem.sides) if own.binds] if is_costly(problem) else []
+    parts = (own for own in tree.walk(*bound) if own.kind in (Kind.FUNCTION, Kind.POWER, Kind.CALL))
+    return is_costly(problem) and (not bound or any(not names.isdisjoint(own.free) for own in parts))
 
 
 def _is_kinked(node: Node) -> bool:

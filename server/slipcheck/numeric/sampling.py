@@ -76,7 +76,7 @@ def draw(backend: Backend, model: Model, sample: Sample, name: str, declared_as:
     if domain.complex and not domain.integer:
         height = 4 * uniform(name + "|imaginary", sample.seed) - 2
         # A tall point lies outside the strip in which the logarithm undoes the exponential.
-        height = 8 * height + math.copysign(math.pi, height) if sample.style == "tall" else height
+        height = sample.centre * (8 * height + math.copysign(math.pi, height)) if sample.style == "tall" else height
         return backend.number(complex(real, height))
     return backend.number(real)
 

@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 from functools import cache, lru_cache
 
-from slipcheck.languages import ANY_LANGUAGE, GRAMMAR, WORD_END, WORD_START, phrases
+from slipcheck.languages import ANY_LANGUAGE, GRAMMAR, LANGUAGES, WORD_END, WORD_START, phrases
 
 
 class Cue(StrEnum):
@@ -51,6 +51,10 @@ class Cue(StrEnum):
     EIGENVALUE = "eigenvalue"
     EITHER = "either"  # its sentence concludes that one of several things holds
     AT_POINT = "at point"  # it is about the point that the text has named
+    ANY_REAL = "any real"  # it is stated for all real numbers, with no symbol named
+    ANY_COMPLEX = "any complex"
+    STEADY = "steady"  # its paragraph holds something constant
+    DECAYING = "decaying"  # it is said to vanish at infinity
     UNIT_FOLLOWS = "unit follows"  # the words after it may be a unit that rescales it
 
 
@@ -76,6 +80,7 @@ PASSING_TOPICS = frozenset(
 # In a text on quantum theory, these beside a printed matrix or in a commutator can only be Pauli's matrices.
 PAULI_USE = re.compile(r"(?s)[\[{]\s*\\sigma_\{?[xyz123]\}?\s*,|^(?>.*?\\sigma_\{?[xyz123]).*\\begin\{[pb]matrix\}")
 GROUP_COMMUTATOR = re.compile(r"\[(\w), ?(\w)\] ?:?= ?(?:(?:\1|\2)(?:\^\{-1\})? ?){4}")
+DECIMAL_COMMA = re.compile(r"\d\{,\}(?:\d{1,2}|\d{4,})(?!\d)|(?<![\d,(\[{])0(?:,|\{,\})\d\d")
 RING = re.compile(
     r"\\[QR]+\s*/\s*\\Z+\b"
     r"|\\mathbb\s*\{?[QR]\}?\s*/\s*\\mathbb|\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?[\dpqnm]|/)|GF\}?\("
@@ -117,6 +122,12 @@ def find_cues(sentence: str, lead: str, language: str) -> frozenset[Cue]:
     places = {"sentence": sentence, "opening": sentence, "clause": lead, "lead": lead}
     found = frozenset().union(*(cues_in(text, table, language) for table, text in places.items()))
     return found - {Cue.CONDITION} if Cue.IDENTITY in found else found
+
+
+def shows_decimal_commas(formula: str, language: str) -> bool:
+    """Whether a formula has one that is no thousands separator, or stands in a language that writes them."""
+    is_usual = LANGUAGES.get(language, {}).get("grammar", {}).get("decimal_mark") == [","]
+    return "," in formula and (is_usual or bool(DECIMAL_COMMA.search(formula)))
 
 
 @lru_cache(maxsize=16384)

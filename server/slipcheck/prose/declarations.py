@@ -16,8 +16,10 @@ from slipcheck.read.members import array_sizes, subjects
 # Words for which `e`, `i` and `\pi` keep their mathematical meaning.
 MATHEMATICAL = re.compile(r"euler|base|imaginary|irrational|transcendental|circle|complex|factor|multipl|constant §")
 NAMING = re.compile(r"§ (?:is|be|denotes?) (?:the|an?) |(?:with|where) § the |(?:charge|eccentricity|policy|error) §")
-# "A function of $x$ and $t$", where the list ends its clause.
-VARIABLES = re.compile(rf" of §(?:(?:,|,? {GRAMMAR['and']}) §){{0,8}}(?=[.;:)¶]| only| alone|, [a-z])")
+# "A function of $x$ and $t$" or "depends on $x$", where the list ends its clause.
+VARIABLES = re.compile(
+    rf"(?: of|(?<= on)|(?<= with)) §(?:(?:,|,? {GRAMMAR['and']}) §){{0,8}}(?=[.;:)¶]| only| alone|, [a-z])"
+)
 SPECIAL, FUNCTION_WORD = (r"\zeta", r"\Gamma"), re.compile(GRAMMAR["special_function"])
 
 
@@ -27,7 +29,7 @@ def declared_in_prose(prose: Prose, formulas: dict[int, Formula]) -> dict[int, l
     declared: dict[int, list[Trait]] = {}
     for symbols, words, traits in find_declarations(prose):
         shapes = [formulas[at[offset]] for offset in words if offset in at]
-        listed = VARIABLES.match(prose.text, words.stop) if "function" in traits else None
+        listed = VARIABLES.match(prose.text, words.stop) if traits & {"function", "varying"} else None
         named = (formulas[at[offset]] for offset in (range(*listed.span()) if listed else ()) if offset in at)
         variables = [node for formula in named for node in subjects(formula) if node.kind == Kind.SYMBOL]
         for index in (at[offset] for offset in symbols if offset in at):
@@ -58,7 +60,7 @@ def applied(node: Node, traits: Iterable[str], shapes: Iterable[Formula] = ()) -
     name = node.children[0].text if node.kind == Kind.CALL else node.text
     shape = next((array_sizes(side.run) for formula in shapes for side in formula.loose), ())
     for trait in traits:
-        if trait == "function":
+        if trait in ("function", "varying"):
             yield Trait(name, trait, tuple(part.text for part in node.children[1:] if node.kind == Kind.CALL))
         else:
             yield Trait(name, trait, shape if trait == "matrix" and len(shape) == 2 else ())

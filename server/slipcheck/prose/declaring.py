@@ -19,9 +19,22 @@ QUALIFIED = re.compile(
     rf"(?<![a-z-])(?P<words>real|complex|integer|positive|negative)(?:-valued)? {_NOUN} (?P<symbols>{_LIST})"
 )
 VARYING = re.compile(r"(?P<symbols>§)(?: of the [a-z]+)? (?P<words>depends on|(?:changes|varies) (?:with|in|over))")
+CHANGING = re.compile(rf"(?<![a-z-])(?P<words>{GRAMMAR['changing']}) (?:[a-z]+ ){{0,2}}(?P<symbols>§)")
+FIELD_BEFORE = re.compile(rf"(?<![a-z-])(?P<words>{GRAMMAR['field']}) (?P<symbols>§)")
+FIELD_AFTER = re.compile(rf"(?P<symbols>§) {GRAMMAR['is']} (?:[a-z]+ ){{0,3}}(?P<words>{GRAMMAR['field']})")
+SOME = re.compile(rf"(?<![a-z-])(?P<words>{GRAMMAR['some']}) (?P<symbols>§)")
 ANY = re.compile(rf"for (?P<words>all|every|any) (?P<symbols>{_LIST})")
 AFTER = re.compile(rf"(?P<symbols>{_LIST}),? (?:(?:below|above|here) )?{GRAMMAR['is']} (?P<words>{_PHRASE})")
 WEAKENED = re.compile(rf"\b{GRAMMAR['weakening']} $")
+# The words of any other pattern name the traits.
+IMPLIED = {
+    ANY: "any",
+    VARYING: "varying",
+    CHANGING: "changing",
+    FIELD_BEFORE: "field",
+    FIELD_AFTER: "field",
+    SOME: "point",
+}
 KINDS = frozenset({"function", "matrix", "vector", "operator"})
 
 
@@ -62,9 +75,9 @@ def _moved(span: range, by: int) -> range:
 @lru_cache(maxsize=4096)
 def _in_paragraph(text: str) -> tuple[Declaration, ...]:
     found = []
-    for pattern in (BEFORE, AFTER, QUALIFIED, ANY, VARYING):
+    for pattern in (BEFORE, AFTER, QUALIFIED, *IMPLIED):
         for match in pattern.finditer(text):
-            traits = {"any"} if pattern is ANY else {"varying"} if pattern is VARYING else _traits(match["words"])
+            traits = {IMPLIED[pattern]} if pattern in IMPLIED else _traits(match["words"])
             if WEAKENED.search(text, max(match.start("words") - 20, 0), match.start("words")):
                 traits &= KINDS
             if not (traits & {"vector", "matrix"} and text.startswith((" space", " element", " entr"), match.end())):

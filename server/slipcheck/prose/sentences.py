@@ -76,6 +76,8 @@ class Prose:
             Cue.ROUNDED,
             Cue.EXACT,
             Cue.UNIVERSAL,
+            Cue.ANY_REAL,
+            Cue.ANY_COMPLEX,
         }
         rest = self.text[at + 1 : min(end, at + 120)]
         trailing |= cues.cues_in(rest, "trailing", language)

@@ -36,6 +36,8 @@ MATRIX_GROUPS = {
 }
 # `O(n)` is also an order of growth.
 MATRIX_GROUP = re.compile(r"(GL|SL|Sp|Mat|End|SO|SU|M(?=_\{[^}]*\}\(\\mathbb)|O(?=\([23]\)))[_(]")
+# The usual names of groups and algebras.
+ALGEBRA = re.compile(r"[GH]|[SAD]_\{[n\d]\}|\\mathfrak.*|\\mathbb\{H\}|Aut\(.*")
 
 
 @lru_cache(maxsize=4096)
@@ -98,6 +100,8 @@ def membership(link: Link) -> tuple[list[Trait], list[Fact]]:
     if found := MATRIX_GROUP.match(spell(link.right.run)):
         traits = ("matrix", *MATRIX_GROUPS[found[1]])
         return [Trait(node.text, trait) for node in members for trait in traits], []
+    if ALGEBRA.fullmatch(spell(link.right.run)):
+        return [Trait(node.text, "element") for node in members], []
     if group.kind == "letter" and len(shape := array_sizes(group.script("^"))) == 2:
         return [Trait(node.text, "matrix", shape) for node in members], []
     ends = [read_quietly(part) for part in split(group.parts[0], ",")] if group.kind == "bracket" else []

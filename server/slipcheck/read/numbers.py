@@ -15,6 +15,7 @@ SCIENTIFIC = re.compile(r"([+-]?)(\d*+[.,]?\d*+)(?:[eEdD]([+-]?\d+))?")
 E_NOTATION = re.compile(r"[eE][+-]?\d{1,3}")
 UNCERTAIN_DIGITS = re.compile(r"\d{1,2}")
 WITH_UNCERTAINTY = re.compile(rf"\.\d+\({UNCERTAIN_DIGITS.pattern}\)")
+LIKELY_DECIMAL = re.compile(r"0,\d+|\d+,(?:\d{1,2}|\d{2,}[1-9])")
 TIMES_TEN = re.compile(r"(?:\\times|\\cdot)10\^")
 
 
@@ -81,12 +82,17 @@ def _digits(reader: Reader, text: str) -> str:
     grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text)
     if grouped and (text.count(",") > 1 or "." in text):
         return text.replace(",", "")
-    if (
-        grouped
-        and reader.choose("a comma in a number", "a thousands separator", Meaning.DECIMAL_MARK) != Meaning.DECIMAL_MARK
-    ):
+    if grouped and _choose_comma(reader) != Meaning.DECIMAL_MARK:
         return text.replace(",", "")
     return text.replace(",", ".")
+
+
+def _choose_comma(reader: Reader) -> str:
+    """A decimal seldom ends in a zero, so `1,500` is one only among other decimal commas."""
+    is_shown = "decimal comma" in reader.lexicon.topics or any(map(LIKELY_DECIMAL.fullmatch, reader.survey.numbers))
+    return reader.choose(
+        "a comma in a number", "a thousands separator", DOUBTFUL * (not is_shown) + Meaning.DECIMAL_MARK
+    )
 
 
 def _may_be_binary(reader: Reader, text: str) -> bool:

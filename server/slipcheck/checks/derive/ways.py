@@ -15,7 +15,7 @@ from slipcheck.checks.trials import Trial, attempt, branches, imposing
 from slipcheck.document.step import Sides, Step
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError, UndefinedError
-from slipcheck.expr.facts import Fact, Facts, is_atom, is_boundary_value, reaching, relate
+from slipcheck.expr.facts import Fact, Facts, is_atom, is_boundary_value, is_pointwise, reaching, relate
 from slipcheck.expr.tree import Kind
 from slipcheck.expr.vocabulary import is_bold
 from slipcheck.lower.lowering import Options, lower
@@ -57,7 +57,8 @@ def _pool(step: Step) -> list[Fact]:
         # That x happens to be 3 is no ground for a step that keeps x on both sides.
         is_accident = len(fact.free) == 1 and fact.free <= left.free & right.free and fact not in step.cited
         is_other = fact.sign == "=" and {fact.left, fact.right} != {left, right}
-        return is_other and not is_accident and not (is_boundary_value(fact) and fact.left not in parts)
+        is_at_point = is_boundary_value(fact) or is_pointwise(fact, facts.symbols)
+        return is_other and not is_accident and not (is_at_point and fact.left not in parts)
 
     # Of a fact that is known twice, the scope's copy says whether it may have lapsed.
     known = {(own.left, own.right): own for own in (*step.cited, *step.earlier, *facts.definitions, *facts.equations)}

@@ -58,12 +58,23 @@ def _shortfall(step: Step, proposal: Proposal, budget: Budget) -> Remark | None:
     if proposal.subscript in COMPLEMENTARY and not proposal.homogeneous:
         if not try_proposal(replace(proposal, homogeneous=True, conditions=()), budget).trial.agrees:
             return remark("not-complementary")
+    if Cue.DECAYING in step.cues and proposal.unknown and is_ordinary and not _decays(proposal, budget):
+        return remark("does-not-decay")
     # A first integral has one constant. Each that is missing must be accounted for by a condition that was met.
     wanted = proposal.order if proposal.unknown and is_ordinary else 1
     if len(proposal.constants) + len(proposal.conditions) < wanted and not (proposal.subscript or proposal.homogeneous):
         unmet = (own for own in _other_conditions(step, proposal) if not _meets(proposal, own, budget))
         return next((remark("unmet-condition", quoted(own)) for own in unmet), None)
     return None
+
+
+def _decays(proposal: Proposal, budget: Budget) -> bool:
+    """Towards plus infinity, unless the variable is said to be bounded above."""
+    (name,) = proposal.variables
+    is_bounded = any(own.left.text == name and own.sign in ("<", r"\le") for own in proposal.facts.conditions)
+    end = tree.negate(tree.INFINITY) if is_bounded else tree.INFINITY
+    limit = Node(Kind.LIMIT, "", (proposal.sides[1], tree.symbol(name), end))
+    return try_demand(Demand((limit, tree.ZERO), proposal.facts), budget).agrees
 
 
 def _other_conditions(step: Step, proposal: Proposal) -> Iterator[Fact]:

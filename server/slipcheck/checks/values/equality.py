@@ -78,7 +78,8 @@ def agreement(step: Step, trial: Trial, budget: Budget, found: Remark | None = N
     used = tuple(shortened(fact) for fact in trial.used if fact not in step.facts.conditions)
     method = "exact" if values[0] is not None and values[0] == values[1] else "numeric"
     found = found or (remark("follows", used[:3]) if used else remark("equal"))
-    return holding(found, method=method, **witness.details(step, trial))
+    chosen = trial.reading.value[:2] if trial.reading.answers else ()
+    return holding(found, method=method, chosen=chosen, **witness.details(step, trial))
 
 
 def shortened(fact: Fact) -> str:

@@ -14,20 +14,23 @@ from slipcheck.checks.trials import (
     might_be_array,
     only_reorders,
 )
-from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, remark, untested
+from slipcheck.checks.values.rivals import fails_in_a_rival, splits_a_norm
+from slipcheck.checks.values.variation import holds_a_term, holds_a_variable, needs_itos_term
+from slipcheck.document.step import Sides, Step, try_reading
+from slipcheck.evidence import Evidence, remark, untested, withheld
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import OUT_OF_WORK
 from slipcheck.expr.facts import Fact, Facts, head_name, relate
 from slipcheck.expr.printer import latex
-from slipcheck.expr.symbols import all_of
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.lower.domains import symbols_of
+from slipcheck.numeric.compare import is_costly
 from slipcheck.numeric.endpoints import failing_end, lone_pole
 from slipcheck.numeric.evaluate import Budget
 from slipcheck.numeric.problem import Problem
 from slipcheck.prose.cues import Cue
+from slipcheck.read.readings import Reading
 from slipcheck.theory import theories
 
 LARGEST_VANISHING, ENDS_SHARE = 8, 8
@@ -67,16 +70,38 @@ def _arrays(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
     return None
 
 
-def _vectors(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
-    """Double bars are seldom put round a number, and `\\|x + y\\| = \\|x\\| + \\|y\\|` holds for positive ones."""
-    insides = (call.children[0] for call in tree.find(Kind.FUNCTION, *trial.reading.value) if call.text == "norm")
-    terms = (tree.unsigned(term) for inside in insides for term in tree.terms_of(inside))
-    names = {term.text for term in terms if term.kind == Kind.SYMBOL} - trial.facts.symbols.values
-    if not (trial.agrees and trial.problem) or all(trial.problem.model.domain(name).shape for name in names):
+def _read_two_ways(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    """The middle of a chain means one thing. If each link needs another reading of it, one of the two is wrong."""
+    middle = trial.reading.value[0]
+    # What holds for an unknown function holds for the special one of that name.
+    if step.before is None or step.before.sides[1] == middle or step.before.sides[1].free != middle.free:
         return None
-    symbols = trial.facts.symbols.merged(all_of("vector", names - trial.facts.symbols.arrays))
-    as_vectors = attempt(trial.reading, replace(trial.facts, symbols=symbols), budget, trial.options)
-    return untested(remark("may-be-vectors")) if as_vectors.differs else None
+    link, sides = step.before
+    plain, share = imposing(step.facts), Budget(step.budget().work // ENDS_SHARE)
+    if any(attempt(own, trial.facts, share).agrees for own in step.readings() if own.value[0] == sides[1]):
+        return None
+    earlier = replace(step, link=link)
+    alike = (
+        [own for own in earlier.readings() if own.value[1] == middle]
+        if try_reading((link.left, link.right), step.lexicon)
+        else []
+    )
+    if (
+        alike
+        and all(attempt(own, plain, share).differs for own in alike)
+        and attempt(Reading(sides), plain, share).agrees
+    ):
+        return withheld(remark("read-two-ways", latex(sides[1]), latex(middle)))
+    return None
+
+
+def _small_base(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    """Read as a variable, `e` may be less than 1. Then `e^{at}` decays, and the points where it grows are left out."""
+    powers = tree.find(Kind.POWER, *trial.reading.value)
+    is_base = any(own.children[0] == tree.symbol("e") and own.children[1].free for own in powers)
+    if is_base and trial.problem and is_costly(trial.problem) and trial.reading.value != step.sides:
+        return untested(remark("small-base"))
+    return None
 
 
 def _one_size(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
@@ -90,7 +115,7 @@ def _special_points(step: Step, trial: Trial, budget: Budget) -> Evidence | None
     if trial.agrees and trial.problem:
         # The search for an agreeing trial may have left nothing, so these have work of their own.
         share = Budget(step.budget().work // ENDS_SHARE)
-        if end := failing_end(trial.problem, share):
+        if end := failing_end(trial.problem, share, Cue.UNIVERSAL in step.cues):
             return untested(remark("fails-at-end", *end))
         if share.work < 0:
             return untested(OUT_OF_WORK)
@@ -136,7 +161,13 @@ def _one_way(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
 RESERVATIONS: tuple[Callable[[Step, Trial, Budget], Evidence | None], ...] = (
     _other_algebra,
     _arrays,
-    _vectors,
+    fails_in_a_rival,
+    splits_a_norm,
+    holds_a_variable,
+    holds_a_term,
+    needs_itos_term,
+    _read_two_ways,
+    _small_base,
     _one_size,
     _special_points,
     _dropped_remainder,

@@ -11,7 +11,7 @@ from slipcheck.evidence import Evidence, Remark, Result, holding, remark, untest
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
 from slipcheck.expr.facts import Fact, is_atom
-from slipcheck.expr.tree import Kind
+from slipcheck.expr.tree import Kind, Node
 from slipcheck.limits import LimitError
 from slipcheck.parse.links import Link
 from slipcheck.read.readings import Lexicon
@@ -55,7 +55,7 @@ def _in_a_limit(step: Step, regime: Regime, usual: Evidence) -> Evidence | None:
     # An approximation that only repeats a definition holds in every limit.
     if not claims or any(is_exact(claim, claim.problem) for claim, _ in claims):
         return None
-    for claim, meant in claims:
+    for claim, meant in (pair for pair in claims if not _rereads_both_sides(pair[0])):
         for approach in meant:
             if (trial := measure(claim.problem, approach, claim.budget)).agrees:
                 return _agreement(claim, approach, trial, usual)
@@ -69,6 +69,16 @@ def _in_a_limit(step: Step, regime: Regime, usual: Evidence) -> Evidence | None:
             return _unsettled(usual, remark("other-limit-holds", approach.described))
     # A failure that is in doubt leaves the line what it was: a new formula for its quantity, perhaps.
     return found._replace(premise=usual.premise)
+
+
+def _rereads_both_sides(claim: Claim) -> bool:
+    """With `E/kT` on both sides, nothing speaks for `(E/k)T`, under which the opposite limit would pass."""
+    pairs = zip(claim.reading.value, claim.step.sides, strict=True)
+    return all(_divisors(own) != _divisors(usual) for own, usual in pairs)
+
+
+def _divisors(side: Node) -> list[frozenset[str]]:
+    return [own.children[1].free for own in tree.find(Kind.DIVIDE, side) if own.children[1].free]
 
 
 def _unsettled(usual: Evidence, reason: Remark) -> Evidence:

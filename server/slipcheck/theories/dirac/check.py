@@ -39,6 +39,7 @@ SIZES = (4, 5, 6)
 # Any other letter may be a spinor or a matrix.
 NUMBERS = frozenset({*"mMEegstdDnabxyzpqkl", r"\epsilon", r"\varepsilon", r"\xi", r"\hbar", "c"})
 NONCOMMUTING = frozenset({"D", r"\Pi", r"\pi", r"\Gamma", r"\sigma", r"\tau", r"\alpha", r"\Sigma", "S", "T", r"\psi"})
+SPINORS = frozenset({r"\psi", r"\bar{\psi}", r"\Psi", r"\bar{\Psi}"})
 UNITS = re.compile(r"(?:I|\\math(?:bb|bf)\{[I1]\})(?:_\{.*\})?")
 PROJECTORS = {"P_{L}": r"(1 - \gamma_5)/2", "P_{R}": r"(1 + \gamma_5)/2"}
 USUAL_SIGMA = (r"\sigma^{\mu\nu}", r"\frac{i}{2}[\gamma^\mu, \gamma^\nu]")
@@ -158,8 +159,21 @@ def examine(step: Step) -> Evidence | None:
 
 
 def doubt_agreement(step: Step, trial: Trial) -> Remark | None:
-    """Gammas that were compared as unknown numbers have been allowed to commute."""
-    return remark("may-not-commute") if _gammas_in(trial.reading.value) else None
+    """Gammas and spinors that were compared as unknown numbers have been allowed to commute."""
+    sides = trial.reading.value
+    left, right = (_bilinears(side) for side in sides[:2])
+    is_turned = any(own[::-1] in right - left for own in left - right)
+    return remark("may-not-commute") if is_turned or _gammas_in(sides) else None
+
+
+def _bilinears(side: Node) -> set[tuple[str, str]]:
+    """The spinor and its adjoint in each product that has something between them, in their order."""
+    found = set()
+    for factors in ([own.text.rstrip("~") for own in part.children] for part in tree.find(Kind.MULTIPLY, side)):
+        places = [at for at, name in enumerate(factors) if name in SPINORS]
+        if len(places) == 2 and places[1] - places[0] > 1:
+            found.add((factors[places[0]], factors[places[1]]))
+    return found
 
 
 def _gammas_in(sides: Sides) -> list[Node]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 
 from slipcheck.checks import written_out
+from slipcheck.checks.values.variation import said_to_vary
 from slipcheck.checks.written_out import Component, Test
 from slipcheck.document.step import Sides, Step
-from slipcheck.evidence import Evidence, Remark, imposed, observed, remark
+from slipcheck.evidence import Evidence, Remark, imposed, observed, remark, withheld
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import OUT_OF_WORK
@@ -79,6 +80,8 @@ def examine(step: Step) -> Evidence | None:
         if result.holds and _needs_its_size(step, reading.value, frame, budget):
             doubt = remark("other-size", _size(reading.value, frame))
             return written_out.unproven(step, doubt)._replace(is_withheld=True)
+        if result.holds and (varying := model.held & said_to_vary(step.facts)):
+            return withheld(remark("held-constant", min(varying)))
         if result.holds:
             return written_out.agreement(step, reading.value, result, _used(step, model), _notes(reading.value, model))
         failures.append((model, result))

@@ -21,6 +21,7 @@ from slipcheck.numeric.matrices import Matrix
 from slipcheck.prose.quantity_names import CONSTANT_SYMBOLS, CONSTANTS
 from slipcheck.theories.units.decibels import adds_powers
 from slipcheck.theories.units.si_values import constants_in, counts_from_zero, lone_result, without_units
+from slipcheck.theories.units.spoken import mixes_units
 
 CLOSE = 0.02
 # Authors round these, or mean another of the same name.
@@ -32,16 +33,23 @@ LOOSE_UNITS = {
 }
 # What a bare number may have been multiplied by on the way to a result, apart from a power of ten.
 CONVERSIONS = (1, 60, 3600, 24, 12, 2 * math.pi, math.pi / 180, 1.602)
+UNLIKE = (("sievert", "gray"), ("becquerel", "hertz"), ("candela", "lumen"))
 CALENDAR = frozenset({"year", "week", "day", "hour"})
 BY_HAND = (12, 24, 60, 100, 180, 360, 1000, 3600, 1e6)
 
 
 def doubt_agreement(step: Step, trial: Trial) -> Remark | None:
-    """In SI a hertz and a radian per second are the same, but they measure a turn differently."""
+    """Units that are the same in SI may count different things, as a hertz and a radian per second do."""
     sides = trial.reading.value
-    results = [unit_names(side) for side in sides[:2] if result_unit(side)]
-    is_mixed = any("hertz" in one and "radian" in other for one, other in permutations(results, 2))
-    return remark("turns") if is_mixed and tree.PI not in tree.walk(*sides) else None
+    pairs = list(permutations([unit_names(side) for side in sides[:2] if result_unit(side)], 2))
+    if any("hertz" in one and "radian" in other for one, other in pairs) and tree.PI not in tree.walk(*sides):
+        return remark("turns")
+    for first, second in UNLIKE:
+        if any(first in one - other and second in other - one for one, other in pairs):
+            # A factor between them, such as a weight for the kind of radiation, says that the author knows.
+            if all(side.kind == Kind.UNIT for side in sides[:2]):
+                return remark("unlike-units", first, second)
+    return remark("mixed-units") if mixes_units(trial) else None
 
 
 def explain_difference(trial: Trial, sides: Sides, budget: Budget) -> Remark | None:
