@@ -14,6 +14,7 @@ from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.checks.repair.search import Repair, describe_repair, small_repairs
 from slipcheck.checks.roles import UNKNOWNS, is_presented_as_consequence
 from slipcheck.checks.trials import Trial, attempt, imposing, may_not_commute
+from slipcheck.checks.values.rivals import in_named_domain
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.evidence import Evidence, Reason, Remark, failing, holding, imposed, observed, remark, untested
 from slipcheck.expr import tree
@@ -108,12 +109,22 @@ def check(step: Step) -> Evidence | None:
         return imposed("condition")
     try:
         if evidence := (_consequence if _follows(step) and not step.must_hold else _statement)(step, question):
-            return evidence
+            return untested(remark("other-numbers")) if evidence.holds and _fails_as_named(step, question) else evidence
     except UndecidedError as error:
         reason = obstacle_of(error)
     if step.must_hold or _is_estimate(step) or not any(side.free for side in step.sides):
         return untested(reason)
     return imposed("condition")
+
+
+def _fails_as_named(step: Step, question: Question) -> bool:
+    named = in_named_domain(step, step.sides)
+    facts = replace(question.facts, symbols=question.facts.symbols.merged(named))
+    return (
+        bool(named.entries)
+        and not _follows(step)
+        and bool(replace(question, facts=facts, budget=step.budget()).survey.witness)
+    )
 
 
 def _is_condition(step: Step) -> bool:

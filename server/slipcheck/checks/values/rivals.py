@@ -8,7 +8,8 @@ from slipcheck.checks.trials import Trial, attempt
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.evidence import Evidence, Remark, remark, withheld
 from slipcheck.expr import tree
-from slipcheck.expr.symbols import Symbols, all_of
+from slipcheck.expr.facts import Facts
+from slipcheck.expr.symbols import NO_SYMBOLS, Symbols, all_of
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS
 from slipcheck.lower.domains import is_capital, symbols_of
@@ -51,12 +52,17 @@ def attempt_with(step: Step, trial: Trial, symbols: Symbols, sides: Sides | None
     return attempt(reading, facts, Budget(share), trial.options)
 
 
-def _open(trial: Trial, names: set[str]) -> set[str]:
-    """Those of which neither the text nor the model knows what they are."""
-    facts = trial.facts
+def _unknown(facts: Facts, names: set[str]) -> set[str]:
+    """Those of which the text does not say what they are."""
     known = facts.symbols.values.union(facts.symbols.arrays, facts.symbols.named("positive", "negative"))
-    known = known.union((fact.name for fact in facts.definitions), *(fact.free for fact in facts.conditions))
-    return {name for name in names - known if not (trial.problem and trial.problem.model.domain(name).shape)}
+    return names - known.union((fact.name for fact in facts.definitions), *(fact.free for fact in facts.conditions))
+
+
+def _open(trial: Trial, names: set[str]) -> set[str]:
+    """Those that the model has not made arrays either."""
+    return {
+        name for name in _unknown(trial.facts, names) if not (trial.problem and trial.problem.model.domain(name).shape)
+    }
 
 
 def _insides(name: str, *sides: Node) -> list[Node]:
@@ -96,16 +102,19 @@ def _in_bars(step: Step, trial: Trial) -> Iterator[Rival]:
         yield Rival(remark("may-be-complex", tuple(sorted(names))), all_of("complex", names))
 
 
-def _in_a_named_domain(step: Step, trial: Trial) -> Iterator[Rival]:
-    """Words such as "for all real numbers" give a domain, but name no symbol."""
-    for cue, kind in ((Cue.ANY_REAL, "real"), (Cue.ANY_COMPLEX, "complex")):
-        if cue in step.cues and not trial.used and not tree.contains(tree.IMAGINARY, *_sums(trial.reading.value)):
-            names = _open(trial, symbols_of(trial.reading.value) - INDEX_LETTERS)
-            yield Rival(remark("other-numbers", kind), all_of(kind, names if kind == "real" else names - REAL_LETTERS))
+def in_named_domain(step: Step, sides: Sides) -> Symbols:
+    """Words such as "for all real numbers" give a domain, but name no symbol. Beside an `i`, letters are the parts."""
+    if step.cues.isdisjoint((Cue.ANY_REAL, Cue.ANY_COMPLEX)) or tree.contains(
+        tree.IMAGINARY, *tree.find(Kind.ADD, *sides)
+    ):
+        return NO_SYMBOLS
+    names = _unknown(step.facts, symbols_of(sides) - INDEX_LETTERS)
+    return all_of("real", names) if Cue.ANY_REAL in step.cues else all_of("complex", names - REAL_LETTERS)
 
 
-def _sums(sides: Sides) -> list[Node]:
-    return tree.find(Kind.ADD, *sides)
+def _in_a_domain(step: Step, trial: Trial) -> Iterator[Rival]:
+    if not trial.used:
+        yield Rival(remark("other-numbers"), in_named_domain(step, trial.reading.value))
 
 
 def _in_a_linear_system(step: Step, trial: Trial) -> Iterator[Rival]:
@@ -181,7 +190,7 @@ def _in_evolution(step: Step, trial: Trial) -> Iterator[Rival]:
 RIVALS: tuple[Callable[[Step, Trial], Iterator[Rival]], ...] = (
     _in_norms,
     _in_bars,
-    _in_a_named_domain,
+    _in_a_domain,
     _in_a_linear_system,
     _in_vector_products,
     _in_an_algebra,
