@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from slipcheck.checks import witness
-from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.repair.edits import Edit
 from slipcheck.checks.repair.search import Repair, describe_repair, edited_sides, small_repairs
 from slipcheck.checks.roles import is_presented_as_consequence

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from slipcheck.checks.doubts.equations import INTRODUCING
+from slipcheck.checks.doubts.text import INTRODUCING
 from slipcheck.document.scope import Scope
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.document.walk import (

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from slipcheck.checks.derive.operations import is_explicit
-from slipcheck.checks.doubts.equations import INTRODUCING
+from slipcheck.checks.doubts.text import INTRODUCING
 from slipcheck.checks.solutions.differential import read_equation
 from slipcheck.checks.values.rounding import is_decimal
 from slipcheck.document.account import Judged

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from slipcheck.checks.doubts.equations import INTRODUCING
+from slipcheck.checks.doubts.text import INTRODUCING
 from slipcheck.checks.roles import ARROWS
 from slipcheck.document.account import Account, Judged
 from slipcheck.document.bindings import key_of

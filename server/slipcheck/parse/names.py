@@ -24,9 +24,10 @@ def bare_function(lexer: Lexer, first: Token) -> str:
 
 def _complex_part(lexer: Lexer) -> str:
     """`Re` before a bracket is a Reynolds number, unless something complex stands there."""
-    texts = [token.text for token in lexer.tokens[lexer.at - 1 : lexer.at + 80]]
-    found = COMPLEX_PART.match("".join(texts[:6]))
-    return found[1] if found and not {"i", "j", "z"}.isdisjoint(texts) else ""
+    found = COMPLEX_PART.match("".join(token.text for token in lexer.tokens[lexer.at - 1 : lexer.at + 5]))
+    if not found:
+        return ""
+    return found[1] if any(token.text in ("i", "j", "z") for token in lexer.tokens[lexer.at : lexer.at + 80]) else ""
 
 
 def bare_word(lexer: Lexer) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from slipcheck.expr.vocabulary import ADDITIVE
+
 
 class Piece(NamedTuple):
     """`kind` is a terminal in lower case, or `group`, `bracket`, `environment` or `command`."""
@@ -50,9 +52,18 @@ def split(run: Run, separators: Collection[str]) -> list[Run]:
     return [tuple(part) for part in parts]
 
 
-def descend(run: Run) -> Iterator[Run]:
-    """A run and every run inside it."""
-    pending = [run]
+def ends_term(piece: Piece | None) -> bool:
+    return piece is None or piece.is_sign(ADDITIVE)
+
+
+def term_end(run: Run, start: int) -> int:
+    """Where the next plus or minus sign stands, or else the end of the run."""
+    return next((at for at in range(start, len(run)) if ends_term(run[at])), len(run))
+
+
+def descend(*runs: Run) -> Iterator[Run]:
+    """Some runs, and every run inside them."""
+    pending = list(reversed(runs))
     while pending:
         yield (current := pending.pop())
         for piece in current:

@@ -8,8 +8,8 @@ from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.functions import BY_FORM, TRIGONOMETRIC, Function
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.parse.pieces import PARENTHESES, Piece, Run, spell
-from slipcheck.read.calculus import D_MARKS, ends_term, operand
+from slipcheck.parse.pieces import PARENTHESES, Piece, Run, ends_term, spell
+from slipcheck.read.derivatives import D_MARKS, operand
 from slipcheck.read.letters import applied, by_convention, name_of, opaque
 from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import raised, refuse_scripts

@@ -22,7 +22,7 @@ from slipcheck.parse.pieces import (
     spell,
     split,
 )
-from slipcheck.read.calculus import is_evaluation, read_evaluation
+from slipcheck.read.evaluations import is_evaluation, read_evaluation
 from slipcheck.read.letters import opaque, prime_variable
 from slipcheck.read.readings import Reader
 from slipcheck.read.superscripts import TRANSPOSES, raised

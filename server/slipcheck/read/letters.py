@@ -9,11 +9,15 @@ from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.functions import FUNCTIONS, LETTER_FUNCTIONS, Function
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in, spell, split
+from slipcheck.read.constants import (
+    FIXED_CONSTANTS,
+    read_conjugate,
+    read_constant,
+)
 from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import TRANSPOSES, raised
 from slipcheck.read.survey import arguments
 
-SQUARE_ONLY = frozenset({"det", "tr", "Tr"})
 TIME = tree.symbol("t")
 DOTS = {r"\dot": 1, r"\ddot": 2, r"\dddot": 3}
 FUNCTION_LETTERS = frozenset({"f", "g", "h", "F", "G", r"\psi", r"\Psi", r"\delta", r"\Gamma", r"\zeta"})
@@ -23,7 +27,6 @@ USUAL_VARIABLES = ("x", "t", "s", "z", "u", "r", r"\theta", "y")
 LABEL = re.compile(r"[+\-*]+|\\(pm|mp|perp|parallel|star|uparrow|downarrow|circ)|\(.*\)|\[.*\]|\\(max|min)|max|min")
 MARKS = frozenset({"*", r"\times", r"\wedge", r"\vee", r"\oplus", r"\odot", r"\square", r"\triangle"})
 POWER_MARKS = frozenset({*TRANSPOSES, *"knp"})
-SIZES = frozenset("dkmnpN")
 STEP = re.compile(r"([nk])(?:[+-](?:1|1/2|\\frac\{1\}\{2\}))?")
 CONDITIONS = frozenset(
     {"|", r"\|", r"\mid", r"\cap", r"\cup", r"\dots", r"\parallel", *words.RELATIONS, r"\in", r"\to", r"\ll", r"\gg"}
@@ -31,8 +34,6 @@ CONDITIONS = frozenset(
 AVERAGES = frozenset({r"\mathbb{E}", r"\mathbb{P}", r"\mathbb{V}"})
 TRANSFORMS = frozenset({r"\mathcal{L}", r"\mathcal{F}", r"\mathcal{Z}", "E"})
 ORDERS = {"O": "O", r"\mathcal{O}": "O", r"\mathrm{O}": "O", "o": "o"}
-IDENTITIES = re.compile(r"(\\math(bf|bb)\{I\}|\\mathbb\{1\}|I|\\hat\{[I1]\})(_\{.*\})?")
-FIXED_CONSTANTS = {r"\mathrm{e}": tree.EULER, r"\mathrm{i}": tree.IMAGINARY, r"\mathrm{j}": tree.IMAGINARY}
 
 
 class Name(NamedTuple):
@@ -93,7 +94,7 @@ def read_symbol(reader: Reader, name: Name, piece: Piece, cursor: Cursor) -> Nod
         cursor.take()
         call = _call(reader, head, piece, following, order + name.dots, variables)
         return raised(reader, raised(reader, call, piece), following).spanning(piece.start, following.end)
-    node = _constant(reader, head, piece) or _conjugate(reader, head) or head
+    node = read_constant(reader, head, piece) or read_conjugate(reader, head) or head
     variables += [TIME] * name.dots + ([prime_variable(reader, head)] * order if order else [])
     if variables:
         node = Node(Kind.DERIVATIVE, "total" if order or name.dots else "partial", (node, *variables), *_span(piece))
@@ -161,15 +162,13 @@ def _indices(reader: Reader, subscript: Run) -> tuple[Node, ...]:
     if all(piece.kind == "letter" and not piece.scripts for piece in subscript):
         return tuple(tree.symbol(piece.text) for piece in subscript)
     letters = tuple(piece.text for piece in pieces if piece.kind == "letter")
-    outer, reader.bound = reader.bound, reader.bound + letters
     try:
-        return tuple(reader.expression(part) for part in split(subscript, (",",)))
+        with reader.binding(*letters):
+            return tuple(reader.expression(part) for part in split(subscript, (",",)))
     except UnreadableError:
         # The marks beside the letters, such as a spin's arrow, tell the members of a family apart too.
         marks = "".join(spell((piece,)) if piece.kind != "letter" or piece.scripts else " " for piece in subscript)
         return tuple(map(tree.symbol, (*letters, marks))) if letters else ()
-    finally:
-        reader.bound = outer
 
 
 def _is_average(base: str, following: Piece | None) -> bool:
@@ -377,88 +376,3 @@ def by_convention(reader: Reader, row: Function) -> Function:
 
 def differentiated_at(body: Node, variable: Node, order: int, point: Node) -> Node:
     return Node(Kind.AT, "", (Node(Kind.DERIVATIVE, "partial", (body, *[variable] * order)), variable, point))
-
-
-def _constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
-    """The mathematical constant that a letter stands for here, if any."""
-    name, lexicon, found = head.text, reader.lexicon, reader.survey
-    constant = FIXED_CONSTANTS.get(name)
-    # An eccentricity or a charge is not raised to a power that has letters.
-    is_base = name == "e" and bool(letters_in(piece.script("^")))
-    if constant is None and (name in reader.bound or (name in lexicon.symbols.values and not is_base)):
-        return None
-    if (upright := rf"\mathrm{{{name}}}") in found.letters and upright in FIXED_CONSTANTS:
-        # Beside an upright letter, the italic one is another thing, unless the author mixes them.
-        may_mix = name not in found.in_subscripts and (name != "e" or piece.script("^"))
-        is_mixed = may_mix and reader.choose(f"`{name}`", Meaning.VARIABLE, upright) == upright
-        constant = FIXED_CONSTANTS[upright] if is_mixed else None
-    elif name == r"\pi":
-        constant = (
-            tree.PI if reader.choose(r"`\pi`", Meaning.PI, DOUBTFUL + Meaning.VARIABLE) != Meaning.VARIABLE else None
-        )
-    elif name == "e":
-        constant = tree.EULER if reader.choose("`e`", "Euler's number", Meaning.VARIABLE) != Meaning.VARIABLE else None
-    elif name in ("i", "j") and name not in found.differentials:
-        likely = name not in found.in_subscripts and (name == "i" or "phasor" in lexicon.topics)
-        options = ("the imaginary unit", Meaning.VARIABLE)[:: 1 if likely else -1]
-        if likely and any(letter == "e" and re.match(rf"-?{name}", above) for letter, above in found.superscripts):
-            options = ("the imaginary unit", DOUBTFUL + Meaning.VARIABLE)
-        if unit := first_in_a_phase(reader):
-            options = ("the imaginary unit", Meaning.VARIABLE)[:: 1 if name == unit else -1]
-            options = (options[0], DOUBTFUL + options[1])
-        elif _counts(reader, name) and not (name == "j" and likely):
-            options = (Meaning.VARIABLE, "?the imaginary unit" if name == "j" else "the imaginary unit")
-        constant = tree.IMAGINARY if reader.choose(f"`{name}`", *options) == "the imaginary unit" else None
-    elif IDENTITIES.fullmatch(name) and name not in found.differentials:
-        company = (
-            lexicon.symbols.arrays
-            or found.has_arrays
-            or r"\dagger" in found.signs
-            or any(own != "I" and own.isupper() for own in found.letters)
-            or found.letters.keys() == {"I"}
-        )
-        likely = (
-            name[0] != "I"
-            or bool(lexicon.symbols.arrays)
-            or bool(company and lexicon.topics & {"matrices", "operators", "pauli"})
-            or (found.has_arrays and name == "I")
-            or any(own.text in SQUARE_ONLY for side in found.sides for run in descend(side) for own in run)
-        )
-        is_possible = likely and not head.children
-        likely &= sum(letter == "I" for letter, _ in found.subscripts) < 2 and len(head.children) < 2
-        likely &= not head.children or head.children[0].text in {*"234ndmpkN"}
-        options = ("the identity", Meaning.VARIABLE) if likely else (Meaning.VARIABLE, "?the identity")
-        is_sized = bool(head.children) and head.children[0].text in SIZES and company
-        if (likely or is_possible or is_sized) and reader.choose(f"`{name}`", *options) == "the identity":
-            constant = tree.IDENTITY
-    return constant and constant.spanning(head.start, head.end)
-
-
-def first_in_a_phase(reader: Reader) -> str:
-    """Of the two letters in `e^{-ijt}` or `e^{j \\pi i}`, the first is the imaginary unit, unless only it counts."""
-    counters = reader.symbols.named("integer").union(reader.bound, reader.survey.in_subscripts)
-    for letter, above in sorted(reader.survey.superscripts):
-        found = [own for own in re.findall(r"\\[a-zA-Z]+|_\{[^{}]*\}|.", above) if own in ("i", "j")]
-        if letter == "e" and {*found} == {"i", "j"}:
-            return str(min(found, key=counters.__contains__))
-    return ""
-
-
-def _counts(reader: Reader, name: str) -> bool:
-    """Beside `j`, in a binomial coefficient, or as the whole value of a function at some letter, `i` counts."""
-    found = reader.survey
-    alone = any(spell(side) == name for side in found.sides)
-    pieces = (own for side in found.sides for run in descend(side) for own in run)
-    if any(own.text == r"\binom" and name in letters_in(sum(own.parts, ())) for own in pieces):
-        return True
-    return {"i", "j"} <= found.bare - found.in_subscripts or (alone and bool(found.called))
-
-
-def _conjugate(reader: Reader, head: Node) -> Node | None:
-    barred = re.fullmatch(r"\\bar\{(.*)\}(_\{.*\})?", tree.base_name(head.text))
-    if barred is None or not ("complex" in reader.lexicon.topics or barred[1] in ("z", "w")):
-        return None
-    if reader.choose("a bar", "the conjugate", "part of the name") != "the conjugate":
-        return None
-    plain = Node(Kind.SYMBOL, barred[1] + head.text.removeprefix(barred[0]), head.children)
-    return tree.function("conjugate", plain).spanning(head.start, head.end)

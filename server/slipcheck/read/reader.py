@@ -12,11 +12,12 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.brackets import pair_brackets
 from slipcheck.parse.lexer import lex
 from slipcheck.parse.parser import parse
-from slipcheck.parse.pieces import ROUND, Piece, Run
-from slipcheck.read import calculus
+from slipcheck.parse.pieces import ROUND, Piece, Run, ends_term
+from slipcheck.read import derivatives, integrals, sums
 from slipcheck.read.applications import INCREMENTS, function_name, read_application, read_unknown_operator
 from slipcheck.read.arrays import read_bracket, read_environment
 from slipcheck.read.ellipsis import DOTS, fill_dots
+from slipcheck.read.evaluations import read_evaluation
 from slipcheck.read.letters import DOTS as DOT_ACCENTS
 from slipcheck.read.letters import TIME, name_of, opaque, read_symbol, unknown_piece
 from slipcheck.read.numbers import read_number
@@ -80,7 +81,7 @@ def _sum(reader: Reader, run: Run) -> Node:
     cursor, terms = Cursor(_widen_bar(reader, run)), []
     while cursor.peek():
         terms.append(_signed(reader, cursor, _tolerant_term if reader.lexicon.is_tolerant else _term))
-        if not calculus.ends_term(cursor.peek()):
+        if not ends_term(cursor.peek()):
             raise unknown_piece(cursor.take())
     if len(terms) == 1:
         return terms[0]
@@ -93,7 +94,7 @@ def _widen_bar(reader: Reader, run: Run) -> Run:
     """An evaluation bar without `\\left.` may reach back over the whole sum."""
     bar = next((at for at, piece in enumerate(run) if piece.text == "|" and piece.kind == "sign" and piece.scripts), 0)
     before = run[:bar]
-    if not any(calculus.ends_term(piece) for piece in before[1:]) or any(p.is_sign(words.INTEGRALS) for p in before):
+    if not any(ends_term(piece) for piece in before[1:]) or any(p.is_sign(words.INTEGRALS) for p in before):
         return run
     if reader.choose("an evaluation bar's reach", Meaning.ONE_TERM, "the whole sum") == Meaning.ONE_TERM:
         return run
@@ -102,7 +103,7 @@ def _widen_bar(reader: Reader, run: Run) -> Run:
 
 def _signed(reader: Reader, cursor: Cursor, read: Callable[[Reader, Cursor], Node]) -> Node:
     sign = cursor.peek()
-    if sign is None or not calculus.ends_term(sign):
+    if sign is None or not ends_term(sign):
         return read(reader, cursor)
     cursor.take()
     if sign.scripts:
@@ -122,7 +123,7 @@ def _tolerant_term(reader: Reader, cursor: Cursor) -> Node:
     start = cursor.at
     with suppress(UnreadableError):
         node = _term(reader, cursor)
-        if calculus.ends_term(cursor.peek()) and Kind.HOLE not in node.kinds:
+        if ends_term(cursor.peek()) and Kind.HOLE not in node.kinds:
             return node
     cursor.at = start
     return read_unread(reader, cursor) or _term(reader, cursor)
@@ -133,11 +134,11 @@ def _term(reader: Reader, cursor: Cursor) -> Node:
     if reader.survey.has_unknowns and not reader.lexicon.is_tolerant and (sealed := read_sealed(cursor)):
         return sealed
     factors = _juxtaposed(reader, cursor)
-    while (sign := cursor.peek()) and sign.kind == "sign" and not calculus.ends_term(sign):
+    while (sign := cursor.peek()) and sign.kind == "sign" and not ends_term(sign):
         if joined := _infix(reader, cursor, factors):
             factors = [joined.spanning(cursor.run[start].start, cursor.run[cursor.at - 1].end)]
         elif sign.text == "|" and sign.scripts:
-            factors = [calculus.read_evaluation(reader, _product(factors), cursor.take())]
+            factors = [read_evaluation(reader, _product(factors), cursor.take())]
             factors += _juxtaposed(reader, cursor) if _starts_factor(cursor.peek()) else []
         elif sign.text in words.MULTIPLICATIVE and not sign.scripts:
             cursor.take()
@@ -161,7 +162,7 @@ def _combine(reader: Reader, left: list[Node], sign: str, cursor: Cursor) -> lis
         # The sign that ends a row may be repeated on the next, but `**` and `//` are other operations.
         if cursor.run[cursor.at - 1].end == cursor.take().start:
             raise UnreadableError(f"`{sign}{sign}` is not modelled")
-    signed = first is not None and calculus.ends_term(first)
+    signed = first is not None and ends_term(first)
     start = cursor.at
     right = (
         [_signed(reader, cursor, lambda r, c: _product(_juxtaposed(r, c)))] if signed else _juxtaposed(reader, cursor)
@@ -257,7 +258,7 @@ def _factor(reader: Reader, cursor: Cursor) -> Node:
 
 def _primary(reader: Reader, cursor: Cursor) -> Node:
     piece = cursor.peek()
-    if piece and piece.text in calculus.D_MARKS and (slashed := calculus.read_slashed_derivative(reader, cursor)):
+    if piece and piece.text in derivatives.D_MARKS and (slashed := derivatives.read_slashed_derivative(reader, cursor)):
         return slashed
     piece = cursor.take()
     for theory in theories():
@@ -271,7 +272,7 @@ def _primary(reader: Reader, cursor: Cursor) -> Node:
 
 def _letter(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     following = cursor.peek()
-    if piece.text in calculus.D_MARKS and (differential := calculus.read_differential(reader, piece, cursor)):
+    if piece.text in derivatives.D_MARKS and (differential := derivatives.read_differential(reader, piece, cursor)):
         return differential
     if piece.text in INCREMENTS and not piece.scripts and following and not following.spaced:
         name = name_of(following)
@@ -291,7 +292,7 @@ def _letter(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
 
 def _named(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     if piece.kind == "name" and piece.text == "lim":
-        return calculus.read_limit(reader, piece, cursor)
+        return sums.read_limit(reader, piece, cursor)
     if function_name(piece):
         return read_application(reader, piece, cursor)
     if piece.kind == "name":
@@ -306,7 +307,9 @@ def _command(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     if piece.text in words.ACCENTS:
         return _named(reader, piece, cursor) if name_of(piece) else _wide_accent(reader, piece)
     refuse_scripts(piece, "_'")
-    if piece.text == r"\frac" and (derivative := calculus.read_leibniz(reader, piece.parts[0], piece.parts[1], cursor)):
+    if piece.text == r"\frac" and (
+        derivative := derivatives.read_leibniz(reader, piece.parts[0], piece.parts[1], cursor)
+    ):
         return raised(reader, _at_point(reader, derivative, cursor), piece)
     parts = tuple(_sum(reader, part) for part in piece.parts)
     if piece.text == r"\root":
@@ -355,10 +358,10 @@ def _conjugates(reader: Reader) -> bool:
 
 
 PREFIXES: dict[str, Callable[[Reader, Piece, Cursor], Node]] = {
-    **dict.fromkeys(words.INTEGRALS, calculus.read_integral),
-    **dict.fromkeys((r"\sum", r"\prod"), calculus.read_big_operator),
-    r"\partial": calculus.read_partial,
-    r"\nabla": calculus.read_nabla,
+    **dict.fromkeys(words.INTEGRALS, integrals.read_integral),
+    **dict.fromkeys((r"\sum", r"\prod"), sums.read_big_operator),
+    r"\partial": derivatives.read_partial,
+    r"\nabla": derivatives.read_nabla,
     r"\infty": lambda reader, piece, cursor: raised(reader, tree.INFINITY, piece),
     r"\dots": lambda reader, piece, cursor: DOTS,
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import chain, combinations, islice, product
@@ -111,6 +111,14 @@ class Reader:
 
     def factor(self, cursor: Cursor) -> Node:
         return self.read_factor(self, cursor)
+
+    @contextmanager
+    def binding(self, *names: str) -> Iterator[None]:
+        outer, self.bound = self.bound, (*self.bound, *names)
+        try:
+            yield
+        finally:
+            self.bound = outer
 
     def choose(self, question: str, *options: str, letter: str = "") -> str:
         """The answer in this reading. The first option is the likeliest."""

@@ -56,7 +56,7 @@ def _raise(reader: Reader, base: Node, above: Run) -> Node:
 
 def _is_squared(reader: Reader, base: Node) -> bool:
     """Nobody writes the power `x^{T+1}` as `x^T x`."""
-    pairs = (pair for side in reader.survey.sides for run in descend(side) for pair in pairwise(run))
+    pairs = (pair for run in descend(*reader.survey.sides) for pair in pairwise(run))
     return any(one.text == other.text == base.text and spell(one.script("^")) == "T" for one, other in pairs)
 
 

@@ -1,13 +1,16 @@
 """How a claim uses its letters. All sides are surveyed before any is read, so that they are read alike."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from slipcheck.expr import vocabulary as words
 from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in, spell, split
 
 RATES = frozenset({"e", "q", "r", "R", r"\frac", r"\beta", r"\gamma", r"\delta", r"\lambda", r"\rho"})
+SPELLED = re.compile(r"\\[a-zA-Z]+|_\{[^{}]*\}|.")
 
 
 @dataclass
@@ -27,6 +30,15 @@ class Survey:
     transposes: bool = False  # whether the formula alone shows that a raised `T` is no power
     sides: tuple[Run, ...] = ()
     indices: frozenset[str] | None = None  # the letters that are tensor indices, once the reader has asked
+
+    @cached_property
+    def phase(self) -> tuple[str, ...]:
+        """`i` and `j` in the order in which they stand above an `e`, if both do."""
+        for above in sorted(above for letter, above in self.superscripts if letter == "e"):
+            found = tuple(dict.fromkeys(own for own in SPELLED.findall(above) if own in ("i", "j")))
+            if len(found) == 2:
+                return found
+        return ()
 
 
 def survey(sides: Iterable[Run]) -> Survey:
@@ -82,15 +94,18 @@ def _letter(found: Survey, piece: Piece, following: Piece | None) -> None:
         found.lone_d |= following is None or following.kind not in ("letter", "bracket", "command")
     if not (following and following.kind == "bracket" and following.text in (ROUND, SQUARE) and not following.spaced):
         found.bare.add(name)
-    elif (
-        following.text == ROUND
-        and not piece.script("^")
-        and all(
-            len(part) == 1 and part[0].kind == "letter" and not part[0].script("^") and part[0].text != piece.text
-            for part in arguments(following)
-        )
-    ):
-        found.called.setdefault(name, tuple(plain_name(part[0]) for part in arguments(following)))
+    elif variables := plain_arguments(piece, following):
+        found.called.setdefault(name, variables)
+
+
+def plain_arguments(piece: Piece, following: Piece) -> tuple[str, ...]:
+    """The variables of a letter that is used like `f(x, y)`, or nothing."""
+    if piece.kind != "letter" or piece.script("^") or following.text != ROUND or following.spaced:
+        return ()
+    parts = arguments(following)
+    letters = [part[0] for part in parts if len(part) == 1 and part[0].kind == "letter" and not part[0].script("^")]
+    is_plain = len(letters) == len(parts) and all(own.text != piece.text for own in letters)
+    return tuple(map(plain_name, letters)) if is_plain else ()
 
 
 def arguments(bracket: Piece) -> list[Run]:

@@ -6,9 +6,8 @@ from slipcheck.expr import tree
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import CLOSERS, OPENERS
-from slipcheck.parse.pieces import Piece, Run, descend, letters_in, spell
+from slipcheck.parse.pieces import Piece, Run, descend, letters_in, spell, term_end
 from slipcheck.parse.symbols import is_guessed
-from slipcheck.read.calculus import ends_term
 from slipcheck.read.readings import Cursor
 
 MACRO = re.compile(r"\\[a-zA-Z]+(?![a-zA-Z@])")
@@ -35,9 +34,7 @@ def _is_symbol(piece: Piece) -> bool:
 
 def read_sealed(cursor: Cursor) -> Node | None:
     """The term at the cursor, if one of its factors is an unknown macro. Only a whole coefficient stays outside."""
-    run, end = cursor.run, cursor.at
-    while end < len(run) and not ends_term(run[end]):
-        end += 1
+    run, end = cursor.run, term_end(cursor.run, cursor.at)
     term = run[cursor.at : end]
     if not any(map(_is_macro, term)):
         return None

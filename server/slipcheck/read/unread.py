@@ -3,8 +3,8 @@
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.parse.pieces import Piece, Run, descend, spell
-from slipcheck.read.calculus import D_MARKS, ends_term
+from slipcheck.parse.pieces import Piece, Run, descend, spell, term_end
+from slipcheck.read.derivatives import D_MARKS
 from slipcheck.read.readings import Cursor, Reader
 
 LINEAR = words.INTEGRALS | {r"\sum", r"\partial", r"\nabla"}
@@ -15,7 +15,7 @@ PRODUCTS = LINEAR | {r"\cdot", r"\times", r"\otimes", r"\circ", r"\wedge", r"\od
 def read_unread(reader: Reader, cursor: Cursor) -> Node | None:
     """The term at the cursor. None if it is not sure to be a term."""
     run, start = cursor.run, cursor.at
-    end = next((at for at in range(start + 1, len(run)) if ends_term(run[at])), len(run))
+    end = term_end(run, start + 1)
     term = run[start:end]
     if not term or term[-1].kind == "sign" or not all(map(_stays_in_term, term)):
         return None

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from slipcheck.checks.derive.ways import is_met, try_way, ways_to
-from slipcheck.checks.doubts.equations import INTRODUCING, doubts_in_words, is_alike
+from slipcheck.checks.doubts.edits import is_alike
+from slipcheck.checks.doubts.text import INTRODUCING, doubts_in_words
 from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.edits import Edit
 from slipcheck.checks.repair.search import describe_edit

@@ -8,7 +8,9 @@ from functools import lru_cache, partial
 
 from slipcheck.checks.derive.operations import Way
 from slipcheck.checks.derive.ways import is_algebraic, is_met, try_way, ways_to
-from slipcheck.checks.doubts.equations import INTRODUCING, Case, is_near_miss, is_numerical
+from slipcheck.checks.doubts.edits import is_near_miss, is_numerical
+from slipcheck.checks.doubts.equations import Case
+from slipcheck.checks.doubts.text import INTRODUCING
 from slipcheck.checks.repair.search import Repair, find_repair
 from slipcheck.checks.roles import Role, is_given_as_result
 from slipcheck.checks.trials import Trial, attempt, branches

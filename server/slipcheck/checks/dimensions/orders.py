@@ -6,7 +6,7 @@ from typing import NamedTuple
 from slipcheck.document.step import Step
 from slipcheck.expr.vocabulary import is_bold
 from slipcheck.parse.pieces import Piece, descend, spell
-from slipcheck.read.calculus import D_MARKS
+from slipcheck.read.derivatives import D_MARKS
 
 ORDERS = {"": 1, "2": 2, "3": 3, "4": 4}
 # Each of these may stand for several variables: a solid angle, an area, a volume, a momentum.

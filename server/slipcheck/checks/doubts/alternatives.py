@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
-from slipcheck.checks.doubts.equations import Case, counts_entries, is_numerical, partial_failure_counts, visible
+from slipcheck.checks.doubts.edits import is_numerical, partial_failure_counts
+from slipcheck.checks.doubts.equations import Case, counts_entries, visible
 from slipcheck.checks.repair.search import Repair
 from slipcheck.checks.roles import OPERATORS
 from slipcheck.checks.trials import UNLIKELY_SHARE, Trial, attempt, imposing

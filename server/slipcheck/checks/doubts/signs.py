@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from slipcheck.checks.doubts.equations import Case, is_alike, is_near_miss, is_numerical, may_be_near_miss
+from slipcheck.checks.doubts.edits import is_alike, is_near_miss, is_numerical, may_be_near_miss
+from slipcheck.checks.doubts.equations import Case
 from slipcheck.checks.doubts.omissions import flattened
 from slipcheck.checks.repair.search import Repairs
 from slipcheck.checks.roles import OPERATORS, UNKNOWNS, Role, is_miscollected, names_in_passing

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.form.patterns import breaks_in_rows, breaks_in_side
 from slipcheck.checks.form.terms import Fault
 from slipcheck.checks.form.vanishing import vanishing_parts

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from slipcheck.checks.doubts.equations import doubts_in_words
+from slipcheck.checks.doubts.text import doubts_in_words
 from slipcheck.checks.form.restatement import RULE
 from slipcheck.checks.roles import is_given_as_result
 from slipcheck.document.account import Account, Judged, Review

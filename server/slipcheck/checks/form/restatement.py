@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from slipcheck.checks.doubts.equations import INTRODUCING, doubts_in_words
+from slipcheck.checks.doubts.text import INTRODUCING, doubts_in_words
 from slipcheck.document.account import Account, Review
 from slipcheck.evidence import Evidence, Mark, failing, observed, remark
 from slipcheck.expr import vocabulary as words

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from slipcheck.expr import vocabulary as words
 from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in, spell, split
-from slipcheck.read.calculus import named_in_limit
+from slipcheck.read.integrals import named_in_limit
 
 D_MARKS = ("d", words.UPRIGHT_D)
 COUNTERS = frozenset("ijklmn")

@@ -1,16 +1,17 @@
 """Variables that stand where they mean nothing: outside their sum, or in a result that cannot depend on them."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
-from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.form.scopes import COUNTERS, Binder, Use, binders_in, uses_in
 from slipcheck.document.account import Account, Judged, Review
 from slipcheck.evidence import Evidence, Mark, failing, observed, remark
 from slipcheck.expr import vocabulary as words
 from slipcheck.findings import Label, Span
 from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in
-from slipcheck.read.survey import survey
+from slipcheck.read.survey import plain_arguments, plain_name
 from slipcheck.read.unknown_macros import unknown_macro
 
 # The letters that people mistake for one another, since they do the same job.
@@ -151,9 +152,10 @@ def _stray_variable(claim: Claim) -> Iterator[Slip]:
     if len(arguments) != 1 or not lost or unknown_macro(claim.sides[1]):
         return
     family = next((own for own in FAMILIES if lost[0] in own), frozenset())
-    called = survey(claim.sides[1:]).called
-    others = family - letters_in(claim.sides[0]) - claim.named - called.keys()
-    rivals = [use for use in _free(claim, 1) if use.letter in others]
+    others = family - letters_in(claim.sides[0]) - claim.named
+    pairs = (pair for run in descend(claim.sides[1]) for pair in pairwise(run)) if others & right else ()
+    called = {plain_name(piece): found for piece, after in pairs if (found := plain_arguments(piece, after))}
+    rivals = [use for use in _free(claim, 1) if use.letter in others and use.letter not in called]
     if len({use.letter for use in rivals}) == 1 and any(use.mark != "_" for use in rivals):
         is_whole = bool(_arguments(claim.sides[1])) or any(len(own) > 1 for own in called.values())
         signs = {"stands-once": len(rivals) == 1, "changes-variable": is_whole}

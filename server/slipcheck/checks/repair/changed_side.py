@@ -1,6 +1,7 @@
 """Search for a repair in the side that differs from the previous line."""
 
-from slipcheck.checks.doubts.equations import INTRODUCING, is_rework
+from slipcheck.checks.doubts.edits import is_rework
+from slipcheck.checks.doubts.text import INTRODUCING
 from slipcheck.checks.repair.search import Repair, find_repair
 from slipcheck.checks.roles import ARROWS
 from slipcheck.checks.trials import Trial, attempt, imposing

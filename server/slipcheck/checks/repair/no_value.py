@@ -6,7 +6,7 @@ No counterexample can be shown, so the search runs on the source text and the me
 import re
 from collections.abc import Iterator
 
-from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.repair.search import describe_replacement, edited_sides
 from slipcheck.checks.trials import attempt, imposing
 from slipcheck.document.step import Step, try_reading

@@ -9,7 +9,7 @@ from slipcheck.checks.demands import (
     residual,
     unknown_functions,
 )
-from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.roles import is_presented_as_consequence
 from slipcheck.checks.solutions import differential
 from slipcheck.checks.solutions.agreement import judge_agreement

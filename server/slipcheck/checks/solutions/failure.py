@@ -9,7 +9,8 @@ from slipcheck.checks.demands import (
     residual,
     unknown_functions,
 )
-from slipcheck.checks.doubts.equations import SMALLEST_NEAR_MISS, doubts_in_text
+from slipcheck.checks.doubts.edits import SMALLEST_NEAR_MISS
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.repair.residual import repair_solution, solution_fix
 from slipcheck.checks.repair.search import Repair, describe_repair
 from slipcheck.checks.solutions.attempts import (

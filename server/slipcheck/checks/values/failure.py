@@ -6,17 +6,10 @@ from itertools import islice
 
 from slipcheck.checks import witness
 from slipcheck.checks.doubts.alternatives import other_explanation
-from slipcheck.checks.doubts.equations import (
-    Case,
-    convinces,
-    doubt_without_repair,
-    doubts_about_sides,
-    doubts_in_text,
-    is_near_miss,
-    is_within_reach,
-    may_be_near_miss,
-)
+from slipcheck.checks.doubts.edits import convinces, is_near_miss, is_within_reach, may_be_near_miss
+from slipcheck.checks.doubts.equations import Case, doubt_without_repair, doubts_about_sides
 from slipcheck.checks.doubts.signs import commutes_wrongly, distributes_wrongly, signs_of_repair, signs_of_sides
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.repair.changed_side import find_rework
 from slipcheck.checks.repair.search import (
     Repair,

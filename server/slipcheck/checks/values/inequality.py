@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from slipcheck.checks import witness
-from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.repair.search import Repair, describe_repair, small_repairs
 from slipcheck.checks.roles import UNKNOWNS, is_presented_as_consequence
 from slipcheck.checks.trials import Trial, attempt, imposing, may_not_commute

@@ -1,7 +1,7 @@
 """A formula for `x(t)` that has `x(0)` in it must give `x(0)` at 0."""
 
 from slipcheck.checks import witness
-from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.repair.search import describe_repair, small_repairs
 from slipcheck.checks.trials import LIKELY_SHARE, Trial, attempt
 from slipcheck.document.step import Step

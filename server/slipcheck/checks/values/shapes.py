@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from slipcheck.checks import witness
-from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.trials import UNLIKELY_SHARE, Trial, attempt, imposing
 from slipcheck.document.step import Step
 from slipcheck.evidence import Evidence, failing

@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import islice
 
 from slipcheck.checks import witness
-from slipcheck.checks.doubts.equations import doubts_in_text
 from slipcheck.checks.doubts.omissions import only_omits
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.repair.search import Repair, describe_repair, edited_sides, small_repairs
 from slipcheck.checks.trials import Trial
 from slipcheck.checks.values.rounding import is_decimal

@@ -5,8 +5,7 @@ import re
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.tree import IMAGINARY, ONE, Kind, Node
-from slipcheck.parse.pieces import Piece, descend, spell
-from slipcheck.read.calculus import ends_term
+from slipcheck.parse.pieces import Piece, descend, ends_term, spell
 from slipcheck.read.readings import Cursor, Reader
 
 ANGLE, POLAR = "angle", "polar"

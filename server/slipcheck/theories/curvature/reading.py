@@ -15,7 +15,7 @@ from slipcheck.languages import WORD_END, WORD_START, phrases
 from slipcheck.parse.links import Formula, Link
 from slipcheck.parse.pieces import ROUND, Piece, Run, descend, spell, split
 from slipcheck.prose.sentences import Prose
-from slipcheck.read.calculus import operand
+from slipcheck.read.derivatives import operand
 from slipcheck.read.readings import Cursor, Lexicon, Reader
 from slipcheck.read.superscripts import raised
 from slipcheck.theories.tensors.indices import GREEK, PARTIAL

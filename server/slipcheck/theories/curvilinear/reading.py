@@ -10,7 +10,7 @@ from slipcheck.parse.links import Formula
 from slipcheck.parse.pieces import PARENTHESES, ROUND, Piece, Run, spell, split
 from slipcheck.prose.cues import TOPICS
 from slipcheck.prose.sentences import Prose
-from slipcheck.read.calculus import operand, read_nabla
+from slipcheck.read.derivatives import operand, read_nabla
 from slipcheck.read.readings import Cursor, Reader
 
 SYSTEM, NAMED = "coordinate system", "named coordinates"

@@ -5,7 +5,7 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter
 from slipcheck.lower.domains import is_capital
 from slipcheck.parse.pieces import ROUND, Piece, spell
-from slipcheck.read.calculus import D_MARKS, operand
+from slipcheck.read.derivatives import D_MARKS, operand
 from slipcheck.read.letters import name_of, read_variable
 from slipcheck.read.readings import Cursor, Reader
 from slipcheck.read.superscripts import raised

@@ -10,7 +10,7 @@ from slipcheck.expr.facts import Facts
 from slipcheck.expr.tree import IMAGINARY, ONE, ZERO, Kind, Node
 from slipcheck.expr.vocabulary import core_letter, is_bold
 from slipcheck.lower.domains import symbols_of
-from slipcheck.read.calculus import HIDDEN_COUNT
+from slipcheck.read.sums import HIDDEN_COUNT
 
 PAULI = re.compile(r"(?:\\hat\{\\sigma\}|\\sigma)(?:_\{|#)([xyz0123])\}?")
 PAULI_ENTRIES = {

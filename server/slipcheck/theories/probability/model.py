@@ -9,7 +9,7 @@ from slipcheck.expr.facts import Facts
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.lower.domains import is_capital
-from slipcheck.read.calculus import HIDDEN_COUNT
+from slipcheck.read.sums import HIDDEN_COUNT
 from slipcheck.theories.probability import densities, moments, notation, points
 from slipcheck.theories.probability.notation import (
     COVARIANCE,

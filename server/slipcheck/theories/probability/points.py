@@ -14,7 +14,7 @@ from slipcheck.expr.errors import UndecidedError
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter
-from slipcheck.read.calculus import HIDDEN_COUNT
+from slipcheck.read.sums import HIDDEN_COUNT
 from slipcheck.theories.probability.densities import slots_of
 from slipcheck.theories.probability.notation import (
     COVARIANCE,

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.parse.pieces import ANGLE, ROUND, Piece, Run, descend, letters_in, spell, split
-from slipcheck.read.calculus import ends_term
+from slipcheck.parse.pieces import ANGLE, ROUND, Piece, Run, descend, ends_term, letters_in, spell, split
 from slipcheck.read.letters import name_of
 from slipcheck.read.readings import Cursor, Reader
 from slipcheck.read.superscripts import raised

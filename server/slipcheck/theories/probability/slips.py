@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations, pairwise
 
 from slipcheck.checks import written_out
-from slipcheck.checks.doubts.equations import is_alike
+from slipcheck.checks.doubts.edits import is_alike
 from slipcheck.checks.repair import edits
 from slipcheck.checks.repair.edits import Edit
 from slipcheck.checks.repair.search import Repair, repaired

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 
 from slipcheck.checks import written_out
-from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.repair.search import describe_repair
 from slipcheck.checks.values.rounding import is_decimal
 from slipcheck.checks.written_out import Component, Writing

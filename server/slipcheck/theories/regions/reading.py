@@ -8,8 +8,7 @@ from slipcheck.expr import vocabulary as words
 from slipcheck.expr.tree import ONE, TWO, ZERO, Kind, Node
 from slipcheck.lower.domains import COMPLEX_FUNCTIONS
 from slipcheck.lower.vector_calculus import AXES
-from slipcheck.parse.pieces import ROUND, Piece, Run, spell
-from slipcheck.read.calculus import ends_term
+from slipcheck.parse.pieces import ROUND, Piece, Run, ends_term, spell
 from slipcheck.read.letters import name_of, read_variable
 from slipcheck.read.readings import Cursor, Reader
 from slipcheck.theories.regions.coordinates import ANGLES, AZIMUTH, GUESSED, POLE, WHOLE, over_region, over_sphere

@@ -7,7 +7,7 @@ from itertools import islice, product
 from flint import fmpq, fmpq_mat
 
 from slipcheck.checks import witness, written_out
-from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.written_out import Component, Test
 from slipcheck.document.step import Step, try_reading
 from slipcheck.evidence import Evidence, Mark, Remark, failing, holding, observed, remark, untested

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from slipcheck.checks import written_out
-from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.written_out import Component
 from slipcheck.document.account import Account
 from slipcheck.document.step import Sides, Step, try_reading

@@ -9,7 +9,7 @@ from slipcheck.expr.functions import BY_FORM
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import PARENTHESES, ROUND, Piece, Run, letters_in, spell, split
 from slipcheck.read.applications import function_name, read_application
-from slipcheck.read.calculus import D_MARKS, operand, read_leibniz
+from slipcheck.read.derivatives import D_MARKS, operand, read_leibniz
 from slipcheck.read.letters import applied, read_variable
 from slipcheck.read.readings import DOUBTFUL, Cursor, Reader
 from slipcheck.read.superscripts import raised

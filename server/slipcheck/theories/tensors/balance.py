@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.document.account import Account, Judged, Review
 from slipcheck.evidence import Evidence, Mark, Remark, failing, holding, observed, remark
 from slipcheck.expr import tree

@@ -18,7 +18,7 @@ from slipcheck.expr.vocabulary import core_letter
 from slipcheck.lower.definitions import expand_all
 from slipcheck.lower.domains import symbols_of
 from slipcheck.numeric.evaluate import Budget
-from slipcheck.read.calculus import HIDDEN_COUNT
+from slipcheck.read.sums import HIDDEN_COUNT
 from slipcheck.theories.operators.ordering import Ordering, relation_pairs
 from slipcheck.theories.tensors import contraction
 from slipcheck.theories.tensors.components import Frame, components, prepare

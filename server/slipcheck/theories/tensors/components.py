@@ -10,7 +10,7 @@ from slipcheck.expr.facts import Fact, Facts
 from slipcheck.expr.printer import latex
 from slipcheck.expr.tree import ONE, ZERO, Kind, Node
 from slipcheck.lower.derivatives import Variation, derivative
-from slipcheck.read.calculus import HIDDEN_COUNT
+from slipcheck.read.sums import HIDDEN_COUNT
 from slipcheck.theories.tensors.contraction import (
     all_indices,
     dummies,

@@ -7,8 +7,7 @@ from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.parse.pieces import ROUND, Piece, Run, descend, letters_in, spell
-from slipcheck.read.calculus import ends_term
+from slipcheck.parse.pieces import ROUND, Piece, Run, descend, ends_term, letters_in, spell
 from slipcheck.read.letters import TIME, name_of
 from slipcheck.read.readings import Cursor, Reader
 from slipcheck.read.superscripts import raised

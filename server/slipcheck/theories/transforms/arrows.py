@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from slipcheck.checks import written_out
-from slipcheck.checks.doubts.equations import doubts_in_text
+from slipcheck.checks.doubts.text import doubts_in_text
 from slipcheck.checks.written_out import Component
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.evidence import Evidence, observed, remark, untested

@@ -11,7 +11,7 @@ from slipcheck.languages import GRAMMAR
 from slipcheck.parse.links import Formula
 from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in, spell
 from slipcheck.prose.sentences import Prose
-from slipcheck.read.calculus import read_integral
+from slipcheck.read.integrals import read_integral
 from slipcheck.read.readings import DOUBTFUL, Cursor, Reader
 from slipcheck.read.superscripts import raised
 from slipcheck.theories.transforms.context import is_about_signals

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from slipcheck.checks.doubts.equations import INTRODUCING
+from slipcheck.checks.doubts.text import INTRODUCING
 from slipcheck.checks.roles import Role
 from slipcheck.checks.trials import search
 from slipcheck.checks.values import equality

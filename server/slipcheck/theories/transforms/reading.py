@@ -7,7 +7,8 @@ from slipcheck.expr import tree
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import CURLY, PARENTHESES, ROUND, SQUARE, Piece, Run, descend, letters_in, spell, split
-from slipcheck.read.letters import first_in_a_phase, read_variable
+from slipcheck.read.constants import first_in_a_phase
+from slipcheck.read.letters import read_variable
 from slipcheck.read.readings import Cursor, Reader
 from slipcheck.read.superscripts import raised
 from slipcheck.read.survey import Survey, arguments, plain_name

@@ -5,8 +5,7 @@ import re
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.tree import Node
-from slipcheck.parse.pieces import ROUND, Piece, Run, spell
-from slipcheck.read.calculus import ends_term
+from slipcheck.parse.pieces import ROUND, Piece, Run, ends_term, spell
 from slipcheck.read.letters import name_of
 from slipcheck.read.readings import Cursor, Reader
 from slipcheck.theories.wrappers.model import INTEGRAL, OPTIMUM, wrapped

@@ -1,0 +1,107 @@
+"""Sums, products and limits, whose reach is not printed."""
+
+from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
+from slipcheck.expr.errors import UnreadableError
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.parse.pieces import CURLY, Piece, Run, ends_term, letters_in, spell, split
+from slipcheck.read.letters import read_variable
+from slipcheck.read.readings import Cursor, Meaning, Reader
+from slipcheck.read.superscripts import refuse_scripts
+
+# The upper limit of a sum that prints none.
+HIDDEN_COUNT = tree.symbol("#")
+SELECTING = (r"\in", r"\ne", r"\notin")
+
+
+def read_big_operator(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
+    refuse_scripts(piece, "'")
+    kind, below, above = Kind.SUM if piece.text == r"\sum" else Kind.PRODUCT, piece.script("_"), piece.script("^")
+    names, *start = split(below, ("=", r"\ge", *SELECTING))
+    between = split(below, (r"\le",))
+    if len(between) == 3:
+        names, start, above = between[1], [between[0]], between[2]
+    pieces = [part for part in names if not part.is_sign(",")]
+    if not pieces or len(start) > 1 or any(part.kind != "letter" for part in pieces):
+        raise UnreadableError("cannot tell what the sum or product runs over")
+    indices = [read_variable(reader, (part,)) for part in pieces]
+    with reader.binding(*(index.text for index in indices)):
+        body = _summand(reader, cursor, {part.text for part in pieces}, kind)
+    if any(part.is_sign(SELECTING) for part in below):
+        return _over_set(reader, kind, body, indices, below[len(names) :] + above)
+    unbounded = any(part.is_sign((r"\ge",)) for part in below)
+    lower = reader.expression(start[0]) if start else tree.ONE
+    upper = reader.expression(above) if above else tree.INFINITY if unbounded else HIDDEN_COUNT
+    for index in reversed(indices):
+        body = Node(kind, "", (body, index, lower, upper))
+    return body
+
+
+def _over_set(reader: Reader, kind: Kind, body: Node, indices: list[Node], condition: Run) -> Node:
+    """`condition` is the `\\in S` or `\\ne k` after the index. Unless it lists the members, their number is unknown."""
+    members = condition[1:]
+    if len(indices) > 1 or not members or not letters_in(members).isdisjoint(reader.bound):
+        raise UnreadableError("a sum or product over a set is not modelled")
+    if len(members) > 1 or members[0].text != CURLY or condition[0].text != r"\in":
+        # The members start at a random number, since sums from 1 have identities of their own.
+        first, count = (tree.symbol(HIDDEN_COUNT.text + part + spell(condition)) for part in ("first", "count"))
+        return Node(kind, "", (body, indices[0], first, tree.add(first, count)))
+    values = dict.fromkeys(reader.expression(part) for part in split(members[0].parts[0], ","))
+    parts = tuple(tree.substitute(body, {indices[0].text: value}) for value in values)
+    return Node(Kind.ADD if kind == Kind.SUM else Kind.MULTIPLY, "", parts)
+
+
+def _summand(reader: Reader, cursor: Cursor, indices: set[str], kind: Kind) -> Node:
+    """The rest of the term, and the terms after it for as long as they use the index."""
+    run, start = cursor.run, cursor.at
+    stops = [at for at in range(start + 1, len(run)) if ends_term(run[at]) and not _is_operator(run[at - 1])]
+    stops.append(len(run))
+    end = stops[0]
+    if any(piece.is_sign(words.INTEGRALS) for piece in run[start:end]):
+        return reader.term(cursor)
+    if kind == Kind.PRODUCT:
+        others = (at for at in range(start + 1, end) if run[at].is_sign(words.BIG_OPERATORS))
+        end = next((at for at in others if indices.isdisjoint(letters_in(run[at:end]))), end)
+        end -= run[end - 1].is_sign(words.MULTIPLICATIVE)
+    for stop, following in zip(stops, stops[1:] if end == stops[0] else (), strict=False):
+        term = run[stop:following]
+        if any(piece.is_sign(words.BIG_OPERATORS) or piece.text == "lim" for piece in term) or _hides_operator(term):
+            break
+        if indices.isdisjoint(letters_in(term)):
+            if reader.choose("a sum's reach", Meaning.ONE_TERM, "?all later terms") == Meaning.ONE_TERM:
+                break
+        end = following
+    cursor.at = end
+    return reader.expression(run[start:end])
+
+
+def _is_operator(piece: Piece) -> bool:
+    return piece.is_sign(words.MULTIPLICATIVE | words.BIG_OPERATORS)
+
+
+def _hides_operator(term: Run) -> bool:
+    return any(r"\sum" in spell(part) or r"\prod" in spell(part) for piece in term for part in piece.parts)
+
+
+def read_limit(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
+    refuse_scripts(piece, "^'")
+    below = piece.script("_")
+    arrows = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
+    parts = split(below, arrows)
+    if len(parts) != 2 or not parts[1]:
+        raise UnreadableError("cannot tell where the limit is taken")
+    names, point = parts
+    side = next(arrows[part.text] for part in below if part.is_sign(arrows))
+    if spell(point[-1].script("^")) in ("+", "-"):
+        side, point = spell(point[-1].script("^")), (*point[:-1], point[-1].without("^"))
+    elif point[-1].is_sign("+-") and len(point) > 1:
+        side, point = point[-1].text, point[:-1]
+    if len(names) == 1 and spell(names[0].script("^")) == "2" and spell(point) in ("0", r"\infty"):
+        # A variance tends to zero or to infinity with its positive root.
+        names, side = (names[0].without("^"),), "+" * (spell(point) == "0")
+    variable = reader.expression(names) if len(names) > 1 else read_variable(reader, names)
+    if variable.kind != Kind.SYMBOL:
+        raise UnreadableError("a limit in several variables is not modelled")
+    with reader.binding(variable.text):
+        body = _summand(reader, cursor, {names[-1].text}, Kind.SUM)
+    return Node(Kind.LIMIT, side, (body, variable, reader.expression(point)))
