@@ -124,7 +124,7 @@ PRIOR = {
     "copied-part": 5,
     **dict.fromkeys(("maybe-approximate", "maybe-carried"), -50),
     "miscollected": 20,
-    **dict.fromkeys(("word-before-letter", "changes-variable", "beside-the-index", "two-formulas"), -25),
+    **dict.fromkeys(("changes-variable", "beside-the-index", "two-formulas"), -25),
     "arrow-from-words": -25,
     **{f"rule-{rule}": 25 for rule in ("broken-pattern", "vanishing-part")},
     **{f"rule-{rule}": 0 for rule in ("changed-restatement", "stray-index")},

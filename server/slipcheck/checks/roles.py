@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from fractions import Fraction
 
+from slipcheck.checks.conditions import fixes_an_unknown
 from slipcheck.checks.trials import Trial, attempt, lists_roots
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.expr import tree
@@ -38,6 +39,8 @@ def role_of(step: Step, plain: Trial) -> Role:
     if step.must_hold:
         return Role.IDENTITY
     if step.link.sign == DEMANDED or _sets_to_zero(step, lowered) or names_in_passing(step):
+        return Role.PREMISE
+    if fixes_an_unknown(step, lowered) and step.link.joint not in ARROWS:
         return Role.PREMISE
     names_result = is_atom(sides[1]) and not sides[1].free <= sides[0].mentions and is_atom(lowered[1])
     if step.is_later:

@@ -207,7 +207,7 @@ def premise_choices(step: Step) -> Iterator[Facts]:
     facts, sides = step.facts, step.sides
     names = symbols_behind(facts, symbols_of(branches(step, sides)))
 
-    defined = {fact.name for fact in facts.definitions}
+    defined = {fact.name: fact.right.free for fact in facts.definitions}
 
     def usable(fact: Fact) -> bool:
         own = symbols_behind(facts, fact.free)
@@ -221,6 +221,9 @@ def premise_choices(step: Step) -> Iterator[Facts]:
             and not step.is_later
             and (fact != step.previous or fact.left.kind == Kind.CALL)
         ):
+            return False
+        # So would a formula beside the one that has generalised it.
+        if len(fact.right.free) > 1 and fact.right.free < defined.get(fact.name, frozenset()):
             return False
         # Nor may they fix a parameter of a rewriting that does not mention the quantity.
         if step.is_later and fact.name in defined and fact.name not in sides[0].free | sides[1].free:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from slipcheck.checks.conditions import undetermined_coefficients
 from slipcheck.checks.derive.operations import is_explicit
 from slipcheck.checks.doubts.text import INTRODUCING
 from slipcheck.checks.solutions.differential import read_equation
@@ -187,6 +188,9 @@ def _keep(fold: Fold, judged: Judged, fact: Fact) -> None:
         scope.forget(
             [known for known in values if known] if all(known and not known.right.free for known in values) else []
         )
+    is_new = judged.evidence.is_assumed and fact not in scope.equations
+    if is_new and (anew := undetermined_coefficients((fact.left, fact.right))):
+        scope.forget([known for name, known in scope.definitions.items() if name in anew])
     points = {part.text for part in fact.left.children[1:]} - {*USUAL_VARIABLES} if fact.left.kind == Kind.CALL else ()
     if any(condition.free & {*points} for condition in scope.passing if condition.sign != "="):
         # After "if a > 0", the formula for `f(a)` need not hold at other points.

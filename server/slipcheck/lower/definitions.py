@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UndecidedError
-from slipcheck.expr.facts import Fact
+from slipcheck.expr.facts import Fact, is_value
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import INDEX_LETTERS
 from slipcheck.read.letters import USUAL_VARIABLES, differentiated_at
@@ -35,6 +35,9 @@ def expand_all(nodes: list[Node], definitions: tuple[Fact, ...]) -> tuple[list[N
     operators = [part for node in nodes if node.kinds & OPERATORS for part in tree.walk(node) if part.kind in OPERATORS]
     # "At x = 0" gives a value at a point, which says nothing about the derivative there.
     varied = {node.children[0].text for node in operators if node.children[0].kind == Kind.SYMBOL}
+    # Nor about a limit that would be that of a plain number.
+    numbers = {fact.name for fact in definitions if is_value(fact)}
+    varied.update(*(own.children[0].free for own in tree.find(Kind.LIMIT, *nodes) if own.children[0].free <= numbers))
     usable = [fact for fact in definitions if fact.right.free or fact.left.kind == Kind.CALL or fact.name not in varied]
     variables = tuple(node.children[1 if node.kind != Kind.DIFFERENTIAL else 0].text for node in operators)
     expansion = Expansion({f.name: f for f in usable}, {f.family: f for f in usable if f.family}, variables)
@@ -121,7 +124,7 @@ def _call(node: Node, expansion: Expansion) -> Node:
     head, *arguments = node.children
     arguments = [_expand(argument, expansion) for argument in arguments]
     found = _definition(head, expansion)
-    names = _parameters(found[0], arguments, expansion) if found else None
+    names = _parameters(found[0], arguments, expansion, bool(node.text or expansion.variables)) if found else None
     if found is None or names is None:
         return node.rebuilt((head, *arguments))
     body = _expand(found[1], expansion.hiding(found[0].name, *names))
@@ -144,7 +147,7 @@ def _call(node: Node, expansion: Expansion) -> Node:
     return body
 
 
-def _parameters(fact: Fact, arguments: list[Node], expansion: Expansion) -> list[str] | None:
+def _parameters(fact: Fact, arguments: list[Node], expansion: Expansion, is_varied: bool) -> list[str] | None:
     """The variables of a definition. After `y = x^2`, the call `y(3)` can only mean `x = 3`."""
     if fact.left.kind == Kind.CALL:
         names = [parameter.text for parameter in fact.left.children[1:]]
@@ -152,7 +155,11 @@ def _parameters(fact: Fact, arguments: list[Node], expansion: Expansion) -> list
     present = fact.right.free - expansion.by_name.keys()
     if all(argument.kind == Kind.SYMBOL and argument.text in fact.right.free for argument in arguments):
         return [argument.text for argument in arguments]
-    usual = [name for name in USUAL_VARIABLES[:2] if name in fact.right.free] or list(present)
+    usual = [name for name in USUAL_VARIABLES[:2] if name in fact.right.free]
+    if not usual and len(present) == len(arguments) == 1 and arguments[0].text in USUAL_VARIABLES[:2]:
+        # But after `y = k`, the `t` of `y(t)` is no value of `k`. It may hide in `k`, which only a slope would show.
+        return None if is_varied else [arguments[0].text]
+    usual = usual or list(present)
     return usual if len(usual) == len(arguments) == 1 else None
 
 

@@ -136,6 +136,8 @@ def difficulty(node: Node, atom: Node) -> int:
     worst = max(levels, default=0)
     if not worst or node.kind in LINEAR_KINDS or (node.kind == Kind.FUNCTION and node.text in ("transpose", "trace")):
         return worst
+    if node.kind in (Kind.SUM, Kind.INTEGRAL) and node.binds and levels[0] == 1 == sum(levels):
+        return 1
     if node.kind in PRODUCT_KINDS:
         return worst if sum(map(bool, levels)) == 1 else max(worst, RATIONAL)
     if node.kind == Kind.DIVIDE:

@@ -7,6 +7,8 @@ from slipcheck.sources.tex.tokens import Token
 
 # The text of a HEDGE that bears only on the step after it.
 NOTE = "note"
+# The texts of the two that stand around what is struck out.
+STRUCK, STRUCK_END = "struck", "struck end"
 
 
 class Lexeme(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from slipcheck import limits
 from slipcheck.expr import vocabulary as words
 from slipcheck.parse.digits import SPACES, is_product_stop, lex_number
-from slipcheck.parse.lexemes import NOTE, Lexeme, Lexer, top_level
+from slipcheck.parse.lexemes import NOTE, STRUCK, STRUCK_END, Lexeme, Lexer, top_level
 from slipcheck.parse.names import bare_function, bare_word, emit_word, lex_text_font, lex_upright, lex_upright_switch
 from slipcheck.parse.stacks import is_order_of_series, lex_atop, lex_general_fraction
 from slipcheck.sources.tex.extent import DISPLAY_ENVIRONMENTS
@@ -62,7 +62,7 @@ def _step(lexer: Lexer, single: bool = False) -> None:
     token = lexer.tokens[lexer.at]
     text, word = token.text, ""
     lexer.at += 1
-    if text in "acelmstvCILRSV" and not single and (name := bare_function(lexer, token)):
+    if text.isalpha() and not single and (name := bare_function(lexer, token)):
         lexer.at += len(name) - 1
         lexer.emit("NAME", name, token)
     elif text.isalpha() and not single and (word := bare_word(lexer)) and CAMEL_CASE.fullmatch(word):
@@ -172,6 +172,14 @@ def _needs_braces(inside: list[Lexeme], before: Lexeme | None, after: str, prote
 def _protected_group(lexer: Lexer, token: Token) -> None:
     lexer.at += lexer.peek() == "{"
     _group(lexer, token, protects=True)
+
+
+def _struck(lexer: Lexer, token: Token) -> None:
+    lexer.emit("HEDGE", STRUCK, token)
+    _protected_group(lexer, token)
+    # Nothing may part a script from its base.
+    if lexer.peek() not in ("^", "_", "'"):
+        lexer.output.append(Lexeme("HEDGE", STRUCK_END, token.start, token.start))
 
 
 def _has_no_base(lexer: Lexer) -> bool:
@@ -371,6 +379,7 @@ HANDLERS: dict[str, Callable[[Lexer, Token], None]] = {
     **dict.fromkeys((r"\begin", r"\end"), _environment),
     **dict.fromkeys((r"\label", r"\ref", r"\eqref", r"\cref"), _reference),
     **dict.fromkeys((r"\eqno", r"\leqno"), _equation_number),
+    r"\struck@": _struck,
     r"\rm": lex_upright_switch,
     r"\quantity@": _quantity,
     r"\\": _row,

@@ -14,6 +14,7 @@ from slipcheck.parse.lexemes import NOTE, Lexeme
 from slipcheck.parse.lexer import lex
 from slipcheck.parse.parser import DEPTH_CHANGES, parse
 from slipcheck.parse.pieces import Run
+from slipcheck.parse.struck import without_struck
 from slipcheck.parse.symbols import name_constants, name_symbols
 from slipcheck.sources.items import Item, ItemKind
 from slipcheck.sources.tex.expand import expand
@@ -25,6 +26,10 @@ PUNCTUATION = frozenset({",", ";", ".", ":", "?"})
 CONNECTIVES = {r"\implies": "implies", r"\therefore": "implies", r"\iff": "iff", r"\vee": "or", r"\lor": "or"}
 SPOKEN_SIGNS = {r"\forall": " for all ", r"\because": " since ", r"\exists": " for some ", r"\land": " and "}
 NEAR_LINKS = 2
+# Words that lead on to another statement, or that end in a mark of their own. "Times" and "boxes of" do neither.
+PARTING = re.compile(rf"\b{GRAMMAR['parting']}\b|[^\W\d]{{4}}[,:;.!] *$", re.IGNORECASE)
+STATEMENT_STARTS = frozenset({"LETTER", "NUMBER", "NAME", "SIGN", "OPEN", "UNARY", "BINARY"})
+EXPLAINING = re.compile(rf"\W*{GRAMMAR['where']}\W*", re.IGNORECASE)
 PROSE_WORDS = re.compile(rf"\W*{GRAMMAR['prose']}\b", re.IGNORECASE)
 
 
@@ -88,6 +93,7 @@ class Chain:
     others: list[Member] = field(default_factory=list)
     indented: bool = False
     column: int = 0  # of its first sign
+    explains: "Chain | None" = None  # the one that it interrupts, and that the next row may go on with
 
 
 @dataclass
@@ -171,7 +177,10 @@ def _walk(layout: Layout, units: list[list[Lexeme]]) -> None:
         elif first.type == "LABEL":
             layout.label = first.text
         elif first.type == "SIGN" and first.text in ALL_RELATIONS:
-            _relation(layout, first)
+            _relation(layout, first, any(own[0].type == "CELL" for own in units[max(index - 1, 0) : index + 2]))
+        elif _parts_statements(layout, units, index):
+            _speak(layout, first)
+            layout.gap.append(first.type)
         elif not _separate(layout, first, _following(units, index)):
             if layout.gap or layout.current is None:
                 _resume(layout, units, index)
@@ -185,6 +194,16 @@ def _following(units: list[list[Lexeme]], index: int) -> Lexeme | None:
     return next(
         iter(ahead[1:] if ahead and ahead[0].type == "CELL" and ahead[-1].text in ALL_RELATIONS else ahead), None
     )
+
+
+def _parts_statements(layout: Layout, units: list[list[Lexeme]], index: int) -> bool:
+    """Whether words stand between one whole equation and the start of another."""
+    text, chain = units[index][0], layout.current
+    if text.type != "TEXT" or not PARTING.search(text.text) or not chain or not chain.signs:
+        return False
+    ahead = _rest_of_row(units, index + 1)
+    starts = bool(ahead) and ahead[0].type in STATEMENT_STARTS and ahead[0].text not in OPERATORS | ALL_RELATIONS
+    return starts and not _awaits_operand(chain) and any(own.text in ALL_RELATIONS for own in ahead)
 
 
 def _has_relation(unit: list[Lexeme]) -> bool:
@@ -266,6 +285,8 @@ def _end_row(layout: Layout) -> None:
     # A side note's chain must not swallow the row after it.
     if len(layout.in_row) > 1 and layout.in_row[-1].joint == "note":
         layout.current = layout.in_row[0]
+    if layout.in_row and layout.in_row[0].explains and not _awaits_operand(layout.in_row[-1]):
+        layout.current = layout.in_row[0].explains
     if layout.in_row:
         layout.prose = ""
     layout.column, layout.in_row = 0, []
@@ -276,7 +297,7 @@ def _awaits_operand(chain: Chain) -> bool:
     return last[-1].type == "SIGN" and last[-1].text in OPERATORS if last else bool(chain.signs)
 
 
-def _relation(layout: Layout, sign: Lexeme) -> None:
+def _relation(layout: Layout, sign: Lexeme, is_aligned: bool) -> None:
     chain = layout.current
     crossed = "ROW" in layout.gap or "BREAK" in layout.gap or layout.gap.count("CELL") > 1
     anchor = layout.anchors.get(layout.column)
@@ -291,16 +312,24 @@ def _relation(layout: Layout, sign: Lexeme) -> None:
         # The sign that ended a row is repeated on the next.
         chain.signs.pop()
         chain.members.pop()
+    if not chain.signs and not is_aligned and _explains_the_row_above(layout, chain):
+        chain.joint, chain.explains = "note", layout.chains[-2].explains or layout.chains[-2]
     chain.column = chain.column if chain.signs else layout.column
     chain.signs.append(sign)
     chain.members.append(Member())
     # Only a chain's first sign in a row marks its column; `a &= b &&= c` is one chain, not two columns.
     further = len(chain.signs) > 1 and chain in layout.in_row and chain in layout.anchors.values()
-    if not further and (anchor not in layout.in_row or chain.joint in ("implies", "iff")):
+    if not further and not chain.explains and (anchor not in layout.in_row or chain.joint in ("implies", "iff")):
         layout.anchors[layout.column] = chain
     if layout.prose and len(chain.signs) > 1:
         chain.notes[len(chain.signs) - 1] = layout.prose
     _continue(layout, chain)
+
+
+def _explains_the_row_above(layout: Layout, chain: Chain) -> bool:
+    """Whether a row is a "where" clause, set in after the alignment mark that the signs of a chain stand at."""
+    is_set_in = chain.joint == "row" and layout.column > 0 and bool(layout.chains[-2].signs)
+    return is_set_in and bool(EXPLAINING.fullmatch(chain.prose))
 
 
 def _continue(layout: Layout, chain: Chain) -> None:
@@ -360,7 +389,10 @@ def _new_chain(layout: Layout) -> Chain:
 
 def _links(chain: Chain, number: int, error: str, wanted: set[int]) -> list[Link]:
     signs = {at: sign for at, sign in enumerate(chain.signs) if sign.start in wanted}
-    sides = {at: _side(member, error) for at, member in enumerate(chain.members) if at in signs or at - 1 in signs}
+    members = list(chain.members)
+    for at, lexemes in enumerate(without_struck([member.lexemes for member in members]) if len(members) > 2 else ()):
+        members[at] = replace(members[at], lexemes=lexemes)
+    sides = {at: _side(member, error) for at, member in enumerate(members) if at in signs or at - 1 in signs}
     others = tuple(_side(member, error) for member in chain.others) if 0 in signs else ()
     if 0 in sides and not chain.members[0].lexemes:
         sides[0] = replace(sides[0], error="the formula starts with its relation sign", missing=True)

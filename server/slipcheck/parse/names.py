@@ -6,20 +6,29 @@ from slipcheck.expr import vocabulary as words
 from slipcheck.parse.lexemes import Lexer
 from slipcheck.sources.tex.tokens import Token, untokenize
 
+OPENING = r"(?:\^\d|\\[ ,])? ?(?:\\left)?[(\[]"
+PLAIN_NAMES = "arcsin arccos arctan sin cos tan sinh cosh tanh cot coth csc exp ln gcd lcm det erf erfc sgn LL SS"
+# These may have a base, a range, or the date of what is known below them.
+SUBSCRIPTED_NAMES = "log max min Var var Cov cov Corr corr"
 BARE_FUNCTION = re.compile(
-    r"((?:arc)?(?:sin|cos|tan)|sinh|cosh|tanh|exp|log|ln|max|min|[Vv]ar|[Cc]ov|[Cc]orr|LL|SS)"
-    r"(?:\^\d|\\[ ,])? ?(?:\\left)?[(\[]"
+    rf"(?:{PLAIN_NAMES.replace(' ', '|')})(?={OPENING})"
+    rf"|(?:{SUBSCRIPTED_NAMES.replace(' ', '|')})(?=(?:_(?:\w|\\[a-zA-Z]+|\{{[^{{}}]*\}}))?{OPENING})"
 )
+# The first two letters spare most places the search.
+BARE_STARTS = frozenset(name[:2] for name in f"{PLAIN_NAMES} {SUBSCRIPTED_NAMES} Re Im".split())
+LONGEST_BARE = 16
 COMPLEX_PART = re.compile(r"(Re|Im)(?:\\left)?(?:[(\[]|\\\{)")
 
 
 def bare_function(lexer: Lexer, first: Token) -> str:
     """The name in `sin(x)`, typed without its backslash."""
+    if lexer.ahead(lexer.at - 1, 2) not in BARE_STARTS:
+        return ""
     before = lexer.output[-1] if lexer.output else None
     if lexer.font or (before and before.type == "LETTER" and before.end == first.start and len(before.text) == 1):
         return ""
-    found = BARE_FUNCTION.match("".join(token.text for token in lexer.tokens[lexer.at - 1 : lexer.at + 9]))
-    return found[1] if found else _complex_part(lexer)
+    found = BARE_FUNCTION.match("".join(token.text for token in lexer.tokens[lexer.at - 1 : lexer.at + LONGEST_BARE]))
+    return found[0] if found else _complex_part(lexer)
 
 
 def _complex_part(lexer: Lexer) -> str:

@@ -1,6 +1,7 @@
 """Brackets and environments: tuples, matrices, cases, absolute values, commutators, bras and kets."""
 
 import re
+from itertools import pairwise
 
 from slipcheck import limits
 from slipcheck.expr import tree
@@ -19,6 +20,8 @@ from slipcheck.parse.pieces import (
     SQUARE,
     Piece,
     Run,
+    descend,
+    letters_in,
     spell,
     split,
 )
@@ -28,12 +31,16 @@ from slipcheck.read.readings import Reader
 from slipcheck.read.superscripts import TRANSPOSES, raised
 
 ENCLOSING = {"||": "abs", r"\|\|": "norm", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceiling"}
+TRACES = ("tr", "Tr", "trace")
 OTHERWISE, DENYING = re.compile(GRAMMAR["otherwise"]), re.compile(GRAMMAR["denying"])
 COMPARISONS = words.ORDERS | {"=", r"\ne"}
 
 
 def read_bracket(reader: Reader, piece: Piece) -> Node:
     inside, below = piece.parts[0], spell(piece.script("_"))
+    if piece.kind == "group" and piece.primes and len(inside) == 1 and _has_label(reader, inside[0]):
+        # The braces of `{a^*}'` only make room for the prime.
+        return reader.expression((inside[0]._replace(scripts=inside[0].scripts + piece.scripts, end=piece.end),))
     # The bar of a thermodynamic derivative names what is held fixed.
     if piece.text == EVALUATED and below and "=" not in below and not piece.script("^"):
         return opaque((piece._replace(text=ROUND),))
@@ -60,8 +67,8 @@ def read_bracket(reader: Reader, piece: Piece) -> Node:
         node = tree.function(name, reader.expression(inside))
         if name == "abs" and (_is_bare_matrix(inside) or _is_determinant(reader, node)):
             node = Node(Kind.FUNCTION, "det", node.children)
-        elif below == "2" and _is_matrix(reader, node.children[0]):
-            # The spectral norm is not that of the entries.
+        elif (below == "2" and _is_matrix(reader, node.children[0])) or _is_own_norm(reader, piece):
+            # The spectral norm is not that of the entries, nor need the author's own be.
             return raised(reader, opaque((piece.without("^"),)), piece)
     elif piece.kind == "bracket" and piece.text not in (*PARENTHESES, ANGLE):
         raise UnreadableError("intervals are not modelled")
@@ -74,6 +81,10 @@ def read_bracket(reader: Reader, piece: Piece) -> Node:
     if piece.primes:
         node = Node(Kind.DERIVATIVE, "total", (node, *[prime_variable(reader, node)] * piece.primes))
     return raised(reader, node, piece)
+
+
+def _has_label(reader: Reader, piece: Piece) -> bool:
+    return piece.kind == "letter" and bool(piece.script("^")) and reader.expression((piece,)).kind == Kind.SYMBOL
 
 
 def _is_bare_matrix(run: Run) -> bool:
@@ -165,3 +176,14 @@ def _is_determinant(reader: Reader, bars: Node) -> bool:
         return False
     is_whole = inside.kinds.isdisjoint((Kind.FUNCTION, Kind.ENTRY, Kind.KET)) and "quantum" not in reader.lexicon.topics
     return is_whole and reader.choose("bars around a matrix", "its determinant", "?its size") == "its determinant"
+
+
+def _is_own_norm(reader: Reader, bars: Piece) -> bool:
+    """Single bars have no fixed meaning around a matrix. Squared and set beside its trace, they are being defined."""
+    if bars.text != "||" or spell(bars.script("^")) != "2" or any(own.text in TRACES for own in bars.parts[0]):
+        return False
+    pairs = (pair for run in descend(*reader.survey.sides) for pair in pairwise(run))
+    traced = letters_in(tuple(after for name, after in pairs if name.text in TRACES))
+    if not traced or not letters_in(bars.parts[0]) <= traced:
+        return False
+    return reader.choose("bars around what has a trace", "a norm of the author's", "?its size") != "its size"

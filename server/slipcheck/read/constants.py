@@ -3,12 +3,15 @@
 import re
 
 from slipcheck.expr import tree
+from slipcheck.expr import vocabulary as words
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.parse.pieces import Piece, descend, letters_in, spell
+from slipcheck.parse.pieces import Piece, descend, letters_in, spell, split
 from slipcheck.read.readings import DOUBTFUL, Meaning, Reader
+from slipcheck.read.survey import Survey
 
 UNIT = "the imaginary unit"
 SQUARE_ONLY = frozenset({"det", "tr", "Tr"})
+BESIDE_EULER = frozenset({*"eixytnC", r"\pi"})
 SIZES = frozenset("dkmnpN")
 IDENTITIES = re.compile(r"(\\math(bf|bb)\{I\}|\\mathbb\{1\}|I|\\hat\{[I1]\})(_\{.*\})?")
 FIXED_CONSTANTS = {r"\mathrm{e}": tree.EULER, r"\mathrm{i}": tree.IMAGINARY, r"\mathrm{j}": tree.IMAGINARY}
@@ -34,12 +37,21 @@ def _usual_constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
     if name == r"\pi":
         return tree.PI if reader.choose(r"`\pi`", Meaning.PI, DOUBTFUL + Meaning.VARIABLE) == Meaning.PI else None
     if name == "e":
-        return tree.EULER if reader.choose("`e`", "Euler's number", Meaning.VARIABLE) != Meaning.VARIABLE else None
+        options = ("Euler's number", Meaning.VARIABLE)[:: -1 if _is_a_quantity(found) else 1]
+        return tree.EULER if reader.choose("`e`", *options) != Meaning.VARIABLE else None
     if name in found.differentials:
         return None
     if name in ("i", "j"):
         return tree.IMAGINARY if _is_imaginary(reader, name) else None
     return tree.IDENTITY if IDENTITIES.fullmatch(name) and _is_identity(reader, head) else None
+
+
+def _is_a_quantity(found: Survey) -> bool:
+    """Whether `e` is never raised, and has a differential or is added to other quantities, as in `h = e + pv`."""
+    if any(letter == "e" for letter, _ in found.superscripts):
+        return False
+    sums = (side for side in found.sides if "e" in map(spell, split(side, words.ADDITIVE)))
+    return "e" in found.differentials or any(letters_in(side) - BESIDE_EULER for side in sums)
 
 
 def _is_imaginary(reader: Reader, name: str) -> bool:

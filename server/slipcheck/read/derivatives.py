@@ -1,16 +1,20 @@
 """Derivatives and differentials, and how far they reach."""
 
+from itertools import pairwise
+
 from slipcheck import limits
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import Cause, Obstacle, UnreadableError
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.parse.pieces import ROUND, Piece, Run, ends_term, spell
+from slipcheck.parse.pieces import ROUND, Piece, Run, descend, ends_term, letters_in, spell
 from slipcheck.read.letters import USUAL_VARIABLES, name_of, opaque, read_variable
 from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import raised, refuse_scripts
+from slipcheck.read.survey import Survey, arguments, is_compound
 
 D_MARKS = {"d": "total", words.UPRIGHT_D: "total", r"\partial": "partial"}
+DIFFERENTIAL = "a differential"
 NABLAS = {r"\cdot": "div", r"\times": "curl"}
 
 
@@ -22,6 +26,8 @@ def read_leibniz(reader: Reader, top: Run, bottom: Run, cursor: Cursor) -> Node 
         return _scaled_derivative(reader, top, bottom, cursor)
     if top[0].script("_") or bottom[0].scripts:
         return None
+    if slope := _by_an_argument(reader, top, bottom):
+        return slope
     if top[0].text == "d" and ((reader.survey.lone_d and len(top) > 1) or "d" in reader.symbols.values):
         options = ("a derivative", "a fraction")
         if reader.choose("`d` over `d`", *options) != options[0]:
@@ -40,6 +46,22 @@ def read_leibniz(reader: Reader, top: Run, bottom: Run, cursor: Cursor) -> Node 
         raise UnreadableError(Obstacle("the orders above and below the derivative's bar differ", Cause.UNEQUAL_ORDERS))
     body = reader.expression(top[1:]) if len(top) > 1 else operand(reader, cursor, wide=True)
     return Node(Kind.DERIVATIVE, D_MARKS[top[0].text], (body, *variables))
+
+
+def _by_an_argument(reader: Reader, top: Run, bottom: Run) -> Node | None:
+    """Beside `L(q, \\dot q)`, a partial derivative of the bare `L` is by one of these, and holds the other fixed."""
+    if len(top) != 2 or len(bottom) != 2 or spell((top[0], bottom[0])) != r"\partial\partial":
+        return None
+    name, by = spell(top[1:]), spell(bottom[1:])
+    pairs = (pair for run in descend(*reader.survey.sides) for pair in pairwise(run))
+    for head, bracket in (pair for pair in pairs if pair[1].text == ROUND and spell(pair[:1]) == name):
+        listed = arguments(bracket)
+        names = [name_of(part[0]) if len(part) == 1 and not part[0].script("^") else None for part in listed]
+        if all(names) and any(own and own.dots for own in names) and by in map(spell, listed):
+            call = reader.expression((head, bracket.without()))
+            orders = ",".join(str(int(spell(part) == by)) for part in listed)
+            return Node(Kind.CALL, orders, call.children) if call.kind == Kind.CALL else None
+    return None
 
 
 def _scaled_derivative(reader: Reader, top: Run, bottom: Run, cursor: Cursor) -> Node | None:
@@ -128,19 +150,52 @@ def read_nabla(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
 def read_differential(reader: Reader, piece: Piece, cursor: Cursor) -> Node | None:
     """`dx` outside an integral, or None if the `d` is a variable."""
     following = cursor.peek()
-    if following is None or piece.script("_") or not (name_of(following) or following.text == ROUND):
+    if following is None or piece.script("_") or not (name_of(following) or is_compound(following)):
         return None
     if piece.text == "d":
-        found = reader.survey
-        if found.lone_d or "d" in reader.symbols.values or (following.text == ROUND and not found.differentials):
-            return None
-        options = ("a differential", Meaning.VARIABLE)
-        order = 1 if len(found.differentials) > 1 else -1
-        if reader.choose("`d` before a letter", *options[::order], letter="d") != options[0]:
+        options = () if "d" in reader.symbols.values else _meanings_of_d(reader.survey)
+        if not options or reader.choose("`d` before a letter", *options, letter="d") != DIFFERENTIAL:
             return None
     if piece.scripts:
         return opaque((piece, cursor.take()))
-    if following.kind != "bracket" and spell(following.script("^")) == "2":
+    if not is_compound(following) and spell(following.script("^")) == "2":
         cursor.take()
         return raised(reader, Node(Kind.DIFFERENTIAL, "", (reader.expression((following.without("^"),)),)), following)
     return Node(Kind.DIFFERENTIAL, "", (reader.factor(cursor),))
+
+
+def _meanings_of_d(found: Survey) -> tuple[str, ...]:
+    """What a plain `d` may be throughout a claim, the likeliest first. With none, it is no differential."""
+    if found.lone_d:
+        return ()
+    inside = letters_in(sum(found.compounds, ()))
+    is_bracketed = any(map(_is_needlessly_bracketed, found.compounds))
+    if not found.differentials:
+        # On one side only, the `d` of `d(p^2)` is the name of a function.
+        is_kept = all("d" in letters_in(side) for side in found.sides) and len(found.sides) > 1
+        return (
+            (DIFFERENTIAL, DOUBTFUL + Meaning.VARIABLE) if is_bracketed and is_kept and "d" not in found.called else ()
+        )
+    if not inside.isdisjoint(found.differentials):
+        is_function = any(run[0].kind == "name" or run[0].text == r"\sqrt" for run in found.compounds)
+        if is_bracketed or (is_function and _ends_in_a_differential(found.sides)):
+            return DIFFERENTIAL, DOUBTFUL * is_bracketed + Meaning.VARIABLE
+    if any(run[0].kind == "name" for run in found.compounds):
+        # As in the path difference `d \\sin\\theta`.
+        return ()
+    # A factor in front of both sides would have been cancelled.
+    is_leading = len(found.sides) > 1 and all(side and side[0].text == "d" for side in found.sides)
+    return (DIFFERENTIAL, Meaning.VARIABLE)[:: 1 if is_leading or len(found.differentials) > 1 else -1]
+
+
+def _is_needlessly_bracketed(run: Run) -> bool:
+    """A product or a power needs no bracket to be multiplied."""
+    bracket = run[0]
+    inside = bracket.parts[0] if bracket.text == ROUND and not bracket.scripts else ()
+    if not letters_in(inside) or any(ends_term(own) or own.is_sign(",;/") or own.text == r"\frac" for own in inside):
+        return False
+    return len(inside) > 1 or bool(inside[0].script("^")) or inside[0].kind != "letter"
+
+
+def _ends_in_a_differential(sides: tuple[Run, ...]) -> bool:
+    return any(len(run) > 1 and run[-2].text == "d" and run[-1].text in USUAL_VARIABLES for run in descend(*sides))

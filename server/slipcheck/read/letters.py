@@ -6,7 +6,7 @@ from typing import NamedTuple
 from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UnreadableError
-from slipcheck.expr.functions import FUNCTIONS, LETTER_FUNCTIONS, Function
+from slipcheck.expr.functions import FUNCTIONS, LETTER_FUNCTIONS, TRIGONOMETRIC, Function
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in, spell, split
 from slipcheck.read.constants import (
@@ -24,6 +24,7 @@ FUNCTION_LETTERS = frozenset({"f", "g", "h", "F", "G", r"\psi", r"\Psi", r"\delt
 DIFFERENTIATED_LETTERS = frozenset({"u", "v", "w", "f", "g", "z", "y", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\Psi"})
 COORDINATES = frozenset({"x", "y", "z", "t", "r", "s", r"\theta", r"\xi", r"\eta", r"\tau"})
 USUAL_VARIABLES = ("x", "t", "s", "z", "u", "r", r"\theta", "y")
+ANGLE_LETTERS = frozenset({*"abnxyz", r"\alpha", r"\beta", r"\gamma", r"\theta", r"\phi", r"\varphi"})
 LABEL = re.compile(r"[+\-*]+|\\(pm|mp|perp|parallel|star|uparrow|downarrow|circ)|\(.*\)|\[.*\]|\\(max|min)|max|min")
 MARKS = frozenset({"*", r"\times", r"\wedge", r"\vee", r"\oplus", r"\odot", r"\square", r"\triangle"})
 POWER_MARKS = frozenset({*TRANSPOSES, *"knp"})
@@ -59,6 +60,12 @@ def name_of(piece: Piece) -> Name | None:
     if piece.text in DOTS:
         return Name(inner.base, inner.dots + DOTS[piece.text], inner.scripts + piece.scripts)
     return Name(f"{piece.text}{{{inner.base}}}", inner.dots, inner.scripts + piece.scripts)
+
+
+def lists_names(bracket: Piece) -> bool:
+    """Whether it is the `(q_i, p_i, t)` of a function of several variables."""
+    parts = arguments(bracket) if bracket.text == ROUND else []
+    return len(parts) > 1 and all(len(part) == 1 and name_of(part[0]) for part in parts)
 
 
 def read_variable(reader: Reader, run: Run) -> Node:
@@ -195,6 +202,8 @@ def _is_label(reader: Reader, piece: Piece, base: str) -> bool:
     if text in ("*", r"\star"):
         options = ("the conjugate", "a label")
         return reader.choose("a star", *(options if "complex" in reader.lexicon.topics else options[::-1])) == "a label"
+    if text == r"\circ":
+        return _is_standard_state(reader, piece)
     is_word = above[0].kind in ("word", "text") or (above[0].kind == "name" and len(above) == 1)
     if is_word and text not in TRANSPOSES:
         return True
@@ -220,7 +229,20 @@ def _is_label(reader: Reader, piece: Piece, base: str) -> bool:
         return reader.choose(f"the numbers above `{base}`", *options) == "labels"
     if len(above) == 1 and above[0].text == ROUND and len(above[0].parts[0]) > 1:
         return reader.choose("a bracket as a superscript", "a power", "a label") == "a label"
-    return bool(LABEL.fullmatch(text)) and (text[0] != "(" or len(above) == 1) and text != r"\circ"
+    return bool(LABEL.fullmatch(text)) and (text[0] != "(" or len(above) == 1)
+
+
+def _is_standard_state(reader: Reader, piece: Piece) -> bool:
+    """The circle of `G^\\circ` is a label, and that of `\\sin A^\\circ` a degree sign."""
+    pieces = [own for run in descend(*reader.survey.sides) for own in run]
+    has_angles = any(
+        (own.kind == "name" and own.text in TRIGONOMETRIC)
+        or (own.kind == "number" and spell(own.script("^")) == r"\circ")
+        for own in pieces
+    )
+    if has_angles or piece.text in ANGLE_LETTERS or "degrees" in reader.lexicon.topics:
+        return False
+    return reader.choose("a circle above a letter", "a label", DOUBTFUL + Meaning.ANGLE) == "a label"
 
 
 def _is_time_level(reader: Reader, piece: Piece, base: str, above: str) -> bool:

@@ -21,9 +21,10 @@ from slipcheck.read.evaluations import read_evaluation
 from slipcheck.read.letters import DOTS as DOT_ACCENTS
 from slipcheck.read.letters import TIME, name_of, opaque, read_symbol, unknown_piece
 from slipcheck.read.numbers import read_number
-from slipcheck.read.readings import Cursor, Lexicon, Meaning, Reader, Reading, enumerate_readings
+from slipcheck.read.operators import read_acting
+from slipcheck.read.readings import DOUBTFUL, Cursor, Lexicon, Meaning, Reader, Reading, enumerate_readings
 from slipcheck.read.superscripts import raised, refuse_scripts
-from slipcheck.read.survey import survey
+from slipcheck.read.survey import plain_name, survey
 from slipcheck.read.unknown_macros import read_sealed, refuse_operators
 from slipcheck.read.unread import read_unread
 from slipcheck.sources.tex.expand import expand
@@ -78,7 +79,7 @@ def _sum(reader: Reader, run: Run) -> Node:
     if len(run) == 1 and run[0].is_sign((r"\cdot",)):
         # The place of an argument that is left open, as in `f(\cdot)`.
         return tree.symbol(r"\cdot").spanning(run[0].start, run[0].end)
-    cursor, terms = Cursor(_widen_bar(reader, run)), []
+    cursor, terms = Cursor(_widen_bar(reader, _unpair_bars(reader, run))), []
     while cursor.peek():
         terms.append(_signed(reader, cursor, _tolerant_term if reader.lexicon.is_tolerant else _term))
         if not ends_term(cursor.peek()):
@@ -88,6 +89,23 @@ def _sum(reader: Reader, run: Run) -> Node:
     if any(tree.unsigned(term) == DOTS for term in terms):
         terms = fill_dots(Kind.SUM, terms)
     return Node(Kind.ADD, "", tuple(terms), run[0].start, run[-1].end)
+
+
+def _unpair_bars(reader: Reader, run: Run) -> Run:
+    """In `20 \\| 30 \\| 60` and `R_1 \\| R_2 \\| R_3`, the bars stand between three things, and not around one."""
+    for at in range(1, len(run) - 1):
+        bars = run[at]
+        if bars.text != r"\|\|" or bars.scripts or len(bars.parts[0]) != 1:
+            continue
+        three = (run[at - 1], bars.parts[0][0], run[at + 1])
+        is_alike = len({own.text if own.kind == "letter" else own.kind for own in three}) == 1
+        # The `x \\|x\\| x` of a vector names one thing three times.
+        is_listed = three[1].kind == "number" or len({*map(plain_name, three)}) == len(three)
+        if is_alike and is_listed and not words.is_bold(three[1].text):
+            if reader.choose("double bars", "between three things", DOUBTFUL + "a norm") != "a norm":
+                first, last = Piece("sign", r"\|", bars.start, bars.start), Piece("sign", r"\|", bars.end, bars.end)
+                return _unpair_bars(reader, (*run[:at], first, three[1], last, *run[at + 1 :]))
+    return run
 
 
 def _widen_bar(reader: Reader, run: Run) -> Run:
@@ -264,6 +282,8 @@ def _primary(reader: Reader, cursor: Cursor) -> Node:
     for theory in theories():
         if node := theory.read_factor(reader, piece, cursor):
             return node
+    if not function_name(piece) and (node := read_acting(reader, piece, cursor)):
+        return node
     read = (PREFIXES.get(piece.text) if piece.kind == "sign" else None) or PRIMARIES.get(piece.kind)
     if read is None:
         raise unknown_piece(piece)

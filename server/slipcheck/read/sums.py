@@ -5,7 +5,7 @@ from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import CURLY, Piece, Run, ends_term, letters_in, spell, split
-from slipcheck.read.letters import read_variable
+from slipcheck.read.letters import lists_names, read_variable
 from slipcheck.read.readings import Cursor, Meaning, Reader
 from slipcheck.read.superscripts import refuse_scripts
 
@@ -70,9 +70,26 @@ def _summand(reader: Reader, cursor: Cursor, indices: set[str], kind: Kind) -> N
         if indices.isdisjoint(letters_in(term)):
             if reader.choose("a sum's reach", Meaning.ONE_TERM, "?all later terms") == Meaning.ONE_TERM:
                 break
+        elif _only_lists(term, indices):
+            if reader.choose("a sum's reach to a function", Meaning.ONE_TERM, "that term too") == Meaning.ONE_TERM:
+                break
         end = following
     cursor.at = end
     return reader.expression(run[start:end])
+
+
+def _only_lists(term: Run, indices: set[str]) -> bool:
+    """Whether an index stands only among several arguments, where the `q_i` of `H(q_i, t)` means all of them."""
+
+    def is_outside(run: Run) -> bool:
+        for at, piece in enumerate(run):
+            if at and run[at - 1].kind == "letter" and lists_names(piece):
+                continue
+            if piece.text in indices or any(map(is_outside, (*piece.parts, *(own for _, own in piece.scripts)))):
+                return True
+        return False
+
+    return not is_outside(term)
 
 
 def _is_operator(piece: Piece) -> bool:

@@ -23,6 +23,7 @@ class Survey:
     in_subscripts: set[str] = field(default_factory=set)
     differentials: list[str] = field(default_factory=list)  # names that follow a `d` or a `\\partial`
     lone_d: bool = False
+    compounds: list[Run] = field(default_factory=list)  # what follows a plain `d`, if that is more than a name
     has_unknowns: bool = False
     numbers: set[str] = field(default_factory=set)
     signs: set[str] = field(default_factory=set)
@@ -54,6 +55,8 @@ def survey(sides: Iterable[Run]) -> Survey:
                     found.numbers.add(piece.text)
                 elif piece.kind == "letter":
                     _letter(found, piece, following)
+                    if piece.text == "d" and not piece.scripts and following and is_compound(following):
+                        found.compounds.append(run[index + 1 : index + 2 + (following.kind == "name")])
                 elif piece.kind in ("command", "environment", "bracket"):
                     found.has_arrays |= piece.text in (r"\vec", r"\hat") or piece.kind == "environment"
                     found.has_arrays |= piece.kind == "bracket" and any(p.text == "," for p in piece.parts[0])
@@ -91,7 +94,13 @@ def _letter(found: Survey, piece: Piece, following: Piece | None) -> None:
         if mark == "_":
             found.in_subscripts |= letters_in(run)
     if piece.text == "d" and not piece.script("_"):
-        found.lone_d |= following is None or following.kind not in ("letter", "bracket", "command")
+        found.lone_d |= following is None or following.kind not in (
+            "letter",
+            "bracket",
+            "command",
+            "environment",
+            "name",
+        )
     if not (following and following.kind == "bracket" and following.text in (ROUND, SQUARE) and not following.spaced):
         found.bare.add(name)
     elif variables := plain_arguments(piece, following):
@@ -106,6 +115,11 @@ def plain_arguments(piece: Piece, following: Piece) -> tuple[str, ...]:
     letters = [part[0] for part in parts if len(part) == 1 and part[0].kind == "letter" and not part[0].script("^")]
     is_plain = len(letters) == len(parts) and all(own.text != piece.text for own in letters)
     return tuple(map(plain_name, letters)) if is_plain else ()
+
+
+def is_compound(piece: Piece) -> bool:
+    """Whether it starts a bracket, a matrix, a root, a fraction or a named function."""
+    return piece.kind in ("environment", "name") or piece.text in (ROUND, r"\sqrt", r"\frac")
 
 
 def arguments(bracket: Piece) -> list[Run]:

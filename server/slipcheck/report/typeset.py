@@ -20,7 +20,7 @@ from slipcheck.sources.tex.tokens import Token, untokenize
 
 ROW_MARKS = frozenset({"&", "\\\\"})
 # The commands that expansion makes up, and how they print.
-PRINTED = {r"\brace@": r"\underbrace", r"\bar": r"\overline", r"\group@": " ", r"\hedge@": " "}
+PRINTED = {r"\brace@": r"\underbrace", r"\bar": r"\overline", r"\group@": " ", r"\hedge@": " ", r"\struck@": " "}
 UNPRINTED = re.compile(r"\\(left|right)\s*(?=\\\1(?![a-zA-Z]))|\\label\s*\{[^{}]*\}|(?<!\\)\$")
 QUANTITY = re.compile(r"\\quantity@" + r"\s*\{((?:[^{}]|\{[^{}]*\})*)\}" * 2)
 # The shortest spelling of a unit or a prefix is its symbol.

@@ -1,6 +1,6 @@
 """Whether a failing equation holds after all on another domain, under another reading or with other facts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -16,7 +16,8 @@ from slipcheck.evidence import Reason, Remark, remark
 from slipcheck.expr import tree
 from slipcheck.expr.errors import OUT_OF_WORK, UndecidedError, UndefinedError
 from slipcheck.expr.facts import Fact, Facts, integrated, is_atom, is_value
-from slipcheck.expr.tree import Kind
+from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.vocabulary import core_letter
 from slipcheck.lower.lowering import Options
 from slipcheck.numeric.compare import free_names, is_stated, observe
 from slipcheck.numeric.evaluate import Budget
@@ -24,8 +25,8 @@ from slipcheck.numeric.sampling import Sample
 from slipcheck.read.readings import Reading
 
 LONG, READING_SHARE, MOST_REWRITTEN = 12, 4, 3
-# So usual for two chances or shares that it often goes unsaid.
-COMPLEMENT = Fact("=", tree.symbol("q"), tree.subtract(tree.ONE, tree.symbol("p")))
+# The letters of chances and weights. That two of them add up to one often goes unsaid.
+SHARES = {"p": "p", "q": "p", "w": "w", r"\pi": r"\pi"}
 OTHER_DOMAINS = [Sample(500 + seed, style) for seed, style in enumerate(("signed",) * 4 + ("whole",) * 4)]
 
 
@@ -76,9 +77,11 @@ def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tup
             yield remark("carried"), attempt(reading, flagged, budget)
     if step.must_hold:
         return
-    if {"p", "q"} <= free_names(case.problem) and step.facts.symbols.named("negative").isdisjoint("pq"):
-        complement = replace(facts, definitions=(*facts.definitions, COMPLEMENT))
-        yield remark("by-an-equation", COMPLEMENT), attempt(reading, complement, budget)
+    for total in _totals_of_shares(free_names(case.problem) - step.facts.symbols.named("negative")):
+        yield (
+            remark("by-an-equation", total),
+            attempt(reading, replace(facts, definitions=(*facts.definitions, total)), budget),
+        )
     if counts_entries(case):
         for size in (2, 4):
             yield remark("guessed-size"), attempt(reading, facts, budget, replace(case.trial.options, size=size))
@@ -90,6 +93,16 @@ def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tup
         yield remark("earlier-value"), attempt(reading, replace(facts, definitions=()), budget)
     if case.has_symbolic_arrays and step.facts.symbols.named("matrix", "operator").isdisjoint(free_names(case.problem)):
         yield remark("commuting"), attempt(reading, facts, budget, Options(commuting=True))
+
+
+def _totals_of_shares(names: Set[str]) -> Iterator[Fact]:
+    """For each kind of share of which a claim has several, the last as what the others leave over."""
+    kinds: dict[str, list[Node]] = {}
+    for name in sorted(names):
+        if kind := SHARES.get(core_letter(name)):
+            kinds.setdefault(kind, []).append(tree.symbol(name))
+    for *others, last in (own for own in kinds.values() if len(own) > 1):
+        yield Fact("=", last, tree.add(tree.ONE, *map(tree.negate, others)))
 
 
 def _rewritten(step: Step, sides: Sides, budget: Budget) -> Iterator[tuple[Fact, Sides]]:

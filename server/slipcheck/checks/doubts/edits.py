@@ -76,9 +76,11 @@ def _undoes_a_term(repair: Repair) -> bool:
 
 
 def _cancels(repair: Repair) -> bool:
-    """An edit that turns `m - n` into `m - m` hides a difference, and is what an unstated condition does."""
+    """An edit that turns `m - n` into `m - m`, or `m/n` into `n/n`, is what an unstated condition does."""
     sums = (part.children for part in tree.find(Kind.ADD, repair.sides[repair.side]) if len(part.children) == 2)
     idle = [tree.unsigned(one) for one, other in sums if tree.negate(one) == other or one == tree.negate(other)]
+    quotients = (part.children for part in tree.find(Kind.DIVIDE, repair.sides[repair.side]))
+    idle += [top for top, bottom in quotients if top == bottom and repair.edit.kind == "symbol"]
     return repair.edit.kind != "sign" and any(own.free and repair.edit.new in tree.walk(own) for own in idle)
 
 

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable
-from itertools import pairwise
 
 from slipcheck.document.step import Sides, Step
 from slipcheck.expr import tree
@@ -11,14 +10,13 @@ from slipcheck.expr import vocabulary as words
 from slipcheck.expr.exact import exact_value
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.lower.lowering import has_integration_constant
-from slipcheck.parse.pieces import ROUND, SQUARE, Run, descend, spell, split
+from slipcheck.parse.pieces import ROUND, SQUARE, Run, spell, split
 
 BRACKETED_NUMBER = re.compile(r"-?\((?:\d+|\\frac\{\d+\}\{\d+\})\)")
 CROSSED_LETTERS = re.compile(r"(?<![\\a-zA-Z])([a-zA-Z])\\times (?!\1)[a-zA-Z](?![\^a-zA-Z])")
 STARRED_FUNCTION = re.compile(r"(?:log|ln|lg)\^\{(?:\*|\\star|\+)\}")
 REMAINDERS = (r"\epsilon", r"\varepsilon")
 EXTERIOR_DERIVATIVE = re.compile(r"d\(.*(?<![a-z\\])[a-z]?d[a-z]")
-OPERANDS, ARGUMENTS = ({"number"}, {"letter"}), ("letter", "command")
 NUMBER_SET = re.compile(r"\\mathbb\{[NZQRC]\}")
 
 
@@ -168,36 +166,6 @@ def _multiplies_out_a_shift(step: Step, sides: Sides) -> bool:
     )
 
 
-def _has_bars_between(step: Step, sides: Sides) -> bool:
-    """In `a \\| b \\| c`, the bars may stand between three things, and not around one."""
-    runs = (run for side in (step.link.left, step.link.right) for run in descend(side.run))
-    rows = (run[at - 1 : at + 2] for run in runs for at in range(1, len(run) - 1))
-    return any(
-        bars.text == r"\|\|" and not bars.scripts and {own.kind for own in (one, *bars.parts[0], other)} in OPERANDS
-        for one, bars, other in rows
-    )
-
-
-def _multiplies_by_a_word(step: Step, sides: Sides) -> bool:
-    """The word in `\\mathrm{Sa}\\,z` may be a function."""
-    pairs = (pair for side in (step.link.left, step.link.right) for run in descend(side.run) for pair in pairwise(run))
-    names = sides[0].free | sides[1].free
-    words_before = (word for word, after in pairs if word.kind in ("word", "text") and after.kind in ARGUMENTS)
-    return any(len(name := spell((own,))) > 1 and rf"\mathrm{{{name}}}" in names for own in words_before)
-
-
-def _applies_a_letter(step: Step, sides: Sides) -> bool:
-    """The `D` of `Df(x)` and of `D_i \\ln f`."""
-    pairs = (pair for product in tree.find(Kind.MULTIPLY, *sides) for pair in pairwise(product.children))
-    return (
-        any(
-            one.kind == Kind.SYMBOL and words.core_letter(one.text) == "D" and other.kind in (Kind.CALL, Kind.FUNCTION)
-            for one, other in pairs
-        )
-        and "D" not in step.facts.symbols.values
-    )
-
-
 NOTATIONS: dict[str, Callable[[Step, Sides], bool]] = {
     "idle-brackets": _is_idly_bracketed,
     "crossed-letters": _crosses_letters,
@@ -217,7 +185,4 @@ NOTATIONS: dict[str, Callable[[Step, Sides], bool]] = {
     "derivative-at-a-point": _differentiates_at_a_point,
     "shifted-matrix": _multiplies_out_a_shift,
     "whole-count": _counts_whole_ones,
-    "may-be-an-operator": _applies_a_letter,
-    "bars-between": _has_bars_between,
-    "word-before-letter": _multiplies_by_a_word,
 }

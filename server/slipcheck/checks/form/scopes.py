@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from slipcheck.expr import vocabulary as words
 from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in, spell, split
+from slipcheck.read.applications import INCREMENTS
 from slipcheck.read.integrals import named_in_limit
 
 D_MARKS = ("d", words.UPRIGHT_D)
@@ -48,12 +49,13 @@ class Use(NamedTuple):
 
 
 def uses_in(run: Run, binders: tuple[Binder, ...] = (), owner: Piece | None = None, mark: str = "") -> Iterator[Use]:
-    """A letter with a subscript, a label, a prime or an accent is another name, so only its scripts are listed."""
+    """A letter with a subscript, label, prime, accent or delta is another name, so only its scripts are listed."""
     if bar := next((own for own in run if own.is_sign("|") and own.scripts), None):
         binders += (Binder(bar, frozenset(letters_in(run)), run),)
     for at, piece in enumerate(run):
         binder, inside = binder_at(run, at), binders
         is_labelled = any(own.kind in ("word", "text") for own in piece.script("^")[:1])
+        is_labelled |= at > 0 and run[at - 1].text in INCREMENTS and not (run[at - 1].scripts or piece.spaced)
         if piece.kind == "letter" and not (piece.script("_") or piece.primes or is_labelled):
             yield Use(piece, binders, owner, mark)
         is_mean = piece.text == r"\bar" and len(piece.parts[0]) > 1
@@ -109,6 +111,9 @@ def _integral(piece: Piece, rest: Run) -> Binder:
     measures = [own for mark, own in pairs if mark.text in D_MARKS and own.kind in ("letter", "bracket")]
     letters = frozenset(own.text for own in measures if own.kind == "letter")
     letters = letters.union(*(letters_in(own.parts[0]) for own in measures if own.kind == "bracket"))
+    if piece.text == r"\oint" or (piece.script("_") and not piece.script("^")):
+        # Along a path, any letter may be a coordinate.
+        return Binder(piece, letters | (letters_in(rest) - COUNTERS), rest)
     plain = [own for mark, own in pairwise(rest) if mark.text in D_MARKS and not mark.scripts and not own.scripts]
     is_certain = bool(piece.script("_") and piece.script("^")) and {own.text for own in plain} == letters
     named = {named_in_limit(piece)} - {""}

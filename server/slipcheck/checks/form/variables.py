@@ -11,6 +11,7 @@ from slipcheck.evidence import Evidence, Mark, failing, observed, remark
 from slipcheck.expr import vocabulary as words
 from slipcheck.findings import Label, Span
 from slipcheck.parse.pieces import ROUND, SQUARE, Piece, Run, descend, letters_in
+from slipcheck.read.letters import lists_names
 from slipcheck.read.survey import plain_arguments, plain_name
 from slipcheck.read.unknown_macros import unknown_macro
 
@@ -101,6 +102,7 @@ def _escaped(claim: Claim) -> Iterator[Slip]:
                 signs = {
                     "names-the-variable": is_label
                     or _is_functional(other)
+                    or (binder.is_sum and _is_listed(use, other))
                     or (bool(_arguments(other)) and binder.is_sum),
                     "summed-by-convention": claim.implies_sums and binder.is_sum and len(indices) > 1,
                     "open-ended": _is_open_ended(other),
@@ -137,6 +139,12 @@ def _arguments(side: Run) -> list[Piece]:
     is_call = len(side) == 2 and side[0].kind in ("letter", "command") and side[1].text in (ROUND, SQUARE)
     inside = [own for own in side[1].parts[0] if not own.is_sign(",;")] if is_call and not side[1].scripts else []
     return inside if all(own.kind == "letter" and not own.scripts for own in inside) else []
+
+
+def _is_listed(use: Use, side: Run) -> bool:
+    """The `q_i` of `F(q_i, t)` stands for them all."""
+    brackets = (after for one, after in pairwise(side) if one.kind == "letter" and lists_names(after))
+    return any(own.start <= use.piece.start < own.end for own in brackets) and use.mark == "_"
 
 
 def _is_functional(side: Run) -> bool:

@@ -233,7 +233,15 @@ def is_condition(fact: Fact, unknowns: frozenset[str]) -> bool:
 
 
 def at_condition(condition: Fact, solutions: Iterable[Fact], facts: Facts) -> Demand:
-    defined = replace(facts, definitions=(*facts.definitions, *solutions))
+    sizes = {own.children[0]: len(own.children) for own in tree.find(Kind.CALL, condition.left, condition.right)}
+
+    def as_called(left: Node) -> Node:
+        """A solution `y(x, k)` may list parameters that the condition `y(0) = 1` leaves out."""
+        return left.rebuilt(left.children[: sizes.get(left.children[0])]) if left.kind == Kind.CALL else left
+
+    defined = replace(
+        facts, definitions=(*facts.definitions, *(replace(own, left=as_called(own.left)) for own in solutions))
+    )
     return Demand((condition.left, condition.right), defined, condition)
 
 

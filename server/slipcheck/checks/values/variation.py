@@ -1,9 +1,10 @@
 """A letter that was held constant under a derivative, an integral, a sum or a limit may in fact vary."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
-from slipcheck.checks.trials import Trial
+from slipcheck.checks.trials import Trial, attempt
 from slipcheck.checks.values.rivals import attempt_with
 from slipcheck.document.step import Step
 from slipcheck.evidence import Evidence, remark, withheld
@@ -27,6 +28,7 @@ FIELDS = frozenset({r"\rho", r"\phi", r"\varphi", r"\Phi"})
 MOVING = {"x": frozenset("y"), "t": POSITIONS | {r"\hat{r}", r"\hat{\mathbf{r}}", r"\hat{\theta}"}}
 # In stochastic calculus these capitals are not random.
 DETERMINISTIC = frozenset("TKCDR")
+VARYING_LETTERS = frozenset("fgpqrtuvwxyzPSTV")
 SUBSTITUTED = frozenset({*USUAL_VARIABLES, *"TnN"})
 INCREMENT = r"\Delta "
 MOST_SUSPECTS = 3
@@ -74,6 +76,18 @@ def holds_a_term(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
             if moving := (names & body.free) - settled - {variable.text}:
                 return withheld(remark("held-constant", min(moving)))
     return None
+
+
+def holds_a_factor(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    """`d(xy) = x\\,dy` holds only because `x`, which has no differential of its own, was taken to be constant."""
+    bodies = [own.children[0] for own in tree.find(Kind.DIFFERENTIAL, *trial.reading.value)]
+    factors = {own.text for body in bodies if body.kind == Kind.MULTIPLY for own in body.children}
+    fixed = trial.facts.symbols.named("constant").union(fact.name for fact in trial.used)
+    held = sorted(factors & VARYING_LETTERS - fixed - {body.text for body in bodies})
+    if not held or not trial.agrees or trial.options.free_dependence:
+        return None
+    freely = attempt(trial.reading, trial.facts, budget, replace(trial.options, free_dependence=True))
+    return withheld(remark("held-constant", held[0])) if freely.differs else None
 
 
 def _moving_with(variable: Node, body: Node, remaining: set[str]) -> set[str]:

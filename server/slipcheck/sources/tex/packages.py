@@ -146,9 +146,9 @@ STANDARD = r"""
 \overbrace {m} {\brace@{#1}}
 \underbracket {o o m} {\brace@{#3}}
 \overbracket {o o m} {\brace@{#3}}
-\cancel {m} {\hedge@\group@{#1}}
-\bcancel {m} {\hedge@\group@{#1}}
-\xcancel {m} {\hedge@\group@{#1}}
+\cancel {m} {\struck@{#1}}
+\bcancel {m} {\struck@{#1}}
+\xcancel {m} {\struck@{#1}}
 \cancelto {m m} {\hedge@\group@{#2}}
 \stackrel {m m} {\overset{#1}{#2}}
 \underset {m m} {\overset{#1}{#2}}

@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from dataclasses import replace
+from functools import partial
 
 from slipcheck.checks.trials import Trial, attempt, imposing
 from slipcheck.checks.values import equality
@@ -69,10 +70,13 @@ def _is_rule(left: Node, right: Node) -> bool:
 def _examine_kronecker(step: Step) -> Evidence | None:
     """Off the diagonal both sides are zero, whatever the factor before the delta."""
     left, right = step.sides
-    step = _declaring(step, words.INDEX_LETTERS & (left.mentions | right.mentions), "integer")
+    indices = {name for name in left.mentions | right.mentions if name.rstrip("'") in words.INDEX_LETTERS}
+    step = _declaring(step, indices, "integer")
     found = equality.check(step)
     if found is None:
         return None
+    if not found.holds and (period := _period_of_deltas(step)):
+        return withheld(remark("delta-modulo", latex(period)))
     if not found.holds:
         is_plain = remark("plain") in found.signs and remark("some-values") not in found.signs
         return found.with_signs(remark("no-repair")) if is_plain else found.without_doubt("some-values")
@@ -83,6 +87,17 @@ def _examine_kronecker(step: Step) -> Evidence | None:
             if not attempt(diagonal, imposing(step.facts), step.budget()).agrees:
                 return withheld(remark("off-diagonal", index.text, latex(value)))
     return found
+
+
+def _period_of_deltas(step: Step) -> Node | None:
+    """The `N` of a sum of `N`th roots of unity, if the claim holds where indices that differ by it count as equal."""
+    phases = (own for own in tree.find(Kind.FUNCTION, *tree.find(Kind.SUM, *step.sides)) if own.text == "exp")
+    counts = {name for own in tree.find(Kind.SUM, *step.sides) for name in own.children[3].free}
+    for name in sorted({name for own in phases for name in own.free} & counts)[:1]:
+        sides = tuple(tree.rewrite(side, partial(deltas.as_periodic, period=tree.symbol(name))) for side in step.sides)
+        if attempt(Reading(sides), imposing(step.facts), step.budget()).agrees:
+            return tree.symbol(name)
+    return None
 
 
 def _jumps(*nodes: Node) -> bool:

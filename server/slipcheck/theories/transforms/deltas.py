@@ -37,6 +37,15 @@ def is_indexed_delta(node: Node) -> bool:
     return bool(names) and {name.rstrip("'") for name in names} <= INDEX_LETTERS | {r"\ell"}
 
 
+def as_periodic(node: Node, period: Node) -> Node:
+    if not is_indexed_delta(node):
+        return node
+    gap = tree.subtract(*node.children)
+    # The half keeps the floor away from its steps.
+    turns = tree.function("floor", tree.divide(tree.add(gap, tree.divide(ONE, tree.TWO)), period))
+    return kronecker(tree.subtract(gap, tree.multiply(period, turns)))
+
+
 def as_kronecker(node: Node) -> Node:
     return kronecker(tree.subtract(*node.children)) if is_indexed_delta(node) else node
 
