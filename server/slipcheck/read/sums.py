@@ -4,19 +4,25 @@ from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.parse.pieces import CURLY, Piece, Run, ends_term, letters_in, spell, split
+from slipcheck.parse.pieces import CURLY, Piece, Run, descend, ends_term, letters_in, spell, split, term_end
 from slipcheck.read.letters import lists_names, read_variable
 from slipcheck.read.readings import Cursor, Meaning, Reader
 from slipcheck.read.superscripts import refuse_scripts
 
 # The upper limit of a sum that prints none.
 HIDDEN_COUNT = tree.symbol("#")
+COUNTERS = frozenset("ijklmnt")
 SELECTING = (r"\in", r"\ne", r"\notin")
 
 
 def read_big_operator(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     refuse_scripts(piece, "'")
     kind, below, above = Kind.SUM if piece.text == r"\sum" else Kind.PRODUCT, piece.script("_"), piece.script("^")
+    if pairs := _over_pairs(reader, kind, piece, cursor):
+        return pairs
+    below = _with_index(reader, below, above, cursor)
+    # Some repeat the index above, as in `\\sum_{k=0}^{k=n}`.
+    above = above[2:] if above[1:] and above[1].is_sign("=") and spell(above[:1]) == spell(below[:1]) else above
     names, *start = split(below, ("=", r"\ge", *SELECTING))
     between = split(below, (r"\le",))
     if len(between) == 3:
@@ -35,6 +41,44 @@ def read_big_operator(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     for index in reversed(indices):
         body = Node(kind, "", (body, index, lower, upper))
     return body
+
+
+def _with_index(reader: Reader, below: Run, above: Run, cursor: Cursor) -> Run:
+    """A sum that prints no index, as in `\\sum x_i` or `\\sum_0^n x_i`, runs over the one that its term has."""
+    if letters_in(below) or any(own.kind not in ("number", "sign") or own.is_sign(words.RELATIONS) for own in below):
+        return below
+    term = cursor.run[cursor.at : term_end(cursor.run, cursor.at)]
+    pieces = [own for run in descend(term) for own in run]
+    if any(own.is_sign(words.BIG_OPERATORS) for own in pieces) or bool(below) != bool(above):
+        return below
+    scripted = (run for own in pieces for mark, run in own.scripts if mark == "_" or below)
+    found = {own.text: own for run in scripted for inner in descend(run) for own in inner if own.text in COUNTERS}
+    indices = [own for name, own in found.items() if name not in {*reader.bound, *letters_in(above)}]
+    if len(indices) != 1:
+        return below
+    index = indices[0].without()
+    return (index, index._replace(kind="sign", text="="), *below) if below else (index,)
+
+
+def _over_pairs(reader: Reader, kind: Kind, piece: Piece, cursor: Cursor) -> Node | None:
+    """`\\sum_{i<j}` runs over both letters, unless one of them is known outside it."""
+    below = piece.script("_")
+    if len(below) != 3 or not below[1].is_sign(("<", ">")) or any(own.kind != "letter" for own in below[::2]):
+        return None
+    first, second = (read_variable(reader, (own,)) for own in below[::2])
+    small, large = (first, second) if below[1].text == "<" else (second, first)
+    count = reader.expression(piece.script("^")) if piece.script("^") else HIDDEN_COUNT
+    outside = (side for side in reader.survey.sides if not _hides_operator((piece._replace(parts=(side,)),)))
+    known = {*reader.bound}.union(*map(letters_in, outside))
+    indices = [own for own in (small, large) if own.text not in known]
+    if not indices or not {own.text for own in indices} <= COUNTERS:
+        return None
+    with reader.binding(*(own.text for own in indices)):
+        body = _summand(reader, cursor, {own.text for own in indices}, kind)
+    if indices == [large]:
+        return Node(kind, "", (body, large, tree.add(small, tree.ONE), count))
+    body = Node(kind, "", (body, small, tree.ONE, tree.subtract(large, tree.ONE)))
+    return Node(kind, "", (body, large, tree.TWO, count)) if large in indices else body
 
 
 def _over_set(reader: Reader, kind: Kind, body: Node, indices: list[Node], condition: Run) -> Node:

@@ -27,6 +27,7 @@ from slipcheck.read.readings import Reading
 LONG, READING_SHARE, MOST_REWRITTEN = 12, 4, 3
 # The letters of chances and weights. That two of them add up to one often goes unsaid.
 SHARES = {"p": "p", "q": "p", "w": "w", r"\pi": r"\pi"}
+CONSTANT, VARIABLES = tree.symbol("C"), frozenset({*"xtuyz", r"\theta"})
 OTHER_DOMAINS = [Sample(500 + seed, style) for seed, style in enumerate(("signed",) * 4 + ("whole",) * 4)]
 
 
@@ -77,6 +78,11 @@ def _other_trials(case: Case, budget: Budget, with_values: bool) -> Iterator[tup
             yield remark("carried"), attempt(reading, flagged, budget)
     if step.must_hold:
         return
+    if all(CONSTANT in tree.terms_of(side)[1:] for side in case.sides):
+        # Each line's constant takes in what the line before left over.
+        for name in sorted(visible(free_names(case.problem)) & VARIABLES)[:1]:
+            absorbing = replace(case.trial.options, constant_in=name)
+            yield remark("integration-constant", CONSTANT.text), attempt(reading, facts, budget, absorbing)
     for total in _totals_of_shares(free_names(case.problem) - step.facts.symbols.named("negative")):
         yield (
             remark("by-an-equation", total),

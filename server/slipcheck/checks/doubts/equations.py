@@ -65,11 +65,28 @@ class Case:
         """The symbols that the right side brings in."""
         known = {name for fact in self.trial.used for name in fact.free} | self.sides[0].mentions
         sizes = {name for name, domain in self.problem.model.domains.items() if domain.fixed is not None}
-        return visible(self.problem.sides[1].free - self.problem.sides[0].free - known - sizes)
+        return visible(self.problem.sides[1].free - self.problem.sides[0].free - known - sizes) - self._reindexed
 
     @property
     def lost(self) -> frozenset[str]:
-        return visible(self.problem.sides[0].free - self.problem.sides[1].free)
+        """The symbols that the right side has lost. One that is added and taken away again was never there."""
+        terms = tree.terms_of(self.problem.sides[0])
+        idle = {own for own in terms if tree.negate(own) in terms}
+        kept = frozenset[str]().union(*(own.free for own in terms if tree.unsigned(own) not in idle))
+        return visible(kept - self.problem.sides[1].free) - self._reindexed
+
+    @property
+    def _reindexed(self) -> set[str]:
+        """The `a_i` of a sum on one side and the `a_j` of a sum on the other are one family."""
+        left, right = map(_summed_members, self.problem.sides[:2])
+        shared = {*map(tree.base_name, left)} & {*map(tree.base_name, right)}
+        return {name for name in left | right if tree.base_name(name) in shared}
+
+
+def _summed_members(side: Node) -> set[str]:
+    sums = tree.find(Kind.SUM, side) + tree.find(Kind.PRODUCT, side)
+    pairs = ((own.children[1], member) for own in sums for member in tree.find(Kind.SYMBOL, own.children[0]))
+    return {member.text for index, member in pairs if index in member.children}
 
 
 def visible(names: frozenset[str]) -> frozenset[str]:
