@@ -4,13 +4,14 @@ Afterwards every OPEN has its CLOSE. A bracket without a partner is UNKNOWN, and
 """
 
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from slipcheck.expr import vocabulary as words
 from slipcheck.parse.lexemes import Lexeme
 
 BARS = ("BAR", "LEFT_BAR", "RIGHT_BAR")
 NESTING = {"RBRACE": "LBRACE", "END": "BEGIN"}
+OPENING, CLOSING = ("OPEN", "LBRACE", "BEGIN"), ("CLOSE", "RBRACE", "END")
 OPERAND_ENDS = frozenset({"NUMBER", "LETTER", "WORD", "TEXT", "QUANTITY", "RBRACE", "CLOSE", "END", "PRIME", "UNKNOWN"})
 SEPARATING = words.RELATIONS | words.IMPLICATIONS
 DROPPED = "DROPPED"
@@ -21,7 +22,7 @@ class Pairing:
     output: list[Lexeme] = field(default_factory=list)
     open: list[int] = field(default_factory=list)  # positions in the output
     last_bra: int | None = None  # where the bra that a ket may complete was closed
-    is_dyad: bool = False  # whether that bra follows a ket, as in |a><a|A + B|b><b|
+    element: int | None = None  # where that bra was opened, unless it follows a ket, as in |a><a|A + B|b><b|
 
     @property
     def top(self) -> Lexeme | None:
@@ -54,7 +55,10 @@ def pair_brackets(lexemes: list[Lexeme]) -> list[Lexeme]:
         elif _evaluates(pairing, lexeme, following):
             _bar(pairing, lexeme._replace(type="RIGHT_BAR", text="|"), following)
         elif type == "CLOSE":
+            element = pairing.element if pairing.last_bra is not None and lexeme.text == r"\rangle" else None
             _close(pairing, lexeme)
+            if element is not None and following and (following.type, following.text) == ("SCRIPT", "^"):
+                _enclose(pairing, element)
         elif type in NESTING:
             _close_nesting(pairing, lexeme)
         elif type == "RIGHT_NULL":
@@ -84,9 +88,8 @@ def _bar(pairing: Pairing, bar: Lexeme, following: Lexeme | None) -> None:
     may_close = bar.type == "RIGHT_BAR" or (bar.type == "BAR" and after_operand)
     if top and top.text == r"\langle" and bar.text == "|" and bar.type != "LEFT_BAR" and before is not top:
         opener = pairing.open[-1]
-        pairing.is_dyad = (
-            opener > 1 and pairing.output[opener - 1].text == r"\rangle" and _ends_a_ket(pairing, opener - 1)
-        )
+        is_dyad = opener > 1 and pairing.output[opener - 1].text == r"\rangle" and _ends_a_ket(pairing, opener - 1)
+        pairing.element = None if is_dyad else opener
         pairing.close(bar)
         pairing.last_bra = len(pairing.output)
     elif top and may_close and top.type in BARS and top.text == bar.text:
@@ -125,7 +128,9 @@ def _close_ket(pairing: Pairing, closer: Lexeme) -> bool:
     # In |<a|b>| the open bar is that of the absolute value, not of the ket.
     if top and top.type in BARS and top.text == "|" and (bra is None or pairing.open[-1] >= bra):
         ket = pairing.open[-1]
-        shares_bars = bra is not None and not pairing.is_dyad and (len(pairing.open) < 2 or pairing.open[-2] < bra)
+        shares_bars = (
+            bra is not None and pairing.element is not None and (len(pairing.open) < 2 or pairing.open[-2] < bra)
+        )
         pairing.close(closer)
         between = output[bra:ket] if shares_bars else []
         if between and between[0].type != "SIGN" and between[-1].type != "SIGN" and bra is not None:
@@ -138,6 +143,15 @@ def _close_ket(pairing: Pairing, closer: Lexeme) -> bool:
         output.append(closer)
         return True
     return False
+
+
+def _enclose(pairing: Pairing, start: int) -> None:
+    """The star or the power after <a|A|b> belongs to the whole number, and not to its ket."""
+    output = pairing.output
+    depth = list(accumulate((own.type in OPENING) - (own.type in CLOSING) for own in output[start:]))
+    if min(depth) >= 0 and not depth[-1] and (not pairing.open or pairing.open[-1] < start):
+        output.append(Lexeme("RBRACE", "}", output[-1].end, output[-1].end))
+        output.insert(start, Lexeme("LBRACE", "{", output[start].start, output[start].start))
 
 
 def _close_nesting(pairing: Pairing, closer: Lexeme) -> None:

@@ -41,6 +41,10 @@ def _usual_constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
         return tree.EULER if reader.choose("`e`", *options) != Meaning.VARIABLE else None
     if name in found.differentials:
         return None
+    if name in (r"\imath", r"\jmath"):
+        # Without a hat it is no unit vector, unless both stand in the claim.
+        is_alone = not {r"\imath", r"\jmath"} <= found.letters.keys()
+        return tree.IMAGINARY if is_alone and reader.choose(f"`{name}`", UNIT, Meaning.VARIABLE) == UNIT else None
     if name in ("i", "j"):
         return tree.IMAGINARY if _is_imaginary(reader, name) else None
     return tree.IDENTITY if IDENTITIES.fullmatch(name) and _is_identity(reader, head) else None

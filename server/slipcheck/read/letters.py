@@ -269,6 +269,9 @@ def _subscript_derivative(reader: Reader, base: str, piece: Piece) -> list[Node]
     if not below or any(part.scripts for part in below) or not set(names) <= set(known or COORDINATES):
         return []
     others = {text for letter, text in reader.survey.subscripts if letter == base}
+    # Beside `y_{t-1}`, `y_t` is a member of a sequence.
+    if any(re.search("[+-]", text) for text in others):
+        return []
     repeated = any(re.fullmatch(r"([xyztr])\1+", text) for text in others)
     evolving = "t" in others and (len(others) > 1 or "pde" in reader.lexicon.topics)
     if not (known and len(known) > 1) and not (base in DIFFERENTIATED_LETTERS and (repeated or evolving)):
