@@ -171,7 +171,9 @@ def _indices(reader: Reader, subscript: Run) -> tuple[Node, ...]:
     letters = tuple(piece.text for piece in pieces if piece.kind == "letter")
     try:
         with reader.binding(*letters):
-            return tuple(reader.expression(part) for part in split(subscript, (",",)))
+            indices = (reader.expression(part) for part in split(subscript, (",",)))
+            # The `rot` of `q_{rot}` is a word, and no operator that waits for its operand.
+            return tuple(own for own in indices if Kind.HOLE not in own.kinds)
     except UnreadableError:
         # The marks beside the letters, such as a spin's arrow, tell the members of a family apart too.
         marks = "".join(spell((piece,)) if piece.kind != "letter" or piece.scripts else " " for piece in subscript)
