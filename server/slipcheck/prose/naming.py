@@ -78,8 +78,8 @@ def known_name(words: str) -> str:
 
 def name_before(head: str, tail: str = "", around: str = "") -> Name | None:
     found = _last_name(head[-80:])
-    # In "§ is the width, § is the ratio", the comma sets no name beside the symbol.
-    if found is None or (head.rstrip().endswith(",") and re.match(r" (?!(?:of|in|at|and) )[a-z]", tail)):
+    # In "§ is the width, § is the ratio", the comma sets no name beside the symbol. Nor does a bracket there.
+    if found is None or (head.rstrip().endswith((",", "(")) and re.match(r" (?!(?:of|in|at|and) )[a-z]", tail)):
         return None
     return _qualified(*found, tail if tail.startswith((" per", " (")) else "", around)
 

@@ -23,6 +23,7 @@ class Description(NamedTuple):
     is_listed: bool = False  # it is an entry in a list or a table
     is_valued: bool = False  # the unit is that of a value
     is_explained: bool = False  # the words say what it is, as "is the ..." does, and don't merely mention it
+    is_ansatz: bool = False  # they call it just a constant, so it is whatever its formula needs
 
 
 class Phrase(NamedTuple):
@@ -40,6 +41,7 @@ STOP = re.compile(rf"[{BREAK};。；]|(?<!\beq)(?<!\bi\.e)(?<!\be\.g)[.?!](?= |$
 JOINING = re.compile(rf" ?(?:[,、，]|,? ?{_AND}|と|和) ?")
 SINGULAR, PLURAL = (re.compile(rf",? ?{verb}{WORD_END}") for verb in (_IS, _ARE))
 EXPLAINS = re.compile(rf" (?:{_IS}|{_ARE}) (?:now )?(?:{_ARTICLE}|any)\b")
+ANSATZ = re.compile(rf" ?(?:{_IS}|{_ARE}) (?:{_ARTICLE} )?{WORDS['ansatz']}{WORD_END}", re.IGNORECASE)
 INTRODUCED = re.compile(rf"\b{_ARTICLE} (?:(?!(?:{WORDS['link']}|gives|yields|implies|becomes) )[a-z-]+ ){{1,3}}$")
 SEPARATOR = re.compile(rf"(?:[,，、] ?(?:{_CLAUSE} )?| {_CLAUSE} )(?![^()]*\))")
 OTHER_SUBJECT = re.compile(rf"(?<!^)\b{_CLAUSE} |, {_ARTICLE} .*\b(?:{_IS}|{_ARE})\b|{FORMULA}")
@@ -96,6 +98,8 @@ def _description(phrase: Phrase, mention: Mention, name: Name | None, unit: str)
     if unit and not (is_loose and name and name.unit and not name.fits(unit)):
         return blank._replace(unit=unit)
     blank = blank._replace(is_explained=bool(EXPLAINS.match(phrase.tail)), is_valued=False)
+    if not (name and name.unit) and ANSATZ.match(phrase.tail):
+        return blank._replace(is_explained=True, is_ansatz=True)
     if name:
         return blank._replace(unit=name.unit, words=name.words, is_explained=blank.is_explained or not name.unit)
     return blank if blank.is_explained or INTRODUCED.search(phrase.head[-60:].lower()) else None

@@ -60,6 +60,13 @@ class Audit:
             found.setdefault(own.shape, []).append(own)
         return found
 
+    @cached_property
+    def chain_numbers(self) -> dict[int, int]:
+        return {chain: number for number, chain in enumerate(sorted({own.chain for own in self.walk.relations}))}
+
+    def chains_apart(self, one: Relation, other: Relation) -> int:
+        return abs(self.chain_numbers[one.chain] - self.chain_numbers[other.chain])
+
     def inference(self, relation: Relation, chosen: Chosen) -> Inference:
         """Any symbol that has no meaning among these can take whatever the relation needs."""
         is_gaussian = systems.named_system(relation.setting.system, self.topics) == "gaussian"

@@ -11,7 +11,7 @@ from slipcheck.document.step import Sides
 from slipcheck.expr import tree
 from slipcheck.expr.dimension import BASES, SCALE, Dimension, Power, Solver, setting_to_one, unknown
 from slipcheck.expr.exact import is_bare
-from slipcheck.expr.tree import Node
+from slipcheck.expr.tree import Kind, Node
 
 # Each base has so much room in a code, and its powers count in these parts.
 ROOM, PARTS = 1 << 28, 144
@@ -62,6 +62,12 @@ class Recorder(Inference):
     def equate(self, one: Dimension, other: Dimension) -> bool:
         self.residuals.append(one / other)
         return True
+
+    def of(self, node: Node) -> Dimension:
+        # `g (a / b)^3` may be a power of a call or a product, and a misread demand would outvote sound ones.
+        body = node.children[0] if node.kind == Kind.POWER else node
+        is_open = body is not node and body.kind == Kind.CALL and len(body.children) == 2
+        return unknown() if is_open and body.children[1].kind != Kind.SYMBOL else super().of(node)
 
     def alike(self, nodes: Sequence[Node]) -> Dimension:
         terms = [self.of(node) for node in nodes if not fits_anything(node)]

@@ -35,8 +35,8 @@ _FIELDS = {
         frequency | f |
         force | F f | N T W
         energy | E U W K | L
-        momentum | p | P
-        action | vec_L | L J S l ell
+        momentum | p | P p_theta p_phi p_varphi
+        action | vec_L p_theta p_phi p_varphi | L J S l ell
         moment of inertia | | I J
         torque | vec_tau | tau M N
         power | | P
@@ -177,7 +177,7 @@ _FIELDS = {
 }
 # These subscripts and marks make something else of a letter.
 ODD = re.compile(
-    r"\\(?:tilde|mathcal|mathbb|mathrm|mathfrak|check)|\(|_\{(?:\\(?:mu|nu|alpha|beta)){2}|_\{[ijkl]{2}\}|^[gR]_\{([0-3t])\1\}"
+    r"\\(?:tilde|mathcal|mathbb|mathrm|mathfrak|check)|\(|_\{(?:\\(?:mu|nu|alpha|beta)){2}|_\{[ijkl]{2,4}\}|^[gR]_\{([0-3t])\1\}"
 )
 FIELD_WORDS = re.compile(
     WORD_START + "(?:" + "|".join(f"(?P<{key}>{own})" for key, own in phrases("fields").items()) + ")"
@@ -233,7 +233,7 @@ def _symbol(letter: str) -> str:
     head, _, script = letter.partition("_")
     if head in ("hat", "vec"):
         return rf"\{head}{{{spelled(script)[0]}}}"
-    return spelled(head)[0] + f"_{{{script}}}" * bool(script)
+    return spelled(head)[0] + "".join(f"_{{{own}}}" for own in spelled(script))
 
 
 @lru_cache(maxsize=4096)

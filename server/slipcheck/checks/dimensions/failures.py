@@ -90,7 +90,16 @@ def _makes_an_operator(audit: Audit, relation: Relation, sides: Sides, reading: 
         own.children[0].text for own in tree.find(Kind.CALL, *reading) if relation.key(own) != own.children[0].text
     }
     heads -= {own.children[0].text for own in tree.find(Kind.CALL, *sides)}
-    return any(len(audit.printed_names.get(name, ())) > 2 and not is_function_letter(name) for name in heads)
+    return any(_is_quantity(audit, relation, name) for name in heads if not is_function_letter(name))
+
+
+def _is_quantity(audit: Audit, relation: Relation, name: str) -> bool:
+    """That the text or the usage gives it a meaning counts as much as one more chain in which it stands."""
+    held = audit.meanings.held(name, relation.item, relation.chain)
+    is_known = any(
+        own.symbol == name and own.basis != Basis.EQUATION for each in held for own in each.dimension.sources
+    )
+    return len(audit.printed_names.get(name, ())) + is_known > 2
 
 
 def _with_rejected_meaning(

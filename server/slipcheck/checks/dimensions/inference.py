@@ -31,6 +31,7 @@ LOGARITHMS = frozenset({"ln", "lg", "lb", "logarithm"})
 CALCULUS = frozenset({Kind.DERIVATIVE, Kind.DIFFERENTIAL, Kind.INTEGRAL, Kind.AT, Kind.NABLA, Kind.SUM})
 MEASURE = re.compile(r"int(?:_\{.*\})?d(?:\^\{(?P<power>[23])\}(?:\\\w+\{)?[xr]\}?|(?P<letter>[VAl]))'?~")
 MEASURES = {"V": 3, "A": 2, "l": 1}
+PROCESS = re.compile(r".*_\{(?:[stu]|\\tau)\}")
 INDICES = frozenset({"i", "j", r"\mu", r"\nu", r"\alpha", r"\beta"})
 TIME_BY_CONVENTION = TIME.citing(Source(Basis.CONVENTION, "t", words="`t` is taken for the time"))
 SPACE_BY_CONVENTION = LENGTH.citing(
@@ -65,6 +66,7 @@ class Inference:
     dummies: bool = False  # a variable of a definite integral has nothing to do with its namesake outside
     logarithms: bool = False  # their arguments must be dimensionless
     bound: dict[str, Dimension] = field(default_factory=dict)
+    integrand: Node | None = None  # of the integral that was entered last
     complete: bool = True  # nothing had to be left open or inferred
 
     def gap(self) -> Dimension:
@@ -74,7 +76,7 @@ class Inference:
     def of(self, node: Node) -> Dimension:
         if node in (tree.ZERO, tree.INFINITY):
             return unknown()
-        if is_bare(node) and node.kinds.isdisjoint((Kind.MATRIX, Kind.HOLE)) and node != tree.IDENTITY:
+        if is_bare(node) and _is_number(node):
             return self.gap() if self.hides_unit(node) else DIMENSIONLESS
         rule = RULES.get(node.kind)
         return rule(self, node) if rule else self.gap()
@@ -106,6 +108,12 @@ class Inference:
             self.solver.eliminate(max(residual.unknowns), residual)
             return True
         return is_product_of(residual, self.unity)
+
+
+def _is_number(bare: Node) -> bool:
+    """`\\int_0^\\infty dv` has no free symbol, but is as much a speed as `v` is."""
+    is_extent = any(is_bare(own.children[0]) for own in tree.find(Kind.INTEGRAL, bare))
+    return bare.kinds.isdisjoint((Kind.MATRIX, Kind.HOLE)) and bare != tree.IDENTITY and not is_extent
 
 
 def fits_anything(term: Node) -> bool:
@@ -192,6 +200,9 @@ def _product(inference: Inference, node: Node) -> Dimension:
 def _power(inference: Inference, node: Node) -> Dimension:
     body, exponent = node.children
     power = exact_value(exponent)
+    if power == 0 and exponent.end and body.free:
+        # Nobody prints the power 0 of a quantity, so it is a label.
+        return inference.gap()
     if power is not None and power.denominator <= 12 and abs(power) < 100:
         return inference.of(body) ** power
     if is_bare(body):
@@ -256,15 +267,26 @@ def _binder(inference: Inference, node: Node) -> Dimension:
     else:
         own = inference.solver.resolve(inference.bound.get(variable.text) or inference.lookup(variable))
         own = unknown() if inference.dummies and node.kind == Kind.INTEGRAL else own
-        for limit in (limit for limit in limits if not is_bare(limit)):
+        for limit in (limit for limit in limits if not is_bare(limit) and _owns_its_limits(node, inference)):
             if not inference.equate(found := inference.of(limit), own):
                 resolve = inference.solver.resolve
                 raise MismatchError(limit, resolve(found), variable, resolve(own), "", (variable, limit))
     outer, inference.bound = inference.bound, {**inference.bound, variable.text: own}
+    inference.integrand = body if node.kind == Kind.INTEGRAL else None
     dimension = inference.of(body)
     inference.bound = outer
     inference.complete &= node.kind == Kind.SUM or not inference.solver.resolve(own).unknowns
     return dimension * own if node.kind == Kind.INTEGRAL else dimension
+
+
+def _owns_its_limits(binder: Node, inference: Inference) -> bool:
+    """Authors pair the signs and differentials of a multiple integral in either order, and `dW_s` has those of `s`."""
+    body, variable = binder.children[:2]
+    if binder.kind == Kind.INTEGRAL:
+        is_multiple = body.kind == Kind.INTEGRAL or binder is inference.integrand
+        return not is_multiple and not PROCESS.fullmatch(variable.text)
+    # A variable with no place in the source is the reader's guess.
+    return binder.kind != Kind.AT or bool(variable.end) or variable.text == "t"
 
 
 def _nabla(inference: Inference, node: Node) -> Dimension:

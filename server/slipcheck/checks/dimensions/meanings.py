@@ -5,6 +5,7 @@ that it needs. A relation is always judged without the votes that rest on its ow
 """
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -71,7 +72,10 @@ class Meanings:
         found = dict(self.started[name, item])
         if any(own.trust >= Trust.NAMED for own in found.values()):
             return list(found.values())
+        renewals = self.statements.renewals(name)
         for code, votes in self.votes.get(name, {}).items():
+            if renewals:
+                votes = [own for own in votes if bisect(renewals, own.relation.item) == bisect(renewals, item)]
             if others := [own for own in votes if chain not in own.rests and own.shape != shape]:
                 found[code] = self._supported(found.get(code), others, item, code)
         return sorted(found.values(), key=lambda own: -own.score)

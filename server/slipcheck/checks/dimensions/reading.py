@@ -1,11 +1,11 @@
-"""Reading for dimensions alone. Much that has no value for us, such as a mean or a bare sum, has a plain dimension."""
+"""Reading for dimensions alone: what stands for one quantity, and the ways in which a relation can be read."""
 
 import re
 from collections.abc import Container
 from dataclasses import replace
 from functools import lru_cache
 
-from slipcheck.checks.dimensions.orders import uneven_orders
+from slipcheck.checks.dimensions.undressing import DRESSED, undressed, without_indices
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.expr import tree
 from slipcheck.expr.errors import UnreadableError
@@ -14,7 +14,7 @@ from slipcheck.expr.tree import Kind, Node
 from slipcheck.expr.vocabulary import core_letter
 from slipcheck.limits import LimitError
 from slipcheck.parse.links import Side, read_formula
-from slipcheck.parse.pieces import ANGLE, ROUND, SQUARE, Piece, Run, letters_in, spell
+from slipcheck.parse.pieces import Run, letters_in
 from slipcheck.prose.stated_units import as_unit
 from slipcheck.read.applications import INCREMENTS
 from slipcheck.read.letters import name_of
@@ -28,21 +28,13 @@ RESERVED_LETTERS = frozenset({"e", "i", "j", "I", r"\pi", "d"})
 LETTERS = Lexicon(all_of("variable", RESERVED_LETTERS - {"d"}))
 # `f(x)` and `f(k)` may be different functions, where `v(t)` is the quantity `v`.
 FUNCTION_LETTERS = frozenset({"f", "g", "h", "F", "G", "H", "p", "P", "O", r"\delta", r"\Gamma", r"\Theta"})
-# Any other sum, such as a bare one or one over `i \ne j`, has the dimension of its term.
-PLAIN_INDEX = re.compile(r"\\?\w+(?:=.*)?")
 PLAIN_LETTER = re.compile(r"[a-zA-Z]'?")
-# What a quantity is written as depending on, and the letters that act on a bracket instead.
-ARGUMENTS = frozenset({"t", r"\tau", "x", "y", "z", "r", r"\omega"})
-OPERATORS = frozenset({"d", "D", "e", r"\mathrm{d}", r"\partial", r"\nabla", r"\pi", *INCREMENTS})
+UNREAD = Node(Kind.OPAQUE, "?")
 LARGEST_QUANTITY = 8  # in nodes; with longer arguments it is an operator on them
 DIFFERENTIALS = re.compile(r"\\o?i+nt|(?<![\\a-zA-Z])d ?[\\a-zA-Z].*(?<![\\a-zA-Z])d ?[\\a-zA-Z]", re.DOTALL)
 UNIT_LABEL = re.compile(
     r"(?:\s|~|\\q?quad|\\[,; ]|\\left)*+[\[(] ?(?P<unit>\\(?:mathrm|text|si|unit|rm)\b.{1,60}?)(?:\\right)?[\])]"
     r"[\s.,;]*(?:\\\\|\\end|\\\]|\\label|\$)"
-)
-DRESSED = re.compile(
-    r"\\(?:langle|bar|overline|sum|Re|Pr)(?![a-zA-Z])|\{(?:Re|Pr)\}|\)\s*_|<|(?:d\}?|partial)\s*\^"
-    r"|\(\s*\\?[a-z]+\s*(?:[_)]|\\right)"
 )
 
 
@@ -85,7 +77,7 @@ def read_described(text: str, macros: tuple[Macro, ...]) -> tuple[Node, ...]:
     if PLAIN_LETTER.fullmatch(text):
         return (tree.symbol(text),)
     sides = read_formula(Item(ItemKind.INLINE, f"${text}$", "", macros)).loose
-    read = (try_reading((_undressed_side(side),), LETTERS) for side in sides)
+    read = (try_reading((undressed(side),), LETTERS) for side in sides)
     return tuple(own[0] for own in read if own and own[0].free)
 
 
@@ -96,7 +88,7 @@ def plain_step(step: Step, stated: Container[str]) -> Step:
     if "'" in step.formula.text:
         link = replace(link, left=_unprimed_side(link.left, stated), right=_unprimed_side(link.right, stated))
     if DRESSED.search(step.formula.text) or step.formula.macros:
-        link = replace(link, left=_undressed_side(link.left), right=_undressed_side(link.right))
+        link = replace(link, left=undressed(link.left), right=undressed(link.right))
     # As a variable, `e` can be a charge or an eccentricity, and still be the base of an exponential.
     letters = letters_in(link.left.run + link.right.run) & RESERVED_LETTERS
     if "d" in letters and DIFFERENTIALS.search(step.formula.text):
@@ -104,6 +96,17 @@ def plain_step(step: Step, stated: Container[str]) -> Step:
     if variables := {name for name in letters if name in stated or (name == "e" and _has_plain_e(step))}:
         lexicon = replace(lexicon, symbols=lexicon.symbols.merged(all_of("variable", variables)))
     return replace(step, link=link, lexicon=lexicon, wider=None).tolerant
+
+
+def plain_sides(step: Step) -> Sides | None:
+    """Those of a plain step. If only one can be read, its terms must still be alike."""
+    link = step.link
+    if sides := try_reading((link.left, link.right), step.lexicon):
+        return without_indices(sides)
+    left, right = (try_reading((side,), step.lexicon) for side in (link.left, link.right))
+    if bool(left) == bool(right):
+        return None
+    return without_indices((*(left or (UNREAD,)), *(right or (UNREAD,))))
 
 
 def has_unit_label(step: Step, start: int) -> bool:
@@ -131,60 +134,10 @@ def _unprimed_side(side: Side, stated: Container[str]) -> Side:
     return replace(side, run=unprimed(side.run))
 
 
-def _undressed_side(side: Side) -> Side:
-    run = _undressed(side.run)
-    return side if run == side.run else replace(side, run=run)
-
-
-def _undressed(run: Run) -> Run:
-    pieces: list[Piece] = []
-    for piece, following in zip(run, (*run[1:], None), strict=False):
-        if piece.is_sign((r"\sum",)) and following and not PLAIN_INDEX.fullmatch(spell(piece.script("_"))):
-            continue
-        own = piece._replace(parts=tuple(map(_undressed, piece.parts))) if piece.parts else piece
-        if piece.kind in ("name", "word", "text") and (name := spell((piece.without(),))) in ("Re", "Pr"):
-            is_number = following is None or following.kind == "sign"
-            own = piece._replace(kind="letter", text=rf"\mathrm{{{name}}}") if is_number else own
-        elif _is_argument(piece, pieces[-1] if pieces else None):
-            continue
-        elif uneven := uneven_orders(own):
-            top, bottom, order = *own.parts, uneven.below
-            raised = top[0]._replace(
-                scripts=(("^", (Piece("number", str(order), top[0].end, top[0].end),)),) * (order > 1)
-            )
-            own = own._replace(parts=((raised, *top[1:]), bottom))
-        elif _is_mean(own) or (own.text in (ROUND, SQUARE) and _holds_fixed(own)):
-            own = own.without("_")._replace(kind="bracket", text=ROUND, spaced=True)
-        pieces.append(own)
-    return tuple(pieces)
-
-
-def _is_argument(piece: Piece, before: Piece | None) -> bool:
-    """The `(t)` of a current `i(t)`, a coordinate `x^1(t)` or a rate `\\dot x(t)`, which might be read as a factor."""
-    if before is None or piece.text != ROUND or piece.scripts or before.primes or len(piece.parts[0]) != 1:
-        return False
-    (inner,), above = piece.parts[0], spell(before.script("^"))
-    # The number in `f^{(4)}(x)` is the order of a derivative.
-    is_raised = before.kind == "letter" and before.text not in OPERATORS and above[:1] not in ("", "(")
-    is_variable = inner.text in ARGUMENTS and not inner.script("^") and inner.text != before.text
-    return is_variable and (is_raised or before.text in ("i", "j", r"\dot", r"\ddot"))
-
-
-def _is_mean(piece: Piece) -> bool:
-    is_wide = piece.text == r"\bar" and piece.kind == "command" and name_of(piece) is None
-    return (piece.text == ANGLE or is_wide) and not any(own.is_sign((",", "|", r"\mid")) for own in piece.parts[0])
-
-
-def _holds_fixed(piece: Piece) -> bool:
-    """As the `V` does in `(\\partial P / \\partial T)_V`."""
-    return bool(piece.script("_")) and not piece.script("^") and r"\partial" in spell(piece.parts[0])
-
-
 def other_readings(step: Step) -> list[Sides]:
     """Read as a variable, `\\pi`, `\\Delta` or the `i` of `i \\hbar` would take up any dimension."""
-    names = step.sides[0].free | step.sides[1].free
-    constants = {r"\pi", r"\Delta", r"\delta", "e", "i", "j"} - names
     try:
+        constants = {r"\pi", r"\Delta", r"\delta", "e", "i", "j"} - step.sides[0].free - step.sides[1].free
         others = [reading.value for reading in step.readings()[1:]]
     except (UnreadableError, LimitError):
         return []
@@ -194,7 +147,7 @@ def other_readings(step: Step) -> list[Sides]:
     # As the subject of an equation, `x(t)` is never a product.
     is_function = _is_plain_call(step.sides[0]) and not step.is_later
     return [
-        sides
+        without_indices(sides)
         for sides in others
         if all(constants.isdisjoint(side.free) for side in sides)
         and (sides[0].kind == Kind.CALL or not is_function)

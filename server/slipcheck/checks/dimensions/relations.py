@@ -8,10 +8,17 @@ from typing import NamedTuple
 from slipcheck.checks.dimensions.directives import read_dim, read_units
 from slipcheck.checks.dimensions.equations import Comparison, compare, is_dimension_of
 from slipcheck.checks.dimensions.inference import Inference, MismatchError, is_lone_logarithm
-from slipcheck.checks.dimensions.reading import has_unit_label, key_of, name_of_quantity, other_readings, plain_step
+from slipcheck.checks.dimensions.reading import (
+    has_unit_label,
+    key_of,
+    name_of_quantity,
+    other_readings,
+    plain_sides,
+    plain_step,
+)
 from slipcheck.checks.dimensions.statements import Statement, Statements, read_statements, stating
 from slipcheck.document.account import Account, Judged
-from slipcheck.document.step import Sides, Step, try_reading
+from slipcheck.document.step import Sides, Step
 from slipcheck.expr import tree
 from slipcheck.expr.dimension import Basis, Dimension, Source, unknown
 from slipcheck.expr.exact import is_bare
@@ -164,7 +171,7 @@ def _claim(walk: Walk, account: Account, position: int, chain: int) -> None:
             walk.printed[position] = (walk.setting, comparison)
         return
     step = plain_step(judged.step, walk.statements)
-    sides = try_reading((step.link.left, step.link.right), step.lexicon)
+    sides = plain_sides(step)
     if sides is None or (Cue.UPDATE in around and sides[0].free <= sides[1].free):
         return
     if _gives_a_value(walk, judged, sides):

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from slipcheck.checks.dimensions.audit import Audit, Chosen, mismatch_in
 from slipcheck.checks.dimensions.constraints import constraints_of
 from slipcheck.checks.dimensions.inference import MismatchError
-from slipcheck.checks.dimensions.reading import plain_step
+from slipcheck.checks.dimensions.reading import plain_sides, plain_step
 from slipcheck.checks.dimensions.relations import Relation
-from slipcheck.document.step import Sides, try_reading
+from slipcheck.document.step import Sides
 from slipcheck.expr import tree
 from slipcheck.expr.dimension import Dimension, is_product_of
 from slipcheck.expr.exact import exact_value
@@ -169,6 +169,7 @@ def spelled(repair: Repair, relation: Relation) -> str:
         return text[: marks[-1].start()] + exponent + text[marks[-1].end() :]
     if repair.new == Fraction(1, 2) and text:
         return rf"\sqrt{{{text}}}"
+    text = f"({text})" if node.kind == Kind.SYMBOL and "^" in text else text
     return text + exponent if text and node.kind in (Kind.SYMBOL, Kind.CALL, Kind.ADD) else ""
 
 
@@ -183,7 +184,7 @@ def edit_for(repair: Repair, relation: Relation) -> Label | None:
     if len(links) != len(old) or at >= len(links):
         return None
     again = plain_step(replace(step, link=links[at], formula=edited), relation.statements)
-    sides = try_reading((again.link.left, again.link.right), again.lexicon)
+    sides = plain_sides(again)
     is_same = sides is not None and list(map(_without_roots, sides)) == list(map(_without_roots, repair.sides[-2:]))
     return Label(Span(node.start, node.end), text) if is_same else None
 

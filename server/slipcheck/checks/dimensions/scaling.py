@@ -30,7 +30,7 @@ MARK = "$"
 def lone_dissenters(audit: Audit, failed: set[int], consistent: set[int]) -> list[Failure]:
     """`failed` are the chains that already fail, and `consistent` the positions of relations that fit."""
     constraints = [own for own in audit.constraints if own.relation.chain not in failed]
-    constraints = [own for own in constraints if not _has_operators(audit, own)]
+    constraints = [own for own in constraints if _has_lasting_symbols(audit, own)]
     chains: dict[str, set[int]] = {}
     for own in constraints:
         for name in own.powers:
@@ -62,7 +62,12 @@ def unlike_their_twins(audit: Audit, explained: set[int], consistent: set[int]) 
         is_pure = pure.get(name, set()) - {relation.chain} or any(
             not own.code and own.trust >= Trust.BORNE_OUT for own in held
         )
-        if relation.position in consistent or relation.chain in found or is_pure or _has_operators(audit, odd):
+        if (
+            relation.position in consistent
+            or relation.chain in found
+            or is_pure
+            or not _has_lasting_symbols(audit, odd)
+        ):
             continue
         failure = _failure(audit, relation, _scaled(twins[:1], name), dict.fromkeys(odd.powers, count))
         # Where it is one against one, a square is far more often lost than gained.
@@ -110,6 +115,12 @@ def _shown_pure(constraints: list[Constraint]) -> dict[str, set[int]]:
         if len(own.powers) == 1 and not own.fixed.powers:
             found.setdefault(min(own.powers), set()).add(own.relation.chain)
     return found
+
+
+def _has_lasting_symbols(audit: Audit, constraint: Constraint) -> bool:
+    """Whether each is the same throughout the passage. The constants of one ansatz are not those of the next."""
+    is_reused = any(len(audit.walk.statements.renewals(name)) > 1 for name in constraint.powers)
+    return not is_reused and not _has_operators(audit, constraint)
 
 
 def _has_operators(audit: Audit, constraint: Constraint) -> bool:

@@ -13,7 +13,7 @@ from slipcheck.checks.dimensions.signs import Signs, is_declared
 from slipcheck.checks.dimensions.signs.constants import missing_constants
 from slipcheck.checks.dimensions.signs.place import is_in_other_units
 from slipcheck.document.account import Judged
-from slipcheck.document.step import Step
+from slipcheck.document.step import Step, try_reading
 from slipcheck.evidence import Evidence, Mark, Remark, failing, holding, observed, remark
 from slipcheck.expr import tree
 from slipcheck.expr.dimension import DIMENSIONLESS, Basis, Dimension, Source, is_product_of
@@ -170,7 +170,8 @@ def origin(name: str, meaning: Meaning) -> Remark:
 def _span(node: Node, step: Step) -> Span | None:
     """None for a made-up node, and for one that may stand in the formula before."""
     inside = node.start >= step.link.right.start and node.end <= step.link.right.end
-    own = not step.continued or (inside and not any(node is part for part in tree.walk(step.sides[0])))
+    before = (try_reading((step.link.left, step.link.right), step.lexicon) or ())[:1] if step.continued else ()
+    own = not step.continued or (inside and not any(node is part for part in tree.walk(*before)))
     return Span(node.start, node.end) if node.end > node.start and own else None
 
 

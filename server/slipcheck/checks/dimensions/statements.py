@@ -43,6 +43,7 @@ class Statement(NamedTuple):
     is_listed: bool = False
     is_scaled: bool = False  # its unit is not that of SI, so a formula may relate the bare numbers
     is_explained: bool = False
+    is_ansatz: bool = False  # a constant that its formula brings in, whatever the letter was before
     as_weight: Dimension | None = None  # its dimension if the pounds in its unit are those of force
 
     @property
@@ -84,6 +85,10 @@ class Statements:
     @property
     def has_printed(self) -> bool:
         return any(own.basis == Basis.PRINTED for told in self.told.values() for own in told)
+
+    def renewals(self, name: str) -> list[int]:
+        """The items at which a letter is taken for a new constant."""
+        return [own.item for own in self.told.get(name, ()) if own.is_ansatz]
 
     def about(self, name: str, item: int) -> Statement | None:
         """The one that holds at an item, trusted less if it stands far away."""
@@ -191,9 +196,8 @@ def _start(account: Account, description: Description, displays: list[int]) -> i
 
 def _statement(subject: Node, description: Description) -> Statement:
     name = name_of_quantity(subject)
-    own = Statement(
-        subject, None, Trust.HINTED, description.item, description.is_listed, False, description.is_explained
-    )
+    own = Statement(subject, None, Trust.HINTED, description.item, description.is_listed)
+    own = own._replace(is_explained=description.is_explained, is_ansatz=description.is_ansatz)
     if not description.unit:
         return own
     if description.words:

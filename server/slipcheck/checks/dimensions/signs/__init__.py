@@ -8,6 +8,7 @@ from slipcheck.checks.dimensions.inference import MismatchError
 from slipcheck.checks.dimensions.signs.constants import of_constants
 from slipcheck.checks.dimensions.signs.form import of_form
 from slipcheck.checks.dimensions.signs.letters import of_letters
+from slipcheck.checks.dimensions.signs.neighbours import of_neighbours
 from slipcheck.checks.dimensions.signs.place import of_place
 from slipcheck.checks.dimensions.signs.units import of_units
 from slipcheck.checks.dimensions.statements import Trust
@@ -28,6 +29,8 @@ UNOPPOSED = {Trust.USUAL: "unopposed-letters", Trust.INFERRED: "unopposed-infere
 BEYOND_DIRECTIVES = frozenset(
     {"hidden-unit", "unit-left-out", "correspondence", "dummy-variable", "set-to-one", "scaled-variables"}
 )
+# These doubts are not about the meaning of one letter, so it is no answer to them that a neighbour fixes that.
+BEYOND_NEIGHBOURS = ("same-mismatch", "only-coordinates", "number-for-quantity", "hidden-unit", "dropped-constant")
 
 
 class Signs(NamedTuple):
@@ -42,6 +45,10 @@ def signs_of(audit: Audit, failure: Failure, failures: list[Failure]) -> Signs:
     seen |= of_place(audit, failure) | of_units(audit, failure)
     if failure.blamed or failure.relation.expressions or failure.mismatch.node.free:
         seen |= of_form(audit, failure) | of_letters(audit, failure, failures) | of_constants(audit, failure)
+        seen |= of_neighbours(audit, failure, failures)
+    # Of two versions of a formula, one may just call a constant `C` that the other calls `C^2`.
+    if any(map(seen.get, BEYOND_NEIGHBOURS)) or (is_scaling and not seen.get("slip-within-a-sum")):
+        seen["contradicts-a-neighbour"] = False
     # A wrong guess mostly fails again and again, so one that fails nowhere else is another matter.
     if seen.get("none-misfits") and failure.trust in UNOPPOSED and not is_scaling:
         seen |= {GROUNDS[failure.trust]: False, "none-misfits": False, UNOPPOSED[failure.trust]: True}

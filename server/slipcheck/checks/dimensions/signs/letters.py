@@ -11,6 +11,8 @@ from slipcheck.prose.cues import Cue
 DEDUCED = frozenset({Cue.CONSEQUENCE, Cue.THEREFORE, Cue.MANIPULATION, Cue.SOLVING, Cue.DERIVED})
 # A meaning so many votes behind the best is still a likely one.
 CLOSE = 1.5
+# An author seldom makes one slip in so many other chains, but does use a letter in a meaning that we have missed.
+RECURRING, HABITUAL = 2, 4
 NEAR_ITEMS, FAR_ITEMS = 12, 25
 
 
@@ -46,6 +48,7 @@ def of_letters(audit: Audit, failure: Failure, failures: list[Failure]) -> dict[
     has_other_meaning = behind and min(behind) <= CLOSE
     opposed = {name for own in others for name in own.blamed & failure.blamed}
     has_only_failed = any(not meanings.support(name, failure.chosen[name].code, relation.chain) for name in opposed)
+    alike = len({own.relation.chain for own in others if _is_mended_alike(failure, own)})
     return _of_guesses(audit, failure) | {
         "disputed-letter": any(map(is_disputed, failure.blamed)),
         "other-meaning": has_other_meaning,
@@ -56,6 +59,8 @@ def of_letters(audit: Audit, failure: Failure, failures: list[Failure]) -> dict[
         "repeated-mismatch": is_repeat,
         "shared-mismatch": has_other_meaning and any(_is_same_mismatch(failure, own) for own in others),
         "same-mismatch": any(failure.blamed & own.blamed and _is_alike(failure, own) for own in others),
+        "recurring-mismatch": alike >= RECURRING,
+        "habitual-mismatch": alike >= HABITUAL,
         "others-misfit": failure.trust < Trust.STATED and misfits > max(fits, 1),
         "never-fits": failure.trust == Trust.NAMED and has_only_failed,
     }
@@ -101,6 +106,11 @@ def _is_same_mismatch(one: Failure, other: Failure) -> bool:
     is_near = abs(one.relation.item - other.relation.item) <= NEAR_ITEMS
     is_guess = any(one.chosen[name].trust < Trust.NAMED for name in one.blamed & other.blamed)
     return is_near and is_guess and _is_alike(one, other)
+
+
+def _is_mended_alike(one: Failure, other: Failure) -> bool:
+    """Whether they share a letter, and both would fit if one dimension were 1, as it is for scaled variables."""
+    return bool(one.blamed & other.blamed) and is_product_of(other.mismatch.residual, [one.mismatch.residual])
 
 
 def _is_alike(one: Failure, other: Failure) -> bool:

@@ -3,9 +3,10 @@
 from slipcheck.checks.dimensions import systems
 from slipcheck.checks.dimensions.audit import Audit
 from slipcheck.checks.dimensions.failures import Failure
-from slipcheck.checks.dimensions.reading import name_of_quantity
+from slipcheck.checks.dimensions.reading import UNREAD, name_of_quantity
 from slipcheck.checks.dimensions.relations import Setting
 from slipcheck.checks.dimensions.statements import Trust
+from slipcheck.expr.tree import Kind
 from slipcheck.expr.vocabulary import EQUATIONS
 from slipcheck.prose.cues import Cue
 from slipcheck.sources.items import ItemKind
@@ -23,12 +24,31 @@ def of_place(audit: Audit, failure: Failure) -> dict[str, object]:
         "exercise": Cue.EXERCISE in step.cues,
         "defined-anew": Cue.PREMISE in step.cues
         and name in failure.blamed
-        and not is_described_here
+        and not (is_described_here or _is_awaited(audit, failure, name))
         and failure.trust < Trust.STATED,
+        "defines-a-ratio": name in failure.blamed and _defines_a_ratio(failure, name),
+        "one-side-unread": UNREAD in relation.sides,
         "only-compared": step.link.sign not in EQUATIONS or Cue.PASSING in step.cues,
         "names-a-case": is_case,
         "scaled-variables": relation.setting.rescaled or is_in_other_units(audit, relation.setting),
     }
+
+
+def _defines_a_ratio(failure: Failure, name: str) -> bool:
+    """A scaled variable keeps the letter of its quantity, as the `p` of `p = P / P_0` does."""
+    mismatch, (left, right) = failure.mismatch, failure.relation.sides
+    pairs = ((mismatch.node, mismatch.found), (mismatch.reference, mismatch.wanted))
+    is_ratio = any(node is right and not dimension.powers for node, dimension in pairs) and Kind.DIVIDE in right.kinds
+    is_subject = any(node is left for node, _ in pairs)
+    return is_ratio and is_subject and failure.chosen[name].trust < Trust.BORNE_OUT
+
+
+def _is_awaited(audit: Audit, failure: Failure, name: str) -> bool:
+    """The formula before "where `s = ...`" has used that very `s`, so its meaning is not new."""
+    relation = failure.relation
+    first = audit.account.prose.first_item(relation.item)
+    votes = audit.meanings.support(name, failure.chosen[name].code, relation.chain)
+    return any(first <= own.relation.item < relation.item for own in votes)
 
 
 def is_in_other_units(audit: Audit, setting: Setting) -> bool:
