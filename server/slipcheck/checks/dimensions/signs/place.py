@@ -35,7 +35,7 @@ def of_place(audit: Audit, failure: Failure) -> dict[str, object]:
 
 
 def _defines_a_ratio(failure: Failure, name: str) -> bool:
-    """A scaled variable keeps the letter of its quantity, as the `p` of `p = P / P_0` does."""
+    """A scaled variable keeps the letter of its quantity, as in `p = P / P_0`. A square on top always mends that."""
     mismatch, (left, right) = failure.mismatch, failure.relation.sides
     pairs = ((mismatch.node, mismatch.found), (mismatch.reference, mismatch.wanted))
     is_ratio = any(node is right and not dimension.powers for node, dimension in pairs) and Kind.DIVIDE in right.kinds
