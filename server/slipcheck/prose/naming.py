@@ -58,9 +58,10 @@ OTHER_DENSITY = re.compile(
     r"|universe|carga|ladung)|[電电]荷|確率|概率"
 )
 # The length of these may be a time or a count.
-OTHER_LENGTH = re.compile(
-    r"\b(?:interval|step|period|sequence|vector|window|list|signal|word|code|run|queue)s?(?:[ §]+of(?: equal)?)?[ -]$"
-)
+_MEASURED = r"\b(?:interval|step|period|sequence|vector|window|list|signal|word|code|run|queue)s?"
+OTHER_LENGTH = re.compile(rf"{_MEASURED}(?:[ §]+of(?: equal)?)?[ -]$")
+# In "a step § of length §", the words before the name start after the first symbol.
+OTHER_LENGTH_AROUND = re.compile(rf"{_MEASURED} +[§¤] +of length §")
 MOST_WORDS, MOST_ADJECTIVES, MOST_CHARACTERS = 4, 3, 10
 
 
@@ -137,7 +138,9 @@ def _qualified(name: str, before: str, after: str, around: str) -> Name | None:
     last = before.rstrip().rpartition(" ")[2]
     if ALTERING.search(before[-48:]) or ALTERED.match(f"{last} {name}") or ALTERING_AFTER.match(after):
         return Name()
-    if name == "length" and OTHER_LENGTH.search(before[-48:]):
+    if name == "length" and (
+        OTHER_LENGTH.search(before[-48:]) or (before == " of " and OTHER_LENGTH_AROUND.search(around))
+    ):
         return Name()
     if name not in NAMES:
         return Name(name, next(own.unit for own in CONSTANTS.values() if re.fullmatch(own.words, name)))

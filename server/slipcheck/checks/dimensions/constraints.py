@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from slipcheck.checks.dimensions.coefficients import looks_measured
 from slipcheck.checks.dimensions.inference import Inference, fits_anything
+from slipcheck.checks.dimensions.reading import may_be_a_product
 from slipcheck.checks.dimensions.relations import Relation
 from slipcheck.document.step import Sides
 from slipcheck.expr import tree
 from slipcheck.expr.dimension import BASES, SCALE, Dimension, Power, Solver, setting_to_one, unknown
 from slipcheck.expr.exact import is_bare
-from slipcheck.expr.tree import Kind, Node
+from slipcheck.expr.tree import Node
 
 # Each base has so much room in a code, and its powers count in these parts.
 ROOM, PARTS = 1 << 28, 144
@@ -64,10 +65,8 @@ class Recorder(Inference):
         return True
 
     def of(self, node: Node) -> Dimension:
-        # `g (a / b)^3` may be a power of a call or a product, and a misread demand would outvote sound ones.
-        body = node.children[0] if node.kind == Kind.POWER else node
-        is_open = body is not node and body.kind == Kind.CALL and len(body.children) == 2
-        return unknown() if is_open and body.children[1].kind != Kind.SYMBOL else super().of(node)
+        # A misread demand would outvote sound ones.
+        return unknown() if may_be_a_product(node) else super().of(node)
 
     def alike(self, nodes: Sequence[Node]) -> Dimension:
         terms = [self.of(node) for node in nodes if not fits_anything(node)]

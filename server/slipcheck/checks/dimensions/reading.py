@@ -164,6 +164,12 @@ def plain_calls(sides: Sides) -> int:
     return sum(map(_is_plain_call, tree.find(Kind.CALL, *sides)))
 
 
+def may_be_a_product(node: Node) -> bool:
+    """As `g (a / b)^3` and `k (x - x_0)` may, where `v(t)^2` hardly does."""
+    call = node.children[0] if node.kind == Kind.POWER else node
+    return not _is_plain_call(call) and _as_product(node) is not node
+
+
 def _as_product(node: Node) -> Node:
     """Even where `a(x)` is a function, `a(x - x_0)` and `R (I)^2` may be products."""
     call = node.children[0] if node.kind == Kind.POWER else node
