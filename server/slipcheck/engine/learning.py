@@ -228,7 +228,10 @@ def _points_of(fold: Fold, index: int, fact: Fact) -> list[Trait]:
         return []
     # A usual variable is one point only in the sentence that says so.
     said = (own for at in fold.account.prose.neighbours(index) for own in fold.declared.get(at, ()))
-    points = {own.name for own in said if own.trait == "point"} | fold.scope.symbols.named("point") - {*USUAL_VARIABLES}
+    points = {own.name for own in said if own.trait == "point"}
+    # A later formula that is written out in the letter holds wherever the point may lie.
+    if Kind.CALL in right.kinds or right.kind == Kind.SYMBOL or right.free.isdisjoint(left.free):
+        points |= fold.scope.symbols.named("point") - {*USUAL_VARIABLES}
     if right.kind == Kind.CALL and right.children[1:] == left.children[1:]:
         points |= POINT_LETTERS
     name, found = left.children[0].text, tuple(own.text for own in left.children[1:] if own.text in points)

@@ -133,7 +133,7 @@ def _close_ket(pairing: Pairing, closer: Lexeme) -> bool:
         )
         pairing.close(closer)
         between = output[bra:ket] if shares_bars else []
-        if between and between[0].type != "SIGN" and between[-1].type != "SIGN" and bra is not None:
+        if between and between[0].type != "SIGN" and between[-1].type != "SIGN" and _is_whole(between) and bra:
             # In <a|A + B|b> the bars also bracket the sum.
             output.insert(ket, Lexeme("RBRACE", "}", between[-1].end, between[-1].end))
             output.insert(bra, Lexeme("LBRACE", "{", between[0].start, between[0].start))
@@ -145,11 +145,16 @@ def _close_ket(pairing: Pairing, closer: Lexeme) -> bool:
     return False
 
 
+def _is_whole(stretch: list[Lexeme]) -> bool:
+    """Whether it closes the brackets that it opens, and no others."""
+    depth = list(accumulate((own.type in OPENING) - (own.type in CLOSING) for own in stretch))
+    return min(depth) >= 0 and not depth[-1]
+
+
 def _enclose(pairing: Pairing, start: int) -> None:
     """The star or the power after <a|A|b> belongs to the whole number, and not to its ket."""
     output = pairing.output
-    depth = list(accumulate((own.type in OPENING) - (own.type in CLOSING) for own in output[start:]))
-    if min(depth) >= 0 and not depth[-1] and (not pairing.open or pairing.open[-1] < start):
+    if _is_whole(output[start:]) and (not pairing.open or pairing.open[-1] < start):
         output.append(Lexeme("RBRACE", "}", output[-1].end, output[-1].end))
         output.insert(start, Lexeme("LBRACE", "{", output[start].start, output[start].start))
 
