@@ -34,6 +34,8 @@ LOCAL = frozenset(Part) - {Part.SUBSECTION, Part.LIST, Part.ANSWER, Part.OPEN}
 FRESH = frozenset({Part.SECTION, Part.SUBSECTION, Part.EXAMPLE, Part.EXERCISE, Part.THEOREM, Part.PROOF})
 HEADINGS = {"section": Part.SECTION, "paragraph": Part.SUBSECTION}
 NAMES = {Part(key): re.compile(words, re.IGNORECASE) for key, words in phrases("environments").items()}
+# As in "over $\mathbb{C}$".
+COMPLEX_SPACE = re.compile(r"(?:\$|\\\() ?\\mathbb ?\{?C\}?(?:\^\S+?)?[ ,.]*(?:\$|\\\))")
 FOR_THE_REST = re.compile(GRAMMAR["for_the_rest"])
 STANDING = re.compile(r"(?:assume|let|dim|units)\b")
 PRINTS_HEADING = re.compile(r"\\refstepcounter|(?:\\(?:textbf|textsc|paragraph\*?)\{|\\bf(?:series)? )[A-Z]")
@@ -168,7 +170,7 @@ def _joined(old: tuple[str, ...], new: frozenset[str]) -> tuple[str, ...]:
 @lru_cache(maxsize=16384)
 def _topics_of(prose: str, formula: str) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
     """Those that last, those that are mentioned, and those that are said to hold from here on."""
-    found = cues.find_topics(prose)
+    found = cues.find_topics(prose) | ({"complex"} if COMPLEX_SPACE.fullmatch(formula) else set())
     sentences = cues.plain(prose).split(". ") if found & cues.PASSING_TOPICS else ()
     declared = frozenset[str]().union(*(cues.find_topics(own) for own in sentences if FOR_THE_REST.search(own)))
     return found & cues.LASTING_TOPICS | unit_topics([Item(ItemKind.INLINE, formula, prose)]), found, declared

@@ -87,6 +87,12 @@ def _has_label(reader: Reader, piece: Piece) -> bool:
     return piece.kind == "letter" and bool(piece.script("^")) and reader.expression((piece,)).kind == Kind.SYMBOL
 
 
+def _prints_one_half(rows: list[list[Run]]) -> bool:
+    """All of one side of the diagonal is blank, as it may be in a symmetric matrix too."""
+    blanks = [at < column for at, row in enumerate(rows) for column, cell in enumerate(row) if not cell]
+    return len({*blanks}) == 1 and 2 * len(blanks) == len(rows) * (len(rows) - 1)
+
+
 def _is_bare_matrix(run: Run) -> bool:
     return len(run) == 1 and run[0].kind == "environment" and run[0].text in ("array", "matrix")
 
@@ -134,6 +140,8 @@ def read_environment(reader: Reader, piece: Piece) -> Node:
     has_diagonal = width == len(rows) and all(row[at] for at, row in enumerate(rows))
     if not has_diagonal and not all(map(all, rows)):
         raise UnreadableError("the matrix has empty entries")
+    if _prints_one_half(rows) and reader.choose("a blank half", "zeros", "?the mirror image") != "zeros":
+        rows = [[cell or rows[column][at] for column, cell in enumerate(row)] for at, row in enumerate(rows)]
     # A subscript may give its size. Any other names a basis or an entry.
     if piece.primes or (piece.script("_") and not any(own.is_sign((r"\times",)) for own in piece.script("_"))):
         raise UnreadableError("a matrix with a subscript or a prime is not modelled")

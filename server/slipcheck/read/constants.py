@@ -42,8 +42,9 @@ def _usual_constant(reader: Reader, head: Node, piece: Piece) -> Node | None:
     if name in found.differentials:
         return None
     if name in (r"\imath", r"\jmath"):
-        # Without a hat it is no unit vector, unless both stand in the claim.
-        is_alone = not {r"\imath", r"\jmath"} <= found.letters.keys()
+        # Without a hat it is no unit vector, unless both stand in the claim, or a dot or a cross does and no `e`.
+        has_product = not found.signs.isdisjoint((r"\cdot", r"\times")) and found.letters[name] > 1
+        is_alone = not {r"\imath", r"\jmath"} <= found.letters.keys() and (not has_product or "e" in found.letters)
         return tree.IMAGINARY if is_alone and reader.choose(f"`{name}`", UNIT, Meaning.VARIABLE) == UNIT else None
     if name in ("i", "j"):
         return tree.IMAGINARY if _is_imaginary(reader, name) else None

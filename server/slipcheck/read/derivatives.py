@@ -7,7 +7,7 @@ from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.errors import Cause, Obstacle, UnreadableError
 from slipcheck.expr.tree import Kind, Node
-from slipcheck.parse.pieces import ROUND, Piece, Run, descend, ends_term, letters_in, spell
+from slipcheck.parse.pieces import ROUND, Piece, Run, descend, ends_term, letters_in, spell, split
 from slipcheck.read.letters import USUAL_VARIABLES, name_of, opaque, read_variable
 from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import raised, refuse_scripts
@@ -185,7 +185,12 @@ def _meanings_of_d(found: Survey) -> tuple[str, ...]:
         return ()
     # A factor in front of both sides would have been cancelled.
     is_leading = len(found.sides) > 1 and all(side and side[0].text == "d" for side in found.sides)
-    return (DIFFERENTIAL, Meaning.VARIABLE)[:: 1 if is_leading or len(found.differentials) > 1 else -1]
+    if is_leading or len(found.differentials) > 1:
+        return DIFFERENTIAL, Meaning.VARIABLE
+    # A differential is not added to a finite term, as the `d` of `a + d(n - 1)` is.
+    terms = (term for side in found.sides for term in split(side, words.ADDITIVE) if letters_in(term))
+    is_added = bool(found.compounds) and any("d" not in letters_in(term) for term in terms)
+    return Meaning.VARIABLE, DOUBTFUL * is_added + DIFFERENTIAL
 
 
 def _is_needlessly_bracketed(run: Run) -> bool:

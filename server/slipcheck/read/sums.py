@@ -6,7 +6,7 @@ from slipcheck.expr.errors import UnreadableError
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import CURLY, Piece, Run, descend, ends_term, letters_in, spell, split, term_end
 from slipcheck.read.letters import lists_names, read_variable
-from slipcheck.read.readings import Cursor, Meaning, Reader
+from slipcheck.read.readings import DOUBTFUL, Cursor, Meaning, Reader
 from slipcheck.read.superscripts import refuse_scripts
 
 # The upper limit of a sum that prints none.
@@ -53,11 +53,18 @@ def _with_index(reader: Reader, below: Run, above: Run, cursor: Cursor) -> Run:
         return below
     scripted = (run for own in pieces for mark, run in own.scripts if mark == "_" or below)
     found = {own.text: own for run in scripted for inner in descend(run) for own in inner if own.text in COUNTERS}
-    indices = [own for name, own in found.items() if name not in {*reader.bound, *letters_in(above)}]
+    known = _known_outside(reader) | letters_in(above)
+    indices = [own for name, own in found.items() if name not in known]
     if len(indices) != 1:
         return below
     index = indices[0].without()
     return (index, index._replace(kind="sign", text="="), *below) if below else (index,)
+
+
+def _known_outside(reader: Reader) -> set[str]:
+    """The letters that no sum here can run over: those bound already, and those of a side that has no sum."""
+    plain = (side for side in reader.survey.sides if not _has_operator(side))
+    return {*reader.bound}.union(*map(letters_in, plain))
 
 
 def _over_pairs(reader: Reader, kind: Kind, piece: Piece, cursor: Cursor) -> Node | None:
@@ -68,17 +75,18 @@ def _over_pairs(reader: Reader, kind: Kind, piece: Piece, cursor: Cursor) -> Nod
     first, second = (read_variable(reader, (own,)) for own in below[::2])
     small, large = (first, second) if below[1].text == "<" else (second, first)
     count = reader.expression(piece.script("^")) if piece.script("^") else HIDDEN_COUNT
-    outside = (side for side in reader.survey.sides if not _hides_operator((piece._replace(parts=(side,)),)))
-    known = {*reader.bound}.union(*map(letters_in, outside))
+    known = _known_outside(reader)
     indices = [own for own in (small, large) if own.text not in known]
     if not indices or not {own.text for own in indices} <= COUNTERS:
         return None
     with reader.binding(*(own.text for own in indices)):
         body = _summand(reader, cursor, {own.text for own in indices}, kind)
     if indices == [large]:
-        return Node(kind, "", (body, large, tree.add(small, tree.ONE), count))
-    body = Node(kind, "", (body, small, tree.ONE, tree.subtract(large, tree.ONE)))
-    return Node(kind, "", (body, large, tree.TWO, count)) if large in indices else body
+        is_endless = count == HIDDEN_COUNT and reader.choose("a sum's end", "a count", DOUBTFUL + "none") == "none"
+        return Node(kind, "", (body, large, tree.add(small, tree.ONE), tree.INFINITY if is_endless else count))
+    start = int(reader.choose("a sum's start", "1", DOUBTFUL + "0"))
+    body = Node(kind, "", (body, small, tree.number(start), tree.subtract(large, tree.ONE)))
+    return Node(kind, "", (body, large, tree.number(start + 1), count)) if large in indices else body
 
 
 def _over_set(reader: Reader, kind: Kind, body: Node, indices: list[Node], condition: Run) -> Node:
@@ -141,7 +149,11 @@ def _is_operator(piece: Piece) -> bool:
 
 
 def _hides_operator(term: Run) -> bool:
-    return any(r"\sum" in spell(part) or r"\prod" in spell(part) for piece in term for part in piece.parts)
+    return any(_has_operator(part) for piece in term for part in piece.parts)
+
+
+def _has_operator(run: Run) -> bool:
+    return r"\sum" in spell(run) or r"\prod" in spell(run)
 
 
 def read_limit(reader: Reader, piece: Piece, cursor: Cursor) -> Node:

@@ -24,7 +24,7 @@ SMALLEST_IDENTITY, SMALLEST_NEAR_MISS = 16, 9
 def convinces(case: Case, repair: Repair, unlikely: bool = False) -> bool:
     """Whether an edit that makes the step true shows it to be a slip. Under an `unlikely` reading, fewer do."""
     left, right = repair.sides
-    if (unlikely and repair.edit.kind not in ("sign", "number")) or _cancels(repair):
+    if (unlikely and repair.edit.kind not in ("sign", "number")) or _cancels(repair) or _breaks_a_square(case, repair):
         return False
     if case.role == Role.CONSEQUENCE:
         # A whole number that is concluded may be the solution, rounded to a count.
@@ -84,6 +84,15 @@ def _cancels(repair: Repair) -> bool:
     return repair.edit.kind != "sign" and any(own.free and repair.edit.new in tree.walk(own) for own in idle)
 
 
+def _breaks_a_square(case: Case, repair: Repair) -> bool:
+    """Nobody mistypes `(x - p)^T (x + p)` as a square. That an edit to it mends the step shows a right angle."""
+    before, after = (
+        sum(own.children[0] == tree.function("transpose", own.children[-1]) for own in tree.find(Kind.MULTIPLY, side))
+        for side in (case.sides[0], repair.sides[0])
+    )
+    return after < before
+
+
 def may_be_near_miss(step: Step, trial: Trial) -> bool:
     """Whether an equation is too long to be one edit from an identity, or from a trial's facts, by chance."""
     (left, right), facts = trial.reading.value[:2], [fact for fact in trial.used if fact.sign == "="]
@@ -121,7 +130,11 @@ def is_within_reach(step: Step, trial: Trial) -> bool:
 def is_near_miss(case: Case, repair: Repair) -> bool:
     """A variant of an earlier equation, with another sign or number, is a second case rather than a slip."""
     left, right = repair.sides
-    if _cancels(repair) or any(_is_copy(repair.sides, fact) for fact in case.trial.used):
+    if (
+        _cancels(repair)
+        or _breaks_a_square(case, repair)
+        or any(_is_copy(repair.sides, fact) for fact in case.trial.used)
+    ):
         return False
     known = (*case.trial.used, *case.step.facts.definitions, *case.step.facts.equations)
     pairs = [pair for fact in known for pair in ((fact.left, fact.right), (fact.right, fact.left))]
@@ -138,7 +151,7 @@ def _is_telling(case: Case, repair: Repair) -> bool:
     """Changing a symbol, or dropping one, is also what an unstated fact does."""
     edit = repair.edit
     if edit.kind == "transpose":
-        return case.has_arrays and not _may_be_symmetric(case, repair)
+        return case.has_arrays and not _may_be_a_property(case, repair)
     if case.role != Role.IDENTITY and _edits_an_array(case, edit):
         # M^2 = M, or A x = b x, is a property of these arrays rather than a slip.
         varies = edit.kind == "symbol" and edit.new.free == edit.site.node.free
@@ -173,12 +186,15 @@ def is_numerical(repair: Repair) -> bool:
     return edit.kind in TELLING_EDITS or (edit.kind in ("factor", "term") and counts[0] == counts[1])
 
 
-def _may_be_symmetric(case: Case, repair: Repair) -> bool:
-    """Whoever transposes a matrix elsewhere in the same side does not take it for a symmetric one."""
+def _may_be_a_property(case: Case, repair: Repair) -> bool:
+    """Whether the step may use that a matrix is symmetric or orthogonal.
+
+    Whoever still transposes it elsewhere in the result does not.
+    """
     old, new = repair.edit.site.node, repair.edit.new
-    flipped = new if old.kind == Kind.SYMBOL else old
+    flipped = old if old.kind == Kind.FUNCTION else new
     sides = (case.sides[repair.side], repair.sides[repair.side])
-    return old.kind != Kind.POWER and not all(tree.contains(flipped, side) for side in sides)
+    return repair.side == 0 or not all(tree.contains(flipped, side) for side in sides)
 
 
 def _edits_an_array(case: Case, edit: Edit) -> bool:

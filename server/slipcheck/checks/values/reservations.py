@@ -15,7 +15,13 @@ from slipcheck.checks.trials import (
     only_reorders,
 )
 from slipcheck.checks.values.rivals import fails_in_a_rival, splits_a_norm
-from slipcheck.checks.values.variation import holds_a_factor, holds_a_term, holds_a_variable, needs_itos_term
+from slipcheck.checks.values.variation import (
+    holds_a_factor,
+    holds_a_term,
+    holds_a_variable,
+    holds_an_integrand,
+    needs_itos_term,
+)
 from slipcheck.document.step import Sides, Step, try_reading
 from slipcheck.evidence import Evidence, remark, untested, withheld
 from slipcheck.expr import tree
@@ -165,6 +171,7 @@ RESERVATIONS: tuple[Callable[[Step, Trial, Budget], Evidence | None], ...] = (
     splits_a_norm,
     holds_a_variable,
     holds_a_term,
+    holds_an_integrand,
     holds_a_factor,
     needs_itos_term,
     _read_two_ways,

@@ -29,6 +29,7 @@ MOVING = {"x": frozenset("y"), "t": POSITIONS | {r"\hat{r}", r"\hat{\mathbf{r}}"
 # In stochastic calculus these capitals are not random.
 DETERMINISTIC = frozenset("TKCDR")
 VARYING_LETTERS = frozenset("fgpqrtuvwxyzPSTV")
+INTEGRANDS = FUNCTIONS | FIELDS | frozenset("uvwyF")
 SUBSTITUTED = frozenset({*USUAL_VARIABLES, *"TnN"})
 INCREMENT = r"\Delta "
 MOST_SUSPECTS = 3
@@ -76,6 +77,22 @@ def holds_a_term(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
             if moving := (names & body.free) - settled - {variable.text}:
                 return withheld(remark("held-constant", min(moving)))
     return None
+
+
+def holds_an_integrand(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
+    """`\\int \\rho\\,dx = M` is solved as if `\\rho` were constant, which tells nothing of its other integrals."""
+
+    def integrated(*nodes: Node) -> set[str]:
+        integrals = (own for own in tree.find(Kind.INTEGRAL, *nodes) if own.binds)
+        return {name for own in integrals for name in (own.children[0].free & own.free & INTEGRANDS)}
+
+    sides = trial.reading.value[:2]
+    equations = (fact for fact in trial.used if fact in trial.facts.equations)
+    others = (side for fact in equations for side in (fact.left, fact.right) if side not in sides)
+    called = {own.children[0].text for own in tree.find(Kind.CALL, *sides)}
+    settled = trial.facts.symbols.named("constant", "function").union(called, (own.name for own in trial.used))
+    held = (integrated(*sides) & integrated(*others)) - settled
+    return withheld(remark("held-constant", min(held))) if held else None
 
 
 def holds_a_factor(step: Step, trial: Trial, budget: Budget) -> Evidence | None:

@@ -4,10 +4,11 @@ from slipcheck.expr import tree
 from slipcheck.expr import vocabulary as words
 from slipcheck.expr.tree import Kind, Node
 from slipcheck.parse.pieces import ANGLE, ROUND, Piece, descend, letters_in, spell, split
-from slipcheck.read.readings import Cursor, Reader
+from slipcheck.read.readings import DOUBTFUL, Cursor, Reader
 from slipcheck.read.superscripts import raised
 
 NORM = r"\|\|"
+LISTED = "the entries of a vector"
 # In a complex space the order matters, and authors differ on which side is conjugated.
 CONJUGATING = frozenset({r"\bar", r"\overline", r"\dagger", "*", r"\Re", r"\Im", "Re", "Im"})
 COMPLEX_TOPICS = ("complex", "quantum", "operators")
@@ -25,9 +26,16 @@ def read_inner_product(reader: Reader, piece: Piece, cursor: Cursor) -> Node | N
     families = {*map(tree.base_name, reader.symbols.functions), *map(tree.base_name, reader.survey.called)}
     if not one.kinds | other.kinds <= ALGEBRA or not families.isdisjoint(map(tree.base_name, one.free | other.free)):
         return None
-    # As a mere name it still has the value that the text gave it, as in "where `\langle u, v \rangle = 0`".
-    if reader.choose("a pair in brackets", "an inner product", "a name") == "a name":
+    if tree.contains(tree.IMAGINARY, one) or tree.contains(tree.IMAGINARY, other):
         return None
+    # Unless its letters are known to be arrays, the pair may list the two entries of a vector.
+    may_list = not any(words.is_bold(name) or name in reader.symbols.arrays for name in one.free | other.free)
+    # As a mere name it still has the value that the text gave it, as in "where `\langle u, v \rangle = 0`".
+    meaning = reader.choose("a pair in brackets", "an inner product", "a name", *[DOUBTFUL + LISTED] * may_list)
+    if meaning == "a name":
+        return None
+    if meaning == LISTED:
+        return raised(reader, Node(Kind.MATRIX, "1", (one, other), piece.start, piece.end), piece)
     product = Node(Kind.MULTIPLY, "inner", (tree.function("transpose", one), other), piece.start, piece.end)
     return raised(reader, product, piece)
 
