@@ -187,14 +187,14 @@ def is_numerical(repair: Repair) -> bool:
 
 
 def _may_be_a_property(case: Case, repair: Repair) -> bool:
-    """Whether the step may use that a matrix is symmetric or orthogonal.
+    """Whether the step may use that a matrix is symmetric or orthogonal, and so be mended by an edit to its left side.
 
-    Whoever still transposes it elsewhere in the result does not.
+    Whoever still transposes a matrix elsewhere in the result does not take it for a symmetric one.
     """
     old, new = repair.edit.site.node, repair.edit.new
-    flipped = old if old.kind == Kind.FUNCTION else new
+    flipped = new if old.kind == Kind.SYMBOL else old
     sides = (case.sides[repair.side], repair.sides[repair.side])
-    return repair.side == 0 or not all(tree.contains(flipped, side) for side in sides)
+    return repair.side == 0 or (old.kind != Kind.POWER and not all(tree.contains(flipped, side) for side in sides))
 
 
 def _edits_an_array(case: Case, edit: Edit) -> bool:
