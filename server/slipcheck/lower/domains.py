@@ -72,16 +72,17 @@ def find_shapes(nodes: list[Node], facts: Facts, size: int, cautious: bool) -> t
 
 def _choices(names: set[str], parts: list[Node], shapes: Shapes, lengths: set[int], size: int) -> Choices:
     """An array stays one, or the order of factors would cease to matter. Only `N` is as often a count."""
-    marks_vectors = any(name.startswith("|") or (is_bold(name) and not is_capital(name)) for name in shapes)
+    has_kets = any(name.startswith("|") for name in shapes)
+    marks_vectors = any(is_bold(name) and not is_capital(name) for name in shapes)
     pairs = (pair for part in parts if part.kind == Kind.MULTIPLY for pair in pairwise(part.children))
     acting = {one.text for one, other in pairs if other.kind == Kind.SYMBOL}
     called = {part.children[0].text for part in parts if part.kind == Kind.CALL}
     choices = {}
     for name in names:
         cost = 3 if is_capital(name) or core_letter(name) in USUAL_SCALARS else 1
-        # An author who marks some vectors, in bold or as kets, means no plain small letter for one, unless it is a map.
+        # An author who marks some vectors, in bold, means no plain small letter for one, unless it is a map.
         may_be_vector = name not in acting if is_capital(name) else name in called or not marks_vectors
-        others = [Choice((length, 1), cost) for length in sorted(lengths) if may_be_vector]
+        others = [Choice((length, 1), cost) for length in sorted(lengths) if may_be_vector and not has_kets]
         others += [Choice((size, size), 1)] * (is_capital(name) and r"\vec" not in name)
         others += [Choice(SCALAR, 1)] * (tree.base_name(name) == "N")
         choices[name] = [own for own in others if own.shape != shapes.get(name, SCALAR)]

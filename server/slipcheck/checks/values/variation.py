@@ -74,7 +74,8 @@ def holds_a_term(step: Step, trial: Trial, budget: Budget) -> Evidence | None:
             names = {name for fact in _known(step) for name in _tied_by(fact, {variable.text})}
             if part.kind == Kind.LIMIT and trial.problem:
                 names |= _moving_with(variable, body, symbols_of(trial.problem.sides))
-            if moving := (names & body.free) - settled - {variable.text}:
+            # What stands in the limits cannot change with the variable.
+            if moving := (names & body.free) - settled - symbols_of(part.children[1:]):
                 return withheld(remark("held-constant", min(moving)))
     return None
 
