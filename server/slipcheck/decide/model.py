@@ -11,8 +11,8 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.toml")
 POINTS: dict[str, int] = tomllib.loads(WEIGHTS_FILE.read_text("utf-8"))
 # So many points multiply the odds by e.
 SCALE = 10
-# A false alarm costs more than a missed slip, and in real documents most failures just above even odds are no slips.
-THRESHOLD = 0.7
+# A false alarm costs more than a missed slip. On new documents, few failures that score from 0.7 to 0.8 are slips.
+THRESHOLD = 0.8
 # A doubt that has not been fitted yet counts as OTHER_DOUBT.
 BASE, OTHER_DOUBT = "base", "other-doubt"
 # Signs that say more together than apart: those that must be present, and those that must not.
