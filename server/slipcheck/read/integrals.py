@@ -13,10 +13,12 @@ from slipcheck.read.derivatives import (
 from slipcheck.read.letters import USUAL_VARIABLES, name_of, read_variable
 from slipcheck.read.readings import DOUBTFUL, Cursor, Reader
 
+IN_ORDER = "in the order of the signs"
 EXPONENTIALS = ("e", r"\mathrm{e}")
 
 
 def read_integral(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
+    piece = _outermost_sign(reader, piece, cursor)
     lower, upper = piece.script("_"), piece.script("^")
     if piece.text != r"\int" or bool(lower) != bool(upper):
         raise UnreadableError("an integral over a region or a curve is not modelled")
@@ -68,6 +70,18 @@ def read_integral(reader: Reader, piece: Piece, cursor: Cursor) -> Node:
     elif measure:
         integrand = Node(Kind.MULTIPLY, "", (integrand, Node(Kind.DERIVATIVE, "partial", (measure, variable))))
     return Node(Kind.INTEGRAL, "", (integrand, variable, *ends))
+
+
+def _outermost_sign(reader: Reader, piece: Piece, cursor: Cursor) -> Piece:
+    """Some list the differentials in the order of the signs. The last sign then goes with the last of them."""
+    run, at = cursor.run, cursor.at
+    signs = [piece, *takewhile(lambda own: own.text == r"\int" and own.scripts, run[at:])]
+    if len(signs) < 2 or not piece.scripts or any(map(named_in_limit, signs)):
+        return piece
+    if reader.choose("the differentials", "from the inside out", DOUBTFUL + IN_ORDER) != IN_ORDER:
+        return piece
+    cursor.run = (*run[:at], *signs[:-1], *run[at + len(signs) - 1 :])
+    return signs[-1]
 
 
 def _in_its_measure(reader: Reader, integrand: Node, measure: Node, variable: Node) -> Node | None:

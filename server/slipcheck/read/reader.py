@@ -363,6 +363,8 @@ def _wide_accent(reader: Reader, piece: Piece) -> Node:
     """An accent over more than one letter."""
     if any(part.kind == "number" for part in piece.parts[0]) and len(piece.parts[0]) == 1:
         raise UnreadableError("an accent on a number is not modelled")
+    if any(part.is_sign((r"\nabla",)) for part in piece.parts[0][-1:]):
+        raise UnreadableError("a gradient with an accent, as in scaled coordinates, is not modelled")
     if piece.text in DOT_ACCENTS and not piece.script("_"):
         node = Node(Kind.DERIVATIVE, "total", (_sum(reader, piece.parts[0]), *[TIME] * DOT_ACCENTS[piece.text]))
     elif piece.text == r"\bar" and not piece.script("_") and _conjugates(reader):

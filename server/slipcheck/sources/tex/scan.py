@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Container
 from dataclasses import replace
 
+from slipcheck.languages import phrases
 from slipcheck.sources.items import PAUSE, RESUME, Defined, Document, ItemKind, Located, State, Surroundings, titled
 from slipcheck.sources.source import Source
 from slipcheck.sources.tex import calls, groups, includes
@@ -24,6 +25,8 @@ UNREAD_ENVIRONMENTS = re.compile(
     r"|asy|py(code|block)|sage(block|silent)|luacode\*?|algorithm(ic)?|thebibliography|S(in|out)put|Code(In|Out)put"
 )
 VERBATIM_INSIDE = re.compile(r"\\begin\{(?:[Vv]erbatim|lstlisting|minted)\}")
+BEGINNING = re.compile(r"\s*\\begin\{([^{}]+)\}")
+EXERCISE = re.compile(phrases("environments")["exercise"], re.IGNORECASE)
 NOWHERE = Surroundings(lambda path: None, lambda path: True, {})
 
 
@@ -134,6 +137,10 @@ def _handle(scan: Scan, visit: Visit, match: re.Match[str]) -> int:
         return at
     elif groups.TEX_CONDITIONAL.fullmatch(mark):
         return groups.begin_conditional(scan, visit, match)
+    elif mark in scan.macros and (posed := BEGINNING.match(scan.macros[mark].body)) and EXERCISE.fullmatch(posed[1]):
+        # An exercise shares its scope with what follows, so where the macro's arguments end does not matter.
+        for edge in ("begin", "end"):
+            scan.emit(visit, ItemKind.BOUNDARY, f"{edge} {posed[1]}", match.start())
     scan.say(visit, mark)
     return end
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from slipcheck.checks.roles import Role
+from slipcheck.checks.roles import ARROWS, Role
 from slipcheck.checks.trials import LIKELY_SHARE, Trial, attempt, imposing, search
 from slipcheck.checks.values import equality
 from slipcheck.checks.written_out import doubted
@@ -172,6 +172,9 @@ def _role(step: Step, trial: Trial) -> Role | None:
             if is_atom(right) and right.free and not notation_in(right) and _names(trial)
             else Role.COMPUTATION
         )
+    # After an arrow it goes on from the line before, and its sides need not be equal by themselves.
+    if not step.is_later and step.link.joint in ARROWS and step.previous:
+        return None
     return Role.REWRITING if notation_in(left) and (notation_in(right) or _is_in_moments(step)) else None
 
 

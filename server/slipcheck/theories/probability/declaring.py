@@ -64,6 +64,10 @@ def declare(prose: Prose, formulas: Mapping[int, Formula]) -> dict[int, list[Tra
         traits = [*_lapsed(state, prose, items[0]), *_said(Sentence(skipped, {}), state), *_said(sentence, state)]
         laws = [(item, own) for item in items for own in _laws(formulas[item], sentence, prose.text[start : end + 200])]
         names = [own.name for _, own in laws if own.trait == "law"]
+        if WORDS["supposing"].search(sentence.text):
+            # "If heads, ..., and if tails, ..." describes a mixture, which has neither law.
+            mixed = {name for name in names if names.count(name) > 1}
+            laws = [(item, own) for item, own in laws if own.trait != "law" or own.name not in mixed]
         # A law holds for the whole of its sentence, unless that gives the variable another too.
         placed = [(items[0] if names.count(own.name) < 2 else item, own) for item, own in laws]
         renewed = [name for name in names if (name, "law") in state.living]

@@ -1,5 +1,7 @@
 """Signs in the words around a relation."""
 
+import re
+
 from slipcheck.checks.dimensions import systems
 from slipcheck.checks.dimensions.audit import Audit
 from slipcheck.checks.dimensions.failures import Failure
@@ -10,6 +12,8 @@ from slipcheck.expr.tree import Kind
 from slipcheck.expr.vocabulary import EQUATIONS
 from slipcheck.prose.cues import Cue
 from slipcheck.sources.items import ItemKind
+
+SCALING_MARK = re.compile(r"^\\(?:bar|tilde|hat)\{(.+?)\}(?=_|$)|\^\{\*\}")
 
 
 def of_place(audit: Audit, failure: Failure) -> dict[str, object]:
@@ -30,8 +34,17 @@ def of_place(audit: Audit, failure: Failure) -> dict[str, object]:
         "one-side-unread": UNREAD in relation.sides,
         "only-compared": step.link.sign not in EQUATIONS or Cue.PASSING in step.cues,
         "names-a-case": is_case,
-        "scaled-variables": relation.setting.rescaled or is_in_other_units(audit, relation.setting),
+        "scaled-variables": relation.setting.rescaled
+        or is_in_other_units(audit, relation.setting)
+        or not _scaled_copies(audit).isdisjoint(failure.blamed),
     }
+
+
+def _scaled_copies(audit: Audit) -> set[str]:
+    """The marked letters that the passage defines as their plain letter in some unit, as in `\\bar v = v / v_0`."""
+    sides = (own.sides for own in audit.account.judged if own.sides and own.sides[1].kind == Kind.DIVIDE)
+    tops = ((left.text, right.children[0].free) for left, right in (own[:2] for own in sides))
+    return {name for name, top in tops if (plain := SCALING_MARK.sub(r"\1", name)) != name and plain in top}
 
 
 def _defines_a_ratio(failure: Failure, name: str) -> bool:
