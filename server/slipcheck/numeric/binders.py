@@ -220,7 +220,7 @@ def _as_printed(point: Point, node: Node) -> Value:
             raise UndecidedError("both limits of the integral are the same infinity")
         return point.value(tree.negate(node.rebuilt((body, variable, upper, lower))))
     numbers = Kind.MATRIX not in body.kinds and not any(point.model.domain(name).shape for name in body.free)
-    if numbers and Kind.INTEGRAL in body.kinds and (simpler := rearranging.separated(node)) is not node:
+    if numbers and Kind.INTEGRAL in body.kinds and (simpler := rearranging.separated(node)) != node:
         return point.value(simpler)
     if numbers and not any(signs) and (exact := monomials.integral(point, node)) is not None:
         return exact

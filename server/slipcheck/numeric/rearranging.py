@@ -23,7 +23,7 @@ def separated(integral: Node) -> Node:
 
 
 def _factors(node: Node, name: str) -> list[Node]:
-    if node.kind == Kind.INTEGRAL and node.binds and (inner := separated(node)) is not node:
+    if node.kind == Kind.INTEGRAL and node.binds and (inner := separated(node)) != node:
         return [factor for child in inner.children[:-1] for factor in _factors(child, name)] + [inner.children[-1]]
     if name not in node.mentions:
         return [node]
