@@ -76,8 +76,8 @@ def test_a_suspect_is_inconclusive_in_the_json():
 
 
 def test_the_fix_is_on_the_underlined_row():
-    text = "\\begin{align*}\n y &= \\ln(x^2) \\\\\n &= \\ln x\n\\end{align*}\n"
-    assert apply_fix(text, check(text).claims[1].fix) == text.replace("\\ln x", "2\\ln x")
+    text = "\\begin{align*}\n y &= \\ln(x \\cdot x) \\\\\n &= \\ln(x^2) \\\\\n &= \\ln x\n\\end{align*}\n"
+    assert apply_fix(text, check(text).claims[2].fix) == text.replace("\\ln x", "2\\ln x")
 
 
 def test_an_edit_inside_a_macro_is_not_described():

@@ -222,13 +222,13 @@ CHANGED_RESTATEMENT = Rule(
     "number or letter. Nothing is evaluated, so this also finds slips in formulas that cannot be. The version that "
     "stands alone is flagged, and otherwise the later one.",
     r"""The energy is
-\[ E = \frac{1}{2} m v^2 + \frac{1}{2} k x^2 - F x. \]
+\[ E = \frac{1}{2} m v^2 + \frac{1}{2} k (x - x_0)^2 + m g (h - h_0) - F x. \]
 Recall that
-\[ E = \frac{1}{2} m v^2 + \frac{1}{2} k x^2 + F x. \]""",
+\[ E = \frac{1}{2} m v^2 + \frac{1}{2} k (x - x_0)^2 + m g (h - h_0) + F x. \]""",
     r"""The energy is
-\[ E = \frac{1}{2} m v^2 + \frac{1}{2} k x^2 - F x. \]
+\[ E = \frac{1}{2} m v^2 + \frac{1}{2} k (x - x_0)^2 + m g (h - h_0) - F x. \]
 Recall that
-\[ E = \frac{1}{2} m v^2 + \frac{1}{2} k x^2 - F x. \]""",
+\[ E = \frac{1}{2} m v^2 + \frac{1}{2} k (x - x_0)^2 + m g (h - h_0) - F x. \]""",
     ("The two are different cases or conventions, and are meant to differ.", "The other version is the wrong one."),
 )
 
@@ -257,8 +257,8 @@ STRAY_VARIABLE = Rule(
     "A function's formula is in another variable",
     "The left side is a function of one variable. The right side lacks that variable, and has another that the left "
     "side does not.",
-    r"\[ f(x) = t^2 + 3t \]",
-    r"\[ f(x) = x^2 + 3x \]",
+    r"\[ f(x) = 3t^2 + 1 \]",
+    r"\[ f(x) = 3x^2 + 1 \]",
     ("The other variable depends on this one. State how: `% slipcheck: let t = x - 1`.",),
 )
 
