@@ -67,6 +67,10 @@ class Dimension:
     def __truediv__(self, other: "Dimension") -> "Dimension":
         return self._times(other, -1)
 
+    def is_given_to(self, name: str) -> bool:
+        """Whether the text or the usage gives it to a symbol, and not only the equations."""
+        return any(own.symbol == name and own.basis != Basis.EQUATION for own in self.sources)
+
     def __str__(self) -> str:
         powers = [(base, self.powers[base]) for base in (*BASES, SCALE) if base in self.powers]
         return " ".join(base + _exponent(power) for base, power in powers) or "1"

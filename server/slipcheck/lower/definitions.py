@@ -36,8 +36,9 @@ def expand_all(nodes: list[Node], definitions: tuple[Fact, ...]) -> tuple[list[N
     # "At x = 0" gives a value at a point, which says nothing about the derivative there.
     varied = {node.children[0].text for node in operators if node.children[0].kind == Kind.SYMBOL}
     # Nor about a limit that would be that of a plain number.
-    numbers = {fact.name for fact in definitions if is_value(fact)}
-    varied.update(*(own.children[0].free for own in tree.find(Kind.LIMIT, *nodes) if own.children[0].free <= numbers))
+    if limits := tree.find(Kind.LIMIT, *nodes):
+        numbers = {fact.name for fact in definitions if is_value(fact)}
+        varied.update(*(own.children[0].free for own in limits if own.children[0].free <= numbers))
     usable = [fact for fact in definitions if fact.right.free or fact.left.kind == Kind.CALL or fact.name not in varied]
     variables = tuple(node.children[1 if node.kind != Kind.DIFFERENTIAL else 0].text for node in operators)
     expansion = Expansion({f.name: f for f in usable}, {f.family: f for f in usable if f.family}, variables)

@@ -83,6 +83,8 @@ def _sum(fit: Fit, node: Node) -> Shape | None:
 
 def _product(fit: Fit, node: Node) -> Shape | None:
     shapes, product = [fit.shape(factor) for factor in node.children], SCALAR
+    if node.kind == Kind.DOT and shapes[0] and shapes[0] == shapes[1] and 1 in shapes[0]:
+        return SCALAR
     for shape in shapes:
         if shape is None or not fit.provided(SCALAR in (product, shape) or product[1] == shape[0], node, shape):
             return None
@@ -99,11 +101,6 @@ def _product(fit: Fit, node: Node) -> Shape | None:
 def _is_bare(fit: Fit, node: Node) -> bool:
     """Whether it has letters, and none of them is an array."""
     return bool(node.free) and node.free.isdisjoint(fit.shapes)
-
-
-def _dot(fit: Fit, node: Node) -> Shape | None:
-    one, other = map(fit.shape, node.children)
-    return SCALAR if one and one == other and 1 in one else _product(fit, node)
 
 
 def _quotient(fit: Fit, node: Node) -> Shape | None:
@@ -149,8 +146,7 @@ RULES: dict[Kind, Callable[[Fit, Node], Shape | None]] = {
     **dict.fromkeys((Kind.SYMBOL, Kind.KET, Kind.CALL), _named),
     **dict.fromkeys((Kind.NEGATE, Kind.DIFFERENTIAL, Kind.DERIVATIVE, *tree.BINDERS), _body),
     Kind.ADD: _sum,
-    Kind.MULTIPLY: _product,
-    Kind.DOT: _dot,
+    **dict.fromkeys((Kind.MULTIPLY, Kind.DOT), _product),
     Kind.DIVIDE: _quotient,
     Kind.POWER: _power,
     Kind.FUNCTION: _function,

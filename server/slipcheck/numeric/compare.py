@@ -157,7 +157,7 @@ def special_samples(problem: Problem) -> list[Sample]:
         extra += [Sample(200 + seed, style) for seed, style in enumerate(styles)]
         sizes = sorted({size for side in problem.sides for size in literal_sizes(side)})
         complexes = {name for name, domain in zip(names, domains, strict=True) if domain.complex}
-        if complexes and not _would_oscillate(problem, complexes):
+        if complexes and not (costly and _would_oscillate(problem, complexes)):
             # A divisor of the variable moves a branch cut further out.
             heights = (1.0, min(max((1.0, *sizes)), TALLEST))
             extra += [Sample(250 + seed, "tall", height) for seed, height in enumerate(heights)]
@@ -168,9 +168,9 @@ def special_samples(problem: Problem) -> list[Sample]:
 
 def _would_oscillate(problem: Problem, names: set[str]) -> bool:
     """Whether an integral, a limit or an endless sum has one of these in a function or an exponent."""
-    bound = [own for own in tree.walk(*problem.sides) if own.binds] if is_costly(problem) else []
+    bound = [own for own in tree.walk(*problem.sides) if own.binds]
     parts = (own for own in tree.walk(*bound) if own.kind in (Kind.FUNCTION, Kind.POWER, Kind.CALL))
-    return is_costly(problem) and (not bound or any(not names.isdisjoint(own.free) for own in parts))
+    return not bound or any(not names.isdisjoint(own.free) for own in parts)
 
 
 def _is_kinked(node: Node) -> bool:

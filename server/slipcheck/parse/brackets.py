@@ -8,10 +8,10 @@ from itertools import accumulate, takewhile
 
 from slipcheck.expr import vocabulary as words
 from slipcheck.parse.lexemes import Lexeme
+from slipcheck.parse.parser import DEPTH_CHANGES
 
 BARS = ("BAR", "LEFT_BAR", "RIGHT_BAR")
 NESTING = {"RBRACE": "LBRACE", "END": "BEGIN"}
-OPENING, CLOSING = ("OPEN", "LBRACE", "BEGIN"), ("CLOSE", "RBRACE", "END")
 OPERAND_ENDS = frozenset({"NUMBER", "LETTER", "WORD", "TEXT", "QUANTITY", "RBRACE", "CLOSE", "END", "PRIME", "UNKNOWN"})
 SEPARATING = words.RELATIONS | words.IMPLICATIONS
 DROPPED = "DROPPED"
@@ -147,7 +147,7 @@ def _close_ket(pairing: Pairing, closer: Lexeme) -> bool:
 
 def _is_whole(stretch: list[Lexeme]) -> bool:
     """Whether it closes the brackets that it opens, and no others."""
-    depth = list(accumulate((own.type in OPENING) - (own.type in CLOSING) for own in stretch))
+    depth = list(accumulate(DEPTH_CHANGES.get(own.type, 0) for own in stretch))
     return min(depth) >= 0 and not depth[-1]
 
 

@@ -71,7 +71,7 @@ def _transposes(found: Survey) -> bool:
     """As a power, `T` counts periods: it stands on a rate, and mostly elsewhere too, as in `T + 1`."""
     if r"\top" in found.signs or not found.letters["T"]:
         return r"\top" in found.signs
-    pieces = [piece for side in found.sides for run in descend(side) for piece in run]
+    pieces = [piece for run in descend(*found.sides) for piece in run]
     # The limits of a sum, an integral or an evaluation are raised too.
     bases = (own for own in pieces if own.kind != "sign" and not (own.kind == "bracket" and own.script("_")))
     raised = [piece for piece in bases if spell(piece.script("^")) in ("T", "-T")]

@@ -96,9 +96,7 @@ def _makes_an_operator(audit: Audit, relation: Relation, sides: Sides, reading: 
 def _is_quantity(audit: Audit, relation: Relation, name: str) -> bool:
     """That the text or the usage gives it a meaning counts as much as one more chain in which it stands."""
     held = audit.meanings.held(name, relation.item, relation.chain)
-    is_known = any(
-        own.symbol == name and own.basis != Basis.EQUATION for each in held for own in each.dimension.sources
-    )
+    is_known = any(own.dimension.is_given_to(name) for own in held)
     return len(audit.printed_names.get(name, ())) + is_known > 2
 
 

@@ -26,7 +26,7 @@ def read_inner_product(reader: Reader, piece: Piece, cursor: Cursor) -> Node | N
     families = {*map(tree.base_name, reader.symbols.functions), *map(tree.base_name, reader.survey.called)}
     if not one.kinds | other.kinds <= ALGEBRA or not families.isdisjoint(map(tree.base_name, one.free | other.free)):
         return None
-    if tree.contains(tree.IMAGINARY, one) or tree.contains(tree.IMAGINARY, other):
+    if tree.contains(tree.IMAGINARY, one, other):
         return None
     # Unless its letters are known to be arrays, the pair may list the two entries of a vector.
     may_list = not any(words.is_bold(name) or name in reader.symbols.arrays for name in one.free | other.free)
@@ -51,7 +51,7 @@ def _is_pair(reader: Reader, piece: Piece) -> bool:
 
 def _holds_real_vectors(reader: Reader) -> bool:
     """The same brackets hold the entries of a vector in calculus, and the generators of a group in algebra."""
-    pieces = [piece for side in reader.survey.sides for run in descend(side) for piece in run]
+    pieces = [piece for run in descend(*reader.survey.sides) for piece in run]
     if not reader.lexicon.topics.isdisjoint(COMPLEX_TOPICS) or any(own.text in CONJUGATING for own in pieces):
         return False
     pairs = [piece for piece in pieces if _is_pair(reader, piece)]

@@ -12,7 +12,7 @@ from slipcheck.checks.dimensions.audit import Audit
 from slipcheck.checks.dimensions.constraints import Constraint, constraints_of
 from slipcheck.checks.dimensions.failures import Failure
 from slipcheck.checks.dimensions.statements import Trust
-from slipcheck.expr.dimension import Basis, Dimension, Key, Power, Solver
+from slipcheck.expr.dimension import Dimension, Key, Power, Solver
 
 # In chains: so close a neighbour is part of the same thought, and beyond so many it may be about something else.
 CLOSE, NEARBY = 2, 4
@@ -76,8 +76,7 @@ def _anchors(audit: Audit, failure: Failure, names: Iterable[str]) -> dict[str, 
     for name in names:
         chosen = failure.chosen.get(name)
         held = [chosen] if chosen else audit.meanings.held(name, relation.item, relation.chain)
-        sources = held[0].dimension.sources if len(held) == 1 else ()
-        if any(own.symbol == name and own.basis != Basis.EQUATION for own in sources):
+        if len(held) == 1 and held[0].dimension.is_given_to(name):
             found[name] = held[0].code
     return found
 
